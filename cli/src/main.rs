@@ -1,0 +1,3 @@
+//! The `ostend` command.
+
+fn main() {}

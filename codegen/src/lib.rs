@@ -1,0 +1,1 @@
+//! Turns a grammar into Rust source.

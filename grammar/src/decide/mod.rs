@@ -1,0 +1,1 @@
+//! Simple grammars, and deciding how two languages relate.

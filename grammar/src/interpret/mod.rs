@@ -1,0 +1,1 @@
+//! Runs a grammar without generating code.

@@ -1,0 +1,140 @@
+//! A grammar as plain data: two vectors, indexed by ids.
+
+/// The position of a rule in [`Grammar::rules`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RuleId(pub usize);
+
+/// The position of a token in [`Grammar::tokens`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TokenId(pub usize);
+
+/// What a `.ostend` file holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Grammar {
+    /// Comment lines at the top of the file.
+    pub comments: Vec<String>,
+    /// What is known about how the grammar differs from its oracle.
+    pub caveats: Vec<Caveat>,
+    /// The rules. The first is the start rule.
+    pub rules: Vec<Rule>,
+    /// The tokens, trivia included. Of equally long matches a literal wins, then the earlier token.
+    pub tokens: Vec<Token>,
+    /// Trivia may not come before the first token.
+    pub tight_start: bool,
+    /// Trivia may not come after the last token.
+    pub tight_end: bool,
+}
+
+/// A recorded difference between a grammar and its oracle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// The grammar is known to be inexact or unfinished, for this reason.
+    Inexact(String),
+    /// The user overruled the oracle: this input is rejected on purpose.
+    Reject(String),
+}
+
+/// A named production.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// The name, in lower case.
+    pub name: String,
+    /// Comment lines above the rule.
+    pub comments: Vec<String>,
+    /// What the rule matches.
+    pub body: Expr,
+}
+
+/// The right-hand side of a rule, or a part of one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Expr {
+    /// One token.
+    Token(TokenId),
+    /// A phrase of a rule.
+    Rule(RuleId),
+    /// Each part in turn; nothing, if there is no part.
+    Sequence(Vec<Expr>),
+    /// The alternative that starts with the next token.
+    Choice(Vec<Expr>),
+    /// `body?`, `body*` or `body+`. The body is entered whenever it can start.
+    Repeat {
+        /// What is repeated.
+        body: Box<Expr>,
+        /// How often.
+        count: Count,
+        /// The body is meant to win over what may follow it, as with a dangling else.
+        greedy: bool,
+    },
+    /// `label:body`, which names an accessor.
+    Labelled(String, Box<Expr>),
+    /// A token with the same text as the one with this label, earlier in the same rule.
+    Echo(String),
+}
+
+/// How often an [`Expr::Repeat`] matches its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Count {
+    /// `?`
+    Optional,
+    /// `*`
+    Any,
+    /// `+`
+    AtLeastOne,
+}
+
+/// A kind of lexeme.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// The name, in upper case. A literal that rules spell out has none, nor need trivia have one.
+    pub name: Option<String>,
+    /// Comment lines above the declaration.
+    pub comments: Vec<String>,
+    /// The text that it matches.
+    pub pattern: Pattern,
+    /// A character class in regex syntax: a match followed by such a character does not count.
+    pub not_before: Option<String>,
+    /// Where it competes for the longest match.
+    pub role: Role,
+}
+
+/// Where a token competes for the longest match, and what becomes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    /// Everywhere. A literal that no rule uses is thus a reserved word.
+    Global,
+    /// Exactly where the parser can take it, given all that it has read.
+    Contextual,
+    /// Everywhere, and it is skipped.
+    Trivia,
+}
+
+/// The text of a token.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Pattern {
+    /// Fixed text.
+    Literal {
+        /// The text; never empty.
+        text: String,
+        /// Letters match in either case.
+        any_case: bool,
+    },
+    /// A regular expression in the syntax of the `regex` crate, without anchors.
+    Regex(String),
+    /// Any text from `open` to its matching `close`; inner pairs nest.
+    Nested {
+        /// The opening delimiter.
+        open: String,
+        /// The closing delimiter.
+        close: String,
+    },
+    /// Any text from `open.0 fill… open.1` to the first `close.0 fill… close.1` with as many
+    /// fills, which may be none.
+    Counted {
+        /// The opening delimiter, around its fills.
+        open: (String, String),
+        /// The character that is counted.
+        fill: char,
+        /// The closing delimiter, around its fills.
+        close: (String, String),
+    },
+}

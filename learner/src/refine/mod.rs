@@ -1,0 +1,1 @@
+//! Carrying names and comments over to a grammar learned again.

@@ -1,0 +1,1 @@
+//! Testing a grammar against an oracle.

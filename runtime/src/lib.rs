@@ -1,0 +1,1 @@
+//! What generated parsers link.
