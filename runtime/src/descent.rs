@@ -1,0 +1,244 @@
+//! What the functions of a generated parser call.
+//!
+//! A function only finds out whether its rule matches. It keeps nothing for error messages, and it
+//! may also give up on good input that is deep: the [`machine`](crate::machine) takes over in both
+//! cases.
+//!
+//! If a grammar has tokens whose context matters, each method that takes a token is told which of
+//! them can come after it. Those methods end in `_before`.
+
+use crate::builder::Build;
+use crate::machine::Step;
+use crate::scan::{Lexeme, Lexer};
+use crate::{Context, Kind, Lexicon};
+
+/// The bytes of call stack that rule functions may use.
+const STACK: usize = 64 * 1024;
+
+/// A rule and its steps.
+pub type RuleSteps<K> = (K, &'static [Step<K>]);
+
+/// A generated grammar.
+pub trait Language: Lexicon + Sized + 'static {
+    /// The only value of this type.
+    const LEXICON: Self;
+    /// Each rule with its steps, in the order of the rules' indices.
+    const RULES: &'static [RuleSteps<Self::Kind>];
+
+    /// Looks at the first token, and calls the function of a rule.
+    fn descend(rule: Self::Kind, p: &mut Descent<'_, Self, impl Build<Self::Kind>>) -> Outcome;
+}
+
+/// A rule function gave up.
+#[derive(Clone, Copy, Debug)]
+pub struct Failed;
+
+/// What a rule function gives.
+pub type Outcome = Result<(), Failed>;
+
+/// The text of a token that a later one must repeat.
+#[derive(Default)]
+pub struct Kept<'s>(&'s [u8]);
+
+/// A cursor over tokens, with one of lookahead.
+pub struct Descent<'s, L: Language, B> {
+    lexer: Lexer<'s>,
+    ahead: Lexeme<L::Kind>,
+    /// Where the token that was taken last ends, if the grammar's end is tight.
+    behind: usize,
+    /// How many more rules may be open. Calls in tail position count, unlike in the machine.
+    room: usize,
+    /// Where the call stack stood at the start.
+    stack_base: usize,
+    too_deep: bool,
+    builder: B,
+}
+
+/// Why the rule functions did not accept a text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Rejected,
+    TooDeep,
+}
+
+/// The address of a local variable of the caller.
+#[inline(always)]
+fn stack_position() -> usize {
+    let marker = core::mem::MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr()
+}
+
+impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
+    /// Reads the whole text as a phrase of `rule`.
+    #[inline]
+    pub(crate) fn read(
+        text: &'s str,
+        rule: L::Kind,
+        max_depth: usize,
+        builder: B,
+    ) -> Result<B, Refusal> {
+        let mut p = Descent::<L, B> {
+            lexer: Lexer::new(text),
+            ahead: Lexeme { kind: L::Kind::ERROR, start: 0, end: 0 },
+            behind: 0,
+            room: max_depth,
+            stack_base: stack_position(),
+            too_deep: false,
+            builder,
+        };
+        let matched = L::descend(rule, &mut p).is_ok() && p.at(L::Kind::END);
+        if matched && !(L::LEXICON.tight_end() && p.behind < text.len()) {
+            Ok(p.builder)
+        } else {
+            Err(if p.too_deep { Refusal::TooDeep } else { Refusal::Rejected })
+        }
+    }
+
+    /// Looks at the first token.
+    #[inline]
+    pub fn begin(&mut self, next: impl Context<L::Kind>) -> Outcome {
+        self.advance(next);
+        if L::LEXICON.tight_start() && self.ahead.start > 0 { Err(Failed) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, next: impl Context<L::Kind>) {
+        advance::<L>(&mut self.lexer, &mut self.ahead, next);
+    }
+
+    /// Starts a rule's node.
+    #[inline(always)]
+    pub fn open(&mut self, rule: L::Kind) -> Result<B::Open, Failed> {
+        if self.room == 0 || self.stack_base.abs_diff(stack_position()) > STACK {
+            self.too_deep = true;
+            return Err(Failed);
+        }
+        self.room -= 1;
+        Ok(self.builder.open(rule, self.ahead.start))
+    }
+
+    /// Ends a rule's node.
+    #[inline(always)]
+    pub fn close(&mut self, node: B::Open) -> Outcome {
+        self.room += 1;
+        self.builder.close(node);
+        Ok(())
+    }
+
+    /// Labels the next node.
+    #[inline(always)]
+    pub fn label(&mut self, label: <L::Kind as Kind>::Label) {
+        self.builder.label(label);
+    }
+
+    /// The next token.
+    #[inline(always)]
+    pub fn peek(&self) -> L::Kind {
+        self.ahead.kind
+    }
+
+    /// Whether this is the next token.
+    #[inline(always)]
+    pub fn at(&self, token: L::Kind) -> bool {
+        self.ahead.kind == token
+    }
+
+    /// Takes the next token.
+    #[inline]
+    pub fn bump(&mut self) {
+        self.bump_before(());
+    }
+
+    /// Takes the next token, if it is this one.
+    #[inline]
+    pub fn eat(&mut self, token: L::Kind) -> bool {
+        self.expect(token).is_ok()
+    }
+
+    /// Takes the next token, which must be this one.
+    #[inline]
+    pub fn expect(&mut self, token: L::Kind) -> Outcome {
+        self.expect_before(token, ())
+    }
+
+    /// [`Descent::bump`], with the tokens that can come after.
+    #[inline]
+    pub fn bump_before(&mut self, next: impl Context<L::Kind>) {
+        self.builder.token(self.ahead.kind, self.ahead.start, self.ahead.end);
+        if L::LEXICON.tight_end() {
+            self.behind = self.ahead.end;
+        }
+        self.advance(next);
+    }
+
+    /// [`Descent::eat`], with the tokens that can come after.
+    #[inline]
+    pub fn eat_before(&mut self, token: L::Kind, next: impl Context<L::Kind>) -> bool {
+        self.expect_before(token, next).is_ok()
+    }
+
+    /// [`Descent::expect`], with the tokens that can come after.
+    #[inline]
+    pub fn expect_before(&mut self, token: L::Kind, next: impl Context<L::Kind>) -> Outcome {
+        if !self.at(token) {
+            return Err(Failed);
+        }
+        self.bump_before(next);
+        Ok(())
+    }
+
+    /// Keeps the text of the next token.
+    #[inline]
+    pub fn keep(&self, kept: &mut Kept<'s>) {
+        kept.0 = self.text();
+    }
+
+    /// Requires the next token to have the text that was kept.
+    #[inline]
+    pub fn echo(&self, kept: &Kept<'s>) -> Outcome {
+        if kept.0 == self.text() { Ok(()) } else { Err(Failed) }
+    }
+
+    fn text(&self) -> &'s [u8] {
+        &self.lexer.text.as_bytes()[self.ahead.start..self.ahead.end]
+    }
+}
+
+/// The one copy of a language's scanner that rule functions call, with or without a tree.
+#[inline(never)]
+fn advance<L: Language>(
+    lexer: &mut Lexer<'_>,
+    ahead: &mut Lexeme<L::Kind>,
+    next: impl Context<L::Kind>,
+) {
+    *ahead = lexer.next(&L::LEXICON, ahead.end, &next);
+}
+
+/// A set of the tokens whose context matters, by the numbers that generated code gives them.
+#[derive(Clone, Copy, Debug)]
+pub struct TokenSet<const WORDS: usize>([u64; WORDS]);
+
+impl<const WORDS: usize> TokenSet<WORDS> {
+    /// The set without members.
+    pub const EMPTY: Self = TokenSet([0; WORDS]);
+
+    /// This set and one more member.
+    #[must_use]
+    pub const fn with(mut self, member: usize) -> Self {
+        self.0[member / 64] |= 1 << (member % 64);
+        self
+    }
+
+    /// Whether this is a member.
+    #[inline]
+    pub const fn contains(&self, member: usize) -> bool {
+        self.0[member / 64] >> (member % 64) & 1 == 1
+    }
+
+    /// The members of either set.
+    #[inline]
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        TokenSet(core::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}

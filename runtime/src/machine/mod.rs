@@ -1,0 +1,117 @@
+//! The table-driven engine. Its stack is on the heap, it knows what it expects, and it recovers.
+
+mod program;
+mod repair;
+mod report;
+mod run;
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+pub use program::{Program, Step};
+use report::Reporter;
+use run::{Halt, Run};
+
+use crate::builder::{Build, TreeBuilder};
+use crate::scan::Lexer;
+use crate::{Error, Kind, Lexicon, Tree};
+
+/// Parses with a grammar that is given as data.
+pub struct Machine<'a, L: Lexicon> {
+    /// The tokens.
+    pub lexicon: &'a L,
+    /// The rules.
+    pub program: &'a Program<L::Kind>,
+    /// The rule that the whole text must match.
+    pub start: L::Kind,
+    /// How many rules may wait for another to end.
+    pub max_depth: usize,
+}
+
+/// Errors with fewer good tokens between them are taken for one.
+const SETTLED: usize = 3;
+
+impl<L: Lexicon> Machine<'_, L> {
+    /// Whether the text is in the language.
+    pub fn accepts(&self, text: &str) -> bool {
+        let mut lexer = Lexer::new(text);
+        let mut run = Run::new(self.lexicon, self.program, self.max_depth, ());
+        run.begin(&mut lexer, self.start);
+        !(self.lexicon.tight_start() && run.ahead.start > 0)
+            && matches!(run.resume(&mut lexer, usize::MAX), Halt::Done)
+            && !(self.lexicon.tight_end() && run.behind < text.len())
+    }
+
+    /// Checks the text, and builds no tree.
+    pub fn validate(&self, text: &str) -> Result<(), Error<L::Kind>> {
+        self.read(text, (), false).1.pop().map_or(Ok(()), Err)
+    }
+
+    /// Builds the text's tree, or stops at its first error.
+    pub fn parse<'s>(&self, text: &'s str) -> Result<Tree<'s, L::Kind>, Error<L::Kind>> {
+        let builder = TreeBuilder::new(text).ok_or_else(Error::too_long)?;
+        let (builder, mut errors) = self.read(text, builder, false);
+        errors.pop().map_or_else(|| builder.finish(text, false).ok_or_else(Error::too_long), Err)
+    }
+
+    /// Builds a tree whatever the text, and finds all its errors.
+    pub fn recover<'s>(&self, text: &'s str) -> (Tree<'s, L::Kind>, Vec<Error<L::Kind>>) {
+        let recovered = TreeBuilder::new(text).and_then(|builder| {
+            let (builder, errors) = self.read(text, builder, true);
+            Some((builder.finish(text, !errors.is_empty())?, errors))
+        });
+        recovered.unwrap_or_else(|| (Tree::failed(text, self.start), vec![Error::too_long()]))
+    }
+
+    fn read<B: Build<L::Kind>>(
+        &self,
+        text: &str,
+        builder: B,
+        recover: bool,
+    ) -> (B, Vec<Error<L::Kind>>) {
+        let (mut lexer, mut reporter) = (Lexer::new(text), Reporter::new(text));
+        let mut run = Run::new(self.lexicon, self.program, self.max_depth, builder);
+        let mut errors = Vec::new();
+        run.begin(&mut lexer, self.start);
+        if self.lexicon.tight_start() && run.ahead.start > 0 {
+            let expected = self.program.members(&run.next());
+            errors.push(reporter.trivia(self.lexicon, &mut lexer, 0, expected));
+        }
+        let mut repaired_at = None;
+        while recover || errors.is_empty() {
+            match run.resume(&mut lexer, usize::MAX) {
+                Halt::Done | Halt::Horizon => {
+                    if self.lexicon.tight_end() && run.behind < text.len() {
+                        let expected = vec![L::Kind::END];
+                        errors.push(reporter.trivia(
+                            self.lexicon,
+                            &mut lexer,
+                            run.behind,
+                            expected,
+                        ));
+                    }
+                    break;
+                }
+                Halt::Unexpected => {
+                    if repaired_at.is_none_or(|taken| run.taken >= taken + SETTLED) {
+                        errors.push(reporter.unexpected(&run, &mut lexer));
+                    }
+                    if !(recover && run.repair(&mut lexer)) {
+                        break;
+                    }
+                    repaired_at = Some(run.taken);
+                }
+                Halt::Mismatch(original) => {
+                    errors.push(reporter.mismatch(run.ahead, original));
+                    run.builder.token(L::Kind::ERROR, run.behind, run.behind);
+                }
+                Halt::TooDeep => {
+                    errors.push(reporter.too_deep(run.ahead, self.max_depth));
+                    run.give_up(text);
+                    break;
+                }
+            }
+        }
+        (run.finish(), errors)
+    }
+}

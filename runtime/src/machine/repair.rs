@@ -1,0 +1,221 @@
+//! Goes on after a syntax error.
+//!
+//! A repair drops some tokens, gives up some of the innermost rules, and does without some symbols
+//! of the rule that it lands in. Repairs are tried out, smallest first, and the one after which the
+//! parser gets furthest is made. The real parse then covers the text that the trials did, so with
+//! their number bounded, recovery takes linear time.
+
+use alloc::vec::Vec;
+
+use super::program::{Program, Step};
+use super::run::{Frame, Halt, Run};
+use crate::builder::Build;
+use crate::scan::Lexer;
+use crate::{Context, Kind, Lexicon};
+
+/// How many rules a repair may give up, unless it is at the end of the text.
+const RULES: usize = 32;
+/// How many places in each of them it may go on from.
+const PLACES: usize = 12;
+/// How many counts of dropped tokens compete, from the first that allows any repair.
+const DROPS: usize = 4;
+/// A trial that gets this many bytes far is as good as any.
+const HORIZON: usize = 16 * 1024;
+/// How many frames a trial copies. One that ends them all has also got far enough.
+const TRIAL_FRAMES: usize = 2 * RULES;
+
+/// Where in the grammar to go on.
+#[derive(Clone, Copy)]
+struct Place {
+    /// How many frames remain.
+    depth: usize,
+    state: u32,
+    /// How many symbols are missing before it.
+    cost: usize,
+}
+
+/// Where in the text to go on.
+#[derive(Clone, Copy)]
+struct Cut {
+    /// The end of what is dropped.
+    at: usize,
+    /// How many tokens that is.
+    cost: usize,
+}
+
+impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
+    /// Leaves an error node, and a state in which the next token can be taken. Gives false if there
+    /// is none and the node holds the rest of the text.
+    pub(super) fn repair(&mut self, lexer: &mut Lexer<'_>) -> bool {
+        let start = self.ahead.start;
+        let Some((place, cut)) = self.best_repair(lexer) else {
+            self.give_up(lexer.text);
+            return false;
+        };
+        // Rules that are complete are no part of the error.
+        while self.frames.len() > place.depth && self.program.is_complete(self.state) {
+            self.pop();
+        }
+        if cut.at > start {
+            self.builder.token(L::Kind::ERROR, start, cut.at);
+            self.behind = cut.at;
+        } else {
+            self.builder.token(L::Kind::ERROR, self.behind, self.behind);
+        }
+        while self.frames.len() > place.depth {
+            self.pop();
+        }
+        self.state = place.state;
+        self.look(lexer, cut.at)
+    }
+
+    /// Puts the rest of the text in an error node.
+    pub(super) fn give_up(&mut self, text: &str) {
+        if self.ahead.start < text.len() {
+            self.builder.token(L::Kind::ERROR, self.ahead.start, text.len());
+        } else {
+            self.builder.token(L::Kind::ERROR, self.behind, self.behind);
+        }
+    }
+
+    fn best_repair(&self, lexer: &mut Lexer<'_>) -> Option<(Place, Cut)> {
+        let places = self.places();
+        let mut repairs = Vec::new();
+        let mut cut = Cut { at: self.ahead.start, cost: 0 };
+        let mut rounds = 0;
+        while rounds < DROPS {
+            let dropped = lexer.next(self.lexicon, cut.at, &self.next());
+            self.find_repairs(lexer, &places, cut, &mut repairs);
+            if dropped.kind == L::Kind::END {
+                break;
+            }
+            rounds += usize::from(!repairs.is_empty());
+            let (dropped, _) = lexer.inspect(self.lexicon, dropped.start, &self.next());
+            cut = Cut { at: dropped.end, cost: cut.cost + 1 };
+        }
+        repairs.sort_by_key(|(place, cut)| (place.cost + cut.cost, cut.cost));
+        let horizon = cut.at.saturating_add(HORIZON);
+        let mut best = None;
+        for (place, cut) in repairs {
+            let Some(reach) = self.trial(lexer, place, cut, horizon) else {
+                return Some((place, cut));
+            };
+            if best.is_none_or(|(furthest, _)| reach > furthest) {
+                best = Some((reach, (place, cut)));
+            }
+        }
+        best.map(|(_, repair)| repair)
+    }
+
+    /// Adds each place at which the token after `cut` can be taken.
+    fn find_repairs(
+        &self,
+        lexer: &mut Lexer<'_>,
+        places: &[Place],
+        cut: Cut,
+        repairs: &mut Vec<(Place, Cut)>,
+    ) {
+        // Unless the lexer asks about the context, its answer holds for every place.
+        let mut fixed = None;
+        for &place in places {
+            let next = self.program.next(place.state, self.follow(place.depth));
+            let token = fixed.unwrap_or_else(|| {
+                let watched = Watched { context: &next, asked: false.into() };
+                let token = lexer.next(self.lexicon, cut.at, &watched).kind;
+                fixed = (!watched.asked.get()).then_some(token);
+                token
+            });
+            if next.allows(token) {
+                repairs.push((place, cut));
+            }
+        }
+    }
+
+    /// The places near the current one, in the current rule and in those that wait for it.
+    fn places(&self) -> Vec<Place> {
+        let callers = self.frames.iter().map(|frame| frame.state).enumerate().rev();
+        let rules = [(self.frames.len(), self.state)].into_iter().chain(callers);
+        let mut places = Vec::new();
+        let mut cost = 0;
+        for (depth, state) in rules.take(RULES) {
+            let own = places.len();
+            places.push(Place { depth, state, cost });
+            let mut expanded = own;
+            while let Some(&from) = places.get(expanded) {
+                self.program.after_one_symbol(from.state, |state| {
+                    let own = &places[own..];
+                    if own.len() < PLACES && own.iter().all(|place| place.state != state) {
+                        places.push(Place { depth, state, cost: from.cost + 1 });
+                    }
+                });
+                expanded += 1;
+            }
+            // Giving a rule up costs as much as its missing end.
+            let end = places[own..].iter().find(|place| self.program.can_end(place.state));
+            cost = end.map_or(cost + PLACES, |place| place.cost);
+        }
+        places
+    }
+
+    /// Where the next error is after this repair, unless the trial ends well.
+    fn trial(
+        &self,
+        lexer: &mut Lexer<'_>,
+        place: Place,
+        cut: Cut,
+        horizon: usize,
+    ) -> Option<usize> {
+        let mut trial = Run::new(self.lexicon, self.program, usize::MAX, ());
+        let (bottom, width) = (place.depth.saturating_sub(TRIAL_FRAMES), self.program.width);
+        let frames = self.frames[bottom..place.depth].iter();
+        trial.frames = frames.map(|frame| Frame { open: 0, ..*frame }).collect();
+        trial.follows = self.follows[bottom * width..(place.depth + 1) * width].to_vec();
+        trial.state = place.state;
+        trial.look(lexer, cut.at);
+        match trial.resume(lexer, horizon) {
+            Halt::Done | Halt::Horizon => None,
+            Halt::Unexpected | Halt::Mismatch(_) | Halt::TooDeep => Some(trial.ahead.start),
+        }
+    }
+}
+
+/// A context that notes whether it was consulted.
+struct Watched<'a, C> {
+    context: &'a C,
+    asked: core::cell::Cell<bool>,
+}
+
+impl<K, C: Context<K>> Context<K> for Watched<'_, C> {
+    fn allows(&self, token: K) -> bool {
+        self.asked.set(true);
+        self.context.allows(token)
+    }
+}
+
+impl<K: Kind> Program<K> {
+    /// Whether a rule can end in this state with no further node.
+    fn is_complete(&self, mut state: u32) -> bool {
+        while let Step::Either(_, second) = self.step(state) {
+            state = second;
+        }
+        matches!(self.step(state), Step::Return)
+    }
+
+    /// Visits the states that follow the next symbol of a rule.
+    fn after_one_symbol(&self, state: u32, mut visit: impl FnMut(u32)) {
+        /// Bounds the work in a choice among very many alternatives.
+        const STEPS: usize = 64;
+        let mut pending = alloc::collections::VecDeque::from([state]);
+        for _ in 0..STEPS {
+            match pending.pop_front().map(|state| self.step(state)) {
+                None => return,
+                Some(Step::Take(_, next) | Step::Call(_, next)) => visit(next),
+                Some(Step::Either(first, second)) => pending.extend([first, second]),
+                Some(Step::Label(_, next) | Step::Keep(_, next) | Step::Echo(_, next)) => {
+                    pending.push_front(next);
+                }
+                Some(Step::Return) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Puts a halt into words.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::program::Next;
+use super::run::Run;
+use crate::builder::Build;
+use crate::error::Details;
+use crate::scan::{Lexeme, Lexer};
+use crate::{Cause, Context, Error, Kind, Lexicon, Position, Quoted};
+
+const END: &str = "the end of the input";
+/// The most expected tokens that a message lists.
+const LISTED: usize = 12;
+
+const ORIGIN: (usize, Position) = (0, Position::START);
+
+/// Makes the errors of one text.
+pub(super) struct Reporter<'s> {
+    text: &'s str,
+    /// The offset that was located last. Errors come in order, so lines are counted once.
+    located: (usize, Position),
+}
+
+impl<'s> Reporter<'s> {
+    pub(super) fn new(text: &'s str) -> Self {
+        Reporter { text, located: ORIGIN }
+    }
+
+    /// The position of the start of a token.
+    fn locate(&mut self, offset: usize) -> Position {
+        let (from, position) = if offset < self.located.0 { ORIGIN } else { self.located };
+        self.located = (offset, position.after(&self.text[from..offset]));
+        self.located.1
+    }
+
+    fn show(&self, span: Range<usize>) -> String {
+        if span.is_empty() { END.into() } else { Quoted(&self.text[span]).to_string() }
+    }
+
+    fn error<K>(
+        &mut self,
+        cause: Cause<K>,
+        found: Lexeme<K>,
+        expected: Vec<K>,
+        message: String,
+    ) -> Error<K> {
+        let (span, position) = (found.start..found.end, self.locate(found.start));
+        Error(Box::new(Details { cause, span, position, found: found.kind, expected, message }))
+    }
+
+    /// The next token cannot be taken.
+    pub(super) fn unexpected<L: Lexicon, B: Build<L::Kind>>(
+        &mut self,
+        run: &Run<'_, L, B>,
+        lexer: &mut Lexer<'_>,
+    ) -> Error<L::Kind> {
+        let next = run.next();
+        let expected = run.program.members(&next);
+        let (found, broken) = lexer.inspect(run.lexicon, run.ahead.start, &next);
+        let Some(token) = broken.filter(|&it| next.allows(it) || run.lexicon.is_trivia(it)) else {
+            return self.instead_of(run.lexicon, found, expected);
+        };
+        let width = self.text[found.end..].chars().next().map_or(0, char::len_utf8);
+        let culprit = Lexeme { kind: L::Kind::ERROR, start: found.end, end: found.end + width };
+        let (name, start) = (run.lexicon.describe(token), self.locate(found.start));
+        let what = self.show(culprit.start..culprit.end);
+        let message = format!("the {name} that starts at {start} breaks off at {what}");
+        // Recovery may go on inside the broken token, so the next error can lie before this one.
+        let located = self.located;
+        let error =
+            self.error(Cause::Malformed { token, start: found.start }, culprit, expected, message);
+        self.located = located;
+        error
+    }
+
+    /// There is trivia at `at`, where the grammar is tight.
+    pub(super) fn trivia<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        lexer: &mut Lexer<'_>,
+        at: usize,
+        expected: Vec<L::Kind>,
+    ) -> Error<L::Kind> {
+        let (found, _) = lexer.inspect(lexicon, at, &Next::default());
+        self.instead_of(lexicon, found, expected)
+    }
+
+    fn instead_of<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        found: Lexeme<L::Kind>,
+        expected: Vec<L::Kind>,
+    ) -> Error<L::Kind> {
+        let name = |&token| if token == L::Kind::END { END } else { lexicon.describe(token) };
+        let mut names: Vec<&str> = expected.iter().take(LISTED).map(name).collect();
+        let others = format!("one of {} others", expected.len().saturating_sub(LISTED - 1));
+        if expected.len() > LISTED {
+            names[LISTED - 1] = &others;
+        }
+        let what = self.show(found.start..found.end);
+        let message = match names.as_slice() {
+            [] => format!("did not expect {what}"),
+            [only] => format!("expected {only}, found {what}"),
+            [most @ .., last] => format!("expected {} or {last}, found {what}", most.join(", ")),
+        };
+        self.error(Cause::Unexpected, found, expected, message)
+    }
+
+    /// `found` does not repeat the token at `original`.
+    pub(super) fn mismatch<K: Kind>(
+        &mut self,
+        found: Lexeme<K>,
+        original: Range<usize>,
+    ) -> Error<K> {
+        let (wanted, what) = (self.show(original.clone()), self.show(found.start..found.end));
+        let message = format!("expected {wanted} again, found {what}");
+        self.error(Cause::Mismatch { original }, found, [found.kind].into(), message)
+    }
+
+    /// The rule that starts with `found` would pass the limit.
+    pub(super) fn too_deep<K>(&mut self, found: Lexeme<K>, limit: usize) -> Error<K> {
+        let message = format!("the input is nested more than {limit} rules deep");
+        self.error(Cause::TooDeep { limit }, found, Vec::new(), message)
+    }
+}

@@ -1,0 +1,234 @@
+//! The machine's loop.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::program::{Next, Program, Step, contains, insert};
+use crate::builder::Build;
+use crate::scan::{Lexeme, Lexer};
+use crate::{Context, Kind, Lexicon};
+
+/// A rule that waits for another to end.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    /// Where it goes on.
+    pub(super) state: u32,
+    /// How many nodes stay open then.
+    pub(super) open: usize,
+}
+
+/// Why the machine stopped.
+pub(super) enum Halt {
+    /// The start rule has ended, at the end of the text.
+    Done,
+    /// The next token cannot be taken.
+    Unexpected,
+    /// The next token does not repeat the one here.
+    Mismatch(Range<usize>),
+    /// A call would pass the nesting limit.
+    TooDeep,
+    /// It has read as far as it was asked to.
+    Horizon,
+}
+
+/// A token's text, kept for an echo.
+struct Kept<L> {
+    depth: usize,
+    label: L,
+    span: Range<usize>,
+}
+
+/// A parse in progress.
+pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
+    pub(super) lexicon: &'a L,
+    pub(super) program: &'a Program<L::Kind>,
+    pub(super) max_depth: usize,
+    pub(super) state: u32,
+    pub(super) frames: Vec<Frame>,
+    /// For each frame, and last for the current rule, the set of tokens that can follow its rule.
+    pub(super) follows: Vec<u64>,
+    pub(super) ahead: Lexeme<L::Kind>,
+    /// Where the token that was taken last ends.
+    pub(super) behind: usize,
+    /// How many tokens have been taken.
+    pub(super) taken: usize,
+    pub(super) builder: B,
+    open: Vec<B::Open>,
+    kept: Vec<Kept<<L::Kind as Kind>::Label>>,
+}
+
+impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
+    /// A run with nothing read, after whose rule the text must end.
+    pub(super) fn new(
+        lexicon: &'a L,
+        program: &'a Program<L::Kind>,
+        max_depth: usize,
+        builder: B,
+    ) -> Self {
+        let mut follows = vec![0; program.width];
+        insert(&mut follows, L::Kind::END);
+        let ahead = Lexeme { kind: L::Kind::ERROR, start: 0, end: 0 };
+        let (frames, open, kept) = (Vec::new(), Vec::new(), Vec::new());
+        Run {
+            lexicon,
+            program,
+            max_depth,
+            state: 0,
+            frames,
+            follows,
+            ahead,
+            behind: 0,
+            taken: 0,
+            builder,
+            open,
+            kept,
+        }
+    }
+
+    /// Opens the start rule and looks at the first token.
+    pub(super) fn begin(&mut self, lexer: &mut Lexer<'_>, rule: L::Kind) {
+        self.state = self.program.entry(rule);
+        self.look(lexer, 0);
+        self.open.push(self.builder.open(rule, self.ahead.start));
+    }
+
+    /// The tokens that can follow the rule at this depth.
+    #[inline]
+    pub(super) fn follow(&self, depth: usize) -> &[u64] {
+        &self.follows[depth * self.program.width..][..self.program.width]
+    }
+
+    /// The tokens that can be taken now.
+    #[inline]
+    pub(super) fn next(&self) -> Next<'_> {
+        self.program.next(self.state, self.follow(self.frames.len()))
+    }
+
+    /// Reads the next token from `at` on, and tells whether it can be taken.
+    pub(super) fn look(&mut self, lexer: &mut Lexer<'_>, at: usize) -> bool {
+        let next = self.next();
+        let ahead = lexer.next(self.lexicon, at, &next);
+        let allowed = next.allows(ahead.kind);
+        self.ahead = ahead;
+        allowed
+    }
+
+    /// Goes on until something halts it, at the latest after a token that ends beyond `horizon`.
+    ///
+    /// Each token is checked against [`Run::next`] as soon as it is seen. So the steps need no
+    /// checks, and an error finds the stack as the last good token left it.
+    pub(super) fn resume(&mut self, lexer: &mut Lexer<'_>, horizon: usize) -> Halt {
+        if !self.next().allows(self.ahead.kind) {
+            return Halt::Unexpected;
+        }
+        let program = self.program;
+        loop {
+            match program.step(self.state) {
+                Step::Take(token, next) => {
+                    self.builder.token(token, self.ahead.start, self.ahead.end);
+                    (self.state, self.behind) = (next, self.ahead.end);
+                    self.taken += 1;
+                    if self.behind > horizon {
+                        return Halt::Horizon;
+                    } else if !self.look(lexer, self.behind) {
+                        return Halt::Unexpected;
+                    }
+                }
+                Step::Call(rule, next) => {
+                    if matches!(program.step(next), Step::Return) {
+                        self.forget();
+                    } else if self.frames.len() < self.max_depth {
+                        self.push(next);
+                    } else {
+                        return Halt::TooDeep;
+                    }
+                    self.open.push(self.builder.open(rule, self.ahead.start));
+                    self.state = program.entry(rule);
+                }
+                Step::Either(first, second) => {
+                    let starts = contains(program.first(first), self.ahead.kind);
+                    self.state = if starts { first } else { second };
+                }
+                Step::Label(label, next) => {
+                    self.builder.label(label);
+                    self.state = next;
+                }
+                Step::Keep(label, next) => {
+                    self.keep(label);
+                    self.state = next;
+                }
+                Step::Echo(label, next) => {
+                    self.state = next;
+                    let found = &lexer.text[self.ahead.start..self.ahead.end];
+                    if let Some(kept) = self.kept(label)
+                        && lexer.text[kept.span.clone()] != *found
+                    {
+                        return Halt::Mismatch(kept.span.clone());
+                    }
+                }
+                Step::Return if self.frames.is_empty() => return Halt::Done,
+                Step::Return => self.pop(),
+            }
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, state: u32) {
+        let caller = self.frames.len() * self.program.width;
+        let inherits = self.program.can_end(state);
+        for (word, first) in self.program.first(state).iter().enumerate() {
+            self.follows.push(first | if inherits { self.follows[caller + word] } else { 0 });
+        }
+        self.frames.push(Frame { state, open: self.open.len() });
+    }
+
+    /// Ends the current rule, and those that it was called from in tail position.
+    #[inline]
+    pub(super) fn pop(&mut self) {
+        self.forget();
+        if let Some(frame) = self.frames.pop() {
+            self.state = frame.state;
+            self.follows.truncate(self.follows.len() - self.program.width);
+            self.close_down_to(frame.open);
+        }
+    }
+
+    /// Closes every node.
+    pub(super) fn finish(mut self) -> B {
+        self.close_down_to(0);
+        self.builder
+    }
+
+    #[inline]
+    fn close_down_to(&mut self, open: usize) {
+        while self.open.len() > open
+            && let Some(node) = self.open.pop()
+        {
+            self.builder.close(node);
+        }
+    }
+
+    fn kept(
+        &mut self,
+        label: <L::Kind as Kind>::Label,
+    ) -> Option<&mut Kept<<L::Kind as Kind>::Label>> {
+        let depth = self.frames.len();
+        let mut own = self.kept.iter_mut().rev().take_while(|kept| kept.depth == depth);
+        own.find(|kept| kept.label == label)
+    }
+
+    fn keep(&mut self, label: <L::Kind as Kind>::Label) {
+        let span = self.ahead.start..self.ahead.end;
+        match self.kept(label) {
+            Some(kept) => kept.span = span,
+            None => self.kept.push(Kept { depth: self.frames.len(), label, span }),
+        }
+    }
+
+    /// Drops what the current rule has kept.
+    #[inline]
+    fn forget(&mut self) {
+        while self.kept.pop_if(|kept| kept.depth == self.frames.len()).is_some() {}
+    }
+}

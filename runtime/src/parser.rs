@@ -1,0 +1,118 @@
+//! The front of a generated parser.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+use crate::builder::TreeBuilder;
+use crate::descent::{Descent, Language, Refusal};
+use crate::machine::{Machine, Program};
+use crate::view::{KindOf, Rule, View};
+use crate::{DEFAULT_MAX_DEPTH, Error, Tree};
+
+/// Parses texts as phrases of the rule `R`.
+#[derive(Clone, Copy, Debug)]
+pub struct Parser<R> {
+    max_depth: usize,
+    rule: PhantomData<fn() -> R>,
+}
+
+impl<R: Rule> Default for Parser<R> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<R: Rule> Parser<R> {
+    /// A parser with the nesting limit [`DEFAULT_MAX_DEPTH`].
+    pub const fn new() -> Self {
+        Parser { max_depth: DEFAULT_MAX_DEPTH, rule: PhantomData }
+    }
+
+    /// Sets the nesting limit. Any limit is safe: deep input is parsed on the heap.
+    #[must_use]
+    pub const fn with_max_depth(self, max_depth: usize) -> Self {
+        Parser { max_depth, ..self }
+    }
+
+    /// Checks the text, and builds no tree.
+    ///
+    /// # Errors
+    ///
+    /// The first error in the text.
+    pub fn validate(&self, text: &str) -> Result<(), Error<KindOf<R>>> {
+        Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, ())
+            .or_else(|refusal| self.reread(refusal, |machine| machine.validate(text)))
+    }
+
+    /// Builds the text's tree.
+    ///
+    /// # Errors
+    ///
+    /// The first error in the text.
+    pub fn parse<'s>(&self, text: &'s str) -> Result<Parsed<'s, R>, Error<KindOf<R>>> {
+        let builder = TreeBuilder::new(text).ok_or_else(Error::too_long)?;
+        let tree = match Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, builder) {
+            Ok(builder) => builder.finish(text, false).ok_or_else(Error::too_long),
+            Err(refusal) => self.reread(refusal, |machine| machine.parse(text)),
+        };
+        tree.map(Parsed)
+    }
+
+    /// Builds a tree whatever the text, and finds all its errors. The tree is untyped, since parts
+    /// may be missing; [`Node::cast`](crate::Node::cast) gives views of those that are whole.
+    pub fn recover<'s>(&self, text: &'s str) -> (Tree<'s, KindOf<R>>, Vec<Error<KindOf<R>>>) {
+        let descended = TreeBuilder::new(text).and_then(|builder| {
+            let read = Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, builder);
+            read.ok()?.finish(text, false)
+        });
+        match descended {
+            Some(tree) => (tree, Vec::new()),
+            None => self.with_machine(|machine| machine.recover(text)),
+        }
+    }
+
+    #[cold]
+    fn reread<T, E>(
+        &self,
+        refusal: Refusal,
+        read: impl FnOnce(Machine<'_, R::Language>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let result = self.with_machine(read);
+        debug_assert!(refusal == Refusal::TooDeep || result.is_err(), "the two engines disagree");
+        result
+    }
+
+    fn with_machine<T>(&self, read: impl FnOnce(Machine<'_, R::Language>) -> T) -> T {
+        let program = &Program::new(R::Language::RULES.iter().map(|(_, steps)| *steps));
+        let lexicon = &R::Language::LEXICON;
+        read(Machine { lexicon, program, start: R::KIND, max_depth: self.max_depth })
+    }
+}
+
+/// A tree without errors, whose root is a phrase of the rule `R`.
+pub struct Parsed<'s, R: Rule>(Tree<'s, KindOf<R>>);
+
+impl<'s, R: Rule> Parsed<'s, R> {
+    /// The typed view of the root.
+    pub fn root(&self) -> R::View<'_> {
+        View::wrap(self.0.root())
+    }
+
+    /// The untyped tree.
+    pub fn untyped(&self) -> &Tree<'s, KindOf<R>> {
+        &self.0
+    }
+}
+
+impl<R: Rule> Clone for Parsed<'_, R> {
+    fn clone(&self) -> Self {
+        Parsed(self.0.clone())
+    }
+}
+
+impl<R: Rule> fmt::Debug for Parsed<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

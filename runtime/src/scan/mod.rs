@@ -1,0 +1,201 @@
+//! Longest-match lexing in linear time.
+//!
+//! At each position a [`Lexicon`] picks the tokens that can start with the next byte, and offers
+//! each one's match to a [`Scan`], which keeps the longest. The only work that is not paid for by
+//! input consumed is reading past the end of a match, as in a comment that is never closed.
+//! [`Scan::automaton`], [`Scan::nested`] and [`Scan::counted`] remember such work, so it is done
+//! once.
+
+mod cursor;
+mod dead_ends;
+mod delimited;
+
+pub use cursor::{ByteSet, Cursor};
+pub use delimited::Counted;
+
+use crate::{Context, Kind, Lexicon};
+
+/// Where a token's longest match ends, or else how far its text could be read.
+pub type Match = Result<usize, usize>;
+
+/// The contest for the longest match at one position.
+pub struct Scan<'a, K> {
+    text: &'a str,
+    start: usize,
+    memo: &'a mut Memo,
+    /// The best match so far, and its end.
+    best: (K, usize),
+    /// The failed token that got furthest, and where it stuck.
+    nearest: (K, usize),
+}
+
+/// What earlier scans have found out about the text ahead.
+#[derive(Default)]
+struct Memo {
+    dead_ends: dead_ends::DeadEnds,
+    closers: delimited::Closers,
+}
+
+impl<'a, K: Kind> Scan<'a, K> {
+    /// The first byte.
+    #[inline(always)]
+    pub fn byte(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.start).copied()
+    }
+
+    /// A cursor at the start.
+    #[inline(always)]
+    pub fn cursor(&self) -> Cursor<'a> {
+        Cursor::new(self.text, self.start)
+    }
+
+    /// Enters a match into the contest. It must be longer than earlier ones to win.
+    #[inline(always)]
+    pub fn offer(&mut self, token: K, found: Match) {
+        match found {
+            Ok(end) if end > self.best.1 => self.best = (token, end),
+            Err(stuck) if stuck > self.nearest.1 => self.nearest = (token, stuck),
+            _ => {}
+        }
+    }
+
+    /// Offers a word, or the keyword that `lookup` finds for its text.
+    #[inline(always)]
+    pub fn offer_word(&mut self, word: K, found: Match, lookup: impl Fn(&[u8]) -> Option<K>) {
+        let keyword = found.ok().and_then(|end| lookup(&self.text.as_bytes()[self.start..end]));
+        self.offer(keyword.unwrap_or(word), found);
+    }
+
+    /// Matches the first byte alone, which the caller has seen to be ASCII.
+    #[inline(always)]
+    pub fn single(&self) -> Match {
+        Ok(self.start + 1)
+    }
+
+    /// Matches fixed text.
+    #[inline(always)]
+    pub fn literal(&self, text: &str) -> Match {
+        self.fixed(text, |found| found == text.as_bytes())
+    }
+
+    /// Matches fixed text, with its ASCII letters in either case.
+    #[inline(always)]
+    pub fn any_case(&self, text: &str) -> Match {
+        self.fixed(text, |found| found.eq_ignore_ascii_case(text.as_bytes()))
+    }
+
+    #[inline(always)]
+    fn fixed(&self, text: &str, is_it: impl Fn(&[u8]) -> bool) -> Match {
+        let end = self.start + text.len();
+        let found = self.text.as_bytes().get(self.start..end);
+        if found.is_some_and(is_it) { Ok(end) } else { Err(self.start) }
+    }
+
+    /// Drops a match that is followed by a character for which `guard` holds.
+    #[inline]
+    pub fn not_before(&self, found: Match, guard: impl Fn(char) -> bool) -> Match {
+        found.and_then(|end| match char_at(self.text, end) {
+            Some(next) if guard(next) => Err(self.start),
+            _ => Ok(end),
+        })
+    }
+
+    /// Drops how far a failed match got, which for a literal tells the user nothing.
+    #[inline]
+    pub fn whole(&self, found: Match) -> Match {
+        found.map_err(|_| self.start)
+    }
+}
+
+#[inline(always)]
+fn char_at(text: &str, at: usize) -> Option<char> {
+    let byte = *text.as_bytes().get(at)?;
+    if byte.is_ascii() { Some(char::from(byte)) } else { wide_char_at(text, at) }
+}
+
+#[inline(never)]
+fn wide_char_at(text: &str, at: usize) -> Option<char> {
+    text.get(at..)?.chars().next()
+}
+
+/// A token in the text. [`Kind::ERROR`] and [`Kind::END`] come with no text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lexeme<K> {
+    pub(crate) kind: K,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+/// Reads tokens from a text, at any position and in any context.
+pub(crate) struct Lexer<'s> {
+    pub(crate) text: &'s str,
+    memo: Memo,
+}
+
+impl<'s> Lexer<'s> {
+    #[inline]
+    pub(crate) fn new(text: &'s str) -> Self {
+        Lexer { text, memo: Memo::default() }
+    }
+
+    #[inline(always)]
+    fn scan<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        start: usize,
+        context: &impl Context<L::Kind>,
+    ) -> Scan<'_, L::Kind> {
+        let none = (L::Kind::ERROR, start);
+        let mut scan =
+            Scan { text: self.text, start, memo: &mut self.memo, best: none, nearest: none };
+        lexicon.scan(&mut scan, context);
+        scan
+    }
+
+    /// The first token from `start` on that is not trivia.
+    #[inline(always)]
+    pub(crate) fn next<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        mut start: usize,
+        context: &impl Context<L::Kind>,
+    ) -> Lexeme<L::Kind> {
+        while start < self.text.len() {
+            let (kind, end) = self.scan(lexicon, start, context).best;
+            if !lexicon.is_trivia(kind) {
+                return Lexeme { kind, start, end };
+            }
+            start = end;
+        }
+        Lexeme { kind: L::Kind::END, start, end: start }
+    }
+
+    /// What stands at `start`, for a message or to be skipped: a token, even if it is trivia, or
+    /// else the part of one that could be read, a word or a character. The second result is the
+    /// token that broke off.
+    #[cold]
+    pub(crate) fn inspect<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        start: usize,
+        context: &impl Context<L::Kind>,
+    ) -> (Lexeme<L::Kind>, Option<L::Kind>) {
+        let rest = &self.text[start..];
+        let Some(first) = rest.chars().next() else {
+            return (Lexeme { kind: L::Kind::END, start, end: start }, None);
+        };
+        let Scan { best: (kind, end), nearest: (broken, stuck), .. } =
+            self.scan(lexicon, start, context);
+        if end > start {
+            (Lexeme { kind, start, end }, None)
+        } else if stuck > start {
+            (Lexeme { kind, start, end: stuck }, Some(broken))
+        } else {
+            /// Bounds the work, should recovery step through a long word.
+            const LONGEST_WORD: usize = 64;
+            let word = rest.chars().take(LONGEST_WORD).take_while(|c| c.is_alphanumeric());
+            let length = word.map(char::len_utf8).sum::<usize>().max(first.len_utf8());
+            (Lexeme { kind, start, end: start + length }, None)
+        }
+    }
+}
