@@ -1,7 +1,36 @@
 //! The grammar model, its text form, and everything that needs only a grammar.
+//!
+//! A [`Grammar`] is plain data, which reads and prints as a `.ostend` file. A [`Checked`] grammar
+//! is known to be LL(1) and has its token [`Automaton`]; everything else starts from one.
+//!
+//! ```
+//! use ostend_grammar::{Checked, Sampler};
+//!
+//! let text = r#"ostend 1
+//! list = "(" (WORD | list)* ")" ;
+//! WORD = /[a-z]+/ ;
+//! skip = / +/ ;
+//! "#;
+//! let checked = Checked::read(text, "list.ostend")?;
+//! assert_eq!(checked.grammar().to_string(), text);
+//! assert!(Sampler::new(&checked, 1).sample().is_some_and(|sample| sample.contains('(')));
+//! # Ok::<(), ostend_grammar::GrammarError>(())
+//! ```
 
+mod automaton;
+mod check;
 pub mod decide;
+mod error;
 pub mod interpret;
+pub mod limits;
 mod model;
+mod notation;
+mod sample;
+mod token_set;
 
+pub use automaton::{Automaton, CharDfa, CharDfaState, PatternError, State};
+pub use check::{Checked, Node, NodeId, NodeKind};
+pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
+pub use sample::{Sample, Sampler};
+pub use token_set::TokenSet;

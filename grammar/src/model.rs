@@ -138,3 +138,61 @@ pub enum Pattern {
         close: (String, String),
     },
 }
+
+impl Expr {
+    /// The expressions directly inside this one.
+    pub fn children(&self) -> &[Expr] {
+        match self {
+            Expr::Sequence(parts) | Expr::Choice(parts) => parts,
+            Expr::Repeat { body, .. } | Expr::Labelled(_, body) => std::slice::from_ref(body),
+            Expr::Token(_) | Expr::Rule(_) | Expr::Echo(_) => &[],
+        }
+    }
+
+    /// The expressions directly inside this one, to change.
+    pub fn children_mut(&mut self) -> &mut [Expr] {
+        match self {
+            Expr::Sequence(parts) | Expr::Choice(parts) => parts,
+            Expr::Repeat { body, .. } | Expr::Labelled(_, body) => std::slice::from_mut(body),
+            Expr::Token(_) | Expr::Rule(_) | Expr::Echo(_) => &mut [],
+        }
+    }
+
+    /// This expression and all those within it, in the order in which they are written.
+    pub fn preorder(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children().iter().rev());
+            Some(next)
+        })
+    }
+
+    /// Calls `change` on each expression in the order of [`Expr::preorder`].
+    pub fn for_each_mut(&mut self, mut change: impl FnMut(&mut Expr)) {
+        let mut pending = vec![self];
+        while let Some(next) = pending.pop() {
+            change(next);
+            pending.extend(next.children_mut().iter_mut().rev());
+        }
+    }
+}
+
+impl Token {
+    /// A token with no name, comment or guard.
+    pub fn new(pattern: Pattern, role: Role) -> Self {
+        Self { name: None, comments: Vec::new(), pattern, not_before: None, role }
+    }
+}
+
+impl Pattern {
+    /// Whether this is fixed text, which wins ties.
+    pub fn is_literal(&self) -> bool {
+        matches!(self, Pattern::Literal { .. })
+    }
+
+    /// Whether this has nested or counted delimiters, which no finite automaton can match.
+    pub fn is_delimited(&self) -> bool {
+        matches!(self, Pattern::Nested { .. } | Pattern::Counted { .. })
+    }
+}

@@ -1,0 +1,146 @@
+//! The minimal automaton of one token, over characters.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+
+use super::atoms::Atoms;
+use super::minimize::{Row, blocks};
+use super::nfa::{MATCH, Nfa, Step};
+use super::{Budget, PatternError};
+use crate::{Pattern, limits};
+
+/// A minimal deterministic automaton over characters, in which every state leads to a match.
+/// Patterns with the same language have equal automata.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CharDfa {
+    /// The states in breadth-first order. State 0 is the start, and does not accept.
+    pub states: Vec<CharDfaState>,
+}
+
+/// A state of a [`CharDfa`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CharDfaState {
+    /// Whether a match may end here.
+    pub accepting: bool,
+    /// Disjoint sets of characters, each with the state that it leads to.
+    pub edges: Vec<(ClassUnicode, usize)>,
+}
+
+impl CharDfa {
+    /// The automaton of a pattern; for a delimited pattern, that of its opener.
+    pub fn new(pattern: &Pattern) -> Result<Self, PatternError> {
+        Self::within(pattern, &mut Budget::new())
+    }
+
+    pub(super) fn within(pattern: &Pattern, budget: &mut Budget) -> Result<Self, PatternError> {
+        let (nfa, start) = Nfa::new(pattern, budget)?;
+        let atoms = Atoms::new(&nfa.classes.list, budget)?;
+        let rows = determinize(&nfa, start, &atoms, budget)?;
+        if rows[0].accepting {
+            return Err(PatternError::Empty);
+        }
+        let block_of = blocks(&rows);
+        let mut ids = HashMap::from([(block_of[0].ok_or(PatternError::Nothing)?, 0)]);
+        let mut pending = VecDeque::from([0]);
+        let mut states = Vec::new();
+        while let Some(row) = pending.pop_front() {
+            let mut edges: BTreeMap<usize, Vec<ClassUnicodeRange>> = BTreeMap::new();
+            for &(atom, target) in &rows[row].moves {
+                let Some(block) = block_of[target] else { continue };
+                let fresh = ids.len();
+                let id = *ids.entry(block).or_insert(fresh);
+                pending.extend((id == fresh).then_some(target));
+                budget.spend(atoms.sets[atom].ranges().len())?;
+                edges.entry(id).or_default().extend(atoms.sets[atom].iter());
+            }
+            let edges = edges.into_iter().map(|(id, set)| (ClassUnicode::new(set), id)).collect();
+            states.push(CharDfaState { accepting: rows[row].accepting, edges });
+        }
+        Ok(Self { states })
+    }
+
+    /// The state after reading `c` in `state`, if a match is still possible.
+    pub fn next(&self, state: usize, c: char) -> Option<usize> {
+        self.states[state].edges.iter().find(|(class, _)| contains(class, c)).map(|edge| edge.1)
+    }
+
+    /// Whether the whole of `text` matches.
+    pub fn matches(&self, text: &str) -> bool {
+        let end = text.chars().try_fold(0, |state, c| self.next(state, c));
+        end.is_some_and(|state| self.states[state].accepting)
+    }
+}
+
+pub(crate) fn contains(class: &ClassUnicode, c: char) -> bool {
+    let ranges = class.ranges();
+    ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|it| it.start() <= c)
+}
+
+/// The subset construction.
+fn determinize(
+    nfa: &Nfa,
+    start: usize,
+    atoms: &Atoms,
+    budget: &mut Budget,
+) -> Result<Vec<Row>, PatternError> {
+    let mut visited = vec![0; nfa.steps.len()];
+    let mut round = 0;
+    let mut close = |mut pending: Vec<usize>, budget: &mut Budget| {
+        round += 1;
+        let mut set = Vec::new();
+        while let Some(state) = pending.pop() {
+            budget.spend(1)?;
+            if std::mem::replace(&mut visited[state], round) != round {
+                match &nfa.steps[state] {
+                    Step::Fork(targets) if state != MATCH => pending.extend(targets),
+                    _ => set.push(state),
+                }
+            }
+        }
+        set.sort_unstable();
+        Ok::<_, PatternError>(set)
+    };
+    let first = close(vec![start], budget)?;
+    explore(first, |set, id_of| {
+        let mut targets: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for &state in set {
+            if let Step::Read { class, next } = nfa.steps[state] {
+                budget.spend(atoms.members[class].len())?;
+                atoms.members[class]
+                    .iter()
+                    .for_each(|&it| targets.entry(it).or_default().push(next));
+            }
+        }
+        let mut moves = Vec::new();
+        for (atom, states) in targets {
+            budget.spend(Budget::MOVE)?;
+            moves.push((atom, id_of(close(states, budget)?)));
+        }
+        Ok(Row { accepting: set.first() == Some(&MATCH), moves })
+    })
+}
+
+/// Describes each state that can be reached from `start`. States are numbered as `describe`
+/// asks for their numbers.
+pub(super) fn explore<S: Clone + Eq + std::hash::Hash, R>(
+    start: S,
+    mut describe: impl FnMut(&S, &mut dyn FnMut(S) -> usize) -> Result<R, PatternError>,
+) -> Result<Vec<R>, PatternError> {
+    let mut ids = HashMap::from([(start.clone(), 0)]);
+    let mut pending = VecDeque::from([start]);
+    let mut rows = Vec::new();
+    while let Some(state) = pending.pop_front() {
+        rows.push(describe(&state, &mut |target| {
+            let fresh = ids.len();
+            *ids.entry(target).or_insert_with_key(|target| {
+                pending.push_back(target.clone());
+                fresh
+            })
+        })?);
+        if ids.len() > limits::STATES {
+            return Err(PatternError::TooLarge);
+        }
+    }
+    Ok(rows)
+}

@@ -1,0 +1,210 @@
+//! The one automaton that defines a grammar's tokens.
+
+mod atoms;
+mod char_dfa;
+mod minimize;
+mod nfa;
+mod product;
+mod scan;
+
+use std::collections::HashMap;
+
+use regex_syntax::hir::ClassUnicode;
+
+pub(crate) use self::char_dfa::contains;
+pub use self::char_dfa::{CharDfa, CharDfaState};
+use crate::{Pattern, Token, TokenId, TokenSet, limits};
+
+/// A state of an [`Automaton`]. Sixteen bits keep its table in the processor's cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct State(pub u16);
+
+impl State {
+    /// No token can match any more.
+    pub const DEAD: State = State(0);
+    /// Nothing has been read.
+    pub const START: State = State(1);
+}
+
+/// Why a token has no automaton.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PatternError {
+    /// The regular expression is malformed.
+    #[error("invalid regex: {0}")]
+    Regex(String),
+    /// It has `^`, `$`, `\b` or the like.
+    #[error("a regex cannot have anchors or word boundaries; a guard such as !/[a-z]/ may serve")]
+    Anchor,
+    /// It has `*?` or the like.
+    #[error("a regex cannot have lazy repeats, because the longest match always wins")]
+    Lazy,
+    /// It matches the empty text.
+    #[error("a token must not match the empty text")]
+    Empty,
+    /// It matches no text.
+    #[error("a token must match some text")]
+    Nothing,
+    /// The guard is not a set of single characters.
+    #[error("a guard must be one character class, such as /[a-z]/")]
+    Guard,
+    /// The delimiters are unusable, for this reason.
+    #[error("{0}")]
+    Delimiters(&'static str),
+    /// The automaton is past [`limits::STATES`] or [`limits::AUTOMATON_STEPS`].
+    #[error(
+        "the automaton takes more than {} states or {} steps to build",
+        limits::STATES,
+        limits::AUTOMATON_STEPS
+    )]
+    TooLarge,
+}
+
+/// The steps left for building an automaton, which bound both time and memory.
+struct Budget(usize);
+
+impl Budget {
+    /// What it costs to look up and store one move.
+    const MOVE: usize = 8;
+
+    fn new() -> Self {
+        Self(limits::AUTOMATON_STEPS)
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<(), PatternError> {
+        self.0 = self.0.checked_sub(steps).ok_or(PatternError::TooLarge)?;
+        Ok(())
+    }
+}
+
+/// A deterministic automaton over bytes that matches all the tokens of a grammar at once.
+///
+/// It keeps every token that matches, not only the winner, so one automaton serves for any set of
+/// enabled tokens. [`Automaton::scan`] shows how to run it.
+#[derive(Clone, Debug)]
+pub struct Automaton {
+    byte_classes: [u8; 256],
+    class_count: usize,
+    table: Vec<State>,
+    states: Vec<StateFacts>,
+    tokens: Vec<TokenFacts>,
+}
+
+#[derive(Clone, Debug)]
+struct StateFacts {
+    accepts: Vec<TokenId>,
+    opens: Vec<TokenId>,
+    reachable: TokenSet,
+}
+
+#[derive(Clone, Debug)]
+struct TokenFacts {
+    pattern: Pattern,
+    dfa: CharDfa,
+    guard: Option<ClassUnicode>,
+}
+
+impl Automaton {
+    /// Builds the automaton. An error comes with the token at fault, if it is any one token's.
+    pub fn new(tokens: &[Token]) -> Result<Self, (Option<TokenId>, PatternError)> {
+        let mut budget = Budget::new();
+        let (mut dfas, mut guards) = (Vec::new(), Vec::new());
+        for (id, token) in tokens.iter().enumerate() {
+            let blame = |error| (Some(TokenId(id)), error);
+            dfas.push(CharDfa::within(&token.pattern, &mut budget).map_err(blame)?);
+            let guard = token.not_before.as_deref().map(nfa::guard_class);
+            guards.push(guard.transpose().map_err(blame)?);
+        }
+        let states = product::build(&dfas, &mut budget).map_err(|error| (None, error))?;
+
+        let mut columns = HashMap::new();
+        let mut representatives = Vec::new();
+        let byte_classes = std::array::from_fn(|byte| {
+            let column: Vec<u16> = states.iter().map(|state| state.next[byte].0).collect();
+            *columns.entry(column).or_insert_with(|| {
+                representatives.push(byte);
+                (representatives.len() - 1) as u8
+            })
+        });
+        let table = states.iter().flat_map(|it| representatives.iter().map(|&byte| it.next[byte]));
+        let table = table.collect();
+        let states = states.into_iter().map(|mut state| {
+            state.matched.sort_by_key(|id| !tokens[id.0].pattern.is_literal());
+            let (opens, accepts) =
+                state.matched.into_iter().partition(|id| tokens[id.0].pattern.is_delimited());
+            StateFacts { accepts, opens, reachable: state.reachable }
+        });
+        let facts = tokens.iter().zip(dfas).zip(guards);
+        let facts = facts.map(|((token, dfa), guard)| TokenFacts {
+            pattern: token.pattern.clone(),
+            dfa,
+            guard,
+        });
+        Ok(Self {
+            byte_classes,
+            class_count: representatives.len(),
+            table,
+            states: states.collect(),
+            tokens: facts.collect(),
+        })
+    }
+
+    /// The number of states, [`State::DEAD`] included.
+    pub fn state_count(&self) -> usize {
+        self.states.len()
+    }
+
+    /// The state after reading `byte` in `state`.
+    #[inline]
+    pub fn next(&self, state: State, byte: u8) -> State {
+        let class = self.byte_classes[usize::from(byte)];
+        self.table[usize::from(state.0) * self.class_count + usize::from(class)]
+    }
+
+    /// The class of each byte. Bytes of one class have the same moves.
+    pub fn byte_classes(&self) -> &[u8; 256] {
+        &self.byte_classes
+    }
+
+    /// The number of byte classes.
+    pub fn class_count(&self) -> usize {
+        self.class_count
+    }
+
+    /// The moves: a row for each state, a column for each byte class.
+    pub fn table(&self) -> &[State] {
+        &self.table
+    }
+
+    /// The tokens that match the text read so far, the winner of a tie first.
+    #[inline]
+    pub fn accepts(&self, state: State) -> &[TokenId] {
+        &self.states[usize::from(state.0)].accepts
+    }
+
+    /// The nested and counted tokens whose opener is the text read so far.
+    #[inline]
+    pub fn opens(&self, state: State) -> &[TokenId] {
+        &self.states[usize::from(state.0)].opens
+    }
+
+    /// The tokens that can be accepted or opened after at least one more byte.
+    #[inline]
+    pub fn reachable(&self, state: State) -> &TokenSet {
+        &self.states[usize::from(state.0)].reachable
+    }
+
+    /// The characters that may not follow a token.
+    pub fn guard(&self, token: TokenId) -> Option<&ClassUnicode> {
+        self.tokens[token.0].guard.as_ref()
+    }
+
+    /// Of two equally long matches, that of the token with the lower rank wins.
+    pub fn rank(&self, token: TokenId) -> usize {
+        token.0 + if self.tokens[token.0].pattern.is_literal() { 0 } else { self.tokens.len() }
+    }
+
+    /// The automaton of one token alone; for a delimited token, that of its opener.
+    pub fn token(&self, token: TokenId) -> &CharDfa {
+        &self.tokens[token.0].dfa
+    }
+}

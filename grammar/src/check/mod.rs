@@ -1,0 +1,262 @@
+//! Proves that a grammar is LL(1), and keeps what was worked out on the way.
+
+mod conflict;
+mod lower;
+mod sets;
+mod witness;
+
+use crate::notation::{self, Spans};
+use crate::{
+    Automaton, Count, ErrorKind, Expr, Grammar, GrammarError, PatternError, Role, RuleId, TokenId,
+    TokenSet,
+};
+
+/// The position of a node in [`Checked::nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub usize);
+
+/// An [`Expr`] and what is known about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// What it matches.
+    pub kind: NodeKind,
+    /// The rule that it is part of.
+    pub rule: RuleId,
+    /// Whether it can match no token at all.
+    pub nullable: bool,
+    /// The tokens that it can start with.
+    pub first: TokenSet,
+    /// The tokens that can come after it in some context.
+    pub follow: TokenSet,
+}
+
+/// The cases of [`Expr`], with parts given by id and echoes resolved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NodeKind {
+    /// One token.
+    Token(TokenId),
+    /// A phrase of a rule.
+    Rule(RuleId),
+    /// Each part in turn.
+    Sequence(Vec<NodeId>),
+    /// The alternative that starts with the next token, or else the one that is nullable.
+    Choice(Vec<NodeId>),
+    /// A body that is entered whenever it can start.
+    Repeat {
+        /// What is repeated. It is not nullable.
+        body: NodeId,
+        /// How often.
+        count: Count,
+        /// The body is meant to win over what may follow it.
+        greedy: bool,
+    },
+    /// A body with a label.
+    Labelled {
+        /// The label.
+        label: String,
+        /// What it names.
+        body: NodeId,
+        /// If the label is echoed, where this call of the rule keeps the text of the body, which
+        /// is then a single token.
+        slot: Option<usize>,
+    },
+    /// A token whose text must be that last kept in a slot. The slot is always filled by then.
+    Echo {
+        /// The kind of token.
+        token: TokenId,
+        /// One of the rule's [`Checked::slots`].
+        slot: usize,
+    },
+}
+
+impl NodeKind {
+    /// The nodes directly inside this one. The body of a called rule is not among them.
+    pub fn children(&self) -> &[NodeId] {
+        match self {
+            NodeKind::Sequence(parts) | NodeKind::Choice(parts) => parts,
+            NodeKind::Repeat { body, .. } | NodeKind::Labelled { body, .. } => {
+                std::slice::from_ref(body)
+            }
+            NodeKind::Token(_) | NodeKind::Rule(_) | NodeKind::Echo { .. } => &[],
+        }
+    }
+
+    /// The token that this node reads itself.
+    pub fn token(&self) -> Option<TokenId> {
+        match *self {
+            NodeKind::Token(token) | NodeKind::Echo { token, .. } => Some(token),
+            _ => None,
+        }
+    }
+}
+
+/// All the rules as one vector of nodes, with their sets. They may still have conflicts.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    pub nodes: Vec<Node>,
+    pub bodies: Vec<NodeId>,
+    slots: Vec<usize>,
+}
+
+impl Tree {
+    pub fn new(grammar: &Grammar) -> Result<Self, Fault> {
+        let mut tree = lower::lower(grammar)?;
+        tree.compute_sets(grammar)?;
+        Ok(tree)
+    }
+
+    /// The children of a node, or the body of the rule that it calls.
+    pub fn below(&self, id: NodeId) -> &[NodeId] {
+        match &self.nodes[id.0].kind {
+            NodeKind::Rule(rule) => std::slice::from_ref(&self.bodies[rule.0]),
+            kind => kind.children(),
+        }
+    }
+}
+
+/// A part of a grammar that an error can point at.
+#[derive(Clone, Copy, Debug)]
+enum Site {
+    Rule(RuleId),
+    Token(TokenId),
+    Node(NodeId),
+}
+
+/// An error whose places are not yet tied to a text.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    error: Box<GrammarError>,
+    sites: Vec<(Site, &'static str)>,
+}
+
+impl Fault {
+    fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { error: Box::new(GrammarError::new(kind, message)), sites: Vec::new() }
+    }
+
+    fn at(mut self, site: Site, label: &'static str) -> Self {
+        self.sites.push((site, label));
+        self
+    }
+
+    fn locate(self, text: &str, spans: &Spans) -> GrammarError {
+        self.sites.into_iter().fold(*self.error, |error, (site, label)| {
+            let span = match site {
+                Site::Rule(rule) => &spans.rules[rule.0],
+                Site::Token(token) => &spans.tokens[token.0],
+                Site::Node(node) => &spans.nodes[node.0],
+            };
+            error.at(text, span.clone(), label)
+        })
+    }
+}
+
+/// A grammar that is well formed and LL(1), with its sets and its token automaton.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    grammar: Grammar,
+    pub(crate) tree: Tree,
+    automaton: Automaton,
+    always: TokenSet,
+    contextual: TokenSet,
+}
+
+impl Checked {
+    /// Checks a grammar, and leaves its ids as they are.
+    pub fn new(grammar: Grammar) -> Result<Self, GrammarError> {
+        Self::check(grammar).map_err(|fault| *fault.error)
+    }
+
+    /// Reads and checks the text of a `.ostend` file. Errors name `file`.
+    pub fn read(text: &str, file: &str) -> Result<Self, GrammarError> {
+        notation::read(text)
+            .and_then(|(grammar, spans)| Self::check(grammar).map_err(|it| it.locate(text, &spans)))
+            .map_err(|error| GrammarError { file: Some(file.into()), ..error })
+    }
+
+    fn check(grammar: Grammar) -> Result<Self, Fault> {
+        let tree = Tree::new(&grammar)?;
+        let automaton = Automaton::new(&grammar.tokens).map_err(|(token, error)| {
+            let too_large = error == PatternError::TooLarge;
+            let kind = if too_large { ErrorKind::Limit } else { ErrorKind::Pattern };
+            match token {
+                Some(token) => {
+                    Fault::new(kind, format!("in {}: {error}", grammar.token_label(token)))
+                        .at(Site::Token(token), "")
+                }
+                None => Fault::new(kind, format!("for all tokens together, {error}")),
+            }
+        })?;
+        let with_role = |contextual: bool| {
+            let ids = (0..grammar.tokens.len()).map(TokenId);
+            ids.filter(|id| (grammar.tokens[id.0].role == Role::Contextual) == contextual).collect()
+        };
+        let (always, contextual) = (with_role(false), with_role(true));
+        let checked = Self { grammar, tree, automaton, always, contextual };
+        conflict::find(&checked)?;
+        Ok(checked)
+    }
+
+    /// The grammar that was checked.
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
+    /// Gives the grammar back.
+    pub fn into_grammar(self) -> Grammar {
+        self.grammar
+    }
+
+    /// The automaton of all its tokens.
+    pub fn automaton(&self) -> &Automaton {
+        &self.automaton
+    }
+
+    /// A node for each expression, rule by rule in the order of [`Expr::preorder`].
+    pub fn nodes(&self) -> &[Node] {
+        &self.tree.nodes
+    }
+
+    /// One node.
+    #[inline]
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.tree.nodes[id.0]
+    }
+
+    /// The node of a rule's right-hand side.
+    #[inline]
+    pub fn body(&self, rule: RuleId) -> NodeId {
+        self.tree.bodies[rule.0]
+    }
+
+    /// How many labels of a rule are echoed.
+    pub fn slots(&self, rule: RuleId) -> usize {
+        self.tree.slots[rule.0]
+    }
+
+    /// The tokens that compete everywhere: global ones and trivia.
+    pub fn always(&self) -> &TokenSet {
+        &self.always
+    }
+
+    /// The tokens that compete only where the parser can take them.
+    pub fn contextual(&self) -> &TokenSet {
+        &self.contextual
+    }
+}
+
+impl Grammar {
+    /// Marks as greedy exactly the repeats whose body can start with a token that can also follow
+    /// them. A grammar with other faults may be left as it is, for [`Checked::new`] to report.
+    pub fn mark_greedy(&mut self) {
+        let Ok(tree) = Tree::new(self) else { return };
+        let mut nodes = tree.nodes.iter();
+        for rule in &mut self.rules {
+            rule.body.for_each_mut(|expr| {
+                if let (Some(node), Expr::Repeat { greedy, .. }) = (nodes.next(), expr) {
+                    *greedy = node.first.intersects(&node.follow);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The `.ostend` text form.
+
+mod lex;
+mod normalize;
+mod print;
+mod read;
+mod spell;
+
+use std::ops::Range;
+
+pub(crate) use read::read;
+pub(crate) use spell::{escape_unprintable, quote};
+
+use crate::{Expr, Grammar, Role, TokenId, TokenSet};
+
+/// The format that this release writes, and the latest that it reads.
+const VERSION: &str = "1";
+
+/// Where the parts of a grammar stand in its text.
+#[derive(Debug, Default)]
+pub(crate) struct Spans {
+    /// The name of each rule.
+    pub rules: Vec<Range<usize>>,
+    /// The pattern of each token.
+    pub tokens: Vec<Range<usize>>,
+    /// Each expression, rule by rule in preorder.
+    pub nodes: Vec<Range<usize>>,
+}
+
+/// Whether `name` can name a rule or a label.
+pub(crate) fn is_lower_name(name: &str) -> bool {
+    is_name(name, char::is_ascii_lowercase)
+}
+
+/// Whether `name` can name a token.
+pub(crate) fn is_upper_name(name: &str) -> bool {
+    is_name(name, char::is_ascii_uppercase)
+}
+
+fn is_name(name: &str, is_letter: fn(&char) -> bool) -> bool {
+    name.starts_with(|c| is_letter(&c))
+        && name.chars().all(|c| is_letter(&c) || c.is_ascii_digit() || c == '_')
+}
+
+impl Grammar {
+    /// The tokens that rules mention, in the order of their first mention.
+    pub fn used_tokens(&self) -> Vec<TokenId> {
+        let mut seen = TokenSet::new();
+        let exprs = self.rules.iter().flat_map(|rule| rule.body.preorder());
+        exprs
+            .filter_map(|expr| match *expr {
+                Expr::Token(token) if seen.insert(token) => Some(token),
+                _ => None,
+            })
+            .collect()
+    }
+
+    /// The role that goes without saying in the printed grammar.
+    fn default_role(&self) -> Role {
+        let count = |role| self.tokens.iter().filter(|token| token.role == role).count();
+        if count(Role::Contextual) > count(Role::Global) { Role::Contextual } else { Role::Global }
+    }
+
+    /// The tokens that their spelling in a rule describes in full, in the order of first mention.
+    fn plain_tokens(&self) -> Vec<TokenId> {
+        let role = self.default_role();
+        let mut tokens = self.used_tokens();
+        tokens.retain(|id| {
+            self.tokens.get(id.0).is_some_and(|token| {
+                let bare = token.name.is_none() && token.not_before.is_none();
+                bare && token.comments.is_empty() && token.role == role
+            })
+        });
+        tokens
+    }
+}

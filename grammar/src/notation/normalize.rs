@@ -1,0 +1,165 @@
+//! Brings a grammar that a program built into the form that prints best.
+
+use std::collections::{HashMap, HashSet};
+
+use super::spell::{escape_regex, escape_unprintable};
+use crate::check::Tree;
+use crate::{Automaton, Expr, Grammar, NodeKind, Pattern, Role, State, TokenId, TokenSet};
+
+impl Grammar {
+    /// Rewrites the grammar, keeping its language, so that it prints compactly and reads back
+    /// equal to itself. Token ids change; rule ids do not.
+    ///
+    /// Nested sequences and choices are flattened, equal unnamed tokens are merged, and tokens
+    /// that cannot be spelled out in a rule get a name. Tokens are put in the order that needs the
+    /// fewest declarations, but two that can tie keep their order.
+    pub fn normalize(&mut self) {
+        self.make_printable();
+        let Some(mut unbeaten) = self.ties() else { return };
+        let plain = self.plain_tokens();
+        let is_plain: TokenSet = plain.iter().copied().collect();
+        let mut rest: Vec<TokenId> = (0..self.tokens.len()).map(TokenId).collect();
+        let mut order = Vec::new();
+        let mut place = |token: TokenId, order: &mut Vec<TokenId>| {
+            let free = unbeaten[token.0].is_empty();
+            if free {
+                order.push(token);
+                for winners in &mut unbeaten {
+                    winners.remove(token);
+                }
+            }
+            free
+        };
+        rest.retain(|&token| !is_plain.contains(token));
+        rest.extend(plain.into_iter().filter(|&token| !place(token, &mut order)));
+
+        // Unnamed tokens that can share a line come together, then named ones, then trivia.
+        let used: TokenSet = self.used_tokens().into_iter().collect();
+        rest.sort_by_key(|&id| {
+            let token = &self.tokens[id.0];
+            let listed = token.name.is_none() && token.role != Role::Trivia;
+            let line = listed.then(|| (token.role, !used.contains(id), &token.not_before));
+            (token.role == Role::Trivia, !listed, line, id)
+        });
+        while let Some(index) = rest.iter().position(|&token| place(token, &mut order)) {
+            rest.remove(index);
+        }
+        let mut new_ids = vec![TokenId(0); order.len()];
+        order.iter().enumerate().for_each(|(new, old)| new_ids[old.0] = TokenId(new));
+        self.tokens = order.iter().map(|old| self.tokens[old.0].clone()).collect();
+        self.renumber_tokens(&new_ids);
+    }
+
+    /// For each token, those that beat it only because they come earlier. An invalid grammar
+    /// has no answer.
+    fn ties(&self) -> Option<Vec<TokenSet>> {
+        let tree = Tree::new(self).ok()?;
+        let automaton = Automaton::new(&self.tokens).ok()?;
+
+        // Contextual tokens meet only at the start of a rule or after one and the same token.
+        let after_tokens = tree.nodes.iter().filter_map(|node| {
+            matches!(node.kind, NodeKind::Token(_) | NodeKind::Echo { .. }).then_some(&node.follow)
+        });
+        let starts = tree.bodies.iter().map(|body| &tree.nodes[body.0].first);
+        let mut meets = vec![TokenSet::new(); self.tokens.len()];
+        for together in after_tokens.chain(starts).collect::<HashSet<_>>() {
+            for token in together.iter() {
+                meets[token.0].union_with(together);
+            }
+        }
+
+        let mut winners = vec![TokenSet::new(); self.tokens.len()];
+        let mut note = |a: TokenId, b: TokenId| {
+            let (first, second) = (&self.tokens[a.0], &self.tokens[b.0]);
+            let contextual = first.role == Role::Contextual && second.role == Role::Contextual;
+            let same_sort = first.pattern.is_literal() == second.pattern.is_literal();
+            if a != b && same_sort && (!contextual || meets[a.0].contains(b)) {
+                winners[a.max(b).0].insert(a.min(b));
+            }
+        };
+        let states = (0..=u16::MAX).take(automaton.state_count()).map(State);
+        let mut seen = HashSet::new();
+        for state in states {
+            let accepts = automaton.accepts(state);
+            if seen.insert(accepts) {
+                accepts.iter().for_each(|&a| accepts.iter().for_each(|&b| note(a, b)));
+            }
+            for &delimited in automaton.opens(state) {
+                let rivals = automaton.opens(state).iter().copied();
+                rivals.chain(automaton.reachable(state).iter()).for_each(|it| note(delimited, it));
+            }
+        }
+        Some(winners)
+    }
+
+    /// Removes what the notation cannot write, and leaves the order of tokens alone.
+    pub(super) fn make_printable(&mut self) {
+        split_comments(&mut self.comments);
+        for rule in &mut self.rules {
+            split_comments(&mut rule.comments);
+            flatten(&mut rule.body);
+        }
+
+        let mut names: HashSet<String> =
+            self.tokens.iter().flat_map(|it| it.name.clone()).collect();
+        let mut fresh_names =
+            (1..).map(|n| format!("TOKEN_{n}")).filter(|it| names.insert(it.clone()));
+        let mut unnamed = HashMap::new();
+        let mut spellings = HashSet::new();
+        let mut new_ids = Vec::new();
+        for mut token in std::mem::take(&mut self.tokens) {
+            split_comments(&mut token.comments);
+            if let Pattern::Regex(regex) = &mut token.pattern {
+                *regex = escape_regex(regex);
+            }
+            token.not_before = token.not_before.as_deref().map(escape_regex);
+            let fresh = TokenId(self.tokens.len());
+            let mut id = fresh;
+            if token.name.is_none() && token.role != Role::Trivia {
+                let key = (token.pattern.clone(), token.not_before.clone(), token.role);
+                id = *unnamed.entry(key).or_insert(fresh);
+                let spellable = spellings.insert(token.pattern.clone());
+                if id == fresh && (token.pattern.is_delimited() || !spellable) {
+                    token.name = fresh_names.next();
+                }
+            }
+            new_ids.push(id);
+            if id == fresh {
+                self.tokens.push(token);
+            }
+        }
+        self.renumber_tokens(&new_ids);
+    }
+
+    fn renumber_tokens(&mut self, new_ids: &[TokenId]) {
+        for rule in &mut self.rules {
+            rule.body.for_each_mut(|expr| {
+                if let Expr::Token(token) = expr {
+                    *token = new_ids.get(token.0).copied().unwrap_or(*token);
+                }
+            });
+        }
+    }
+}
+
+/// Makes each comment one visible line, so that no text in it can pass for a rule.
+fn split_comments(comments: &mut Vec<String>) {
+    let lines = comments.iter().flat_map(|comment| comment.split('\n'));
+    *comments = lines.map(|it| escape_unprintable(&it.trim_end().replace('\t', " "))).collect();
+}
+
+fn flatten(expr: &mut Expr) {
+    expr.children_mut().iter_mut().for_each(flatten);
+    let sort = std::mem::discriminant(expr);
+    let (Expr::Sequence(parts) | Expr::Choice(parts)) = expr else { return };
+    for part in std::mem::take(parts) {
+        let same = std::mem::discriminant(&part) == sort;
+        match part {
+            Expr::Sequence(inner) | Expr::Choice(inner) if same => parts.extend(inner),
+            other => parts.push(other),
+        }
+    }
+    if parts.len() == 1 {
+        *expr = parts.remove(0);
+    }
+}

@@ -1,0 +1,122 @@
+//! Reads the right-hand side of a rule.
+
+use std::ops::Range;
+
+use super::{Mention, Reader, Result};
+use crate::notation::lex::Word;
+use crate::{Count, ErrorKind, Expr, TokenId, limits};
+
+/// An expression, with the span of each of its parts in preorder.
+struct Spanned {
+    expr: Expr,
+    spans: Vec<Range<usize>>,
+}
+
+impl Spanned {
+    fn leaf(expr: Expr, span: Range<usize>) -> Self {
+        Self { expr, spans: vec![span] }
+    }
+
+    fn wrap(mut self, span: Range<usize>, make: impl FnOnce(Box<Expr>) -> Expr) -> Self {
+        self.spans.insert(0, span);
+        Self { expr: make(Box::new(self.expr)), spans: self.spans }
+    }
+
+    /// Joins parts into a sequence or a choice. Parts of that same sort are spliced in.
+    fn join(parts: Vec<Self>, span: Range<usize>, make: fn(Vec<Expr>) -> Expr) -> Self {
+        let sort = std::mem::discriminant(&make(Vec::new()));
+        let (mut exprs, mut spans) = (Vec::new(), vec![span]);
+        for part in parts {
+            let same = std::mem::discriminant(&part.expr) == sort;
+            spans.extend(part.spans.into_iter().skip(usize::from(same)));
+            match part.expr {
+                Expr::Sequence(inner) | Expr::Choice(inner) if same => exprs.extend(inner),
+                other => exprs.push(other),
+            }
+        }
+        match <[Expr; 1]>::try_from(exprs) {
+            Ok([expr]) => Self { expr, spans: spans.split_off(1) },
+            Err(exprs) => Self { expr: make(exprs), spans },
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn body(&mut self) -> Result<Expr> {
+        let body = self.choice(0)?;
+        self.spans.nodes.extend(body.spans);
+        Ok(body.expr)
+    }
+
+    fn choice(&mut self, depth: usize) -> Result<Spanned> {
+        self.eat('|')?;
+        let start = self.span.start;
+        let mut alternatives = vec![self.sequence(depth)?];
+        while self.eat('|')? {
+            alternatives.push(self.sequence(depth)?);
+        }
+        Ok(Spanned::join(alternatives, start..self.end, Expr::Choice))
+    }
+
+    fn sequence(&mut self, depth: usize) -> Result<Spanned> {
+        let start = self.span.start;
+        let mut parts = vec![self.part(depth)?];
+        while !matches!(self.word, Word::End | Word::Mark('|' | ')' | ';' | '=')) {
+            parts.push(self.part(depth)?);
+        }
+        Ok(Spanned::join(parts, start..self.end, Expr::Sequence))
+    }
+
+    /// `label:atom*!`, where all but the atom may be missing.
+    fn part(&mut self, depth: usize) -> Result<Spanned> {
+        let start = self.span.start;
+        let word = self.word.clone();
+        let mut part = self.atom(depth)?;
+        if let Word::Name(label) = word
+            && self.eat(':')?
+        {
+            self.mentions.pop();
+            let body = self.atom(depth)?;
+            part = body.wrap(start..self.end, |body| Expr::Labelled(label.to_owned(), body));
+        }
+        let count = match self.word {
+            Word::Mark('?') => Count::Optional,
+            Word::Mark('*') => Count::Any,
+            Word::Mark('+') => Count::AtLeastOne,
+            _ => return Ok(part),
+        };
+        self.advance()?;
+        let greedy = self.eat('!')?;
+        Ok(part.wrap(start..self.end, |body| Expr::Repeat { body, count, greedy }))
+    }
+
+    fn atom(&mut self, depth: usize) -> Result<Spanned> {
+        let span = self.span.clone();
+        if self.eat('(')? {
+            if depth == limits::NESTING {
+                let message = format!("a rule may nest at most {} levels", limits::NESTING);
+                return Err(self.error(ErrorKind::Limit, message, span));
+            }
+            if self.eat(')')? {
+                return Ok(Spanned::leaf(Expr::Sequence(Vec::new()), span.start..self.end));
+            }
+            let group = self.choice(depth + 1)?;
+            self.expect(')')?;
+            return Ok(group);
+        }
+        if self.eat('$')? {
+            let label = self.name("a label")?.0.to_owned();
+            return Ok(Spanned::leaf(Expr::Echo(label), span.start..self.end));
+        }
+        let mention = match self.spelling()? {
+            Some(pattern) => Mention::Spelling(pattern),
+            None => Mention::Name(self.name("a name, a literal, a regex or `(`")?.0),
+        };
+        if self.mentions.len() == limits::NODES {
+            let message = format!("the rules may have at most {} parts", limits::NODES);
+            return Err(self.error(ErrorKind::Limit, message, span));
+        }
+        self.mentions.push((mention, span.clone()));
+        Ok(Spanned::leaf(Expr::Token(TokenId(self.mentions.len() - 1)), span))
+    }
+}

@@ -1,0 +1,319 @@
+//! One attempt at a sample: the parser run backwards, a token at a time.
+//!
+//! Each step decides its way down to the next token and spells it. A step is taken back if the
+//! parser would have decided otherwise, which greedy repeats can cause, or if the lexer would have
+//! cut the text otherwise. So whatever comes out parses.
+
+use super::Sampler;
+use super::chars::{below, weighted};
+use super::text::Text;
+use crate::{Count, NodeId, NodeKind, Sample, TokenId, TokenSet};
+
+/// Below this many nested rules, only the way out is taken.
+const DEEPEST: u32 = 80;
+/// Failed tries at one step before earlier steps are taken back.
+const TRIES: u32 = 12;
+/// Failed tries in all before the attempt is given up.
+const FAILURES: u32 = 300;
+/// Nodes visited and bytes scanned before the attempt is given up.
+const WORK: usize = 2_000_000;
+
+/// How a sample is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Style {
+    /// The plainest text of each token, and trivia only where it is needed.
+    Plain,
+    /// Any text, and trivia only where it is needed.
+    Dense,
+    /// The plainest trivia between tokens.
+    Spaced,
+    /// Any trivia anywhere.
+    Loose,
+}
+
+/// What a sample should be like.
+pub(super) struct Wish {
+    pub start: NodeId,
+    /// Bytes to spend beyond the least.
+    pub spare: u64,
+    /// Nodes to pass through, each below the one before, from `start` on.
+    pub route: Vec<NodeId>,
+    pub style: Style,
+}
+
+/// A node that is yet to be derived. Frames form a linked stack, so old stacks stay intact.
+#[derive(Clone, Copy)]
+struct Frame {
+    node: NodeId,
+    /// For a repeat, that its body has been derived already.
+    again: bool,
+    spare: u64,
+    /// Its position in the route, if it is on it.
+    on_route: Option<usize>,
+    /// The call of a rule that it belongs to.
+    call: usize,
+    depth: u32,
+    under: Option<usize>,
+}
+
+/// All that is needed to take steps back.
+#[derive(Clone, Copy)]
+struct Mark {
+    top: Option<usize>,
+    frames: usize,
+    lexemes: usize,
+    kept: usize,
+    passed: usize,
+}
+
+pub(super) struct Derivation<'s, 'g> {
+    pub(super) sampler: &'s mut Sampler<'g>,
+    pub(super) wish: &'s Wish,
+    pub(super) text: Text<'g>,
+    /// The tokens that compete for the next lexeme.
+    pub(super) enabled: TokenSet,
+    /// The tokens that would have made the parser enter a part that this step left out.
+    forbidden: TokenSet,
+    /// Failed tries at this step. The more there are, the less it keeps to the wish.
+    pub(super) tries: u32,
+    frames: Vec<Frame>,
+    top: Option<usize>,
+    /// The lexeme that each call keeps in each slot, latest last.
+    kept: Vec<((usize, usize), usize)>,
+    /// The leaves derived so far.
+    passed: Vec<NodeId>,
+    /// Bytes that earlier nodes had no use for.
+    unspent: u64,
+}
+
+impl<'s, 'g> Derivation<'s, 'g> {
+    /// A sample and the leaves that it passes, unless the attempt gets stuck.
+    pub fn run(sampler: &'s mut Sampler<'g>, wish: &'s Wish) -> Option<(Sample, Vec<NodeId>)> {
+        let root = Frame {
+            node: wish.start,
+            again: false,
+            spare: wish.spare,
+            on_route: (!wish.route.is_empty()).then_some(0),
+            call: 0,
+            depth: 0,
+            under: None,
+        };
+        let mut this = Self {
+            text: Text::new(sampler.checked.automaton()),
+            enabled: sampler.checked.always().clone(),
+            sampler,
+            wish,
+            forbidden: TokenSet::new(),
+            tries: 0,
+            frames: vec![root],
+            top: Some(0),
+            kept: Vec::new(),
+            passed: Vec::new(),
+            unspent: 0,
+        };
+        let mut marks = Vec::new();
+        let mut failures = 0;
+        while failures < FAILURES && this.text.work < WORK {
+            let mut mark = this.mark();
+            match this.step() {
+                Some(true) => return Some((this.text.finish(), this.passed)),
+                Some(false) => {
+                    marks.push(mark);
+                    this.tries = 0;
+                    continue;
+                }
+                None => (failures, this.tries) = (failures + 1, this.tries + 1),
+            }
+            if this.tries > TRIES {
+                let back = 1 + below(&mut this.sampler.rng, (failures / TRIES) as usize);
+                mark = marks.drain(marks.len().saturating_sub(back)..).next().unwrap_or(mark);
+                this.tries = TRIES / 2;
+            }
+            this.restore(mark);
+        }
+        None
+    }
+
+    fn mark(&self) -> Mark {
+        Mark {
+            top: self.top,
+            frames: self.frames.len(),
+            lexemes: self.text.lexeme_count(),
+            kept: self.kept.len(),
+            passed: self.passed.len(),
+        }
+    }
+
+    fn restore(&mut self, mark: Mark) {
+        self.top = mark.top;
+        self.frames.truncate(mark.frames);
+        self.text.truncate(mark.lexemes);
+        self.kept.truncate(mark.kept);
+        self.passed.truncate(mark.passed);
+        self.unspent = 0;
+    }
+
+    /// Derives the next token or the end, and says whether it was the end.
+    fn step(&mut self) -> Option<bool> {
+        let checked = self.sampler.checked;
+        self.enable();
+        self.forbidden.clear();
+        let mut keep = None;
+        while let Some(top) = self.top {
+            let mut frame = self.frames[top];
+            self.top = frame.under;
+            frame.spare = frame.spare.saturating_add(std::mem::take(&mut self.unspent));
+            self.text.work += 1;
+            match &checked.node(frame.node).kind {
+                _ if self.text.work > WORK => return None,
+                &NodeKind::Token(token) => {
+                    self.read(frame, token, None)?;
+                    self.kept.extend(keep.map(|key| (key, self.text.lexeme_count() - 1)));
+                    return Some(false);
+                }
+                &NodeKind::Echo { token, slot } => {
+                    let kept = self.kept.iter().rfind(|kept| kept.0 == (frame.call, slot))?;
+                    let text = self.text.lexeme(kept.1).to_owned();
+                    return self.read(frame, token, Some(text)).map(|()| false);
+                }
+                &NodeKind::Rule(rule) => {
+                    let inner = Frame { call: self.frames.len(), depth: frame.depth + 1, ..frame };
+                    self.push(inner, checked.body(rule), frame.spare);
+                }
+                &NodeKind::Labelled { body, slot, .. } => {
+                    keep = slot.map(|slot| (frame.call, slot));
+                    self.push(frame, body, frame.spare);
+                }
+                NodeKind::Sequence(parts) => self.sequence(frame, parts),
+                NodeKind::Choice(alternatives) => self.choice(frame, alternatives),
+                &NodeKind::Repeat { body, count, .. } => self.repeat(frame, body, count),
+            }
+        }
+        self.write_end();
+        Some(true)
+    }
+
+    fn enable(&mut self) {
+        let checked = self.sampler.checked;
+        if checked.contextual().is_empty() {
+            return;
+        }
+        self.enabled.clear();
+        self.enabled.union_with(checked.always());
+        for index in std::iter::successors(self.top, |&index| self.frames[index].under) {
+            let (frame, node) = (&self.frames[index], checked.node(self.frames[index].node));
+            self.enabled.union_with(&node.first);
+            if !node.nullable && !frame.again {
+                break;
+            }
+        }
+    }
+
+    fn read(&mut self, frame: Frame, token: TokenId, echo: Option<String>) -> Option<()> {
+        self.passed.push(frame.node);
+        self.unspent = frame.spare;
+        (!self.forbidden.contains(token) && self.write(token, echo)).then_some(())
+    }
+
+    fn push(&mut self, above: Frame, node: NodeId, spare: u64) {
+        let on_route = above.on_route.map(|at| at + 1).filter(|_| self.routed(above) == Some(node));
+        self.push_frame(Frame { node, spare, on_route, again: false, ..above });
+    }
+
+    fn push_frame(&mut self, frame: Frame) {
+        self.frames.push(Frame { under: self.top, ..frame });
+        self.top = Some(self.frames.len() - 1);
+    }
+
+    /// The node that the route takes after this frame's.
+    fn routed(&self, frame: Frame) -> Option<NodeId> {
+        self.wish.route.get(frame.on_route? + 1).copied()
+    }
+
+    /// Whether to head for the end by the shortest way.
+    fn closing(&self, frame: Frame) -> bool {
+        let long = self.text.bytes() as u64 > 4 * self.wish.spare + 40;
+        self.wish.style == Style::Plain || long || frame.depth > DEEPEST
+    }
+
+    /// Whether this decision should be left to chance, as the wished one keeps failing.
+    fn strays(&mut self) -> bool {
+        self.tries > 1 && self.sampler.rng.u32(..2 * TRIES) < self.tries
+    }
+
+    fn sequence(&mut self, frame: Frame, parts: &[NodeId]) {
+        self.passed.extend(parts.is_empty().then_some(frame.node));
+        let plan = &self.sampler.plan;
+        let mut takers = parts.iter().filter(|&&part| plan.room(part) > 0).count() as u64;
+        let mut spare = frame.spare;
+        for &part in parts.iter().rev() {
+            let room = self.sampler.plan.room(part);
+            let share = match takers {
+                _ if room == 0 => 0,
+                1 => spare,
+                _ => self.sampler.rng.u64(..=2 * spare / takers).min(room),
+            };
+            takers -= u64::from(room > 0);
+            spare -= share;
+            self.push(frame, part, share);
+        }
+        self.unspent = spare;
+    }
+
+    fn choice(&mut self, frame: Frame, alternatives: &[NodeId]) {
+        let (closing, strays, routed) = (self.closing(frame), self.strays(), self.routed(frame));
+        let Sampler { checked, plan, rng, .. } = &mut *self.sampler;
+        let extra = |id: NodeId| plan.least[id.0] - plan.least[frame.node.0];
+        let weights = alternatives.iter().map(|&id| {
+            if strays {
+                1.0
+            } else if closing {
+                f32::from(extra(id) == 0) * plan.appeal[id.0]
+            } else if extra(id) > frame.spare {
+                plan.appeal[id.0] / (1.5 + (extra(id) - frame.spare) as f32 / 2.0)
+            } else {
+                // The more there is to spend, the more an alternative must be able to grow.
+                let taken = extra(id).saturating_add(plan.room(id)).min(frame.spare);
+                plan.appeal[id.0] * (taken + 4) as f32 / (frame.spare + 4) as f32
+            }
+        });
+        let chosen = routed.unwrap_or_else(|| alternatives[weighted(rng, weights)]);
+        if checked.node(chosen).nullable {
+            for &other in alternatives.iter().filter(|&&other| other != chosen) {
+                self.forbidden.union_with(&checked.node(other).first);
+            }
+        }
+        let spare = frame.spare.saturating_sub(extra(chosen));
+        self.text.work += alternatives.len() / 8;
+        self.push(frame, chosen, spare);
+    }
+
+    fn repeat(&mut self, frame: Frame, body: NodeId, count: Count) {
+        let required = count == Count::AtLeastOne && !frame.again;
+        let cost = if required { 0 } else { self.sampler.plan.least[body.0] };
+        let chance = if required || self.routed(frame).is_some() {
+            1.0
+        } else if self.strays() {
+            0.5
+        } else if self.closing(frame) {
+            0.0
+        } else if cost > frame.spare {
+            0.15
+        } else {
+            let most = if frame.again { 0.85 } else { 0.95 };
+            most * (frame.spare + 2) as f32 / (frame.spare + 8) as f32
+        };
+        if self.sampler.rng.f32() >= chance {
+            self.forbidden.union_with(&self.sampler.checked.node(body).first);
+            self.unspent = frame.spare;
+            return;
+        }
+        let spare = frame.spare.saturating_sub(cost);
+        let mut share = spare;
+        if count != Count::Optional {
+            share = self.sampler.rng.u64(..=spare).min(self.sampler.plan.room(body));
+            self.push_frame(Frame { again: true, spare: spare - share, on_route: None, ..frame });
+        }
+        self.push(frame, body, share);
+    }
+}

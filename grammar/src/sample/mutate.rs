@@ -1,0 +1,56 @@
+//! Texts one edit away from a sentence.
+
+use std::ops::Range;
+
+use super::chars::below;
+use super::{Sample, Sampler};
+
+impl Sampler<'_> {
+    /// The sample with a character or a token deleted, inserted, replaced, doubled or swapped with
+    /// the next, or with its end cut off. The grammar may or may not accept the result.
+    pub fn mutate(&mut self, sample: &Sample) -> String {
+        let text = sample.text.as_str();
+        let by_token = self.rng.bool();
+        let pieces: Vec<Range<usize>> = if by_token {
+            let tokens = sample.lexemes.iter().filter(|(token, _)| !self.trivia.contains(token));
+            tokens.map(|(_, span)| span.clone()).collect()
+        } else {
+            text.char_indices().map(|(at, c)| at..at + c.len_utf8()).collect()
+        };
+        let index = below(&mut self.rng, pieces.len());
+        let piece = pieces.get(index).cloned().unwrap_or(0..0);
+        let (before, old, after) = (&text[..piece.start], &text[piece.clone()], &text[piece.end..]);
+        match (self.rng.u8(..12), pieces.get(index + 1)) {
+            (0..=2, _) => [before, after].concat(),
+            (3, _) => [before, old, old, after].concat(),
+            (4, _) => before.to_owned(),
+            (5, Some(next)) => {
+                let gap = &text[piece.end..next.start];
+                [before, &text[next.clone()], gap, old, &text[next.end..]].concat()
+            }
+            (5..=6, _) => [before, old, &self.stray_piece(by_token), after].concat(),
+            (7..=8, _) => [before, &self.stray_piece(by_token), old, after].concat(),
+            _ => [before, &self.stray_piece(by_token), after].concat(),
+        }
+    }
+
+    /// The text of any token, or any one character.
+    fn stray_piece(&mut self, by_token: bool) -> String {
+        let mut text = String::new();
+        let token = below(&mut self.rng, self.spellers.len());
+        if let Some(speller) = self.spellers.get_mut(token) {
+            speller.spell(&mut self.rng, 3, &mut text);
+        }
+        if by_token && !text.is_empty() {
+            return text;
+        }
+        let own = text.chars().nth(below(&mut self.rng, text.chars().count()));
+        match (self.rng.u8(..16), own) {
+            (0, _) => self.rng.char('\0'..' '),
+            (1, _) => self.rng.char('\x7F'..='\u{3FF}'),
+            (2..=7, Some(own)) => own,
+            _ => self.rng.char(' '..='~'),
+        }
+        .to_string()
+    }
+}
