@@ -25,6 +25,8 @@ pub mod interpret;
 pub mod limits;
 mod model;
 mod notation;
+#[cfg(feature = "random")]
+pub mod random;
 mod sample;
 mod token_set;
 

@@ -195,7 +195,11 @@ impl Item<'_> {
             }
             was_broken = false;
             for (index, word) in words.iter().enumerate() {
-                if index > 0 && width(&line) + width(word) + "  ;".len() > WIDTH {
+                // An inner alternative stays whole too, if it is short.
+                let rest = words[index + 1..].iter().take_while(|next| !next.starts_with('|'));
+                let rest: usize = rest.take(WIDTH).map(|next| width(next) + 1).sum();
+                let rest = if word.starts_with('|') && rest < WIDTH / 2 { rest } else { 0 };
+                if index > 0 && width(&line) + width(word) + rest + "  ;".len() > WIDTH {
                     writeln!(f, "{line}")?;
                     line = " ".repeat(head_width + " =  ".len());
                     was_broken = true;

@@ -274,7 +274,8 @@ impl<'s, 'g> Derivation<'s, 'g> {
             } else {
                 // The more there is to spend, the more an alternative must be able to grow.
                 let taken = extra(id).saturating_add(plan.room(id)).min(frame.spare);
-                plan.appeal[id.0] * (taken + 4) as f32 / (frame.spare + 4) as f32
+                let share = (taken + 8) as f32 / (frame.spare + 8) as f32;
+                plan.appeal[id.0] * share * share
             }
         });
         let chosen = routed.unwrap_or_else(|| alternatives[weighted(rng, weights)]);
@@ -300,8 +301,9 @@ impl<'s, 'g> Derivation<'s, 'g> {
         } else if cost > frame.spare {
             0.15
         } else {
-            let most = if frame.again { 0.85 } else { 0.95 };
-            most * (frame.spare + 2) as f32 / (frame.spare + 8) as f32
+            // A run of single characters, such as a name, should not use up all there is to spend.
+            let most = if frame.again && self.sampler.plan.room(body) == 0 { 0.85 } else { 0.97 };
+            most * (frame.spare + 2) as f32 / (frame.spare + 6) as f32
         };
         if self.sampler.rng.f32() >= chance {
             self.forbidden.union_with(&self.sampler.checked.node(body).first);

@@ -8,6 +8,7 @@ mod plan;
 mod text;
 mod write;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use fastrand::Rng;
@@ -45,6 +46,8 @@ pub struct Sampler<'g> {
     passed: Vec<bool>,
     /// The position in [`Plan::leaves`] of the next leaf to aim at. It wraps round.
     turn: usize,
+    /// The short sentences given so far, which chance would repeat too often.
+    short: HashSet<String>,
 }
 
 impl<'g> Sampler<'g> {
@@ -57,7 +60,16 @@ impl<'g> Sampler<'g> {
         trivia.sort_by_key(|id| (spellers[id.0].plainest.len(), spellers[id.0].plainest != " "));
         let plan = Plan::new(checked, &spellers);
         let passed = vec![false; checked.nodes().len()];
-        Self { checked, rng: Rng::with_seed(seed), spellers, trivia, plan, passed, turn: 0 }
+        Self {
+            checked,
+            rng: Rng::with_seed(seed),
+            spellers,
+            trivia,
+            plan,
+            passed,
+            turn: 0,
+            short: HashSet::new(),
+        }
     }
 
     /// The next sentence. There may be none, for a token can lose every match to another, and a
@@ -68,10 +80,22 @@ impl<'g> Sampler<'g> {
 
     /// The next sentence, with its tokens.
     pub fn sample_lexemes(&mut self) -> Option<Sample> {
+        let mut sample = self.any_sample()?;
+        for _ in 0..2 {
+            let is_short = sample.text.len() <= 16 && self.short.len() < 10_000;
+            if !is_short || self.short.insert(sample.text.clone()) {
+                break;
+            }
+            sample = self.any_sample().unwrap_or(sample);
+        }
+        Some(sample)
+    }
+
+    fn any_sample(&mut self) -> Option<Sample> {
         (0..ATTEMPTS).find_map(|attempt| {
             let goal = if attempt == 0 { self.next_goal() } else { None };
-            let magnitude = 2 << self.rng.u32(..9);
-            let spare = self.rng.u64(..magnitude) >> (attempt / 2);
+            let magnitude = 4 << self.rng.u32(..8);
+            let spare = self.rng.u64(magnitude / 4..magnitude) >> (attempt / 2);
             self.attempt(goal, spare)
         })
     }
