@@ -2,7 +2,10 @@
 
 mod commands;
 mod files;
+mod grammar_file;
 mod outcome;
+mod parser_options;
+mod snippet;
 mod terminal;
 
 use std::process::ExitCode;

@@ -1,1 +1,99 @@
-//! Runs a grammar without generating code.
+//! Parses with a grammar directly, with the verdicts, trees and errors of generated code.
+//!
+//! ```
+//! use ostend_grammar::{Checked, interpret::Interpreter};
+//!
+//! let checked = Checked::read("ostend 1\nlist = \"(\" list* \")\" ;", "list.ostend")?;
+//! let interpreter = Interpreter::new(&checked);
+//! assert!(interpreter.accepts("(()())"));
+//! let error = interpreter.validate("(()").unwrap_err();
+//! assert_eq!(error.to_string(), "1:4: expected `(` or `)`, found the end of the input");
+//! # Ok::<(), ostend_grammar::GrammarError>(())
+//! ```
+
+mod kind;
+mod lexicon;
+mod steps;
+
+use ostend_runtime::machine::{Machine, Program};
+pub use ostend_runtime::{Cause, DEFAULT_MAX_DEPTH, Event, Position};
+
+pub use kind::{Kind, Label};
+use lexicon::Tokens;
+pub use lexicon::{describe, first_bytes};
+pub use steps::Steps;
+
+use crate::{Checked, RuleId};
+
+/// Why a text was rejected.
+pub type Error = ostend_runtime::Error<Kind>;
+/// A syntax tree that borrows its source.
+pub type Tree<'s> = ostend_runtime::Tree<'s, Kind>;
+/// A rule's phrase or a token, in a [`Tree`].
+pub type Node<'t> = ostend_runtime::Node<'t, Kind>;
+
+/// A parser for a grammar. It takes linear time, and no more call stack for deep input.
+#[derive(Clone, Debug)]
+pub struct Interpreter<'g> {
+    tokens: Tokens<'g>,
+    program: Program<Kind>,
+    labels: Vec<&'g str>,
+    start: RuleId,
+    max_depth: usize,
+}
+
+impl<'g> Interpreter<'g> {
+    /// A parser for the grammar's first rule.
+    pub fn new(checked: &'g Checked) -> Self {
+        let Steps { rules, labels } = Steps::new(checked);
+        Interpreter {
+            tokens: Tokens::new(checked),
+            program: Program::new(rules.iter().map(Vec::as_slice)),
+            labels,
+            start: RuleId(0),
+            max_depth: DEFAULT_MAX_DEPTH,
+        }
+    }
+
+    /// Parses texts as phrases of another rule of the grammar.
+    #[must_use]
+    pub fn starting_at(self, start: RuleId) -> Self {
+        Interpreter { start, ..self }
+    }
+
+    /// Sets how many rules may wait for another to end. See [`DEFAULT_MAX_DEPTH`].
+    #[must_use]
+    pub fn with_max_depth(self, max_depth: usize) -> Self {
+        Interpreter { max_depth, ..self }
+    }
+
+    /// Whether the text is in the language. This does no work for an error.
+    pub fn accepts(&self, text: &str) -> bool {
+        self.machine().accepts(text)
+    }
+
+    /// Finds the text's first error, and builds no tree.
+    pub fn validate(&self, text: &str) -> Result<(), Error> {
+        self.machine().validate(text)
+    }
+
+    /// Builds the text's tree, or stops at its first error.
+    pub fn parse<'s>(&self, text: &'s str) -> Result<Tree<'s>, Error> {
+        self.machine().parse(text)
+    }
+
+    /// Builds a tree whatever the text, with error nodes, and finds all its errors.
+    pub fn recover<'s>(&self, text: &'s str) -> (Tree<'s>, Vec<Error>) {
+        self.machine().recover(text)
+    }
+
+    /// The name of a label on a node of one of this parser's trees.
+    pub fn label_name(&self, label: Label) -> &'g str {
+        self.labels[label.index()]
+    }
+
+    fn machine(&self) -> Machine<'_, Tokens<'g>> {
+        let (start, max_depth) = (self.start.into(), self.max_depth);
+        Machine { lexicon: &self.tokens, program: &self.program, start, max_depth }
+    }
+}
