@@ -1,5 +1,6 @@
 //! Oracles, and three learners that each give a grammar.
 
+pub mod examples;
 pub mod network;
 pub mod oracle;
 pub mod positive;

@@ -1,4 +1,34 @@
 //! Whatever says whether an input belongs to the language.
+//!
+//! A closure is an [`Oracle`], and so is a program ([`CommandOracle`]). Every other concern is an
+//! oracle that wraps an oracle. From the learner inwards, the command stacks them like this:
+//!
+//! | wrapper | its job |
+//! | --- | --- |
+//! | [`Supervisor`] | remembers answers, notices wrong ones, and then votes |
+//! | [`Budget`] | counts queries, and stops at the [`Limits`] |
+//! | [`Pool`] | shares a batch among workers |
+//! | [`Journalled`] | writes each answer down, and replays those of an unfinished run |
+//!
+//! [`learn_checked`] is all that a build script needs.
+
+mod audit;
+mod budget;
+pub(crate) mod command;
+mod journal;
+mod pool;
+mod supervisor;
+mod vet;
+
+pub use audit::learn_checked;
+pub use budget::{Budget, Limits};
+pub use command::{
+    Command, CommandError, CommandOracle, Identity, Judge, Log, Mode, Observation, Pattern,
+};
+pub use journal::{Journal, JournalError, Journalled, Start};
+pub use pool::Pool;
+pub use supervisor::Supervisor;
+pub use vet::Unfit;
 
 /// An oracle's answer about one input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +62,11 @@ pub enum Stop {
 pub trait Oracle {
     /// Gives one verdict for each input, in order.
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop>;
+
+    /// Gives the verdict on one input.
+    fn ask_one(&mut self, input: &str) -> Result<Verdict, Stop> {
+        Ok(self.ask(&[input])?.pop().unwrap_or(Verdict::NoAnswer))
+    }
 }
 
 impl<F: FnMut(&str) -> bool> Oracle for F {
@@ -39,4 +74,9 @@ impl<F: FnMut(&str) -> bool> Oracle for F {
         let verdict = |accepted| if accepted { Verdict::Accept } else { Verdict::Reject };
         Ok(inputs.iter().map(|input| verdict(self(input))).collect())
     }
+}
+
+/// Locks `mutex`. What the oracles keep behind one stays sound if a thread panics.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,1 +1,154 @@
-//! Carrying names and comments over to a grammar learned again.
+//! Learning a grammar again, without losing what its user put into it.
+//!
+//! The earlier grammar's [`samples`] join the examples, so the new one covers what it did. Then
+//! [`carry_over`] gives the new grammar the earlier one's names, labels and comments.
+
+mod marks;
+mod matching;
+mod seal;
+
+use std::collections::BTreeSet;
+
+use ostend_grammar::{Caveat, Checked, Expr, Grammar, Rule, RuleId, Sampler, TokenId};
+
+use self::matching::Matching;
+pub use self::seal::{is_seal, is_untouched, sealed};
+use crate::Example;
+
+/// Sentences that together use all of `earlier`. The oracle has yet to approve them.
+pub fn samples(earlier: &Checked) -> Vec<Example> {
+    const RANDOM: usize = 40;
+    let mut sampler = Sampler::new(earlier, 0);
+    let mut texts = sampler.cover();
+    texts.extend((0..RANDOM).map_while(|_| sampler.sample()));
+    let example = |text| Example { name: format!("the earlier grammar's sample {text:?}"), text };
+    texts.into_iter().map(example).collect()
+}
+
+/// The inputs that `grammar` rejects on purpose.
+pub fn rejects(grammar: &Grammar) -> impl Iterator<Item = &str> {
+    grammar.caveats.iter().filter_map(|caveat| match caveat {
+        Caveat::Reject(input) => Some(input.as_str()),
+        Caveat::Inexact(_) => None,
+    })
+}
+
+/// A new grammar in an earlier one's words.
+#[derive(Clone, Debug)]
+pub struct Refined {
+    /// It has the new grammar's language and caveats.
+    pub grammar: Grammar,
+    /// The names and labels that it has no place for. Their comments are now at its top.
+    pub lost: Vec<String>,
+}
+
+/// Gives `new` the names, labels, comments and order of rules that `earlier` has.
+///
+/// A rule that was split off by hand is split off again, where the new grammar has the same piece.
+pub fn carry_over(earlier: &Checked, new: &Checked) -> Refined {
+    let matching = Matching::new(earlier, new);
+    let (old, plain) = (earlier.grammar(), new.grammar());
+    let mut marked = (plain.clone(), matching.clone());
+    marks::transfer(old, &mut marked.0, &mut marked.1);
+    // A label can be misplaced, as when it ends up apart from its echo. Names alone cannot.
+    let mut grammar = [marked, (plain.clone(), matching)]
+        .into_iter()
+        .find_map(|(grammar, matching)| Checked::new(renamed(old, grammar, &matching)).ok())
+        .map_or_else(|| plain.clone(), Checked::into_grammar);
+    keep_comments(old, &mut grammar);
+    let kept = names(&grammar);
+    Refined { lost: names(old).difference(&kept).cloned().collect(), grammar }
+}
+
+fn renamed(old: &Grammar, mut new: Grammar, matching: &Matching) -> Grammar {
+    let old_rule = |id| matching.old_rule(RuleId(id)).map(|id| &old.rules[id.0]);
+    // A name that code may still use must not come to mean something else.
+    let mut taken = names(old);
+    for (id, rule) in new.rules.iter_mut().enumerate() {
+        match old_rule(id) {
+            Some(old) => (rule.name, rule.comments) = (old.name.clone(), old.comments.clone()),
+            None => rule.name = fresh(&rule.name, &mut taken),
+        }
+    }
+    for (id, token) in new.tokens.iter_mut().enumerate() {
+        let old = matching.old_token(TokenId(id)).map(|id| &old.tokens[id.0]);
+        let old_name = old.and_then(|old| old.name.clone());
+        token.name = old_name.or_else(|| Some(fresh(token.name.as_ref()?, &mut taken)));
+        if let Some(old) = old {
+            token.comments.clone_from(&old.comments);
+        }
+    }
+    reorder(&mut new, matching);
+    new.mark_greedy();
+    new.normalize();
+    new
+}
+
+fn fresh(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let mut fresh = name.to_owned();
+    for number in 2.. {
+        if taken.insert(fresh.clone()) {
+            break;
+        }
+        fresh = format!("{name}_{number}");
+    }
+    fresh
+}
+
+/// Puts the rules in their earlier order, and each new one after the one that it followed.
+fn reorder(grammar: &mut Grammar, matching: &Matching) {
+    let mut place = RuleId(0);
+    let mut rules: Vec<(RuleId, RuleId, Rule)> = Vec::new();
+    for (id, rule) in std::mem::take(&mut grammar.rules).into_iter().enumerate() {
+        place = matching.old_rule(RuleId(id)).unwrap_or(place);
+        rules.push((place, RuleId(id), rule));
+    }
+    rules.sort_by_key(|(place, id, _)| (*id != matching.start, *place));
+    let mut moved = vec![RuleId(0); rules.len()];
+    for (position, (_, id, _)) in rules.iter().enumerate() {
+        moved[id.0] = RuleId(position);
+    }
+    for (_, _, mut rule) in rules {
+        rule.body.for_each_mut(|expr| {
+            if let Expr::Rule(id) = expr {
+                *id = moved[id.0];
+            }
+        });
+        grammar.rules.push(rule);
+    }
+}
+
+/// Keeps the comments at the top, and moves there those whose rule or token is gone.
+fn keep_comments(old: &Grammar, new: &mut Grammar) {
+    let mut top: Vec<String> = old.comments.iter().filter(|line| !is_seal(line)).cloned().collect();
+    top.extend(new.comments.iter().filter(|line| !old.comments.contains(line)).cloned());
+    let placed: Vec<&[String]> = commented(new).map(|(_, comments)| comments).collect();
+    for (name, comments) in commented(old).filter(|(_, comments)| !placed.contains(comments)) {
+        top.push(format!("About {name}, which is gone:"));
+        top.extend_from_slice(comments);
+    }
+    new.comments = top;
+}
+
+/// The rules and tokens that have comments.
+fn commented(grammar: &Grammar) -> impl Iterator<Item = (String, &[String])> {
+    let rules = grammar.rules.iter().map(|rule| (rule.name.clone(), rule.comments.as_slice()));
+    let tokens = grammar.tokens.iter().enumerate();
+    let tokens = tokens.map(|(id, token)| (grammar.token_label(TokenId(id)), &token.comments[..]));
+    rules.chain(tokens).filter(|(_, comments)| !comments.is_empty())
+}
+
+/// Each name of a rule or a token, and each label as `rule.label`.
+fn names(grammar: &Grammar) -> BTreeSet<String> {
+    let mut names: BTreeSet<String> =
+        grammar.tokens.iter().flat_map(|it| it.name.clone()).collect();
+    for rule in &grammar.rules {
+        names.insert(rule.name.clone());
+        for expr in rule.body.preorder() {
+            if let Expr::Labelled(label, _) = expr {
+                names.insert(format!("{}.{label}", rule.name));
+            }
+        }
+    }
+    names
+}

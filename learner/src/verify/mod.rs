@@ -1,1 +1,197 @@
 //! Testing a grammar against an oracle.
+//!
+//! Samples of the grammar show where it is too wide. Near misses of those, and files that were
+//! held back, show where it is too narrow.
+
+mod deliberate;
+mod shrink;
+
+use std::collections::BTreeSet;
+
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Checked, RuleId, Sampler};
+
+use self::deliberate::Deliberate;
+use self::shrink::shrink;
+use crate::oracle::{Oracle, Stop, Supervisor, Unfit, Verdict};
+use crate::{Disagreement, Example, refine};
+
+/// Differences are shrunk until this many distinct ones are known, or so many have been tried.
+const MAX_DISTINCT: usize = 10;
+const MAX_SHRUNK: usize = 30;
+
+/// How hard to test.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// How many samples to draw, and how many near misses to make of them.
+    pub samples: usize,
+    /// Seeds the sampler.
+    pub seed: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options { samples: 1000, seed: 0 }
+    }
+}
+
+/// On how many inputs the grammar and the oracle agree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Share {
+    /// The inputs with one verdict from both.
+    pub agreed: usize,
+    /// All inputs, less those with a deliberate difference or no answer.
+    pub total: usize,
+}
+
+/// What testing found.
+#[derive(Clone, Debug, Default)]
+pub struct Verification {
+    /// Of the grammar's samples, those that the oracle accepts.
+    pub precision: Share,
+    /// Of the files that the oracle accepts, those that the grammar does.
+    pub recall: Share,
+    /// Of the near misses, those on which both agree.
+    pub near_misses: Share,
+    /// The shortest differences that the grammar does not record as deliberate, shrunk.
+    pub disagreements: Vec<Disagreement>,
+    /// The names of the files that differ so.
+    pub differing_files: Vec<String>,
+    /// Inputs that the grammar says it rejects, but accepts.
+    pub broken_promises: Vec<String>,
+    /// How many inputs only the oracle accepts because the grammar means it so.
+    pub deliberate: usize,
+    /// The rules that no file uses, if there were files.
+    pub uncovered: Vec<RuleId>,
+    /// What was noticed of the oracle.
+    pub notice: Option<String>,
+}
+
+impl Verification {
+    /// Whether every difference that was found is deliberate.
+    pub fn passed(&self) -> bool {
+        self.disagreements.is_empty() && self.broken_promises.is_empty()
+    }
+}
+
+/// Where an input comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Sample,
+    NearMiss,
+    File,
+}
+
+/// Compares `grammar` with `oracle` on its samples, on near misses, and on `files`.
+pub fn verify(
+    grammar: &Checked,
+    files: &[Example],
+    oracle: &mut dyn Oracle,
+    options: Options,
+) -> Result<Verification, Unfit> {
+    let [samples, near_misses] = draw(grammar, options);
+    let mut oracle = Supervisor::new(oracle);
+    oracle.check(if files.is_empty() { &samples } else { files })?;
+    let sources =
+        [(Source::Sample, &samples[..]), (Source::NearMiss, &near_misses), (Source::File, files)];
+    let inputs: Vec<(Source, &Example)> = (sources.into_iter())
+        .flat_map(|(source, inputs)| inputs.iter().map(move |input| (source, input)))
+        .collect();
+    let parser = Interpreter::new(grammar);
+    let was_voting = oracle.is_voting();
+    let mut found = compare(grammar, &parser, &inputs, &mut oracle)?;
+    if oracle.is_voting() != was_voting {
+        found = compare(grammar, &parser, &inputs, &mut oracle)?;
+    }
+    let broken = refine::rejects(grammar.grammar()).filter(|input| parser.accepts(input));
+    found.broken_promises = broken.map(str::to_owned).collect();
+    found.uncovered = uncovered(grammar, &parser, files);
+    found.notice = oracle.notice();
+    Ok(found)
+}
+
+/// Distinct samples, and distinct near misses of them.
+fn draw(grammar: &Checked, options: Options) -> [Vec<Example>; 2] {
+    let mut sampler = Sampler::new(grammar, options.seed);
+    let mut samples: BTreeSet<String> = sampler.cover().into_iter().collect();
+    let mut near_misses = BTreeSet::new();
+    for _ in 0..options.samples {
+        let Some(sample) = sampler.sample_lexemes() else { break };
+        near_misses.insert(sampler.mutate(&sample));
+        samples.insert(sample.text);
+    }
+    near_misses.insert(String::new());
+    near_misses.retain(|text| !samples.contains(text));
+    let example = |text| Example { name: format!("the sample {text:?}"), text };
+    [samples, near_misses].map(|texts| texts.into_iter().map(example).collect())
+}
+
+fn compare(
+    grammar: &Checked,
+    parser: &Interpreter<'_>,
+    inputs: &[(Source, &Example)],
+    oracle: &mut Supervisor<'_>,
+) -> Result<Verification, Stop> {
+    let texts: Vec<&str> = inputs.iter().map(|(_, input)| input.text.as_str()).collect();
+    let mut found = Verification::default();
+    let mut differing = Vec::new();
+    for (&(source, input), verdict) in inputs.iter().zip(oracle.ask(&texts)?) {
+        let oracle_accepts = verdict == Verdict::Accept;
+        if verdict == Verdict::NoAnswer {
+            continue;
+        }
+        if oracle_accepts == parser.accepts(&input.text) {
+            found.count(source, oracle_accepts, true);
+        } else {
+            differing.push((source, input, oracle_accepts));
+        }
+    }
+    differing.sort_by_key(|(_, input, _)| input.text.len());
+    oracle.confirm(&differing.iter().map(|it| it.1.text.as_str()).take(100).collect::<Vec<_>>())?;
+
+    let deliberate = Deliberate::new(grammar.grammar(), parser, oracle)?;
+    let mut tried = 0;
+    for (source, input, oracle_accepts) in differing {
+        let mut is_meant = oracle_accepts && deliberate.fails_alike(&input.text);
+        if !is_meant && tried < MAX_SHRUNK && found.disagreements.len() < MAX_DISTINCT {
+            let text = shrink(&input.text, parser, oracle)?;
+            is_meant = oracle_accepts && deliberate.looks_alike(&text);
+            tried += usize::from(!is_meant);
+            let disagreement = Disagreement { text, oracle_accepts };
+            if !is_meant && !found.disagreements.contains(&disagreement) {
+                found.disagreements.push(disagreement);
+            }
+        }
+        if is_meant {
+            found.deliberate += 1;
+        } else {
+            found.count(source, oracle_accepts, false);
+            found.differing_files.extend((source == Source::File).then(|| input.name.clone()));
+        }
+    }
+    found.disagreements.sort_by_key(|it| it.text.len());
+    Ok(found)
+}
+
+impl Verification {
+    fn count(&mut self, source: Source, oracle_accepts: bool, agreed: bool) {
+        let share = match source {
+            Source::Sample => &mut self.precision,
+            Source::NearMiss => &mut self.near_misses,
+            Source::File if oracle_accepts => &mut self.recall,
+            Source::File => return,
+        };
+        share.agreed += usize::from(agreed);
+        share.total += 1;
+    }
+}
+
+fn uncovered(grammar: &Checked, parser: &Interpreter<'_>, files: &[Example]) -> Vec<RuleId> {
+    let mut is_covered = vec![files.is_empty(); grammar.grammar().rules.len()];
+    for tree in files.iter().filter_map(|file| parser.parse(&file.text).ok()) {
+        for rule in tree.root().descendants().filter_map(|node| node.kind().rule()) {
+            is_covered[rule.0] = true;
+        }
+    }
+    (0..is_covered.len()).filter(|&rule| !is_covered[rule]).map(RuleId).collect()
+}

@@ -1,0 +1,157 @@
+//! Learning from an oracle that may be wrong now and then.
+//!
+//! Asking everything twice would double the cost for every sound oracle. But a wrong answer tends
+//! to stand out: in its batch it is the odd one, and in the end the grammar disagrees with it. Only
+//! such answers are asked for again. If one changes, learning starts over, with votes.
+
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Checked, Grammar};
+
+use super::{Oracle, Stop, Supervisor, Unfit, Verdict};
+use crate::{Example, LearnError, Learned, Options, Progress};
+
+/// Of each so many answers...
+const ROUND: usize = 256;
+/// ...so many are asked for again.
+const AUDITED: usize = 4;
+
+/// Checks `oracle`, and learns from it even if it is flaky.
+pub fn learn_checked(
+    examples: &[Example],
+    oracle: &mut dyn Oracle,
+    options: &Options,
+    progress: &mut dyn FnMut(&Progress),
+) -> Result<Learned, LearnError> {
+    let mut supervisor = Supervisor::new(oracle);
+    match supervisor.vet(examples) {
+        Ok(refused) if !refused.is_empty() => {
+            let names = refused.into_keys().map(|index| examples[index].name.clone());
+            Err(LearnError::RejectedExamples(names.collect()))
+        }
+        Ok(_) | Err(Unfit::Stopped(Stop::Queries | Stop::Time | Stop::Interrupted)) => {
+            supervisor.learn(examples, options, progress)
+        }
+        Err(unfit) => Err(LearnError::Oracle(unfit.to_string())),
+    }
+}
+
+impl Supervisor<'_> {
+    /// Runs [`crate::learn`], and runs it again with votes if the oracle contradicts itself.
+    pub fn learn(
+        &mut self,
+        examples: &[Example],
+        options: &Options,
+        progress: &mut dyn FnMut(&Progress),
+    ) -> Result<Learned, LearnError> {
+        if !self.is_voting() {
+            let mut audited =
+                Audited { supervisor: self, round: Vec::new(), accepted: 0, asked: 0 };
+            let outcome = run_learner(examples, &mut audited, options, progress);
+            if let Ok(learned @ Learned { stopped: None, .. }) = &outcome {
+                // A limit that is reached only now takes nothing from the result.
+                let _ = self.audit_result(learned);
+            }
+            if !self.is_voting() {
+                return outcome;
+            }
+        }
+        let mut learned = run_learner(examples, self, options, progress)?;
+        learned.notices.extend(self.notice());
+        Ok(learned)
+    }
+
+    /// Asks again where the grammar and the answers differ, and if it is inexact, elsewhere too.
+    fn audit_result(&mut self, learned: &Learned) -> Result<(), Stop> {
+        let answers: Vec<(&str, Verdict)> = self.answers().collect();
+        let share = answers.len() / 20;
+        let mut suspects = contradicting(&learned.grammar, &answers);
+        suspects.sort_unstable_by_key(|input| (input.len(), *input));
+        suspects.truncate(if learned.is_exact() { 100 } else { 100 + share });
+        if !learned.is_exact() {
+            // Most queries are rejected, so most wrong answers are a yes.
+            let accepted = answers.iter().filter(|(_, verdict)| *verdict == Verdict::Accept);
+            let mut accepted: Vec<&str> = accepted.map(|(input, _)| *input).collect();
+            accepted.sort_unstable_by_key(|input| (input.len(), *input));
+            suspects.extend(accepted.into_iter().take(share));
+        }
+        let suspects: Vec<String> = suspects.into_iter().map(str::to_owned).collect();
+        self.confirm(&suspects.iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
+    }
+}
+
+/// The inputs to which `grammar` gives another verdict.
+fn contradicting<'a>(grammar: &Grammar, answers: &[(&'a str, Verdict)]) -> Vec<&'a str> {
+    let Ok(checked) = Checked::new(grammar.clone()) else { return Vec::new() };
+    let parser = Interpreter::new(&checked);
+    let differs = |(input, verdict): &&(&str, Verdict)| {
+        parser.accepts(input) != (*verdict == Verdict::Accept)
+    };
+    answers.iter().filter(differs).map(|(input, _)| *input).collect()
+}
+
+/// An oracle that has surprising answers repeated, and stops at the first contradiction.
+struct Audited<'a, 'b> {
+    supervisor: &'a mut Supervisor<'b>,
+    /// The most surprising answers of this round, each with how likely its verdict was.
+    round: Vec<(f64, String)>,
+    accepted: usize,
+    asked: usize,
+}
+
+impl Audited<'_, '_> {
+    fn note(&mut self, inputs: &[&str], verdicts: &[Verdict]) {
+        let accepted = verdicts.iter().filter(|verdict| **verdict == Verdict::Accept).count();
+        self.accepted += accepted;
+        self.asked += inputs.len();
+        let usual = self.accepted as f64 / self.asked as f64;
+        for (input, verdict) in inputs.iter().zip(verdicts) {
+            // The share of the others in the batch that agree, with the whole run as one more.
+            let agreeing = match verdict {
+                Verdict::Accept => (accepted - 1) as f64 + usual,
+                Verdict::Reject => (inputs.len() - accepted - 1) as f64 + 1.0 - usual,
+                Verdict::NoAnswer => continue,
+            };
+            self.round.push((agreeing / inputs.len() as f64, (*input).to_owned()));
+        }
+    }
+}
+
+impl Oracle for Audited<'_, '_> {
+    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        if self.round.len() >= ROUND {
+            self.round.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let suspects = self.round.iter().take(self.round.len() * AUDITED / ROUND);
+            self.supervisor
+                .confirm(&suspects.map(|(_, input)| input.as_str()).collect::<Vec<_>>())?;
+            self.round.clear();
+        }
+        if self.supervisor.is_voting() {
+            return Err(Stop::Interrupted);
+        }
+        let verdicts = self.supervisor.ask(inputs)?;
+        self.note(inputs, &verdicts);
+        Ok(verdicts)
+    }
+}
+
+fn run_learner(
+    examples: &[Example],
+    oracle: &mut dyn Oracle,
+    options: &Options,
+    progress: &mut dyn FnMut(&Progress),
+) -> Result<Learned, LearnError> {
+    #[allow(unused_imports)]
+    use crate::*;
+    learn(examples, oracle, options, progress)
+}
+
+/// Stands in until the crate's root has a `learn`, which then hides it.
+#[allow(dead_code)]
+fn learn(
+    _: &[Example],
+    _: &mut dyn Oracle,
+    _: &Options,
+    _: &mut dyn FnMut(&Progress),
+) -> Result<Learned, LearnError> {
+    Err(LearnError::Invalid("the learner is not built yet".into()))
+}

@@ -1,0 +1,64 @@
+//! Counting queries, and stopping.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::{Oracle, Stop, Verdict};
+
+/// When to stop asking. Clones share their interruption.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    max_queries: Option<usize>,
+    deadline: Option<Instant>,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Limits {
+    /// Stops before query number `max_queries + 1`, and at the `deadline`.
+    pub fn new(max_queries: Option<usize>, deadline: Option<Instant>) -> Self {
+        Limits { max_queries, deadline, interrupted: Arc::default() }
+    }
+
+    /// Stops as soon as possible. Any thread may call this.
+    pub fn interrupt(&self) {
+        self.interrupted.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails after an interruption or the deadline.
+    pub fn check(&self) -> Result<(), Stop> {
+        if self.interrupted.load(Ordering::Relaxed) {
+            Err(Stop::Interrupted)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Time)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// An oracle that stops at its [`Limits`], and then stays stopped.
+#[derive(Debug)]
+pub struct Budget<O> {
+    oracle: O,
+    limits: Limits,
+    asked: usize,
+}
+
+impl<O> Budget<O> {
+    /// Wraps `oracle`.
+    pub fn new(oracle: O, limits: Limits) -> Self {
+        Budget { oracle, limits, asked: 0 }
+    }
+}
+
+impl<O: Oracle> Oracle for Budget<O> {
+    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        self.limits.check()?;
+        self.asked += inputs.len();
+        if self.limits.max_queries.is_some_and(|max| self.asked > max) {
+            return Err(Stop::Queries);
+        }
+        self.oracle.ask(inputs)
+    }
+}

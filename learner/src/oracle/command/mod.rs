@@ -1,0 +1,212 @@
+//! A program as an oracle.
+
+mod identity;
+mod judge;
+mod persistent;
+pub(crate) mod process;
+mod runner;
+mod words;
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+use std::{env, fmt, io};
+
+pub use identity::Identity;
+pub use judge::{Judge, Pattern};
+pub use runner::{CommandOracle, Log, Observation};
+
+/// What stands for the input in a command line.
+const PLACEHOLDER: &str = "{}";
+
+/// How a program gets its input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// In a file, whose path replaces `{}` or else goes last.
+    #[default]
+    File,
+    /// On standard input.
+    Stdin,
+    /// As an argument, which replaces `{}` or else goes last.
+    Arg,
+    /// One process answers every query: a line with the length in bytes, then the bytes, to which
+    /// it replies with a line `1` or `0`.
+    Persistent,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: [Mode; 4] = [Mode::File, Mode::Stdin, Mode::Arg, Mode::Persistent];
+
+    /// The name that [`FromStr`] reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Mode::File => "file",
+            Mode::Stdin => "stdin",
+            Mode::Arg => "arg",
+            Mode::Persistent => "persistent",
+        }
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Mode {
+    type Err = CommandError;
+
+    fn from_str(name: &str) -> Result<Self, CommandError> {
+        let mode = Mode::ALL.into_iter().find(|mode| mode.name() == name);
+        mode.ok_or_else(|| CommandError::UnknownMode(name.to_owned()))
+    }
+}
+
+/// Why a command line cannot serve as an oracle.
+#[derive(Debug, thiserror::Error)]
+pub enum CommandError {
+    /// It has no words.
+    #[error("the oracle's command is empty")]
+    Empty,
+    /// It cannot be split into words.
+    #[error("the oracle's command has an unclosed quote or ends in a backslash")]
+    Quoting,
+    /// There is no mode of this name.
+    #[error("`{0}` is not an oracle mode: use file, stdin, arg or persistent")]
+    UnknownMode(String),
+    /// It has a `{}` in a mode that has nothing to put there.
+    #[error("the oracle's command has a `{{}}`, but in {0} mode the input is on standard input")]
+    NeedlessPlaceholder(Mode),
+    /// The input would become part of this argument, which may well be a script.
+    #[error(
+        "in arg mode `{{}}` must be a whole argument or follow `--option=`: in `{0}` the input \
+         could be run as code"
+    )]
+    EmbeddedPlaceholder(String),
+    /// There is no such program.
+    #[error("cannot run the oracle `{0}`: program not found")]
+    NotFound(String),
+    /// The file exists, but cannot be run by that name.
+    #[error(
+        "cannot run the oracle `{0}`: make the file executable, and give it as a path like ./name"
+    )]
+    NotExecutable(String),
+    /// There is nowhere to put queries.
+    #[error("cannot prepare a folder for the oracle's input: {0}")]
+    Folder(#[from] io::Error),
+}
+
+/// A program, and how to question it.
+#[derive(Clone, Debug)]
+pub struct Command {
+    program: PathBuf,
+    arguments: Vec<String>,
+    mode: Mode,
+    directory: PathBuf,
+    /// How its exit status and output are read. A persistent oracle has no use for this.
+    pub judge: Judge,
+    /// How long one answer may take. Without a limit it is ten seconds and, once the program has
+    /// hung that long, twenty times its slowest answer.
+    pub timeout: Option<Duration>,
+    /// The extension of the file that holds the input, without a dot.
+    pub extension: Option<String>,
+}
+
+impl Command {
+    /// Splits `line` into words as a POSIX shell would, expanding nothing, and finds the program.
+    pub fn parse(line: &str, mode: Mode) -> Result<Self, CommandError> {
+        Self::parse_in(line, mode, &env::current_dir()?)
+    }
+
+    /// Like [`Command::parse`], for a program that is looked for and run in `directory`.
+    pub fn parse_in(line: &str, mode: Mode, directory: &Path) -> Result<Self, CommandError> {
+        let mut words = shlex::split(line).ok_or(CommandError::Quoting)?.into_iter();
+        let name = words.next().ok_or(CommandError::Empty)?;
+        let arguments = with_placeholder(words.collect(), mode)?;
+        let directory = std::path::absolute(directory)?;
+        let program = match which::which_in(&name, env::var_os("PATH"), &directory) {
+            Ok(program) => program,
+            Err(_) if directory.join(&name).is_file() => {
+                return Err(CommandError::NotExecutable(name));
+            }
+            Err(_) => return Err(CommandError::NotFound(name)),
+        };
+        let (judge, timeout, extension) = Default::default();
+        Ok(Command { program, arguments, mode, directory, judge, timeout, extension })
+    }
+
+    /// The program's file name.
+    pub fn name(&self) -> impl fmt::Display {
+        self.program.file_name().unwrap_or_default().display()
+    }
+
+    /// How the program gets its input.
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// The words after the program's name.
+    pub fn arguments(&self) -> &[String] {
+        &self.arguments
+    }
+
+    /// The process to start, with `filling` in place of each `{}`.
+    pub(crate) fn invocation(&self, filling: &OsStr) -> std::process::Command {
+        let mut invocation = std::process::Command::new(&self.program);
+        for argument in &self.arguments {
+            let mut parts = argument.split(PLACEHOLDER);
+            let mut filled = OsString::from(parts.next().unwrap_or_default());
+            for part in parts {
+                filled.extend([filling, OsStr::new(part)]);
+            }
+            invocation.arg(filled);
+        }
+        invocation.current_dir(&self.directory);
+        invocation
+    }
+
+    /// Why `input` must not be passed to the program, if that is so.
+    fn reason_to_withhold(&self, input: &str) -> Option<&'static str> {
+        /// Linux takes no longer argument than 128 KiB.
+        const MAX_ARGUMENT_BYTES: usize = 100_000;
+        let mut options = self.arguments.iter().take_while(|argument| *argument != "--");
+        if self.mode != Mode::Arg {
+            None
+        } else if input.starts_with('-') && options.any(|argument| argument == PLACEHOLDER) {
+            Some("it could be read as an option (put `--` before it, if the program knows that)")
+        } else if input.contains('\0') {
+            Some("an argument cannot hold a NUL")
+        } else if input.len() > MAX_ARGUMENT_BYTES {
+            Some("it is too long for an argument")
+        } else {
+            None
+        }
+    }
+}
+
+/// Checks where `arguments` have their `{}`, and adds one if the mode needs it.
+fn with_placeholder(mut arguments: Vec<String>, mode: Mode) -> Result<Vec<String>, CommandError> {
+    let is_option = |text: &str| {
+        let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+        text.starts_with('-') && text.chars().all(plain)
+    };
+    let stands_alone =
+        |word: &str| word == PLACEHOLDER || word.strip_suffix("={}").is_some_and(is_option);
+    let mut holders = arguments.iter().filter(|word| word.contains(PLACEHOLDER)).peekable();
+    match (mode, holders.peek().is_some()) {
+        (Mode::File | Mode::Arg, false) => arguments.push(PLACEHOLDER.to_owned()),
+        (Mode::Stdin | Mode::Persistent, true) => {
+            return Err(CommandError::NeedlessPlaceholder(mode));
+        }
+        (Mode::Arg, true) => {
+            if let Some(word) = holders.find(|word| !stands_alone(word)) {
+                return Err(CommandError::EmbeddedPlaceholder(word.clone()));
+            }
+        }
+        (Mode::File, true) | (Mode::Stdin | Mode::Persistent, false) => {}
+    }
+    Ok(arguments)
+}

@@ -1,0 +1,292 @@
+//! Putting queries to a program.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::persistent::{Fault, Server};
+use super::process::{Capture, Group, Watchdog};
+use super::{Command, CommandError, Mode};
+use crate::oracle::{Limits, Oracle, Stop, Verdict, lock};
+
+/// What a program did with one input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Observation {
+    /// What that means.
+    pub verdict: Verdict,
+    /// How it ended, in words.
+    pub ending: String,
+    /// The end of what it printed.
+    pub output: String,
+}
+
+/// What a [`CommandOracle`] and its clones have seen.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    /// Queries that reached the program.
+    pub queries: usize,
+    /// The time that they took, summed over all workers.
+    pub busy: Duration,
+    /// Queries on which it crashed or hung.
+    pub unanswered: usize,
+    /// The shortest such inputs, by length and text.
+    pub incidents: BTreeMap<(usize, String), Observation>,
+    /// How many inputs were not passed to it, for each reason.
+    pub withheld: BTreeMap<&'static str, usize>,
+    /// How often a persistent process had to be replaced.
+    pub restarts: usize,
+    slowest_answer: Option<Duration>,
+    has_hung: bool,
+}
+
+impl Log {
+    const MAX_INCIDENTS: usize = 20;
+
+    /// The default timeout. It is generous, so that a busy machine changes no verdict, until the
+    /// program proves to hang: such inputs come by the hundred.
+    fn patience(&self) -> Duration {
+        const GENEROUS: Duration = Duration::from_secs(10);
+        match self.slowest_answer {
+            _ if !self.has_hung => GENEROUS,
+            Some(slowest) => (slowest * 20).clamp(Duration::from_millis(250), GENEROUS),
+            None => GENEROUS / 4,
+        }
+    }
+
+    fn record(&mut self, input: &str, seen: &Observation, took: Duration) {
+        self.queries += 1;
+        self.busy += took;
+        if seen.verdict == Verdict::NoAnswer {
+            self.unanswered += 1;
+            self.incidents.entry((input.len(), input.to_owned())).or_insert_with(|| seen.clone());
+            if self.incidents.len() > Self::MAX_INCIDENTS {
+                self.incidents.pop_last();
+            }
+        } else {
+            self.slowest_answer = self.slowest_answer.max(Some(took));
+        }
+    }
+}
+
+/// What the clones of an oracle have in common.
+#[derive(Debug)]
+struct Shared {
+    command: Command,
+    limits: Limits,
+    folder: Option<TempDir>,
+    workers: AtomicUsize,
+    log: Mutex<Log>,
+}
+
+/// A [`Command`] as an oracle.
+///
+/// A clone is another worker, with processes and a query file of its own and the same [`Log`].
+/// When the last one is dropped, no process or file is left.
+#[derive(Debug)]
+pub struct CommandOracle {
+    shared: Arc<Shared>,
+    number: usize,
+    watchdog: Option<Watchdog>,
+    server: Option<Server>,
+}
+
+impl CommandOracle {
+    /// Starts nothing yet. An interruption or the deadline of `limits` ends even a running query.
+    pub fn new(command: Command, limits: Limits) -> Result<Self, CommandError> {
+        let needs_files = matches!(command.mode, Mode::File | Mode::Stdin);
+        let folder = needs_files.then(private_folder).transpose()?;
+        let (workers, log) = Default::default();
+        Ok(Self::worker(Arc::new(Shared { command, limits, folder, workers, log })))
+    }
+
+    fn worker(shared: Arc<Shared>) -> Self {
+        let number = shared.workers.fetch_add(1, Ordering::Relaxed);
+        CommandOracle { shared, number, watchdog: None, server: None }
+    }
+
+    /// What is run.
+    pub fn command(&self) -> &Command {
+        &self.shared.command
+    }
+
+    /// The temporary folder that holds the queries, if the mode needs one.
+    pub fn folder(&self) -> Option<&Path> {
+        self.shared.folder.as_ref().map(TempDir::path)
+    }
+
+    /// What has been seen so far.
+    pub fn log(&self) -> Log {
+        lock(&self.shared.log).clone()
+    }
+
+    /// What the program does with `input`, to show to a user. A known hang is not sat out again.
+    pub fn explain(&mut self, input: &str) -> Result<Observation, Stop> {
+        if let Some(seen) = self.log().incidents.remove(&(input.len(), input.to_owned())) {
+            return Ok(seen);
+        }
+        self.stop_server();
+        let mut seen = self.observe(input)?;
+        if let Some(errors) = self.stop_server() {
+            seen.output = errors;
+        }
+        Ok(seen)
+    }
+
+    /// Ends the persistent process, if there is one, and gives its standard error.
+    fn stop_server(&mut self) -> Option<String> {
+        Some(self.server.take()?.stop(self.watchdog.as_ref()?).1.text)
+    }
+
+    fn observe(&mut self, input: &str) -> Result<Observation, Stop> {
+        let shared = Arc::clone(&self.shared);
+        shared.limits.check()?;
+        if let Some(reason) = shared.command.reason_to_withhold(input) {
+            *lock(&shared.log).withheld.entry(reason).or_default() += 1;
+            return Ok(no_answer(format!("not passed to the oracle, as {reason}"), String::new()));
+        }
+        let start = Instant::now();
+        let seen = self.run(input).map_err(|error| {
+            let program = shared.command.program.display();
+            Stop::Failed(format!("cannot run the oracle `{program}`: {error}"))
+        })?;
+        if seen.verdict == Verdict::NoAnswer {
+            // It may be the limits that ended it, through no fault of the program.
+            shared.limits.check()?;
+        }
+        lock(&shared.log).record(input, &seen, start.elapsed());
+        Ok(seen)
+    }
+
+    fn run(&mut self, input: &str) -> io::Result<Observation> {
+        let shared = &*self.shared;
+        let watchdog = match &mut self.watchdog {
+            Some(watchdog) => watchdog,
+            none => none.insert(Watchdog::start(shared.limits.clone())?),
+        };
+        let patience = shared.command.timeout.unwrap_or_else(|| lock(&shared.log).patience());
+        let query = Query { shared, watchdog, patience, input };
+        match shared.command.mode {
+            Mode::Persistent => query.put_to_server(&mut self.server),
+            Mode::File | Mode::Stdin | Mode::Arg => query.put_to_new_process(self.number),
+        }
+    }
+}
+
+impl Clone for CommandOracle {
+    fn clone(&self) -> Self {
+        Self::worker(Arc::clone(&self.shared))
+    }
+}
+
+impl Drop for CommandOracle {
+    fn drop(&mut self) {
+        self.stop_server();
+    }
+}
+
+impl Oracle for CommandOracle {
+    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        inputs.iter().map(|input| Ok(self.observe(input)?.verdict)).collect()
+    }
+}
+
+/// One input on its way to the program.
+struct Query<'a> {
+    shared: &'a Shared,
+    watchdog: &'a Watchdog,
+    patience: Duration,
+    input: &'a str,
+}
+
+impl Query<'_> {
+    fn put_to_new_process(&self, worker: usize) -> io::Result<Observation> {
+        let command = &self.shared.command;
+        let file = self.write_file(worker)?;
+        let filling = file.as_deref().map_or(OsStr::new(self.input), Path::as_os_str);
+        // A file, unlike a pipe, needs no writer, and the program may leave it unread.
+        let stdin = match &file {
+            Some(file) if command.mode == Mode::Stdin => File::open(file)?.into(),
+            _ => Stdio::null(),
+        };
+        let (reader, writer) = io::pipe()?;
+        let mut invocation = command.invocation(filling);
+        invocation.stdin(stdin).stdout(writer.try_clone()?).stderr(writer);
+
+        let mut group = Group::spawn(invocation)?;
+        let searched = command.judge.reads_output();
+        let kept = if searched { Capture::SEARCH_BYTES } else { Capture::MESSAGE_BYTES };
+        let capture = Capture::start(reader, kept)?;
+        let status = self.watchdog.guard(&mut group, self.patience, Child::wait).transpose()?;
+        drop(group);
+        let mut output = capture.finish();
+        let verdict = status.map(|status| (command.judge.verdict(status, &output), status));
+        let excess = output.text.len().saturating_sub(Capture::MESSAGE_BYTES);
+        let output = output.text.split_off(output.text.ceil_char_boundary(excess));
+        Ok(match verdict {
+            Some((verdict, status)) => Observation { verdict, ending: status.to_string(), output },
+            None => no_answer(self.timed_out(), output),
+        })
+    }
+
+    fn write_file(&self, worker: usize) -> io::Result<Option<PathBuf>> {
+        let Some(folder) = &self.shared.folder else { return Ok(None) };
+        let mut path = folder.path().join(format!("input{worker}"));
+        // The path may end up in a shell script, so an odd extension is left off.
+        let plain = |text: &&str| text.chars().all(|c| c.is_alphanumeric() || "-_+".contains(c));
+        path.set_extension(self.shared.command.extension.as_deref().filter(plain).unwrap_or(""));
+        // Some file systems flush a file that is truncated and written again, which is slow.
+        let _ = fs::remove_file(&path);
+        fs::write(&path, self.input)?;
+        Ok(Some(path))
+    }
+
+    fn put_to_server(&self, slot: &mut Option<Server>) -> io::Result<Observation> {
+        let mut server = match slot.take() {
+            Some(server) => server,
+            None => Server::start(self.shared.command.invocation(OsStr::new("")))?,
+        };
+        let fault = match server.ask(self.input, self.watchdog, self.patience) {
+            Ok(verdict) => {
+                *slot = Some(server);
+                return Ok(Observation { verdict, ending: String::new(), output: String::new() });
+            }
+            Err(fault) => fault,
+        };
+        let seasoned = server.seasoned;
+        let (ending, errors) = server.stop(self.watchdog);
+        lock(&self.shared.log).restarts += 1;
+        let ending = match fault {
+            Fault::Killed => self.timed_out(),
+            // It may have died of age or of an earlier input, so a new one gets this input too.
+            Fault::Gone | Fault::Nonsense(_) if seasoned => return self.put_to_server(slot),
+            Fault::Gone => format!("it ended without an answer ({ending})"),
+            Fault::Nonsense(answer) => format!("it answered {answer:?}, not a line `1` or `0`"),
+        };
+        Ok(no_answer(ending, errors.text))
+    }
+
+    fn timed_out(&self) -> String {
+        lock(&self.shared.log).has_hung = true;
+        format!("timed out after {:.1?}", self.patience)
+    }
+}
+
+fn no_answer(ending: String, output: String) -> Observation {
+    Observation { verdict: Verdict::NoAnswer, ending, output }
+}
+
+/// A temporary folder that other users cannot look into.
+fn private_folder() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("ostend-").tempdir()
+}

@@ -1,0 +1,116 @@
+//! Cutting an input down while a grammar and its oracle still differ on it, and in the same way.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use ostend_grammar::interpret::{Interpreter, Kind};
+
+use crate::oracle::{Oracle, Stop, Verdict};
+
+/// Shrinking one input ends after this many queries, or this many bytes parsed.
+const MAX_QUERIES: usize = 400;
+const MAX_BYTES: usize = 100 << 20;
+
+/// A small input that the grammar takes or refuses as it does `text`, and the oracle does not.
+pub fn shrink(
+    text: &str,
+    parser: &Interpreter<'_>,
+    oracle: &mut dyn Oracle,
+) -> Result<String, Stop> {
+    let symptom = Symptom::of(text, parser);
+    let wanted = if symptom == Symptom::Accepted { Verdict::Reject } else { Verdict::Accept };
+    let mut text = text.to_owned();
+    let (mut queries, mut bytes) = (0, 0);
+    // Larger cuts have just failed, so they wait for the next pass.
+    let mut largest = usize::MAX;
+    'cutting: loop {
+        for cut in cuts(&text, parser, largest) {
+            if queries >= MAX_QUERIES || bytes >= MAX_BYTES {
+                return Ok(text);
+            }
+            let shorter = cut.apply(&text);
+            bytes += shorter.len();
+            if Symptom::of(&shorter, parser) == symptom {
+                queries += 1;
+                if oracle.ask_one(&shorter)? == wanted {
+                    (text, largest) = (shorter, cut.size());
+                    continue 'cutting;
+                }
+            }
+        }
+        if std::mem::replace(&mut largest, usize::MAX) == usize::MAX {
+            return Ok(text);
+        }
+    }
+}
+
+/// What the grammar makes of an input. Holding on to it keeps one difference from turning into
+/// another: for many a lenient oracle, everything would shrink to the empty input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Symptom {
+    Accepted,
+    Unexpected(Kind),
+    /// No token starts with this character.
+    Junk(Option<char>),
+}
+
+impl Symptom {
+    fn of(text: &str, parser: &Interpreter<'_>) -> Self {
+        match parser.validate(text) {
+            Ok(()) => Symptom::Accepted,
+            Err(error) if error.found() != Kind::ERROR => Symptom::Unexpected(error.found()),
+            Err(error) => Symptom::Junk(text[error.span().start..].chars().next()),
+        }
+    }
+}
+
+/// Puts the bytes `kept`, which lie within `removed`, in its place.
+#[derive(PartialEq, Eq)]
+struct Cut {
+    removed: Range<usize>,
+    kept: Range<usize>,
+}
+
+impl Cut {
+    fn deletion(removed: Range<usize>) -> Self {
+        Cut { kept: 0..0, removed }
+    }
+
+    fn size(&self) -> usize {
+        self.removed.len().saturating_sub(self.kept.len())
+    }
+
+    fn apply(&self, text: &str) -> String {
+        [&text[..self.removed.start], &text[self.kept.clone()], &text[self.removed.end..]].concat()
+    }
+}
+
+/// The cuts of at most `largest` bytes, largest first: along the syntax tree, and blind ones.
+fn cuts(text: &str, parser: &Interpreter<'_>, largest: usize) -> Vec<Cut> {
+    let (tree, _) = parser.recover(text);
+    let mut cuts = Vec::new();
+    for node in tree.root().descendants() {
+        cuts.push(Cut { removed: 0..text.len(), kept: node.span() });
+        let below = node.children().flat_map(|child| child.children().chain([child]));
+        cuts.extend(below.map(|part| Cut { removed: node.span(), kept: part.span() }));
+        let starts = node.children().map(|child| child.span().start).chain([node.span().end]);
+        cuts.extend(runs(&starts.collect::<Vec<_>>()).map(Cut::deletion));
+    }
+    let characters: Vec<usize> = text.char_indices().map(|it| it.0).chain([text.len()]).collect();
+    cuts.extend(runs(&characters).map(Cut::deletion));
+    // Only a short text is worth cutting at every character.
+    cuts.retain(|cut| (1 + text.len() / 2000..=largest).contains(&cut.size()));
+    cuts.sort_by_key(|cut| (Reverse(cut.size()), cut.removed.start, cut.kept.start));
+    cuts.dedup();
+    cuts
+}
+
+/// Stretches between `bounds` of 1, 2, 4... steps. They start at odd bounds as well as even ones,
+/// so that some take a list's items together with their separators.
+fn runs(bounds: &[usize]) -> impl Iterator<Item = Range<usize>> {
+    let lengths = (0..usize::BITS).map(|power| 1 << power).take_while(|&n| n < bounds.len());
+    lengths.flat_map(move |length: usize| {
+        let starts = (0..bounds.len() - 1).filter(move |start| start % length < 2);
+        starts.map(move |start| bounds[start]..bounds[(start + length).min(bounds.len() - 1)])
+    })
+}
