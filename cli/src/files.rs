@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::outcome::Error;
 
@@ -79,7 +79,35 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
+/// Writes `text` to the first of `name(1)`, `name(2)`... that is free or already holds it.
+pub fn write_new(name: impl Fn(usize) -> PathBuf, text: &str) -> Result<PathBuf, Error> {
+    let mut number = 1;
+    while name(number).exists() && !fs::read(name(number)).is_ok_and(|old| old == text.as_bytes()) {
+        number += 1;
+    }
+    write_output(Some(&name(number)), text).map(|()| name(number))
+}
+
+/// Fails now if writing to `path` would fail after long work.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    if path.is_dir() {
+        Err(Error::file(path, "this is a folder"))
+    } else if is_standard_stream(path) || (path.exists() && !path.is_file()) {
+        Ok(())
+    } else {
+        let trial = tempfile::tempfile_in(folder_of(path));
+        trial
+            .map(drop)
+            .map_err(|error| Error::file(path, format!("cannot write here: {}", error.kind())))
+    }
+}
+
 /// The folder that holds `path`.
-pub fn folder_of(path: &Path) -> &Path {
+fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether two paths lead to one existing file.
+pub fn are_same(a: &Path, b: &Path) -> bool {
+    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }

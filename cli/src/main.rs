@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod grammar_file;
+mod oracle;
 mod outcome;
 mod parser_options;
 mod snippet;

@@ -1,11 +1,130 @@
 //! `ostend verify`.
 
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use ostend_grammar::Grammar;
+use ostend_learner::examples::Reader;
+use ostend_learner::oracle::{Limits, Pool};
+use ostend_learner::verify::{self, Options, Share, Verification};
+use serde_json::{Value, json};
+
 use crate::outcome::{Error, Outcome};
+use crate::terminal::{self, harmless, quoted};
+use crate::{grammar_file, oracle};
 
 /// Test a grammar against its oracle and held-back files
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(
+    mut_arg("oracle", |oracle| oracle.required(true)),
+    after_help = "\
+Examples:
+  ostend verify json.ostend --oracle 'jq empty {}'
+  ostend verify json.ostend --oracle 'jq empty {}' held-back/
 
-pub fn run(_args: &Args) -> Outcome {
-    Err(Error::message("`verify` is not built yet"))
+The exit status is 1 if the two differ in any way that the grammar does not record with `reject`."
+)]
+pub struct Args {
+    /// The grammar
+    grammar: PathBuf,
+    /// Held-back files, folders of them, or - for standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take each line of the files as an input
+    #[arg(long)]
+    lines: bool,
+    /// How many samples to try, each with a near miss
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    samples: u32,
+    /// Seeds the sampler
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    oracle: oracle::Args,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let checked = grammar_file::load(&args.grammar)?;
+    let reader = Reader { lines: args.lines, ignored: vec![args.grammar.clone()] };
+    let files = reader.read(&args.paths).map_err(Error::message)?;
+    if !files.unusable.is_empty() {
+        let list: Vec<String> = files.unusable.iter().map(ToString::to_string).collect();
+        return Err(Error::Message(list.join("\n       ")));
+    }
+    let mut program = args.oracle.start(files.extension.as_deref(), &Limits::default())?;
+    let mut workers = Pool::new(program.clone(), args.oracle.jobs());
+    let options = Options { samples: args.samples as usize, seed: args.seed };
+    let found = verify::verify(&checked, &files.examples, &mut workers, options)
+        .map_err(|unfit| oracle::explain(&unfit, &mut program))?;
+
+    found.notice.iter().for_each(terminal::warn);
+    oracle::report_trouble(&program.log());
+    let mut out = terminal::stdout();
+    if args.json {
+        writeln!(out, "{:#}", as_json(&found, checked.grammar()))?;
+    } else {
+        print(&mut out, &found, checked.grammar())?;
+    }
+    out.flush()?;
+    Ok(found.passed().into())
+}
+
+fn print(out: &mut impl Write, found: &Verification, grammar: &Grammar) -> io::Result<()> {
+    let shares = [
+        ("precision", found.precision, "samples are accepted by the oracle"),
+        ("recall", found.recall, "valid files are accepted by the grammar"),
+        ("near misses", found.near_misses, "get the same verdict from both"),
+    ];
+    for (name, Share { agreed, total }, meaning) in shares {
+        match (agreed * 1000).checked_div(total) {
+            // Rounded down, so that 1.000 means all.
+            Some(n) => {
+                let figure = format!("{}.{:03}", n / 1000, n % 1000);
+                writeln!(out, "{name:12} {figure}  {agreed} of {total} {meaning}")?;
+            }
+            None => writeln!(out, "{name:12} -      nothing to measure it on")?,
+        }
+    }
+    if found.deliberate > 0 {
+        let inputs = terminal::count(found.deliberate, "input", "inputs");
+        writeln!(out, "rejected on purpose, and not counted: {inputs}")?;
+    }
+    if !found.uncovered.is_empty() {
+        writeln!(out, "rules that no file covers: {}", uncovered(found, grammar).join(", "))?;
+    }
+    for name in &found.differing_files {
+        writeln!(out, "they differ on {}", harmless(name))?;
+    }
+    for disagreement in &found.disagreements {
+        let who = if disagreement.oracle_accepts { "oracle" } else { "grammar" };
+        writeln!(out, "only the {who} accepts {}", quoted(&disagreement.text))?;
+    }
+    for input in &found.broken_promises {
+        writeln!(out, "the grammar says that it rejects {}, but accepts it", quoted(input))?;
+    }
+    Ok(())
+}
+
+fn as_json(found: &Verification, grammar: &Grammar) -> Value {
+    let share = |share: Share| json!({ "agreed": share.agreed, "total": share.total });
+    json!({
+        "version": 1,
+        "passed": found.passed(),
+        "precision": share(found.precision),
+        "recall": share(found.recall),
+        "near_misses": share(found.near_misses),
+        "deliberate": found.deliberate,
+        "uncovered_rules": uncovered(found, grammar),
+        "differing_files": found.differing_files,
+        "disagreements": oracle::disagreements_as_json(&found.disagreements),
+        "accepted_rejects": found.broken_promises,
+    })
+}
+
+fn uncovered<'g>(found: &Verification, grammar: &'g Grammar) -> Vec<&'g str> {
+    found.uncovered.iter().map(|rule| grammar.rules[rule.0].name.as_str()).collect()
 }

@@ -1,23 +1,63 @@
-//! `ostend learn`: picks one of the three learners.
+//! `ostend learn`: picks one of the three learners, and writes what it gives.
 
+mod destination;
+mod membership;
+mod meter;
 mod positive;
+mod report;
 mod teacher;
 
+use std::fmt::Write;
 use std::path::PathBuf;
 
 use ostend_grammar::Grammar;
+use ostend_learner::examples::{Collection, Reader, Unusable};
 
+use self::destination::Destination;
 use crate::outcome::{Error, Outcome, Status};
+use crate::terminal;
 
 /// Learn a grammar from examples
 #[derive(Debug, clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("learner").arg("oracle").required(true),
+    override_usage = "ostend learn [OPTIONS] <PATH>... --oracle <CMD>
+       ostend learn [OPTIONS] <PATH>... --no-oracle
+       ostend learn [OPTIONS] --teacher <GRAMMAR>",
+    after_help = "\
+Examples:
+  ostend learn samples --oracle 'jq empty {}' -o json.ostend
+  ostend learn --lines urls.txt --oracle 'python3 serve.py' --oracle-mode persistent -o url.ostend
+  ostend learn samples more --oracle 'jq empty {}' --refine json.ostend
+
+The exit status is 3 if the grammar that was written is known to be inexact or unfinished."
+)]
 pub struct Args {
-    /// Where to write the grammar [default: standard output]
+    /// Example files, folders of them, or - for standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Where to write the grammar [default: the one to refine, or standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Take each line of the files as an example
+    #[arg(long)]
+    lines: bool,
+    /// Go on without the examples that are unreadable, or that the oracle rejects
+    #[arg(long)]
+    skip_invalid: bool,
+    /// Learn this grammar again, and keep its names, labels, comments and rejected inputs
+    #[arg(long, visible_alias = "from", value_name = "GRAMMAR")]
+    refine: Option<PathBuf>,
+    /// Overwrite a grammar that was edited by hand
+    #[arg(long)]
+    force: bool,
     /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    oracle: crate::oracle::Args,
+    #[command(flatten)]
+    membership: membership::Args,
     #[command(flatten)]
     positive: positive::Args,
     #[command(flatten)]
@@ -28,12 +68,65 @@ pub struct Args {
 type Learning = Result<(Grammar, Status), Error>;
 
 pub fn run(args: &Args) -> Outcome {
-    let (_grammar, status) = if args.teacher.is_chosen() {
+    let destination = Destination::new(args)?;
+    let (grammar, status) = if args.teacher.is_chosen() {
+        if let Some(path) = args.paths.first() {
+            return Err(Error::file(path, "a teacher needs no examples"));
+        }
+        destination.check()?;
         teacher::run(&args.teacher, args.quiet)?
     } else if args.positive.no_oracle {
-        positive::run(&args.positive, &[], args.quiet)?
+        let found = args.read_examples(&destination)?;
+        args.set_aside(&found.unusable, found.examples.len())?;
+        destination.check()?;
+        positive::run(&args.positive, &found.examples, args.quiet)?
     } else {
-        return Err(Error::message("`learn --oracle` is not built yet"));
+        return membership::run(args, &destination);
     };
+    destination.write(grammar)?;
     Ok(status)
+}
+
+impl Args {
+    fn read_examples(&self, destination: &Destination<'_>) -> Result<Collection, Error> {
+        if self.paths.is_empty() && self.refine.is_none() {
+            return Err(Error::message(
+                "no examples: name files, folders, or - for standard input",
+            ));
+        }
+        let ignored = destination.files().chain(self.membership.files()).collect();
+        Reader { lines: self.lines, ignored }.read(&self.paths).map_err(Error::message)
+    }
+
+    /// Fails with a list of the `unusable` examples, unless the user would go on with the rest.
+    fn set_aside(&self, unusable: &[Unusable], usable: usize) -> Result<(), Error> {
+        const MAX_LISTED: usize = 1000;
+        if unusable.is_empty() {
+            return Ok(());
+        }
+        let mut list = format!("{} of {} examples:", unusable.len(), unusable.len() + usable);
+        for example in unusable.iter().take(MAX_LISTED) {
+            let _ = write!(list, "\n  {example}");
+        }
+        if unusable.len() > MAX_LISTED {
+            let _ = write!(list, "\n  and {} more", unusable.len() - MAX_LISTED);
+        }
+        match (usable, self.skip_invalid) {
+            (0, _) => Err(Error::message(format!("cannot use {list}"))),
+            (_, false) => Err(Error::message(format!(
+                "cannot use {list}\nhint: --skip-invalid goes on without them"
+            ))),
+            (_, true) => {
+                terminal::warn(format!("skipping {list}"));
+                Ok(())
+            }
+        }
+    }
+
+    /// Shows a message, unless the user asked for quiet.
+    fn say(&self, message: impl std::fmt::Display) {
+        if !self.quiet {
+            terminal::note(message);
+        }
+    }
 }

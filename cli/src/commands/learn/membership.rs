@@ -1,0 +1,260 @@
+//! `ostend learn --oracle`.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use ostend_learner::examples::{self, Collection, Reader};
+use ostend_learner::oracle::{
+    Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Start, Stop,
+    Supervisor, Unfit,
+};
+use ostend_learner::{Example, Learned, Options, refine};
+
+use super::destination::Destination;
+use super::meter::Meter;
+use super::report::Report;
+use crate::outcome::{Error, Outcome};
+use crate::terminal::quoted;
+use crate::{files, oracle};
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Learning from an oracle")]
+pub struct Args {
+    /// A file, or a folder of files, to reject whatever the oracle says
+    ///
+    /// The grammar rejects inputs like these too, and records them.
+    #[arg(long, value_name = "PATH", requires = "oracle")]
+    reject: Vec<PathBuf>,
+    /// Like --reject, for the input itself
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "oracle")]
+    reject_text: Vec<String>,
+    /// A list of words, one a line, that may be syntax though no example has them
+    #[arg(long, value_name = "FILE", requires = "oracle")]
+    dictionary: Vec<PathBuf>,
+    /// Try no words from the oracle's own program and libraries
+    #[arg(long, requires = "oracle")]
+    no_oracle_words: bool,
+    /// Stop after this many queries, with the best grammar so far
+    #[arg(long, value_name = "N")]
+    pub max_queries: Option<usize>,
+    /// Stop after this long, as in 90s or 10m, with the best grammar so far
+    #[arg(long, value_name = "TIME", value_parser = oracle::duration, requires = "oracle")]
+    max_time: Option<Duration>,
+    /// Keep the oracle's answers in this file, for later runs too
+    ///
+    /// By default they are kept in OUTPUT.journal until learning is finished, so that the same
+    /// command takes up a run that was stopped or killed.
+    #[arg(long, value_name = "FILE", requires = "oracle")]
+    journal: Option<PathBuf>,
+    /// Keep no journal
+    #[arg(long, conflicts_with = "journal", requires = "oracle")]
+    no_journal: bool,
+    /// Write a report of the run as JSON
+    #[arg(long, value_name = "FILE", requires = "oracle")]
+    report: Option<PathBuf>,
+    /// Seeds the learner's random choices
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "oracle")]
+    seed: u64,
+}
+
+impl Args {
+    /// The paths that these options name, none of which is an example.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let inputs = self.reject.iter().chain(&self.dictionary);
+        inputs.chain(&self.journal).chain(&self.report).cloned()
+    }
+}
+
+pub fn run(args: &super::Args, destination: &Destination<'_>) -> Outcome {
+    let own = &args.membership;
+    let started = Instant::now();
+    let limits = Limits::new(own.max_queries, own.max_time.and_then(|t| started.checked_add(t)));
+    let found = args.read_examples(destination)?;
+    let options = options(args, destination, &found.examples)?;
+    if let Some(path) = &own.report {
+        files::check_writable(path)?;
+    }
+    let program = args.oracle.start(found.extension.as_deref(), &limits)?;
+    let mut run = Run { args, destination, program, limits, started };
+
+    let default_journal = destination.beside("journal").filter(|_| !own.no_journal);
+    let path = own.journal.clone().or(default_journal);
+    let journal = path.as_deref().map(|path| run.open_journal(path)).transpose()?.flatten();
+    let mut unfinished = false;
+    let outcome = run.learn(found, options, journal.as_ref().map(|it| &it.0), &mut unfinished);
+    if let Some(((journal, start), path)) = journal.zip(path) {
+        // After an error, an earlier run's answers are still worth keeping.
+        if unfinished || (outcome.is_err() && matches!(start, Start::Resumed(_))) {
+            args.say(format!("The answers so far are in {}; run again to go on.", path.display()));
+        } else if own.journal.is_none() {
+            journal.remove().map_err(|error| Error::file(&path, error))?;
+        }
+    }
+    outcome
+}
+
+/// What the user knows beyond the examples.
+fn options(
+    args: &super::Args,
+    destination: &Destination<'_>,
+    examples: &[Example],
+) -> Result<Options, Error> {
+    let own = &args.membership;
+    let mut dictionary = Vec::new();
+    for path in &own.dictionary {
+        let list = files::read_text(path)?;
+        dictionary.extend(examples::lines(&list).map(|(_, word)| word.trim().to_owned()));
+    }
+    let reader = Reader { lines: args.lines, ..Reader::default() };
+    let found = reader.read(&own.reject).map_err(|error| {
+        Error::message(format!("{error}\nhint: --reject takes a path, and --reject-text an input"))
+    })?;
+    if let Some(unusable) = found.unusable.first() {
+        return Err(Error::message(unusable));
+    }
+    let mut rejects = own.reject_text.clone();
+    rejects.extend(found.examples.into_iter().map(|reject| reject.text));
+    let recorded = destination.earlier().into_iter().flat_map(|old| refine::rejects(old.grammar()));
+    rejects.extend(recorded.map(str::to_owned));
+    rejects.sort();
+    rejects.dedup();
+    match examples.iter().find(|example| rejects.binary_search(&example.text).is_ok()) {
+        Some(Example { name, text }) => Err(Error::message(format!(
+            "{name}: this example is also an input to reject: {}",
+            quoted(text)
+        ))),
+        None => Ok(Options { seed: own.seed, dictionary, rejects }),
+    }
+}
+
+/// One run of the learner.
+struct Run<'a> {
+    args: &'a super::Args,
+    destination: &'a Destination<'a>,
+    /// The oracle with nothing around it.
+    program: CommandOracle,
+    limits: Limits,
+    started: Instant,
+}
+
+impl Run<'_> {
+    fn open_journal(&mut self, path: &Path) -> Result<Option<(Journal, Start)>, Error> {
+        let command = self.program.command().clone();
+        let (journal, start) = match Journal::open(path, &|| command.identity(), &mut self.program)
+        {
+            Ok(opened) => opened,
+            // The learner meets the same stop at once, and the journal stays as it is.
+            Err(JournalError::Stopped(_)) => return Ok(None),
+            Err(error) => return Err(Error::file(path, error)),
+        };
+        let path = path.display();
+        match start {
+            Start::Fresh => {}
+            Start::Outdated => {
+                self.args.say(format!("The oracle has changed, so {path} starts afresh."))
+            }
+            Start::Resumed(count) => {
+                self.args.say(format!("Resuming with {count} answers from {path}."))
+            }
+        }
+        Ok(Some((journal, start)))
+    }
+
+    /// Learns and writes the grammar. Meanwhile `unfinished` says that work would be lost.
+    fn learn(
+        &mut self,
+        mut found: Collection,
+        mut options: Options,
+        journal: Option<&Journal>,
+        unfinished: &mut bool,
+    ) -> Outcome {
+        let (args, jobs) = (self.args, self.args.oracle.jobs());
+        let workers = Pool::new(Journalled::new(self.program.clone(), journal.cloned()), jobs);
+        let mut budget = Budget::new(workers, self.limits.clone());
+        let mut supervisor = Supervisor::new(&mut budget);
+        let meter = Meter::start(self.program.clone(), jobs, args.quiet);
+
+        let inherited = self.destination.earlier().map(refine::samples).unwrap_or_default();
+        self.vet(&mut supervisor, &mut found, inherited, &meter)?;
+        self.destination.check()?;
+        if !args.membership.no_oracle_words {
+            options.dictionary.extend(self.program.command().words(&found.examples));
+        }
+        *unfinished = true;
+        let learned = supervisor.learn(&found.examples, &options, &mut |now| meter.update(now));
+        drop(meter);
+        let learned = match learned.map_err(Error::message)? {
+            Learned { stopped: Some(Stop::Failed(cause)), .. } => {
+                return Err(Error::message(cause));
+            }
+            learned => learned,
+        };
+        self.destination.write(learned.grammar.clone())?;
+        *unfinished = learned.stopped.is_some();
+
+        let (log, skipped) = (self.program.log(), &found.unusable);
+        let report = Report { learned: &learned, log, skipped, took: self.started.elapsed() };
+        report.show(args, self.destination);
+        report.keep_unanswered(self.destination, self.program.command().extension.as_deref())?;
+        if let Some(path) = &args.membership.report {
+            files::write_output(Some(path), &report.json())?;
+        }
+        Ok(report.status())
+    }
+
+    /// Checks the oracle, and leaves in `found` only what it accepts, `inherited` samples included.
+    fn vet(
+        &mut self,
+        supervisor: &mut Supervisor<'_>,
+        found: &mut Collection,
+        inherited: Vec<Example>,
+        meter: &Meter,
+    ) -> Result<(), Error> {
+        const MAX_DESCRIBED: usize = 5;
+        let given = found.examples.len();
+        found.examples.extend(inherited);
+        let vetted = supervisor.vet(&found.examples);
+        let _paused = meter.pause();
+        let mut refused = match vetted {
+            Ok(refused) => refused,
+            Err(Unfit::Stopped(Stop::Queries | Stop::Time | Stop::Interrupted)) => {
+                Default::default()
+            }
+            Err(unfit) => return Err(oracle::explain(&unfit, &mut self.program)),
+        };
+        let mut described = 0;
+        for (index, example) in std::mem::take(&mut found.examples).into_iter().enumerate() {
+            match refused.remove(&index) {
+                None => found.examples.push(example),
+                // Where the earlier grammar was too wide, there is nothing to keep.
+                Some(_) if index >= given => {}
+                Some(mut cause) => {
+                    if described < MAX_DESCRIBED {
+                        described += 1;
+                        cause += &oracle::describe(&example.text, &mut self.program);
+                    }
+                    found.unusable.push(examples::Unusable { name: example.name, cause });
+                }
+            }
+        }
+        let set_aside = self.args.set_aside(&found.unusable, found.examples.len());
+        set_aside.map_err(|error| match found.examples.len() {
+            0 if described > 0 => {
+                Error::message(format!("{error}\n{}", self.hint_for_all_refused()))
+            }
+            _ => error,
+        })
+    }
+
+    fn hint_for_all_refused(&self) -> String {
+        let hint = match self.program.command().mode() {
+            Mode::File => {
+                "the oracle is given a file's path and must exit with 0 if it is valid; see \
+                 --oracle-mode and --accept-exit for other kinds"
+            }
+            _ => "run the oracle on an example by hand, to see whether --oracle-mode is right",
+        };
+        format!("{}hint: {hint}", oracle::shell_hint(&self.program))
+    }
+}

@@ -1,0 +1,130 @@
+//! What a run of `learn --oracle` came to, for people and as JSON.
+
+use std::fmt::Write;
+use std::fs;
+use std::time::Duration;
+
+use ostend_grammar::Caveat;
+use ostend_learner::examples::Unusable;
+use ostend_learner::oracle::{Log, Stop};
+use ostend_learner::{Disagreement, Learned};
+use serde_json::{Value, json};
+
+use super::destination::Destination;
+use crate::outcome::{Error, Status};
+use crate::terminal::{self, quoted};
+use crate::{files, oracle};
+
+pub struct Report<'a> {
+    pub learned: &'a Learned,
+    pub log: Log,
+    pub skipped: &'a [Unusable],
+    pub took: Duration,
+}
+
+impl Report<'_> {
+    pub fn status(&self) -> Status {
+        if self.learned.is_exact() { Status::Yes } else { Status::Inexact }
+    }
+
+    pub fn show(&self, args: &super::Args, destination: &Destination<'_>) {
+        let Learned { grammar, examples, predicted, notices, .. } = self.learned;
+        args.say(format!(
+            "Wrote {destination}: {} and {}, from {} and {} in {:.1} s.",
+            terminal::count(grammar.rules.len(), "rule", "rules"),
+            terminal::count(grammar.tokens.len(), "token", "tokens"),
+            terminal::count(*examples, "example", "examples"),
+            terminal::count(self.log.queries, "query", "queries"),
+            self.took.as_secs_f64(),
+        ));
+        args.say(format!(
+            "{predicted} of the examples parsed before they were learned from. Constructs that no \
+             example shows may be missing."
+        ));
+        for notice in notices {
+            args.say(format!("note: {notice}"));
+        }
+        oracle::report_trouble(&self.log);
+        if self.learned.is_exact() {
+            args.say("No input is known on which the grammar and the oracle differ.");
+        } else {
+            terminal::warn(self.inexactness());
+        }
+    }
+
+    fn inexactness(&self) -> String {
+        const MAX_SHOWN: usize = 10;
+        let mut text = "the grammar is inexact or unfinished".to_owned();
+        for reason in self.reasons() {
+            let _ = write!(text, "\n    {reason}");
+        }
+        // A reason may already quote the input.
+        let disagreements = self.learned.disagreements.iter().take(MAX_SHOWN);
+        for Disagreement { text: input, oracle_accepts } in disagreements {
+            let who = if *oracle_accepts { "the oracle" } else { "the grammar" };
+            if !text.contains(&quoted(input)) {
+                let _ = write!(text, "\n    only {who} accepts {}", quoted(input));
+            }
+        }
+        text
+    }
+
+    fn reasons(&self) -> impl Iterator<Item = &str> {
+        self.learned.grammar.caveats.iter().filter_map(|caveat| match caveat {
+            Caveat::Inexact(reason) => Some(reason.as_str()),
+            Caveat::Reject(_) => None,
+        })
+    }
+
+    /// Saves the inputs on which the oracle crashed or hung, beside those of earlier runs.
+    pub fn keep_unanswered(
+        &self,
+        destination: &Destination<'_>,
+        extension: Option<&str>,
+    ) -> Result<(), Error> {
+        let Some(folder) = destination.beside("crashes") else { return Ok(()) };
+        if self.log.incidents.is_empty() {
+            return Ok(());
+        }
+        fs::create_dir_all(&folder).map_err(|error| Error::file(&folder, error))?;
+        for (_, input) in self.log.incidents.keys() {
+            let name = |n| folder.join(format!("{n:03}")).with_extension(extension.unwrap_or(""));
+            files::write_new(name, input)?;
+        }
+        terminal::note(format!("The inputs that got no answer are in {}.", folder.display()));
+        Ok(())
+    }
+
+    pub fn json(&self) -> String {
+        let Report { learned, log, .. } = self;
+        let stopped = learned.stopped.as_ref().map(|stop| match stop {
+            Stop::Queries => "max-queries",
+            Stop::Time => "max-time",
+            Stop::Interrupted => "interrupted",
+            Stop::Failed(_) => "failed",
+        });
+        let skipped = self.skipped.iter().map(|it| json!({ "name": it.name, "cause": it.cause }));
+        let unanswered = (log.incidents.iter())
+            .map(|((_, input), seen)| json!({ "input": input, "ending": seen.ending }));
+        let report = json!({
+            "version": 1,
+            "exact": learned.is_exact(),
+            "inexact_because": self.reasons().collect::<Value>(),
+            "stopped": stopped,
+            "disagreements": oracle::disagreements_as_json(&learned.disagreements),
+            "notices": learned.notices,
+            "examples": learned.examples,
+            "predicted": learned.predicted,
+            "skipped": skipped.collect::<Value>(),
+            "rules": learned.grammar.rules.len(),
+            "tokens": learned.grammar.tokens.len(),
+            "queries": log.queries,
+            "unanswered": log.unanswered,
+            "unanswered_inputs": unanswered.collect::<Value>(),
+            "withheld": log.withheld.values().sum::<usize>(),
+            "restarts": log.restarts,
+            "seconds": self.took.as_secs_f64(),
+        });
+        format!("{report:#}\n")
+    }
+}

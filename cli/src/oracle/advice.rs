@@ -1,0 +1,91 @@
+//! What to tell a user about an oracle that misbehaves.
+
+use std::fmt::Write;
+
+use ostend_learner::oracle::{CommandOracle, Log, Mode, Stop, Unfit};
+
+use crate::outcome::Error;
+use crate::terminal::{self, quoted};
+
+/// The error for an unfit oracle: what is wrong, what it printed, and what to try.
+pub fn explain(unfit: &Unfit, oracle: &mut CommandOracle) -> Error {
+    let persistent = oracle.command().mode() == Mode::Persistent;
+    let (input, hint) = match unfit {
+        Unfit::Silent(example) if persistent => (
+            Some(&example.text),
+            "a persistent oracle reads a line with a length, then that many bytes, and must print \
+             and flush a line `1` or `0`; --timeout gives it longer",
+        ),
+        Unfit::Silent(example) => (
+            Some(&example.text),
+            "run it on that file by hand; --timeout gives it longer, and --oracle-mode says how it \
+             takes its input",
+        ),
+        Unfit::AcceptsEverything(input) if persistent => {
+            (Some(input), "it must answer `0` to input that is invalid")
+        }
+        Unfit::AcceptsEverything(input) => (
+            Some(input),
+            "it must exit with a status other than 0 on invalid input; if it only prints a message, \
+             match that with --reject-output, and if it reads standard input, use --oracle-mode stdin",
+        ),
+        Unfit::NeverRefuses(input) => {
+            (Some(input), "wrap it in a script that turns its failure into a plain refusal")
+        }
+        Unfit::Erratic(input) => (
+            Some(input),
+            "its verdict must depend on the input alone; if its runs share a file, try --jobs 1",
+        ),
+        Unfit::Stopped(Stop::Failed(_)) => {
+            (None, "run the command by hand; a script needs a first line such as `#!/bin/sh`")
+        }
+        Unfit::Stopped(stop) => return Error::message(stop),
+    };
+    let seen = input.map(|input| describe(input, oracle)).unwrap_or_default();
+    Error::message(format!("{unfit}{seen}\n{}hint: {hint}", shell_hint(oracle)))
+}
+
+/// Indented lines, each after a newline, on how the oracle ends on `input` and what it prints.
+pub fn describe(input: &str, oracle: &mut CommandOracle) -> String {
+    const MAX_LINES: usize = 8;
+    const MAX_COLUMNS: usize = 200;
+    let Ok(seen) = oracle.explain(input) else { return String::new() };
+    let mut text = String::new();
+    if !seen.ending.is_empty() {
+        let _ = write!(text, "\n    `{}`: {}", oracle.command().name(), seen.ending);
+    }
+    let lines: Vec<&str> = seen.output.trim_end().lines().collect();
+    for line in &lines[lines.len().saturating_sub(MAX_LINES)..] {
+        let _ = write!(text, "\n    | {}", &line[..line.floor_char_boundary(MAX_COLUMNS)]);
+    }
+    text
+}
+
+/// A line of advice, if the command seems to have been meant for a shell.
+pub fn shell_hint(oracle: &CommandOracle) -> &'static str {
+    let for_shell =
+        |word: &String| word.trim_start_matches(['1', '2']).starts_with(['|', '&', '<', '>', ';']);
+    if oracle.command().arguments().iter().any(for_shell) {
+        "hint: the command is run without a shell; for pipes and redirections use sh -c '...'\n"
+    } else {
+        ""
+    }
+}
+
+/// Warns of the inputs on which the oracle crashed or hung, and of those that it was never shown.
+pub fn report_trouble(log: &Log) {
+    const MAX_SHOWN: usize = 3;
+    if log.unanswered > 0 {
+        let mut text = format!(
+            "the oracle crashed or hung on {} of the queries, which may be a bug in it",
+            log.unanswered
+        );
+        for ((_, input), seen) in log.incidents.iter().take(MAX_SHOWN) {
+            let _ = write!(text, "\n    {}: {}", quoted(input), seen.ending);
+        }
+        terminal::warn(text);
+    }
+    for (reason, count) in &log.withheld {
+        terminal::warn(format!("{count} of the queries never reached the oracle, as {reason}"));
+    }
+}

@@ -1,0 +1,128 @@
+//! The options that name an oracle, which `learn` and `verify` share.
+
+mod advice;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, process, thread};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ostend_learner::Disagreement;
+use ostend_learner::oracle::{Command, CommandOracle, Judge, Limits, Mode, Pattern};
+use serde_json::{Value, json};
+
+pub use self::advice::{describe, explain, report_trouble, shell_hint};
+use crate::outcome::Error;
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "The oracle")]
+pub struct Args {
+    /// A program that exits with 0 if its input is valid
+    ///
+    /// The command is split into words and run without a shell. `{}` stands for the input's file,
+    /// which otherwise goes last. The program gets arbitrary input, so it must only parse it, never
+    /// run it.
+    #[arg(long, value_name = "CMD")]
+    oracle: Option<String>,
+    /// How the oracle gets its input
+    ///
+    /// A persistent oracle is much the fastest. For each query it reads a line with a length and
+    /// then that many bytes, and prints and flushes a line `1` (valid) or `0`.
+    #[arg(long, value_name = "MODE", default_value_t, requires = "oracle")]
+    #[arg(value_parser = PossibleValuesParser::new(Mode::ALL.map(Mode::name)).try_map(|name| name.parse::<Mode>()))]
+    oracle_mode: Mode,
+    /// Exit statuses that mean valid [default: 0]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', requires = "oracle")]
+    accept_exit: Vec<i32>,
+    /// Exit statuses that mean invalid; any other failure is then a crash
+    #[arg(long, value_name = "N,...", value_delimiter = ',', requires = "oracle")]
+    reject_exit: Vec<i32>,
+    /// Valid means that the output matches this, whatever the exit status
+    #[arg(long, value_name = "REGEX", requires = "oracle")]
+    accept_output: Option<Pattern>,
+    /// Invalid means that the output matches this, whatever the exit status
+    #[arg(long, value_name = "REGEX", requires = "oracle")]
+    reject_output: Option<Pattern>,
+    /// How long one answer may take, as in 500ms or 30s [default: 10s, and less after a hang]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub timeout: Option<Duration>,
+    /// The extension of the input's file [default: the examples']
+    #[arg(long, value_name = "EXT", requires = "oracle")]
+    extension: Option<String>,
+    /// How many queries to put at once [default: one for each core]
+    #[arg(short, long, value_name = "N", requires = "oracle")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+impl Args {
+    /// The oracle, which Ctrl-C interrupts. `extension` is that of the examples.
+    pub fn start(&self, extension: Option<&str>, limits: &Limits) -> Result<CommandOracle, Error> {
+        let line = self.oracle.as_deref().unwrap_or_default();
+        let mut command = Command::parse(line, self.oracle_mode).map_err(Error::message)?;
+        command.judge = self.judge()?;
+        command.timeout = self.timeout;
+        let chosen = self.extension.as_deref().map(|chosen| chosen.trim_start_matches('.'));
+        command.extension = chosen.or(extension).map(str::to_owned);
+        let oracle = CommandOracle::new(command, limits.clone()).map_err(Error::message)?;
+        interrupt_on_signal(limits.clone(), oracle.folder())?;
+        Ok(oracle)
+    }
+
+    pub fn jobs(&self) -> NonZeroUsize {
+        let chosen = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        chosen.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    fn judge(&self) -> Result<Judge, Error> {
+        let judge = Judge {
+            accept_exits: self.accept_exit.clone(),
+            reject_exits: self.reject_exit.clone(),
+            accept_output: self.accept_output.clone(),
+            reject_output: self.reject_output.clone(),
+        };
+        if self.oracle_mode == Mode::Persistent && !judge.is_default() {
+            return Err(Error::message(
+                "a persistent oracle answers `1` or `0`, so exit statuses and patterns do not apply",
+            ));
+        }
+        match self.accept_exit.iter().find(|code| self.reject_exit.contains(code)) {
+            Some(code) => Err(Error::message(format!("exit status {code} is given both meanings"))),
+            None => Ok(judge),
+        }
+    }
+}
+
+/// The first signal ends the work in good order. A later one ends the process.
+pub fn interrupt_on_signal(limits: Limits, folder: Option<&Path>) -> Result<(), Error> {
+    /// Supervisors often signal both a process and its group, which is one request.
+    const SAME_REQUEST: Duration = Duration::from_secs(1);
+    let folder = folder.map(Path::to_owned);
+    let mut first = None;
+    let handler = move || {
+        limits.interrupt();
+        if first.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
+            let _ = folder.as_ref().map(fs::remove_dir_all);
+            process::exit(130);
+        }
+    };
+    ctrlc::set_handler(handler).map_err(Error::message)
+}
+
+/// Differences from the oracle, as reports list them.
+pub fn disagreements_as_json(disagreements: &[Disagreement]) -> Value {
+    let as_json =
+        |it: &Disagreement| json!({ "input": it.text, "oracle_accepts": it.oracle_accepts });
+    disagreements.iter().map(as_json).collect()
+}
+
+/// Reads a length of time: seconds, or a number with a unit.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let duration = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
+        Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
+    }?;
+    if duration.is_zero() { Err("it must be more than zero".to_owned()) } else { Ok(duration) }
+}

@@ -1,0 +1,3 @@
+//! The `ostend` command, run as its users run it.
+
+mod support;
