@@ -1,0 +1,152 @@
+//! Sets of characters, and the shortest way to write one in a regular expression.
+
+use std::sync::LazyLock;
+
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
+
+/// Sets that have a name, each before those that it contains.
+static NAMED: LazyLock<Vec<(String, ClassUnicode)>> = LazyLock::new(|| {
+    let categories = "L Lu Ll Lt Lm Lo M Mn Mc Me N Nd Nl No P Pc Pd Ps Pe Pi Pf Po S Sm Sc Sk So \
+                      Z Zs C Cc Cf Co Cn";
+    let categories = categories.split(' ').map(|name| format!(r"\p{{{name}}}"));
+    let names = [r"\w".to_owned(), r"\s".to_owned()].into_iter().chain(categories);
+    names.filter_map(|name| parse(&name).map(|class| (name, class))).collect()
+});
+
+/// How many ranges a class may lack of a named set and still be written with its name.
+const EXCEPTIONS: usize = 12;
+
+pub fn range(start: char, end: char) -> ClassUnicode {
+    ClassUnicode::new([ClassUnicodeRange::new(start, end)])
+}
+
+pub fn of(chars: impl IntoIterator<Item = char>) -> ClassUnicode {
+    ClassUnicode::new(chars.into_iter().map(|c| ClassUnicodeRange::new(c, c)))
+}
+
+pub fn union<'c>(classes: impl IntoIterator<Item = &'c ClassUnicode>) -> ClassUnicode {
+    ClassUnicode::new(classes.into_iter().flat_map(|class| class.iter().copied()))
+}
+
+pub fn both(a: &ClassUnicode, b: &ClassUnicode) -> ClassUnicode {
+    let mut class = a.clone();
+    class.intersect(b);
+    class
+}
+
+pub fn without(a: &ClassUnicode, b: &ClassUnicode) -> ClassUnicode {
+    let mut class = a.clone();
+    class.difference(b);
+    class
+}
+
+pub fn is_empty(class: &ClassUnicode) -> bool {
+    class.ranges().is_empty()
+}
+
+pub fn contains(class: &ClassUnicode, c: char) -> bool {
+    let ranges = class.ranges();
+    ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|it| it.start() <= c)
+}
+
+pub fn chars(class: &ClassUnicode) -> impl Iterator<Item = char> + '_ {
+    class.iter().flat_map(|range| range.start()..=range.end())
+}
+
+/// The character of a class that has only one.
+pub fn only(class: &ClassUnicode) -> Option<char> {
+    let mut chars = chars(class);
+    chars.next().filter(|_| chars.next().is_none())
+}
+
+/// The coarsest disjoint sets of which each of `classes` is a union.
+pub fn atoms<'c>(classes: impl IntoIterator<Item = &'c ClassUnicode>) -> Vec<ClassUnicode> {
+    let mut atoms: Vec<ClassUnicode> = Vec::new();
+    let mut seen = Vec::new();
+    for class in classes {
+        if !seen.contains(&class) {
+            seen.push(class);
+            let new = without(class, &union(&atoms));
+            let halves = atoms.iter().flat_map(|atom| [both(atom, class), without(atom, class)]);
+            atoms = halves.chain([new]).filter(|atom| !is_empty(atom)).collect();
+        }
+    }
+    atoms.sort_by(|a, b| a.ranges().cmp(b.ranges()));
+    atoms
+}
+
+fn parse(text: &str) -> Option<ClassUnicode> {
+    match regex_syntax::parse(text).ok()?.into_kind() {
+        HirKind::Class(Class::Unicode(class)) => Some(class),
+        HirKind::Literal(literal) => Some(of(std::str::from_utf8(&literal.0).ok()?.chars())),
+        _ => None,
+    }
+}
+
+/// A regular expression for one character of a class that is not empty.
+pub fn show(class: &ClassUnicode) -> String {
+    match only(class) {
+        Some(c) => escaped(c, r"\.+*?()|[]{}^$"),
+        None => bracketed(class),
+    }
+}
+
+/// The same, always as a class.
+pub fn bracketed(class: &ClassUnicode) -> String {
+    let plain = format!("[{}]", ranges(class));
+    if class.is_ascii() {
+        return plain;
+    }
+    let rest = without(&range('\0', char::MAX), class);
+    let named = with_names(class);
+    let bare = NAMED.iter().any(|(name, _)| *name == named).then(|| named.clone());
+    let negated = [ranges(&rest), with_names(&rest)].map(|inside| format!("[^{inside}]"));
+    let everything = is_empty(&rest).then(|| r"[\s\S]".to_owned());
+    let others = bare.into_iter().chain(everything).chain([format!("[{named}]")]).chain(negated);
+    let mut shorter: Vec<String> = others.filter(|text| text.len() < plain.len()).collect();
+    shorter.sort_by_key(String::len);
+    // Negation has odd corners around the surrogates, so the parser has the last word.
+    let same =
+        |read: ClassUnicode| is_empty(&without(&read, class)) && is_empty(&without(class, &read));
+    shorter.into_iter().find(|text| parse(text).is_some_and(same)).unwrap_or(plain)
+}
+
+/// The inside of a class, with named sets wherever they save ranges.
+fn with_names(class: &ClassUnicode) -> String {
+    let (mut text, mut rest, mut excess) = (String::new(), class.clone(), ClassUnicode::empty());
+    for (name, set) in NAMED.iter().filter(|_| !class.is_ascii()) {
+        let (left, extra) = (without(&rest, set), union([&excess, &without(set, class)]));
+        let count = |a: &ClassUnicode, b: &ClassUnicode| a.ranges().len() + b.ranges().len();
+        if extra.ranges().len() <= EXCEPTIONS && count(&left, &extra) < count(&rest, &excess) {
+            text += name;
+            (rest, excess) = (left, extra);
+        }
+    }
+    text += &ranges(&rest);
+    if is_empty(&excess) { text } else { format!("{text}--[{}]", ranges(&excess)) }
+}
+
+/// The inside of a class, with letters and digits first.
+fn ranges(class: &ClassUnicode) -> String {
+    let mut list = class.ranges().to_vec();
+    list.sort_by_key(|it| (!it.start().is_alphabetic(), !it.start().is_numeric(), it.start()));
+    let mut text = String::new();
+    for range in list {
+        let escape = |c| escaped(c, r"\[]^-");
+        match u32::from(range.end()) - u32::from(range.start()) {
+            0..3 => text.extend((range.start()..=range.end()).map(escape)),
+            _ => text += &format!("{}-{}", escape(range.start()), escape(range.end())),
+        }
+    }
+    text
+}
+
+fn escaped(c: char, special: &str) -> String {
+    match c {
+        '\t' | '\n' | '\r' => c.escape_default().to_string(),
+        _ if special.contains(c) => format!("\\{c}"),
+        _ if c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric() => c.to_string(),
+        '\0'..='\u{FF}' => format!("\\x{:02X}", u32::from(c)),
+        _ => format!("\\u{{{:X}}}", u32::from(c)),
+    }
+}

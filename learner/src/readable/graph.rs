@@ -1,0 +1,87 @@
+//! Directed graphs as lists of successors. Nothing here recurses, so size is no danger.
+
+/// The nodes that `roots` reach, each after those first reached through it.
+pub fn postorder(successors: &[Vec<usize>], roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut seen = vec![false; successors.len()];
+    let mut order = Vec::new();
+    for root in roots {
+        visit(successors, root, &mut seen, &mut order);
+    }
+    order
+}
+
+fn visit(successors: &[Vec<usize>], root: usize, seen: &mut [bool], order: &mut Vec<usize>) {
+    if std::mem::replace(&mut seen[root], true) {
+        return;
+    }
+    let mut path = vec![(root, successors[root].iter())];
+    while let Some((node, rest)) = path.last_mut() {
+        match rest.find(|&&next| !seen[next]) {
+            Some(&next) => {
+                seen[next] = true;
+                path.push((next, successors[next].iter()));
+            }
+            None => {
+                order.push(*node);
+                path.pop();
+            }
+        }
+    }
+}
+
+/// The graph with every edge turned round.
+pub fn reversed(successors: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut predecessors = vec![Vec::new(); successors.len()];
+    for (node, list) in successors.iter().enumerate() {
+        list.iter().for_each(|&next| predecessors[next].push(node));
+    }
+    predecessors
+}
+
+/// For each node, a number that it shares with exactly the nodes that lie on a cycle with it.
+pub fn components(successors: &[Vec<usize>]) -> Vec<usize> {
+    let predecessors = reversed(successors);
+    let mut seen = vec![false; successors.len()];
+    let mut component = vec![0; successors.len()];
+    for root in postorder(successors, 0..successors.len()).into_iter().rev() {
+        let mut members = Vec::new();
+        visit(&predecessors, root, &mut seen, &mut members);
+        members.into_iter().for_each(|member| component[member] = root);
+    }
+    component
+}
+
+/// For each node, whether it can reach itself.
+#[expect(dead_code)]
+pub fn on_cycle(successors: &[Vec<usize>]) -> Vec<bool> {
+    let component = components(successors);
+    let returns = |node: usize| successors[node].iter().any(|&it| component[it] == component[node]);
+    (0..successors.len()).map(returns).collect()
+}
+
+/// For each node, the nearest other one that lies on all its paths to `end`. This is the method of
+/// Cooper, Harvey and Kennedy for dominators, run backwards.
+pub fn post_dominators(successors: &[Vec<usize>], end: usize) -> Vec<usize> {
+    let order = postorder(&reversed(successors), [end]);
+    let mut rank = vec![0; successors.len()];
+    order.iter().enumerate().for_each(|(position, &node)| rank[node] = position);
+    let mut known = vec![false; successors.len()];
+    let mut join = vec![end; successors.len()];
+    known[end] = true;
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &node in order.iter().rev().skip(1) {
+            let common = |mut a: usize, mut b: usize| {
+                while a != b {
+                    if rank[a] < rank[b] { a = join[a] } else { b = join[b] }
+                }
+                a
+            };
+            let next = successors[node].iter().copied().filter(|&next| known[next]);
+            let nearest = next.reduce(common).unwrap_or(end);
+            changed |= !known[node] || join[node] != nearest;
+            (known[node], join[node]) = (true, nearest);
+        }
+    }
+    join
+}

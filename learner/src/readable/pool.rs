@@ -1,0 +1,261 @@
+//! All states of a network in one list, where a module is just a state that something calls.
+//!
+//! So minimising merges equal modules and equal endings of different modules in one step, and a
+//! tail call can become a plain move.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use ostend_grammar::{TokenId, TokenSet};
+use rustc_hash::FxHashMap;
+
+use super::{ReadableError, graph};
+use crate::network::{Network, StateId};
+
+/// Where a run starts.
+pub const START: StateId = StateId(0);
+
+/// A network, with the greedy semantics that [`crate::network`] describes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pool {
+    pub states: Vec<State>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    pub accepting: bool,
+    pub moves: BTreeMap<TokenId, Step>,
+}
+
+/// Reads a symbol, or the phrase that the state `call` reads from that symbol on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Step {
+    pub call: Option<StateId>,
+    pub target: StateId,
+}
+
+impl Step {
+    pub fn to(target: StateId) -> Self {
+        Self { call: None, target }
+    }
+
+    /// The states that it mentions, the callee first.
+    pub fn states(self) -> impl Iterator<Item = StateId> {
+        self.call.into_iter().chain([self.target])
+    }
+
+    fn map(self, mut change: impl FnMut(StateId) -> StateId) -> Self {
+        Self { call: self.call.map(&mut change), target: change(self.target) }
+    }
+}
+
+impl State {
+    /// Whether all that it can do is return.
+    pub fn is_final(&self) -> bool {
+        self.accepting && self.moves.is_empty()
+    }
+
+    /// Whether every run that gets here fails.
+    pub fn is_dead(&self) -> bool {
+        !self.accepting && self.moves.is_empty()
+    }
+
+    pub fn symbols(&self) -> TokenSet {
+        self.moves.keys().copied().collect()
+    }
+
+    /// Each distinct step, with the symbols that take it.
+    pub fn groups(&self) -> BTreeMap<Step, TokenSet> {
+        let mut groups: BTreeMap<Step, TokenSet> = BTreeMap::new();
+        for (&symbol, &step) in &self.moves {
+            groups.entry(step).or_default().insert(symbol);
+        }
+        groups
+    }
+
+    /// This state with only the moves on `symbols`.
+    pub fn restricted(&self, symbols: &TokenSet) -> Self {
+        let kept = self.moves.iter().filter(|(symbol, _)| symbols.contains(**symbol));
+        Self { accepting: self.accepting, moves: kept.map(|(&on, &step)| (on, step)).collect() }
+    }
+}
+
+impl Index<StateId> for Pool {
+    type Output = State;
+
+    fn index(&self, id: StateId) -> &State {
+        &self.states[id.0]
+    }
+}
+
+impl IndexMut<StateId> for Pool {
+    fn index_mut(&mut self, id: StateId) -> &mut State {
+        &mut self.states[id.0]
+    }
+}
+
+impl Pool {
+    /// Copies a network over this many symbols, and checks each of its references.
+    pub fn new(network: &Network, symbols: usize) -> Result<Self, ReadableError> {
+        let mut entries = vec![0];
+        for module in &network.modules {
+            entries.push(entries[entries.len() - 1] + module.states.len());
+        }
+        let place = |module: usize, state: StateId| {
+            let size = network.modules.get(module).map_or(0, |it| it.states.len());
+            (state.0 < size).then(|| StateId(entries[module] + state.0))
+        };
+        place(0, START).ok_or(ReadableError::Empty)?;
+        let mut pool = Self::default();
+        for (index, module) in network.modules.iter().enumerate() {
+            for (number, state) in module.states.iter().enumerate() {
+                let moves = state.moves.iter().map(|(symbol, step)| {
+                    let symbol = Some(usize::from(symbol.0)).filter(|&it| it < symbols)?;
+                    let call = step.call.map_or(Some(None), |it| place(it.0, START).map(Some))?;
+                    Some((TokenId(symbol), Step { call, target: place(index, step.target)? }))
+                });
+                let moves = moves.collect::<Option<_>>();
+                let moves =
+                    moves.ok_or(ReadableError::Dangling { module: index, state: number })?;
+                pool.add(State { accepting: state.accepting, moves });
+            }
+        }
+        Ok(pool)
+    }
+
+    pub fn add(&mut self, state: State) -> StateId {
+        self.states.push(state);
+        StateId(self.states.len() - 1)
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = StateId> + use<> {
+        (0..self.states.len()).map(StateId)
+    }
+
+    /// The graph that has, for each step, an edge to each state that `links` gives.
+    pub fn graph<I: IntoIterator<Item = StateId>>(
+        &self,
+        links: impl Fn(Step) -> I,
+    ) -> Vec<Vec<usize>> {
+        let successors = |state: &State| {
+            let mut list: Vec<usize> =
+                state.moves.values().flat_map(|&step| links(step)).map(|id| id.0).collect();
+            list.sort_unstable();
+            list.dedup();
+            list
+        };
+        self.states.iter().map(successors).collect()
+    }
+
+    /// The states that `entry` reaches without entering a call, breadth first.
+    pub fn module(&self, entry: StateId) -> Vec<StateId> {
+        let mut seen = vec![false; self.states.len()];
+        seen[entry.0] = true;
+        let mut members = vec![entry];
+        let mut next = 0;
+        while let Some(&member) = members.get(next) {
+            let targets = self[member].moves.values().map(|step| step.target);
+            members.extend(targets.filter(|it| !std::mem::replace(&mut seen[it.0], true)));
+            next += 1;
+        }
+        members
+    }
+
+    /// The states that are called, in order.
+    pub fn callees(&self) -> Vec<StateId> {
+        let steps = self.states.iter().flat_map(|state| state.moves.values());
+        let mut callees: Vec<StateId> = steps.filter_map(|step| step.call).collect();
+        callees.sort_unstable();
+        callees.dedup();
+        callees
+    }
+
+    /// The symbols that some move reads.
+    pub fn symbols(&self) -> TokenSet {
+        self.states.iter().flat_map(|state| state.moves.keys().copied()).collect()
+    }
+
+    /// For each state, a number that it shares with the states that move as it does.
+    pub fn classes(&self) -> Vec<usize> {
+        let mut class: Vec<usize> = self.states.iter().map(|it| it.accepting.into()).collect();
+        let mut count = 0;
+        loop {
+            let mut numbers = FxHashMap::default();
+            let refined = self.states.iter().zip(&class).map(|(state, &own)| {
+                let moves = state.moves.iter();
+                let moves = moves.map(|(&on, step)| (on, step.map(|id| StateId(class[id.0]))));
+                let fresh = numbers.len();
+                *numbers.entry((own, moves.collect::<Vec<_>>())).or_insert(fresh)
+            });
+            class = refined.collect();
+            if std::mem::replace(&mut count, numbers.len()) == numbers.len() {
+                return class;
+            }
+        }
+    }
+
+    /// Merges states that move alike, drops those that nothing reaches, and numbers the rest
+    /// breadth first, so that equal automata become equal values.
+    pub fn minimize(&mut self) {
+        self.renumber(&(0..self.states.len()).collect::<Vec<_>>());
+        self.renumber(&self.classes());
+    }
+
+    fn renumber(&mut self, class: &[usize]) {
+        let mut numbers = vec![None; class.len()];
+        numbers[class[START.0]] = Some(START);
+        let mut originals = vec![START];
+        let mut states = Vec::new();
+        while let Some(&original) = originals.get(states.len()) {
+            let mut state = std::mem::take(&mut self[original]);
+            for step in state.moves.values_mut() {
+                *step = step.map(|id| {
+                    *numbers[class[id.0]].get_or_insert_with(|| {
+                        originals.push(id);
+                        StateId(originals.len() - 1)
+                    })
+                });
+            }
+            states.push(state);
+        }
+        self.states = states;
+    }
+
+    /// Gives each call a callee that does not accept and moves on just the symbols on which it is
+    /// called there, as a rule is used in a grammar.
+    pub fn make_calls_whole(&mut self) {
+        let mut entries = FxHashMap::default();
+        let mut id = START;
+        while id.0 < self.states.len() {
+            for (step, symbols) in self[id].groups() {
+                let Some(callee) = step.call else { continue };
+                if self[callee].accepting || self[callee].moves.len() != symbols.len() {
+                    let entry = State { accepting: false, ..self[callee].restricted(&symbols) };
+                    let entry = *entries.entry(entry.clone()).or_insert_with(|| self.add(entry));
+                    let whole = Step { call: Some(entry), ..step };
+                    self[id].moves.extend(symbols.iter().map(|symbol| (symbol, whole)));
+                }
+            }
+            id.0 += 1;
+        }
+    }
+
+    /// Replaces each tail call that can lead back to itself by the callee's own move.
+    pub fn loop_tail_calls(&mut self) {
+        let tail_callee =
+            |pool: &Self, step: Step| step.call.filter(|_| pool[step.target].is_final());
+        let graph = self.graph(|step| [tail_callee(self, step).unwrap_or(step.target)]);
+        let component = graph::components(&graph);
+        for id in self.ids() {
+            for (symbol, mut step) in self[id].moves.clone() {
+                while let Some(callee) = tail_callee(self, step)
+                    && component[callee.0] == component[id.0]
+                    && let Some(&own) = self[callee].moves.get(&symbol)
+                {
+                    step = own;
+                }
+                self[id].moves.insert(symbol, step);
+            }
+        }
+    }
+}

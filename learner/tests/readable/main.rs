@@ -1,0 +1,4 @@
+//! Stage 3: the grammar of a network has its language, and reads well.
+
+mod equality;
+mod simulation;
