@@ -69,7 +69,9 @@ impl Args {
 pub fn run(args: &super::Args, destination: &Destination<'_>) -> Outcome {
     let own = &args.membership;
     let started = Instant::now();
-    let limits = Limits::new(own.max_queries, own.max_time.and_then(|t| started.checked_add(t)));
+    // Looking for the oracle's words takes a query of its own.
+    let max_queries = own.max_queries.map(|max| max.saturating_sub((!own.no_oracle_words).into()));
+    let limits = Limits::new(max_queries, own.max_time.and_then(|t| started.checked_add(t)));
     let found = args.read_examples(destination)?;
     let options = options(args, destination, &found.examples)?;
     if let Some(path) = &own.report {
@@ -178,7 +180,7 @@ impl Run<'_> {
         let inherited = self.destination.earlier().map(refine::samples).unwrap_or_default();
         self.vet(&mut supervisor, &mut found, inherited, &meter)?;
         self.destination.check()?;
-        if !args.membership.no_oracle_words {
+        if !args.membership.no_oracle_words && self.limits.check().is_ok() {
             options.dictionary.extend(self.program.command().words(&found.examples));
         }
         *unfinished = true;

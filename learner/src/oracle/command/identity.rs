@@ -37,7 +37,7 @@ impl Identity {
 impl Command {
     /// Looks at the oracle's files as they are now.
     pub fn identity(&self) -> Identity {
-        let Command { program, arguments, mode, directory, judge, extension, timeout: _ } = self;
+        let Command { program, arguments, mode, directory, judge, extension, .. } = self;
         let judge = judge.describe();
         let settings =
             format!("{program:?} {arguments:?} {mode} {directory:?} {judge} {extension:?}");
@@ -98,7 +98,7 @@ impl Command {
 pub(super) fn libraries(program: &Path) -> Vec<PathBuf> {
     let listing = std::process::Command::new("ldd").arg(program).stdin(Stdio::null()).output();
     let listing = listing.map(|listing| listing.stdout).unwrap_or_default();
-    let path = |line: &str| Some(line.split_once(" => ")?.1.rsplit_once(" (")?.0.into());
+    let path = |line: &str| Some(line[line.find('/')?..].rsplit_once(" (")?.0.into());
     String::from_utf8_lossy(&listing).lines().filter_map(path).collect()
 }
 

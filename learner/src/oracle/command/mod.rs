@@ -106,6 +106,8 @@ pub struct Command {
     arguments: Vec<String>,
     mode: Mode,
     directory: PathBuf,
+    /// Variables to add to those that it inherits.
+    environment: Vec<(&'static str, OsString)>,
     /// How its exit status and output are read. A persistent oracle has no use for this.
     pub judge: Judge,
     /// How long one answer may take. Without a limit it is ten seconds and, once the program has
@@ -134,8 +136,8 @@ impl Command {
             }
             Err(_) => return Err(CommandError::NotFound(name)),
         };
-        let (judge, timeout, extension) = Default::default();
-        Ok(Command { program, arguments, mode, directory, judge, timeout, extension })
+        let (environment, judge, timeout, extension) = Default::default();
+        Ok(Command { program, arguments, mode, directory, environment, judge, timeout, extension })
     }
 
     /// The program's file name.
@@ -164,7 +166,7 @@ impl Command {
             }
             invocation.arg(filled);
         }
-        invocation.current_dir(&self.directory);
+        invocation.current_dir(&self.directory).envs(self.environment.iter().cloned());
         invocation
     }
 

@@ -3,31 +3,38 @@
 //! A parser has its keywords among its constants, usually side by side. So the likeliest words are
 //! those that stand alone there, near one that the examples use.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs};
 
 use object::{Object, ObjectSection, SectionKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Command;
 use super::identity::libraries;
+use super::{Command, CommandOracle, Mode};
 use crate::Example;
+use crate::oracle::{Limits, Oracle};
 
 /// Each word costs a query or two.
 const MAX_WORDS: usize = 300;
 const MAX_FILE_BYTES: u64 = 128 << 20;
+/// More code than this holds too many letters by chance.
+const MAX_CODE_BYTES: usize = 2 << 20;
 /// How many words away a word of the examples still counts as near.
 const REACH: usize = 6;
 
 impl Command {
-    /// Words from the program, its scripts and its libraries, likeliest first.
+    /// Words from the program, its scripts and its libraries, likeliest first. This runs the
+    /// program once.
     pub fn words(&self, examples: &[Example]) -> Vec<String> {
         let known: FxHashSet<&[u8]> = (examples.iter())
             .flat_map(|example| occurrences(example.text.as_bytes()).map(|found| found.word))
             .filter(|word| word.len() > 2)
             .collect();
         let mut scores: FxHashMap<String, f64> = FxHashMap::default();
-        for path in self.files_with_words() {
+        let shortest = examples.iter().min_by_key(|example| (example.text.len(), &example.text));
+        for path in self.files_with_words(shortest) {
             let Some(constants) = constants(&path) else { continue };
             for (word, score) in score_words(&constants, &known) {
                 *scores.entry(String::from_utf8_lossy(word).into_owned()).or_default() += score;
@@ -38,24 +45,70 @@ impl Command {
         ranked.into_iter().take(MAX_WORDS).map(|(word, _)| word).collect()
     }
 
-    fn files_with_words(&self) -> Vec<PathBuf> {
+    fn files_with_words(&self, example: Option<&Example>) -> BTreeSet<PathBuf> {
         // What this program links too is the platform's, and knows nothing of the language.
         let platform = env::current_exe().map(|own| libraries(&own)).unwrap_or_default();
+        let platform: Vec<PathBuf> = platform.into_iter().flat_map(fs::canonicalize).collect();
         let mut files = vec![self.program.clone()];
         files.extend(self.arguments.iter().map(|argument| self.directory.join(argument)));
-        files.extend(libraries(&self.program).into_iter().filter(|path| !platform.contains(path)));
+        files.extend(libraries(&self.program));
         files
+            .extend(example.and_then(|example| self.loaded_for(&example.text)).unwrap_or_default());
+        files.into_iter().flat_map(fs::canonicalize).filter(|it| !platform.contains(it)).collect()
+    }
+
+    /// What the GNU loader starts and loads when the command is run on `input`: also the program
+    /// behind a wrapper, and an interpreter's native modules. A server need only be started.
+    fn loaded_for(&self, input: &str) -> Option<Vec<PathBuf>> {
+        let traces = tempfile::tempdir().ok()?;
+        let mut traced = self.clone();
+        traced.environment =
+            vec![("LD_DEBUG", "files".into()), ("LD_DEBUG_OUTPUT", traces.path().join("t").into())];
+        traced.timeout = Some(Duration::from_secs(2));
+        let serves = self.mode == Mode::Persistent;
+        if serves {
+            traced.mode = Mode::Stdin;
+        }
+        CommandOracle::new(traced, Limits::default())
+            .ok()?
+            .ask_one(if serves { "" } else { input })
+            .ok()?;
+        let mut files = Vec::new();
+        for trace in
+            fs::read_dir(&traces).ok()?.flatten().flat_map(|it| fs::read_to_string(it.path()))
+        {
+            for line in trace.lines() {
+                files.extend(line.split_once("calling init: ").map(|(_, library)| library.into()));
+                let program = line.split_once("initialize program: ").map(|(_, program)| program);
+                let search =
+                    |name| which::which_in(name, env::var_os("PATH"), &self.directory).ok();
+                files.extend(program.and_then(search));
+            }
+        }
+        Some(files)
     }
 }
 
-/// The read-only data of a binary, or all of a script.
+/// The constants of a binary, each between NULs, or all of a script.
 fn constants(path: &Path) -> Option<Vec<u8>> {
     fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)?;
     let bytes = fs::read(path).ok()?;
     let Ok(binary) = object::File::parse(bytes.as_slice()) else { return Some(bytes) };
-    let read_only = |kind| matches!(kind, SectionKind::ReadOnlyData | SectionKind::ReadOnlyString);
-    let sections = binary.sections().filter(|section| read_only(section.kind()));
-    Some(sections.filter_map(|section| section.data().ok()).collect::<Vec<_>>().join(&0))
+    let mut constants = Vec::new();
+    let mut add = |constant: &[u8]| constants.extend(constant.iter().chain(&[0]));
+    for section in binary.sections() {
+        let data = section.data().unwrap_or_default();
+        match section.kind() {
+            SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => add(data),
+            // A compiler makes four letters one operand, and the next opcode may look like a fifth.
+            SectionKind::Text if data.len() <= MAX_CODE_BYTES => {
+                let runs = data.split(|byte| !byte.is_ascii_lowercase());
+                runs.filter(|run| matches!(run.len(), 4 | 5)).for_each(|run| add(&run[..4]));
+            }
+            _ => {}
+        }
+    }
+    Some(constants)
 }
 
 struct Occurrence<'a> {
