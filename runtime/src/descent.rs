@@ -37,8 +37,13 @@ pub struct Failed;
 pub type Outcome = Result<(), Failed>;
 
 /// The text of a token that a later one must repeat.
-#[derive(Default)]
+#[derive(Clone, Copy)]
 pub struct Kept<'s>(&'s [u8]);
+
+impl Kept<'_> {
+    /// What is kept at the start of a rule.
+    pub const NOTHING: Self = Kept(&[]);
+}
 
 /// A cursor over tokens, with one of lookahead.
 pub struct Descent<'s, L: Language, B> {
@@ -195,7 +200,7 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
 
     /// Requires the next token to have the text that was kept.
     #[inline]
-    pub fn echo(&self, kept: &Kept<'s>) -> Outcome {
+    pub fn echo(&self, kept: Kept<'s>) -> Outcome {
         if kept.0 == self.text() { Ok(()) } else { Err(Failed) }
     }
 
@@ -222,10 +227,12 @@ impl<const WORDS: usize> TokenSet<WORDS> {
     /// The set without members.
     pub const EMPTY: Self = TokenSet([0; WORDS]);
 
-    /// This set and one more member.
+    /// This set with one more member, if there is one.
     #[must_use]
-    pub const fn with(mut self, member: usize) -> Self {
-        self.0[member / 64] |= 1 << (member % 64);
+    pub const fn with(mut self, member: Option<usize>) -> Self {
+        if let Some(member) = member {
+            self.0[member / 64] |= 1 << (member % 64);
+        }
         self
     }
 

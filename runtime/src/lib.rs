@@ -26,7 +26,7 @@ pub mod view;
 
 pub use error::{Cause, Error, Position};
 pub use language::{Context, Kind, Lexicon};
-pub use parser::{Parsed, Parser};
+pub use parser::{Parsed, Parser, Recovered};
 pub use quote::Quoted;
 pub use tree::{Children, Event, Node, Tree};
 

@@ -10,6 +10,9 @@ use crate::machine::{Machine, Program};
 use crate::view::{KindOf, Rule, View};
 use crate::{DEFAULT_MAX_DEPTH, Error, Tree};
 
+/// A tree that may hold error nodes, and all the errors in its text.
+pub type Recovered<'s, K> = (Tree<'s, K>, Vec<Error<K>>);
+
 /// Parses texts as phrases of the rule `R`.
 #[derive(Clone, Copy, Debug)]
 pub struct Parser<R> {
@@ -61,7 +64,7 @@ impl<R: Rule> Parser<R> {
 
     /// Builds a tree whatever the text, and finds all its errors. The tree is untyped, since parts
     /// may be missing; [`Node::cast`](crate::Node::cast) gives views of those that are whole.
-    pub fn recover<'s>(&self, text: &'s str) -> (Tree<'s, KindOf<R>>, Vec<Error<KindOf<R>>>) {
+    pub fn recover<'s>(&self, text: &'s str) -> Recovered<'s, KindOf<R>> {
         let descended = TreeBuilder::new(text).and_then(|builder| {
             let read = Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, builder);
             read.ok()?.finish(text, false)

@@ -46,6 +46,8 @@ pub enum By<K: Kind> {
     Label(K::Label),
     /// Those of these kinds that have no label.
     Kind(&'static [K]),
+    /// Those of these kinds that have this label.
+    Both(K::Label, &'static [K]),
 }
 
 impl<K: Kind> By<K> {
@@ -54,6 +56,7 @@ impl<K: Kind> By<K> {
         let chosen = move |child: &Node<'t, K>| match self {
             By::Label(label) => child.label() == Some(label),
             By::Kind(kinds) => child.label().is_none() && kinds.contains(&child.kind()),
+            By::Both(label, kinds) => child.label() == Some(label) && kinds.contains(&child.kind()),
         };
         parent.children().filter(chosen).map(V::wrap)
     }
@@ -65,7 +68,14 @@ impl<K: Kind> By<K> {
 
     /// The one such child that the grammar requires.
     pub fn one<'t, V: View<'t, K>>(self, parent: Node<'t, K>) -> V {
-        self.optional(parent).expect("a node without errors has each child that its rule requires")
+        let [only] = self.exactly(parent);
+        only
+    }
+
+    /// The `N` such children that the grammar requires.
+    pub fn exactly<'t, V: View<'t, K>, const N: usize>(self, parent: Node<'t, K>) -> [V; N] {
+        let mut children = self.all(parent);
+        [(); N].map(|()| children.next().expect("a node without errors has what its rule requires"))
     }
 }
 

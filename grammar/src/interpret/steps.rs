@@ -96,7 +96,7 @@ impl Lowering<'_> {
 
     fn symbol(&mut self, step: Step<Kind>, label: Option<Label>) -> u32 {
         let step = self.push(step);
-        label.map_or(step, |label| self.push(Step::Label(label, step)))
+        label.map_or(step, |label| self.push(Step::Mark(label, step)))
     }
 
     /// Halves the alternatives, so that a wide choice takes few steps. The last is the default.

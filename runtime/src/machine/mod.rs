@@ -14,7 +14,7 @@ use run::{Halt, Run};
 
 use crate::builder::{Build, TreeBuilder};
 use crate::scan::Lexer;
-use crate::{Error, Kind, Lexicon, Tree};
+use crate::{Error, Kind, Lexicon, Recovered, Tree};
 
 /// Parses with a grammar that is given as data.
 pub struct Machine<'a, L: Lexicon> {
@@ -55,7 +55,7 @@ impl<L: Lexicon> Machine<'_, L> {
     }
 
     /// Builds a tree whatever the text, and finds all its errors.
-    pub fn recover<'s>(&self, text: &'s str) -> (Tree<'s, L::Kind>, Vec<Error<L::Kind>>) {
+    pub fn recover<'s>(&self, text: &'s str) -> Recovered<'s, L::Kind> {
         let recovered = TreeBuilder::new(text).and_then(|builder| {
             let (builder, errors) = self.read(text, builder, true);
             Some((builder.finish(text, !errors.is_empty())?, errors))

@@ -16,7 +16,7 @@ pub enum Step<K: Kind> {
     /// from the first reads a token before it meets a way from the second.
     Either(u32, u32),
     /// Label the next node.
-    Label(K::Label, u32),
+    Mark(K::Label, u32),
     /// Keep the text of the next token under this label, until the rule ends.
     Keep(K::Label, u32),
     /// Require the next token to have the text that was kept.
@@ -32,7 +32,7 @@ impl<K: Kind> Step<K> {
             Step::Take(token, next) => Step::Take(token, change(next)),
             Step::Call(rule, next) => Step::Call(rule, change(next)),
             Step::Either(first, second) => Step::Either(change(first), change(second)),
-            Step::Label(label, next) => Step::Label(label, change(next)),
+            Step::Mark(label, next) => Step::Mark(label, change(next)),
             Step::Keep(label, next) => Step::Keep(label, change(next)),
             Step::Echo(label, next) => Step::Echo(label, change(next)),
             Step::Return => Step::Return,
@@ -105,7 +105,7 @@ impl<K: Kind> Program<K> {
                     }
                     Step::Call(rule, next) => self.can_end(self.entry(rule)) && self.can_end(next),
                     Step::Either(_, next)
-                    | Step::Label(_, next)
+                    | Step::Mark(_, next)
                     | Step::Keep(_, next)
                     | Step::Echo(_, next) => self.can_end(next),
                     Step::Return => true,
@@ -122,7 +122,7 @@ impl<K: Kind> Program<K> {
                 [Some(self.entry(rule)), self.can_end(self.entry(rule)).then_some(next)]
             }
             Step::Either(first, second) => [Some(first), Some(second)],
-            Step::Label(_, next) | Step::Keep(_, next) | Step::Echo(_, next) => [Some(next), None],
+            Step::Mark(_, next) | Step::Keep(_, next) | Step::Echo(_, next) => [Some(next), None],
         }
     }
 

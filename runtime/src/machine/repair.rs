@@ -211,7 +211,7 @@ impl<K: Kind> Program<K> {
                 None => return,
                 Some(Step::Take(_, next) | Step::Call(_, next)) => visit(next),
                 Some(Step::Either(first, second)) => pending.extend([first, second]),
-                Some(Step::Label(_, next) | Step::Keep(_, next) | Step::Echo(_, next)) => {
+                Some(Step::Mark(_, next) | Step::Keep(_, next) | Step::Echo(_, next)) => {
                     pending.push_front(next);
                 }
                 Some(Step::Return) => {}

@@ -150,7 +150,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     let starts = contains(program.first(first), self.ahead.kind);
                     self.state = if starts { first } else { second };
                 }
-                Step::Label(label, next) => {
+                Step::Mark(label, next) => {
                     self.builder.label(label);
                     self.state = next;
                 }

@@ -107,6 +107,13 @@ impl<'a, K: Kind> Scan<'a, K> {
     }
 }
 
+/// Whether a character is in one of these sorted, inclusive ranges.
+#[inline]
+pub fn within(c: char, ranges: &[(char, char)]) -> bool {
+    ranges.first().is_some_and(|&(lowest, _)| lowest <= c)
+        && ranges.get(ranges.partition_point(|&(_, high)| high < c)).is_some_and(|it| it.0 <= c)
+}
+
 #[inline(always)]
 fn char_at(text: &str, at: usize) -> Option<char> {
     let byte = *text.as_bytes().get(at)?;

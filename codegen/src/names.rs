@@ -1,0 +1,200 @@
+//! Rust names for a grammar's rules, tokens and labels. Any grammar gets valid, distinct ones.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ostend_grammar::interpret::Kind;
+use ostend_grammar::{Grammar, Pattern, Role, Token};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+/// The keywords of every edition.
+const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
+    enum extern false final fn for gen if impl in let loop macro match mod move mut override priv \
+    pub ref return self static struct super trait true try type typeof unsafe unsized use virtual \
+    where while yield";
+
+/// The names of a grammar's symbols.
+pub(crate) struct Names {
+    kinds: BTreeMap<Kind, Ident>,
+    /// The labels as the grammar spells them, with their variants.
+    pub(crate) labels: Vec<(String, Ident)>,
+}
+
+impl Names {
+    pub(crate) fn new(grammar: &Grammar, labels: &[&str]) -> Self {
+        use ostend_grammar::{RuleId, TokenId};
+        let mut scope = Scope::new(["Self"]);
+        let mut kinds = BTreeMap::new();
+        kinds.insert(Kind::ERROR, scope.upper("Error", ""));
+        kinds.insert(Kind::END, scope.upper("End", ""));
+        for (id, rule) in grammar.rules.iter().enumerate() {
+            kinds.insert(RuleId(id).into(), scope.upper(&camel_case(&rule.name), "Rule"));
+        }
+        // Names that the user chose come before those that are made up.
+        let mut tokens: Vec<_> = grammar.tokens.iter().enumerate().collect();
+        tokens.sort_by_key(|(_, token)| token.name.is_none());
+        for (id, token) in tokens {
+            let (name, suffix) = token_name(token);
+            kinds.insert(TokenId(id).into(), scope.upper(&name, suffix));
+        }
+        let mut scope = Scope::new(["Self"]);
+        let label = |&name: &&str| (name.to_owned(), scope.upper(&camel_case(name), "Label"));
+        Names { kinds, labels: labels.iter().map(label).collect() }
+    }
+
+    /// The variant of `Kind`, which for a rule is also the name of its view.
+    pub(crate) fn of(&self, kind: impl Into<Kind>) -> &Ident {
+        &self.kinds[&kind.into()]
+    }
+
+    /// The name in lower case, with underscores.
+    pub(crate) fn lower(&self, kind: impl Into<Kind>) -> String {
+        snake_case(&self.of(kind).to_string())
+    }
+
+    /// `Kind::Name`.
+    pub(crate) fn path(&self, kind: impl Into<Kind>) -> TokenStream {
+        let name = self.of(kind);
+        quote!(Kind::#name)
+    }
+
+    /// `Kind::A | Kind::B`.
+    pub(crate) fn pattern(&self, kinds: impl IntoIterator<Item: Into<Kind>>) -> TokenStream {
+        let paths = kinds.into_iter().map(|kind| self.path(kind));
+        quote!(#(#paths)|*)
+    }
+
+    /// The variant of `Label`.
+    pub(crate) fn label(&self, label: &str) -> &Ident {
+        let found = self.labels.iter().find(|(name, _)| name == label);
+        &found.expect("every label of the grammar has a name").1
+    }
+}
+
+/// Names that must differ from each other.
+pub(crate) struct Scope(BTreeSet<String>);
+
+impl Scope {
+    pub(crate) fn new(taken: impl IntoIterator<Item: Into<String>>) -> Self {
+        Scope(taken.into_iter().map(Into::into).collect())
+    }
+
+    /// The first that is free of `name`, `name` with `suffix`, and `name` with a number.
+    fn claim(&mut self, name: &str, suffix: &str, joint: &str) -> String {
+        let mut claimed = name.to_owned();
+        let mut number = 1;
+        if self.0.contains(&claimed) {
+            claimed += suffix;
+        }
+        while !self.0.insert(claimed.clone()) {
+            number += 1;
+            claimed = format!("{name}{joint}{number}");
+        }
+        claimed
+    }
+
+    /// A name for a type, a variant or a constant.
+    pub(crate) fn upper(&mut self, name: &str, suffix: &str) -> Ident {
+        Ident::new(&self.claim(name, suffix, ""), Span::call_site())
+    }
+
+    /// A name for a function or a variable.
+    pub(crate) fn lower(&mut self, name: &str, suffix: &str) -> Ident {
+        let words: Vec<&str> = name.split('_').filter(|word| !word.is_empty()).collect();
+        identifier(&self.claim(&escape_path_keyword(words.join("_")), suffix, "_"))
+    }
+}
+
+/// The module for a struct's parser: its name in lower case.
+pub fn module_name(type_name: &str) -> Ident {
+    identifier(&escape_path_keyword(snake_case(type_name)))
+}
+
+/// These keywords have no raw form.
+fn escape_path_keyword(name: String) -> String {
+    if matches!(name.as_str(), "self" | "super" | "crate" | "_") { name + "_" } else { name }
+}
+
+fn identifier(name: &str) -> Ident {
+    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        Ident::new_raw(name, Span::call_site())
+    } else {
+        Ident::new(name, Span::call_site())
+    }
+}
+
+/// `if_stmt` and `IF_STMT` as `IfStmt`.
+pub(crate) fn camel_case(name: &str) -> String {
+    let words = name.split('_').filter_map(|word| word.split_at_checked(1));
+    words.flat_map(|(first, rest)| [first.to_uppercase(), rest.to_lowercase()]).collect()
+}
+
+/// `HttpHeader` and `HTTPHeader` as `http_header`.
+fn snake_case(name: &str) -> String {
+    let chars: Vec<char> = name.chars().collect();
+    let mut snake = String::new();
+    for (at, c) in chars.iter().enumerate() {
+        let starts_word = c.is_uppercase()
+            && at.checked_sub(1).map(|before| chars[before]).is_some_and(|before| {
+                let in_acronym =
+                    before.is_uppercase() && chars.get(at + 1).is_none_or(|c| !c.is_lowercase());
+                before != '_' && !in_acronym
+            });
+        snake.extend(starts_word.then_some('_').into_iter().chain(c.to_lowercase()));
+    }
+    snake
+}
+
+/// `entry` as `entries`.
+pub(crate) fn plural(name: &str) -> String {
+    match name.strip_suffix('y') {
+        Some(stem) if !stem.is_empty() && !stem.ends_with(['a', 'e', 'o', 'u', '_']) => {
+            format!("{stem}ies")
+        }
+        _ if ["s", "x", "ch", "sh"].iter().any(|end| name.ends_with(end)) => format!("{name}es"),
+        _ => format!("{name}s"),
+    }
+}
+
+/// A token's name, and the suffix that tells it from a rule of that name.
+fn token_name(token: &Token) -> (String, &'static str) {
+    match (&token.name, &token.pattern) {
+        (Some(name), _) => (camel_case(name), "Token"),
+        _ if token.role == Role::Trivia => ("Skip".into(), ""),
+        (_, Pattern::Literal { text, .. }) => {
+            let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic());
+            (spell(text), if is_word { "Keyword" } else { "Token" })
+        }
+        _ => ("Pattern".into(), ""),
+    }
+}
+
+/// A literal in words: `<=` is `LtEq`.
+fn spell(text: &str) -> String {
+    /// Longer names are cut, and numbered if they then clash.
+    const LONGEST: usize = 40;
+    let mut name = String::new();
+    let mut rest = text;
+    while let Some(c) = rest.chars().next().filter(|_| name.len() < LONGEST) {
+        let length = if c.is_ascii_alphanumeric() {
+            let word = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+            let word = word.unwrap_or(rest);
+            name += &camel_case(word);
+            word.len()
+        } else {
+            name += &sign(c).map_or_else(|| format!("U{:x}", u32::from(c)), str::to_owned);
+            c.len_utf8()
+        };
+        rest = &rest[length..];
+    }
+    name.truncate(LONGEST);
+    if name.starts_with(|c: char| c.is_ascii_digit()) { format!("Digit{name}") } else { name }
+}
+
+fn sign(c: char) -> Option<&'static str> {
+    const SIGNS: &str = "\t\n\r !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
+    const NAMES: &str = "Tab Newline Return Space Bang Quote Hash Dollar Percent Amp Apostrophe \
+        LParen RParen Star Plus Comma Minus Dot Slash Colon Semicolon Lt Eq Gt Question At \
+        LBracket Backslash RBracket Caret Underscore Backtick LBrace Pipe RBrace Tilde";
+    NAMES.split(' ').nth(SIGNS.find(c)?)
+}

@@ -1,0 +1,347 @@
+//! One function for each rule, with the rule's shape.
+
+use std::collections::{BTreeMap, HashMap};
+
+use ostend_grammar::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::docs;
+use crate::module::{Imports, arm, attributes, with_imports};
+use crate::names::{Names, Scope};
+
+const IMPORTS: &[Imports<'_>] = &[
+    ("::ostend_runtime::builder", &["Build"]),
+    (
+        "::ostend_runtime::descent",
+        &["Descent", "Failed", "Kept", "Language", "Outcome", "RuleSteps"],
+    ),
+    ("super::tokens", &["Syntax"]),
+    ("super", &["Kind", "Label"]),
+];
+
+/// A condition spells out this many tokens at most, if a rule starts with just those.
+const SPELLED_IN_CONDITION: usize = 3;
+/// The same for an arm of a `match`, where a pattern is faster than a call.
+const SPELLED_IN_ARM: usize = 24;
+
+/// `watched` are the tokens for which the scanner needs to know whether they can come next.
+pub(crate) fn module(checked: &Checked, names: &Names, watched: &TokenSet) -> TokenStream {
+    let ids = || (0..checked.grammar().rules.len()).map(RuleId);
+    let mut scope = Scope::new(["p", "node", "follow", "kept", "rule", "token", "next", "watched"]);
+    let mut writer = Writer {
+        checked,
+        names,
+        watched,
+        functions: ids()
+            .map(|id| scope.lower(&checked.grammar().rules[id.0].name, "_rule"))
+            .collect(),
+        scope,
+        starting: ids().rev().map(|id| (&checked.node(checked.body(id)).first, id)).collect(),
+        tests: BTreeMap::new(),
+        sets: Vec::new(),
+        follow_is_used: false,
+    };
+    let functions: Vec<_> = ids().map(|id| writer.function(id)).collect();
+    let descend = writer.descend();
+    let tests = writer.tests.iter().map(|(&rule, name)| {
+        let pattern = names.pattern(checked.node(checked.body(rule)).first.iter());
+        quote!(const fn #name(token: Kind) -> bool { matches!(token, #pattern) })
+    });
+    let context = (!watched.is_empty()).then(|| writer.context());
+    let items = quote! {
+        type Parser<'s, B> = Descent<'s, Syntax, B>;
+
+        #(#functions)*
+        #(#tests)*
+        #context
+
+        impl Language for Syntax {
+            const LEXICON: Self = Self;
+            const RULES: &'static [RuleSteps<Kind>] = super::table::RULES;
+            #descend
+        }
+    };
+    let (attributes, items) = (attributes(), with_imports(IMPORTS, &items));
+    quote! {
+        /// A function for each rule. On an error it just gives up; see `table`.
+        #attributes
+        mod rules { #items }
+    }
+}
+
+/// The watched tokens that can come after a part of a rule.
+#[derive(Clone, Default)]
+struct After {
+    tokens: TokenSet,
+    /// The rule can end there, so what follows the rule counts too.
+    ends: bool,
+}
+
+/// Where a node stands.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    label: Option<&'a str>,
+    after: &'a After,
+    /// The next token is known to be one that the node starts with.
+    checked: bool,
+}
+
+struct Writer<'a> {
+    checked: &'a Checked,
+    names: &'a Names,
+    watched: &'a TokenSet,
+    scope: Scope,
+    functions: Vec<Ident>,
+    /// The first rule that starts with exactly these tokens.
+    starting: HashMap<&'a TokenSet, RuleId>,
+    /// The `starts_` functions that are needed.
+    tests: BTreeMap<RuleId, Ident>,
+    /// The `NEXT_` constants that are needed.
+    sets: Vec<TokenSet>,
+    follow_is_used: bool,
+}
+
+impl Writer<'_> {
+    fn function(&mut self, rule: RuleId) -> TokenStream {
+        self.follow_is_used = false;
+        let after = &After { tokens: TokenSet::new(), ends: true };
+        let body = self.node(self.checked.body(rule), Site { label: None, after, checked: false });
+        let docs = docs::code(&self.checked.grammar().show_rule(rule));
+        let (name, kind) = (&self.functions[rule.0], self.names.path(rule));
+        let follow = if self.follow_is_used { quote!(follow) } else { quote!(_) };
+        let follow = (!self.watched.is_empty()).then(|| quote!(, #follow: Next));
+        let slots = Literal::usize_unsuffixed(self.checked.slots(rule));
+        let kept =
+            (self.checked.slots(rule) > 0).then(|| quote!(let mut kept = [Kept::NOTHING; #slots];));
+        quote! {
+            #docs
+            fn #name(p: &mut Parser<'_, impl Build<Kind>> #follow) -> Outcome {
+                let node = p.open(#kind)?;
+                #kept
+                #body
+                p.close(node)
+            }
+        }
+    }
+
+    fn node(&mut self, id: NodeId, site: Site<'_>) -> TokenStream {
+        let label = site.label.map(|label| self.names.label(label));
+        let label = label.map(|label| quote!(p.label(Label::#label);));
+        match &self.checked.node(id).kind {
+            &NodeKind::Token(token) => {
+                let take = self.take(token, site);
+                quote!(#label #take)
+            }
+            &NodeKind::Echo { token, slot } => {
+                let (slot, take) = (Literal::usize_unsuffixed(slot), self.take(token, site));
+                quote!(p.echo(kept[#slot])?; #label #take)
+            }
+            NodeKind::Rule(rule) => {
+                let next = self.next(site.after).into_iter();
+                let function = &self.functions[rule.0];
+                quote!(#label #function(p #(, #next)*)?;)
+            }
+            NodeKind::Labelled { label, body, slot } => {
+                let slot = slot.map(Literal::usize_unsuffixed).into_iter();
+                let body = self.node(*body, Site { label: Some(label), ..site });
+                quote!(#(p.keep(&mut kept[#slot]);)* #body)
+            }
+            NodeKind::Sequence(parts) => self.sequence(parts, site).0,
+            NodeKind::Choice(alternatives) => self.choice(alternatives, site),
+            &NodeKind::Repeat { body, count, .. } => self.repeat(body, count, site),
+        }
+    }
+
+    fn take(&mut self, token: TokenId, site: Site<'_>) -> TokenStream {
+        let kind = self.names.path(token);
+        match (site.checked, self.next(site.after)) {
+            (true, None) => quote!(p.bump();),
+            (true, Some(next)) => quote!(p.bump_before(#next);),
+            (false, None) => quote!(p.expect(#kind)?;),
+            (false, Some(next)) => quote!(p.expect_before(#kind, #next)?;),
+        }
+    }
+
+    /// The statements for `parts`, and what can come before them.
+    fn sequence(&mut self, parts: &[NodeId], site: Site<'_>) -> (TokenStream, After) {
+        let mut afters = vec![site.after.clone()];
+        for (done, &part) in parts.iter().rev().enumerate() {
+            afters.push(self.before(part, &afters[done]));
+        }
+        let before = afters.pop().unwrap_or_default();
+        let statements =
+            parts.iter().zip(afters.iter().rev()).enumerate().map(|(at, (&part, after))| {
+                let checked = site.checked && at == 0 && !self.checked.node(part).nullable;
+                self.node(part, Site { after, checked, ..site })
+            });
+        (statements.collect(), before)
+    }
+
+    fn choice(&mut self, alternatives: &[NodeId], site: Site<'_>) -> TokenStream {
+        let mut default = None;
+        // Alternatives that are read alike, as single tokens are, share an arm.
+        let mut arms: Vec<(TokenSet, TokenStream)> = Vec::new();
+        let mut positions = HashMap::new();
+        for &alternative in alternatives {
+            let node = self.checked.node(alternative);
+            let body = self.node(alternative, Site { checked: !node.nullable, ..site });
+            if node.nullable {
+                default = Some(body);
+            } else {
+                let position = *positions.entry(body.to_string()).or_insert(arms.len());
+                arms.extend((position == arms.len()).then(|| (TokenSet::new(), body)));
+                arms[position].0.union_with(&node.first);
+            }
+        }
+        match (arms.as_slice(), &default) {
+            ([], Some(only)) => return only.clone(),
+            ([(_, only)], None) if site.checked => return only.clone(),
+            _ => {}
+        }
+        let arms = arms.iter().map(|(tokens, body)| match self.test(tokens, SPELLED_IN_ARM) {
+            Some(test) => (true, arm(&quote!(token if #test(token)), body)),
+            None => (false, arm(&self.names.pattern(tokens.iter()), body)),
+        });
+        let mut arms: Vec<_> = arms.collect();
+        arms.sort_by_key(|&(is_guarded, _)| is_guarded);
+        let arms = arms.into_iter().map(|(_, arm)| arm);
+        let default = arm(&quote!(_), &default.unwrap_or_else(|| quote!(return Err(Failed);)));
+        quote!(match p.peek() { #(#arms)* #default })
+    }
+
+    fn repeat(&mut self, body: NodeId, count: Count, site: Site<'_>) -> TokenStream {
+        let mut after = site.after.clone();
+        if count != Count::Optional {
+            after.tokens.union_with(&self.before(body, site.after).tokens);
+        }
+        let site =
+            Site { after: &after, checked: count != Count::AtLeastOne || site.checked, ..site };
+        let parts = match &self.checked.node(body).kind {
+            NodeKind::Sequence(parts) => parts.as_slice(),
+            _ => std::slice::from_ref(&body),
+        };
+        let (condition, statements) = match parts.split_first() {
+            Some((&first, rest))
+                if let NodeKind::Token(token) = self.checked.node(first).kind
+                    && site.label.is_none()
+                    && count != Count::AtLeastOne =>
+            {
+                let (rest, after) = self.sequence(rest, Site { checked: false, ..site });
+                let kind = self.names.path(token);
+                match self.next(&after) {
+                    Some(next) => (quote!(p.eat_before(#kind, #next)), rest),
+                    None => (quote!(p.eat(#kind)), rest),
+                }
+            }
+            _ => (self.condition(body), self.node(body, site)),
+        };
+        match count {
+            Count::Optional if statements.is_empty() => quote!(_ = #condition;),
+            Count::Optional => quote!(if #condition { #statements }),
+            Count::Any => quote!(while #condition { #statements }),
+            Count::AtLeastOne => quote!(loop { #statements if !#condition { break; } }),
+        }
+    }
+
+    /// Whether the next token starts a node.
+    fn condition(&mut self, id: NodeId) -> TokenStream {
+        let tokens = &self.checked.node(id).first;
+        let pattern = self.names.pattern(tokens.iter());
+        match self.test(tokens, SPELLED_IN_CONDITION) {
+            Some(test) => quote!(#test(p.peek())),
+            None if tokens.len() == 1 => quote!(p.at(#pattern)),
+            None => quote!(matches!(p.peek(), #pattern)),
+        }
+    }
+
+    /// The function that tests for these tokens, if they are more than `spelled` and have a name.
+    fn test(&mut self, tokens: &TokenSet, spelled: usize) -> Option<Ident> {
+        let &rule = self.starting.get(tokens).filter(|_| tokens.len() > spelled)?;
+        let name = || self.scope.lower(&format!("starts_{}", self.names.lower(rule)), "");
+        Some(self.tests.entry(rule).or_insert_with(name).clone())
+    }
+
+    /// What can come before a node.
+    fn before(&self, id: NodeId, after: &After) -> After {
+        let node = self.checked.node(id);
+        let mut before = if node.nullable { after.clone() } else { After::default() };
+        before
+            .tokens
+            .union_with(&self.watched.iter().filter(|&it| node.first.contains(it)).collect());
+        before
+    }
+
+    /// The argument that tells the scanner what can come next, if it needs one.
+    fn next(&mut self, after: &After) -> Option<TokenStream> {
+        if self.watched.is_empty() {
+            return None;
+        }
+        self.follow_is_used |= after.ends;
+        if after.tokens.is_empty() {
+            return Some(if after.ends { quote!(follow) } else { quote!(Next::EMPTY) });
+        }
+        let position = self.sets.iter().position(|set| *set == after.tokens).unwrap_or_else(|| {
+            self.sets.push(after.tokens.clone());
+            self.sets.len() - 1
+        });
+        let name = format_ident!("NEXT_{position}");
+        Some(if after.ends { quote!(#name.or(follow)) } else { quote!(#name) })
+    }
+
+    fn descend(&mut self) -> TokenStream {
+        let follow = self.next(&After::default()).map(|empty| quote!(, #empty));
+        let arms = (0..self.functions.len()).map(RuleId).map(|rule| {
+            let first = self.next(&self.before(self.checked.body(rule), &After::default()));
+            let first = first.unwrap_or_else(|| quote!(()));
+            let (kind, function) = (self.names.path(rule), &self.functions[rule.0]);
+            quote!(#kind => p.begin(#first).and_then(|()| #function(p #follow)),)
+        });
+        quote! {
+            #[inline]
+            fn descend(rule: Kind, p: &mut Parser<'_, impl Build<Kind>>) -> Outcome {
+                match rule { #(#arms)* _ => Err(Failed) }
+            }
+        }
+    }
+
+    /// The sets of watched tokens.
+    fn context(&self) -> TokenStream {
+        let words = Literal::usize_unsuffixed(self.watched.len().div_ceil(64));
+        let numbers = self.watched.iter().enumerate().map(|(number, token)| {
+            let (kind, number) = (self.names.path(token), Literal::usize_unsuffixed(number));
+            quote!(#kind => Some(#number),)
+        });
+        let sets = self.sets.iter().enumerate().map(|(position, set)| {
+            let (name, kinds) =
+                (format_ident!("NEXT_{position}"), set.iter().map(|it| self.names.path(it)));
+            quote!(const #name: Next = next(&[#(#kinds),*]);)
+        });
+        quote! {
+            /// The tokens that can come next, of those that are `watched`.
+            type Next = ::ostend_runtime::descent::TokenSet<#words>;
+            #(#sets)*
+
+            /// Numbers the contextual tokens that could be taken for others.
+            const fn watched(token: Kind) -> Option<usize> {
+                match token { #(#numbers)* _ => None }
+            }
+
+            #[allow(dead_code)]
+            const fn next(mut tokens: &[Kind]) -> Next {
+                let mut set = Next::EMPTY;
+                while let [first, rest @ ..] = tokens {
+                    (set, tokens) = (set.with(watched(*first)), rest);
+                }
+                set
+            }
+
+            impl ::ostend_runtime::Context<Kind> for Next {
+                #[inline]
+                fn allows(&self, token: Kind) -> bool {
+                    watched(token).is_none_or(|number| self.contains(number))
+                }
+            }
+        }
+    }
+}

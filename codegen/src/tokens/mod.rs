@@ -1,0 +1,205 @@
+//! The scanner: one `match` on the first byte, and a function for each pattern.
+
+mod automaton;
+mod classes;
+mod plan;
+
+use std::collections::BTreeMap;
+
+use ostend_grammar::interpret::describe;
+use ostend_grammar::{Checked, Pattern, Role, TokenId};
+pub(crate) use plan::Plan;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+use self::classes::{Tables, byte_pattern};
+use crate::docs;
+use crate::module::{Imports, arm, attributes, with_imports};
+use crate::names::{Names, Scope};
+
+const IMPORTS: &[Imports<'_>] = &[
+    ("::ostend_runtime::scan", &["ByteSet", "Counted", "Cursor", "Match", "Scan", "within"]),
+    ("::ostend_runtime", &["Context", "Lexicon"]),
+    ("super", &["Kind"]),
+];
+
+pub(crate) fn module(checked: &Checked, names: &Names, plan: &Plan<'_>) -> TokenStream {
+    let grammar = checked.grammar();
+    let mut writer = Writer {
+        checked,
+        names,
+        plan,
+        scope: Scope::new(["s", "context", "found", "word", "within"]),
+        tables: Tables::default(),
+        functions: TokenStream::new(),
+    };
+    let dispatch = plan.dispatch();
+    let mut offers = BTreeMap::new();
+    for &id in dispatch.iter().flat_map(|(_, ids)| ids) {
+        offers.entry(id).or_insert_with(|| writer.offer(id));
+    }
+    let arms = dispatch.iter().map(|(bytes, ids)| {
+        let pattern = byte_pattern(bytes);
+        arm(&quote!(Some(#pattern)), &ids.iter().map(|id| offers[id].clone()).collect())
+    });
+    let context = if checked.contextual().is_empty() { quote!(_) } else { quote!(context) };
+    let ids = || (0..grammar.tokens.len()).map(TokenId);
+    let trivia = names.pattern(ids().filter(|id| grammar.tokens[id.0].role == Role::Trivia));
+    let (token, is_trivia) = if trivia.is_empty() {
+        (quote!(_), quote!(false))
+    } else {
+        (quote!(token), quote!(matches!(token, #trivia)))
+    };
+    let descriptions = ids().map(|id| {
+        let (kind, description) = (names.path(id), describe(grammar, id));
+        quote!(#kind => #description,)
+    });
+    let tight_start = grammar.tight_start.then(|| {
+        quote!(
+            fn tight_start(&self) -> bool {
+                true
+            }
+        )
+    });
+    let tight_end = grammar.tight_end.then(|| {
+        quote!(
+            fn tight_end(&self) -> bool {
+                true
+            }
+        )
+    });
+    let (functions, tables) = (writer.functions, writer.tables.items());
+    let items = quote! {
+        /// The grammar, for the runtime.
+        #[derive(Clone, Copy, Debug)]
+        pub struct Syntax;
+
+        impl Lexicon for Syntax {
+            type Kind = Kind;
+
+            #[inline(always)]
+            fn scan(&self, s: &mut Scan<'_, Kind>, #context: &impl Context<Kind>) {
+                match s.byte() { #(#arms)* _ => {} }
+            }
+
+            #[inline]
+            fn is_trivia(&self, #token: Kind) -> bool {
+                #is_trivia
+            }
+
+            fn describe(&self, token: Kind) -> &'static str {
+                match token { #(#descriptions)* _ => "" }
+            }
+
+            #tight_start
+            #tight_end
+        }
+
+        #functions
+        #tables
+    };
+    let (attributes, items) = (attributes(), with_imports(IMPORTS, &items));
+    quote! {
+        /// The scanner. Each token that can start with the next byte offers its longest match.
+        #attributes
+        mod tokens { #items }
+    }
+}
+
+struct Writer<'a> {
+    checked: &'a Checked,
+    names: &'a Names,
+    plan: &'a Plan<'a>,
+    scope: Scope,
+    tables: Tables,
+    functions: TokenStream,
+}
+
+impl Writer<'_> {
+    /// The statements that enter a token into the contest.
+    fn offer(&mut self, id: TokenId) -> TokenStream {
+        let kind = self.names.path(id);
+        let (prelude, found) = self.find(id);
+        let offer = match self.plan.keywords.get(&id) {
+            Some(keywords) => {
+                let lookup = self.lookup(id, keywords);
+                quote!(#prelude s.offer_word(#kind, #found, #lookup);)
+            }
+            None => quote!(#prelude s.offer(#kind, #found);),
+        };
+        if self.checked.contextual().contains(id) {
+            quote!(if context.allows(#kind) { #offer })
+        } else {
+            offer
+        }
+    }
+
+    /// An expression for a token's match, after a statement if finding it changes the scan.
+    fn find(&mut self, id: TokenId) -> (Option<TokenStream>, TokenStream) {
+        let kind = self.names.path(id);
+        let (dfa, guard) = (self.checked.automaton().token(id), self.checked.automaton().guard(id));
+        let bound = |found: TokenStream| (Some(quote!(let found = #found;)), quote!(found));
+        let (prelude, found) = match &self.checked.grammar().tokens[id.0].pattern {
+            Pattern::Literal { text, .. } if text.len() == 1 => (None, quote!(s.single())),
+            Pattern::Literal { text, any_case: false } => (None, quote!(s.literal(#text))),
+            Pattern::Literal { text, .. } if text.is_ascii() => (None, quote!(s.any_case(#text))),
+            Pattern::Literal { .. } => {
+                let (prelude, _) = bound(self.remembering(id));
+                return (prelude, quote!(s.whole(found)));
+            }
+            Pattern::Regex(_) if self.plan.is_direct(id) => {
+                let body = automaton::direct(dfa, &mut self.tables);
+                let name = self.function(id, &quote!(mut c: Cursor<'_>), &body);
+                (None, quote!(#name(s.cursor())))
+            }
+            Pattern::Regex(_) => return bound(self.remembering(id)),
+            Pattern::Nested { open, close } => bound(quote!(s.nested(#kind, #open, #close))),
+            Pattern::Counted { open: (a, b), fill, close: (c, d) } => bound(
+                quote!(s.counted(#kind, Counted { open: (#a, #b), fill: #fill, close: (#c, #d) })),
+            ),
+        };
+        match guard.map(|guard| self.tables.test(guard)) {
+            Some(guard) => (prelude, quote!(s.not_before(#found, #guard))),
+            None => (prelude, found),
+        }
+    }
+
+    fn remembering(&mut self, id: TokenId) -> TokenStream {
+        let (dfa, guard) = (self.checked.automaton().token(id), self.checked.automaton().guard(id));
+        let body = automaton::remembering(dfa, &self.names.path(id), guard, &mut self.tables);
+        let name = self.function(id, &quote!(s: &mut Scan<'_, Kind>), &body);
+        quote!(#name(s))
+    }
+
+    fn function(&mut self, id: TokenId, parameter: &TokenStream, body: &TokenStream) -> Ident {
+        let name = self.scope.lower(&self.names.lower(id), "_token");
+        let docs = docs::code(&self.checked.grammar().tokens[id.0].pattern.to_string());
+        self.functions.extend(quote!(#docs #[inline] fn #name(#parameter) -> Match { #body }));
+        name
+    }
+
+    /// A function from the text of a word to the keyword that it is.
+    fn lookup(&mut self, word: TokenId, keywords: &[(TokenId, &str)]) -> TokenStream {
+        let name = self.scope.lower("keyword", &format!("_{}", self.names.lower(word)));
+        let label = docs::inline(&self.checked.grammar().token_label(word));
+        let docs = docs::line(&format!("The literals that {label} also matches."));
+        let is_soft = |id| self.checked.contextual().contains(id);
+        let arms = keywords.iter().map(|&(id, text)| {
+            let (text, kind) = (Literal::byte_string(text.as_bytes()), self.names.path(id));
+            let guard = is_soft(id).then(|| quote!(if context.allows(#kind)));
+            quote!(#text #guard => Some(#kind),)
+        });
+        let (context, lookup) = if keywords.iter().any(|&(id, _)| is_soft(id)) {
+            (quote!(, context: &impl Context<Kind>), quote!(|word| #name(word, context)))
+        } else {
+            (quote!(), quote!(#name))
+        };
+        self.functions.extend(quote! {
+            #docs
+            fn #name(word: &[u8] #context) -> Option<Kind> {
+                match word { #(#arms)* _ => None }
+            }
+        });
+        lookup
+    }
+}

@@ -1,0 +1,105 @@
+//! Decides how each token is scanned.
+
+use std::collections::BTreeMap;
+
+use ostend_grammar::interpret::first_bytes;
+use ostend_grammar::{CharDfa, Checked, Pattern, Role, TokenId, TokenSet};
+
+/// An automaton with more states is not written out as straight-line code.
+const DIRECT_STATES: usize = 32;
+
+pub(crate) struct Plan<'a> {
+    checked: &'a Checked,
+    /// For each byte, the tokens that can start with it, winners of ties first.
+    by_byte: Vec<Vec<TokenId>>,
+    /// The tokens that share a first byte with another.
+    rivals: TokenSet,
+    /// The literals that are found by reading a word token and looking its text up, by that token.
+    pub(super) keywords: BTreeMap<TokenId, Vec<(TokenId, &'a str)>>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(checked: &'a Checked) -> Self {
+        let mut ids: Vec<TokenId> = (0..checked.grammar().tokens.len()).map(TokenId).collect();
+        ids.sort_by_key(|&id| checked.automaton().rank(id));
+        let mut by_byte = vec![Vec::new(); 256];
+        for &id in &ids {
+            first_bytes(checked.automaton().token(id))
+                .for_each(|it| by_byte[usize::from(it)].push(id));
+        }
+        by_byte.iter_mut().for_each(Vec::dedup);
+        let rivals = by_byte.iter().filter(|ids| ids.len() > 1).flatten().copied().collect();
+        let mut plan = Plan { checked, by_byte, rivals, keywords: BTreeMap::new() };
+        for id in ids {
+            if let Some((word, text)) = plan.word_for(id) {
+                plan.keywords.entry(word).or_default().push((id, text));
+            }
+        }
+        plan
+    }
+
+    /// The token that would win with a literal's text if the literal were not there, provided that
+    /// it competes wherever the literal does. The literal then wins just when that token's longest
+    /// match is its text.
+    fn word_for(&self, literal: TokenId) -> Option<(TokenId, &'a str)> {
+        let tokens = &self.checked.grammar().tokens;
+        let Pattern::Literal { text, any_case: false } = &tokens[literal.0].pattern else {
+            return None;
+        };
+        let may_tie = |&&other: &&TokenId| {
+            let matches = || self.checked.automaton().token(other).matches(text);
+            other != literal && (tokens[other.0].pattern.is_delimited() || matches())
+        };
+        let &word = self.by_byte[usize::from(*text.as_bytes().first()?)].iter().find(may_tie)?;
+        let serves = matches!(tokens[word.0].pattern, Pattern::Regex(_))
+            && tokens[word.0].role != Role::Contextual
+            && [word, literal].iter().all(|id| tokens[id.0].not_before.is_none());
+        serves.then_some((word, text))
+    }
+
+    /// The contextual tokens that could hide another. Any other may be read anywhere: where it is
+    /// not wanted, there is an error either way.
+    pub(crate) fn context_matters(&self) -> TokenSet {
+        self.rivals.iter().filter(|&id| self.checked.contextual().contains(id)).collect()
+    }
+
+    /// Each list of tokens to try, with the first bytes that call for it.
+    pub(super) fn dispatch(&self) -> Vec<(Vec<u8>, Vec<TokenId>)> {
+        let looked_up: TokenSet = self.keywords.values().flatten().map(|&(id, _)| id).collect();
+        let mut bytes = BTreeMap::<Vec<TokenId>, Vec<u8>>::new();
+        for (byte, ids) in (0..=u8::MAX).zip(&self.by_byte).filter(|(_, ids)| !ids.is_empty()) {
+            let tried = ids.iter().copied().filter(|&id| !looked_up.contains(id));
+            bytes.entry(tried.collect()).or_default().push(byte);
+        }
+        let mut arms: Vec<_> = bytes.into_iter().map(|(ids, bytes)| (bytes, ids)).collect();
+        arms.sort();
+        arms
+    }
+
+    /// Whether a regex can be scanned without memory of earlier scans, and still in linear time.
+    ///
+    /// Only a cycle of states that do not accept can read far and match nothing of it. That is
+    /// harmless if it means an error: no shorter match and no other token takes the parser on.
+    pub(super) fn is_direct(&self, id: TokenId) -> bool {
+        let (token, dfa) =
+            (&self.checked.grammar().tokens[id.0], self.checked.automaton().token(id));
+        let has_rival = self.rivals.contains(id) || token.role == Role::Contextual;
+        let starts = (0..dfa.states.len()).filter(|&it| has_rival || dfa.states[it].accepting);
+        token.not_before.is_none()
+            && dfa.states.len() <= DIRECT_STATES
+            && !starts.into_iter().any(|state| can_idle(dfa, state))
+    }
+}
+
+/// Whether any number of characters can be read from a state without reaching a match.
+fn can_idle(dfa: &CharDfa, from: usize) -> bool {
+    let mut states = vec![from];
+    // A path with more steps than there are states holds a cycle.
+    for _ in 0..dfa.states.len() {
+        let targets = states.iter().flat_map(|&state| &dfa.states[state].edges).map(|edge| edge.1);
+        states = targets.filter(|&state| !dfa.states[state].accepting).collect();
+        states.sort_unstable();
+        states.dedup();
+    }
+    !states.is_empty()
+}
