@@ -202,7 +202,8 @@ impl Builder<'_> {
 
     fn add(&mut self, pattern: Pattern, role: Role) -> TokenId {
         let id = TokenId(self.tokens.len());
-        let named = self.one_in(if pattern.is_literal() { 10 } else { 2 });
+        let is_twin = self.tokens.iter().any(|it| it.pattern == pattern && it.role == role);
+        let named = is_twin || self.one_in(if pattern.is_literal() { 10 } else { 2 });
         let guarded = self.features.guards && self.one_in(10);
         let token = Token {
             name: named.then(|| format!("T{}", id.0)),

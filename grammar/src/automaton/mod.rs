@@ -59,6 +59,12 @@ pub enum PatternError {
     TooLarge,
 }
 
+/// The coarsest disjoint sets of which each class is a union, unless that is too much work.
+#[allow(dead_code)]
+pub(crate) fn partition(classes: &[ClassUnicode]) -> Option<Vec<ClassUnicode>> {
+    atoms::Atoms::new(classes, &mut Budget::new()).ok().map(|atoms| atoms.sets)
+}
+
 /// The steps left for building an automaton, which bound both time and memory.
 struct Budget(usize);
 

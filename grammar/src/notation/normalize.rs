@@ -10,10 +10,11 @@ impl Grammar {
     /// Rewrites the grammar, keeping its language, so that it prints compactly and reads back
     /// equal to itself. Token ids change; rule ids do not.
     ///
-    /// Nested sequences and choices are flattened, equal unnamed tokens are merged, and tokens
+    /// Nested sequences and choices are flattened, equal tokens are taken for one, and tokens
     /// that cannot be spelled out in a rule get a name. Tokens are put in the order that needs the
     /// fewest declarations, but two that can tie keep their order.
     pub fn normalize(&mut self) {
+        self.merge_equal_tokens();
         self.make_printable();
         let Some(mut unbeaten) = self.ties() else { return };
         let plain = self.plain_tokens();
@@ -100,33 +101,33 @@ impl Grammar {
             flatten(&mut rule.body);
         }
 
-        let mut names: HashSet<String> =
-            self.tokens.iter().flat_map(|it| it.name.clone()).collect();
-        let mut fresh_names =
-            (1..).map(|n| format!("TOKEN_{n}")).filter(|it| names.insert(it.clone()));
-        let mut unnamed = HashMap::new();
+        let names: HashSet<String> = self.tokens.iter().flat_map(|it| it.name.clone()).collect();
+        let mut fresh_names = (1..).map(|n| format!("TOKEN_{n}")).filter(|it| !names.contains(it));
         let mut spellings = HashSet::new();
-        let mut new_ids = Vec::new();
-        for mut token in std::mem::take(&mut self.tokens) {
+        for token in &mut self.tokens {
             split_comments(&mut token.comments);
             if let Pattern::Regex(regex) = &mut token.pattern {
                 *regex = escape_regex(regex);
             }
             token.not_before = token.not_before.as_deref().map(escape_regex);
-            let fresh = TokenId(self.tokens.len());
-            let mut id = fresh;
-            if token.name.is_none() && token.role != Role::Trivia {
-                let key = (token.pattern.clone(), token.not_before.clone(), token.role);
-                id = *unnamed.entry(key).or_insert(fresh);
-                let spellable = spellings.insert(token.pattern.clone());
-                if id == fresh && (token.pattern.is_delimited() || !spellable) {
-                    token.name = fresh_names.next();
-                }
+            let spelled = token.name.is_none() && token.role != Role::Trivia;
+            if spelled && (token.pattern.is_delimited() || !spellings.insert(token.pattern.clone()))
+            {
+                token.name = fresh_names.next();
             }
-            new_ids.push(id);
-            if id == fresh {
+        }
+    }
+
+    fn merge_equal_tokens(&mut self) {
+        let mut ids = HashMap::new();
+        let mut new_ids = Vec::new();
+        for token in std::mem::take(&mut self.tokens) {
+            let key =
+                (token.name.clone(), token.pattern.clone(), token.not_before.clone(), token.role);
+            new_ids.push(*ids.entry(key).or_insert_with(|| {
                 self.tokens.push(token);
-            }
+                TokenId(self.tokens.len() - 1)
+            }));
         }
         self.renumber_tokens(&new_ids);
     }

@@ -4,9 +4,9 @@
 //! parser would have decided otherwise, which greedy repeats can cause, or if the lexer would have
 //! cut the text otherwise. So whatever comes out parses.
 
-use super::Sampler;
 use super::chars::{below, weighted};
 use super::text::Text;
+use super::{Sampler, WORK};
 use crate::{Count, NodeId, NodeKind, Sample, TokenId, TokenSet};
 
 /// Below this many nested rules, only the way out is taken.
@@ -15,8 +15,6 @@ const DEEPEST: u32 = 80;
 const TRIES: u32 = 12;
 /// Failed tries in all before the attempt is given up.
 const FAILURES: u32 = 300;
-/// Nodes visited and bytes scanned before the attempt is given up.
-const WORK: usize = 2_000_000;
 
 /// How a sample is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,6 +129,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
             }
             this.restore(mark);
         }
+        this.sampler.work += this.text.work;
         None
     }
 

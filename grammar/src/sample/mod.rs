@@ -8,6 +8,7 @@ mod plan;
 mod text;
 mod write;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -17,10 +18,13 @@ use self::derive::{Derivation, Style, Wish};
 use self::lexeme::Speller;
 pub(crate) use self::lexeme::plain_text;
 use self::plan::Plan;
+use crate::interpret::Interpreter;
 use crate::{Checked, NodeId, Role, RuleId, TokenId};
 
 /// Attempts at one sample before the sampler concludes that it will find none.
-const ATTEMPTS: u32 = 24;
+const ATTEMPTS: u32 = 64;
+/// Nodes visited and bytes scanned before it gives up an attempt, or a series of them.
+const WORK: usize = 2_000_000;
 
 /// A sentence, and how it lexes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +52,12 @@ pub struct Sampler<'g> {
     turn: usize,
     /// The short sentences given so far, which chance would repeat too often.
     short: HashSet<String>,
+    /// The first sentence, to give again if no other is found.
+    reserve: Option<Sample>,
+    /// The work of the latest series of attempts.
+    work: usize,
+    /// Tells near misses from sentences. It is built when first needed.
+    judge: OnceCell<Interpreter<'g>>,
 }
 
 impl<'g> Sampler<'g> {
@@ -69,11 +79,15 @@ impl<'g> Sampler<'g> {
             passed,
             turn: 0,
             short: HashSet::new(),
+            reserve: None,
+            work: 0,
+            judge: OnceCell::new(),
         }
     }
 
     /// The next sentence. There may be none, for a token can lose every match to another, and a
-    /// greedy repeat can leave nothing for what must follow it.
+    /// greedy repeat can leave nothing for what must follow it. Once there has been one,
+    /// there always is.
     pub fn sample(&mut self) -> Option<String> {
         self.sample_lexemes().map(|sample| sample.text)
     }
@@ -92,12 +106,29 @@ impl<'g> Sampler<'g> {
     }
 
     fn any_sample(&mut self) -> Option<Sample> {
-        (0..ATTEMPTS).find_map(|attempt| {
-            let goal = if attempt == 0 { self.next_goal() } else { None };
-            let magnitude = 4 << self.rng.u32(..8);
-            let spare = self.rng.u64(magnitude / 4..magnitude) >> (attempt / 2);
-            self.attempt(goal, spare)
-        })
+        let mut goal = self.next_goal();
+        let found = self.persist(ATTEMPTS, |this, attempt| {
+            // Short sentences run into fewer dead ends.
+            let magnitude = 4 << this.rng.u32(..if attempt < 2 { 8 } else { 3 });
+            let spare = this.rng.u64(magnitude / 4..magnitude);
+            let sample = this.attempt(goal.take(), spare);
+            goal = if attempt % 2 == 1 { this.next_goal() } else { None };
+            sample
+        });
+        if self.reserve.is_none() {
+            self.reserve.clone_from(&found);
+        }
+        found.or_else(|| self.reserve.clone())
+    }
+
+    /// Makes attempts until one succeeds, or until their number or their work is too great.
+    fn persist<T>(
+        &mut self,
+        attempts: u32,
+        mut attempt: impl FnMut(&mut Self, u32) -> Option<T>,
+    ) -> Option<T> {
+        self.work = 0;
+        (0..attempts).map_while(|n| (self.work < WORK).then(|| attempt(self, n))).flatten().next()
     }
 
     /// Short sentences that together take every alternative and optional part, and so use every
@@ -106,7 +137,8 @@ impl<'g> Sampler<'g> {
         let mut samples = Vec::new();
         for leaf in self.plan.leaves.clone().into_iter().rev() {
             if !self.passed[leaf.0] {
-                let sample = (0..ATTEMPTS / 4).find_map(|n| self.attempt(Some(leaf), n.into()));
+                let sample =
+                    self.persist(ATTEMPTS / 8, |this, n| this.attempt(Some(leaf), n.into()));
                 samples.extend(sample.map(|sample| sample.text));
             }
         }
@@ -129,7 +161,8 @@ impl<'g> Sampler<'g> {
     pub fn shortest(&mut self, rule: RuleId) -> Option<String> {
         let start = self.checked.body(rule);
         let wish = Wish { start, spare: 0, route: Vec::new(), style: Style::Plain };
-        let found = (0..ATTEMPTS).filter_map(|_| Derivation::run(self, &wish)).take(4);
+        let found =
+            (0..4).map_while(|_| self.persist(ATTEMPTS, |this, _| Derivation::run(this, &wish)));
         found.map(|(sample, _)| sample.text).min_by_key(String::len)
     }
 

@@ -3,9 +3,24 @@
 use std::ops::Range;
 
 use super::chars::below;
-use super::{Sample, Sampler};
+use super::{ATTEMPTS, Sample, Sampler};
+use crate::interpret::Interpreter;
 
 impl Sampler<'_> {
+    /// A text that the grammar rejects, one edit away from a sentence.
+    pub fn near_miss(&mut self) -> Option<String> {
+        for _ in 0..ATTEMPTS {
+            let sample = self.sample_lexemes()?;
+            for _ in 0..ATTEMPTS / 4 {
+                let text = self.mutate(&sample);
+                if !self.judge.get_or_init(|| Interpreter::new(self.checked)).accepts(&text) {
+                    return Some(text);
+                }
+            }
+        }
+        None
+    }
+
     /// The sample with a character or a token deleted, inserted, replaced, doubled or swapped with
     /// the next, or with its end cut off. The grammar may or may not accept the result.
     pub fn mutate(&mut self, sample: &Sample) -> String {
