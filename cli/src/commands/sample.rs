@@ -1,11 +1,113 @@
 //! `ostend sample`.
 
-use crate::outcome::{Error, Outcome};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
+
+use ostend_grammar::Sampler;
+
+use crate::outcome::{Error, Outcome, Status};
+use crate::{files, grammar_file, terminal};
 
 /// Print random sentences of a grammar
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  ostend sample json.ostend -n 1000 --seed 1 --jsonl
+  ostend sample json.ostend --cover --corpus corpus --extension json
+  ostend sample json.ostend --near-misses")]
+pub struct Args {
+    /// The grammar file
+    grammar: PathBuf,
+    /// How many to make [default: 10, or with --cover as many as that takes]
+    #[arg(short = 'n', long, value_name = "N")]
+    count: Option<usize>,
+    /// The same seed gives the same sentences
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Start with sentences that use every rule and alternative, even if that takes more than N
+    #[arg(long)]
+    cover: bool,
+    /// Make texts that the grammar rejects, each one edit away from a sentence
+    #[arg(long, conflicts_with = "cover")]
+    near_misses: bool,
+    /// Print each as a JSON string on one line
+    #[arg(long)]
+    jsonl: bool,
+    /// Write each to a file of its own in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "jsonl")]
+    corpus: Option<PathBuf>,
+    /// The extension of the files in the corpus
+    #[arg(long, value_name = "EXT", requires = "corpus", value_parser = extension)]
+    extension: Option<String>,
+}
 
-pub fn run(_args: &Args) -> Outcome {
-    Err(Error::message("`sample` is not built yet"))
+fn extension(text: &str) -> Result<String, &'static str> {
+    match text.trim_start_matches('.') {
+        name if name.is_empty() || name.contains(std::path::is_separator) => {
+            Err("an extension is a part of a file name, such as json")
+        }
+        name => Ok(format!(".{name}")),
+    }
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let checked = grammar_file::load(&args.grammar)?;
+    let mut sampler = Sampler::new(&checked, args.seed);
+    let cover = if args.cover { sampler.cover() } else { Vec::new() };
+    if args.cover {
+        for rule in sampler.unused_rules() {
+            let name = &checked.grammar().rules[rule.0].name;
+            terminal::warn(format!("found no sentence that uses the rule `{name}`"));
+        }
+    }
+    let count = args.count.unwrap_or(if args.cover { 1 } else { 10 }).max(cover.len());
+    let more = iter::repeat_with(|| {
+        let (text, missing) = if args.near_misses {
+            (sampler.near_miss(), "found no near miss: does the grammar accept all or nothing?")
+        } else {
+            (
+                sampler.sample(),
+                "found no sentence: is a token hidden by another, or a repeat too greedy?",
+            )
+        };
+        text.ok_or_else(|| Error::file(&args.grammar, missing))
+    });
+    let texts = cover.into_iter().map(Ok).chain(more).take(count);
+    match &args.corpus {
+        Some(folder) => write_corpus(args, folder, texts)?,
+        None => print(args, texts)?,
+    }
+    Ok(Status::Yes)
+}
+
+fn print(args: &Args, texts: impl Iterator<Item = Result<String, Error>>) -> Result<(), Error> {
+    let is_terminal = io::stdout().is_terminal();
+    let mut out = terminal::stdout();
+    for text in texts {
+        let line = if args.jsonl { serde_json::Value::String(text?).to_string() } else { text? };
+        writeln!(out, "{}", if is_terminal { terminal::harmless(&line) } else { line })?;
+    }
+    Ok(out.flush()?)
+}
+
+/// Adds to what the folder holds. A name that another text has taken is passed over.
+fn write_corpus(
+    args: &Args,
+    folder: &Path,
+    texts: impl Iterator<Item = Result<String, Error>>,
+) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+    let stem = if args.near_misses { "near-miss" } else { "sample" };
+    let extension = args.extension.as_deref().unwrap_or_default();
+    let mut paths =
+        (1_u64..).map(|n| folder.join(format!("{stem}-{}-{n:04}{extension}", args.seed)));
+    for text in texts {
+        let text = text?;
+        let is_free = |path: &PathBuf| {
+            path.symlink_metadata().is_err()
+                || fs::read(path).is_ok_and(|old| old == text.as_bytes())
+        };
+        files::write_output(paths.find(is_free).as_deref(), &text)?;
+    }
+    Ok(())
 }
