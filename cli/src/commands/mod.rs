@@ -2,10 +2,12 @@
 
 mod check;
 mod compare;
+mod completions;
 mod diagram;
 mod export;
 mod generate;
 mod learn;
+mod man;
 mod parse;
 mod sample;
 mod verify;
@@ -14,7 +16,18 @@ use crate::outcome::Outcome;
 
 /// A parser generator that learns its grammar from example files and an oracle
 #[derive(Debug, clap::Parser)]
-#[command(name = "ostend", version)]
+#[command(name = "ostend", version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  ostend learn samples --oracle 'jq empty {}' -o json.ostend
+  ostend parse json.ostend package.json
+  ostend generate json.ostend -o src/parser.rs
+
+Exit status:
+  0  done, accepted or equal
+  1  rejected or different
+  2  an error
+  3  `learn` wrote a grammar that it knows to be inexact or unfinished")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -31,6 +44,8 @@ pub enum Command {
     Compare(compare::Args),
     Export(export::Args),
     Diagram(diagram::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 impl Command {
@@ -45,11 +60,35 @@ impl Command {
             Command::Compare(args) => compare::run(&args),
             Command::Export(args) => export::run(&args),
             Command::Diagram(args) => diagram::run(&args),
+            Command::Completions(args) => completions::run(&args),
+            Command::Man(args) => man::run(&args),
         }
     }
 
     /// Whether exit status 0 says more than that the command ran.
     pub fn gives_verdict(&self) -> bool {
         matches!(self, Self::Learn(_) | Self::Check(_) | Self::Verify(_) | Self::Compare(_))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser};
+
+    use super::Cli;
+
+    #[test]
+    fn every_help_has_examples_and_they_are_valid() {
+        let root = Cli::command();
+        for command in root.get_subcommands().chain([&root]) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().filter(|it| it.starts_with("  ostend ")).collect();
+            assert!(!examples.is_empty(), "`{command}` has no examples");
+            for example in examples {
+                let words = shlex::split(example).unwrap().into_iter();
+                let own = words.take_while(|word| !["|", ">", "<"].contains(&word.as_str()));
+                Cli::try_parse_from(own).unwrap_or_else(|error| panic!("{example}\n{error}"));
+            }
+        }
     }
 }

@@ -1,3 +1,11 @@
 //! The `ostend` command, run as its users run it.
 
+mod examples;
+mod fit;
+mod learning;
+mod long_runs;
+mod oracles;
+mod refine;
 mod support;
+mod toy;
+mod verify;

@@ -30,7 +30,13 @@ impl<'a> Destination<'a> {
         let path = path.filter(|path| !files::is_standard_stream(path));
         if let Some(path) = path {
             files::check_writable(path)?;
-            if args.paths.iter().any(|example| files::are_same(example, path)) {
+            let is_grammar = path.extension().is_some_and(|extension| extension == "ostend");
+            let holds = |given: &PathBuf| {
+                let folder = fs::canonicalize(given).ok().filter(|_| !is_grammar);
+                let file = fs::canonicalize(path).ok();
+                folder.zip(file).is_some_and(|(folder, file)| file.starts_with(folder))
+            };
+            if args.paths.iter().any(|given| files::are_same(given, path) || holds(given)) {
                 return Err(Error::file(path, "the output would overwrite this example"));
             }
         }

@@ -71,7 +71,8 @@ impl Toy {
         self.answered += 1;
         let provokes = |habit| self.value(habit).is_some_and(|trigger| input.contains(trigger));
         if self.value("child").is_some() {
-            let child = Command::new(env::current_exe()?).args(["all", "hang=", "arg", ""]).spawn()?;
+            let child =
+                Command::new(env::current_exe()?).args(["all", "hang=", "arg", ""]).spawn()?;
             self.note("child", &child.id().to_string())?;
         }
         if provokes("hang") {
@@ -133,7 +134,8 @@ impl<'a> Parser<'a> {
     /// One or more characters that pass `test`.
     fn run(&mut self, test: impl Fn(char) -> bool) -> Option<&'a str> {
         let run;
-        (run, self.rest) = self.rest.split_at(self.rest.find(|c| !test(c)).unwrap_or(self.rest.len()));
+        (run, self.rest) =
+            self.rest.split_at(self.rest.find(|c| !test(c)).unwrap_or(self.rest.len()));
         Some(run).filter(|run| !run.is_empty())
     }
 
@@ -176,7 +178,10 @@ impl<'a> Parser<'a> {
         } else if self.rest.starts_with('"') {
             self.string()?;
         } else {
-            ["true", "false", "null"].iter().find_map(|word| self.eat(word)).or_else(|| self.number())?;
+            ["true", "false", "null"]
+                .iter()
+                .find_map(|word| self.eat(word))
+                .or_else(|| self.number())?;
         }
         self.space();
         Some(())

@@ -1,0 +1,57 @@
+//! Learning over a grammar that is already there.
+
+use crate::toy::{self, JSON, assert_language, server};
+
+fn learn(options: &str) -> String {
+    format!("learn in --no-oracle-words {} {options}", server("list"))
+}
+
+#[test]
+fn only_a_grammar_as_it_was_learned_is_overwritten() {
+    let dir = toy::lists();
+    dir.ostend(&learn("-o g.ostend")).exits(0);
+    let learned = dir.read("g.ostend");
+    dir.write("g.ostend", format!("\u{FEFF}{}", learned.replace('\n', "\r\n\r\n")));
+    dir.ostend(&learn("-o g.ostend")).exits(0);
+    assert_eq!(dir.read("g.ostend"), learned);
+
+    for edited in [format!("{learned}# mine\n"), learned.replace('x', "z"), JSON.to_owned()] {
+        dir.write("g.ostend", &edited).ostend(&learn("-o g.ostend")).exits(2).says("--refine");
+        assert_eq!(dir.read("g.ostend"), edited);
+    }
+    dir.ostend(&learn("-o g.ostend --force")).exits(0);
+    assert_eq!(dir.read("g.ostend"), learned);
+    assert_eq!(dir.entries(), ["g.ostend", "in"]);
+}
+
+#[test]
+fn refining_keeps_the_users_words_and_shows_the_change() {
+    let mine = (JSON
+        .replace(" | \"null\"", "")
+        .replace("object", "table")
+        .replace("NUMBER", "NUM"))
+    .replace("member = STRING \":\" value", "# One entry.\nmember = key:STRING \":\" is:value");
+    let dir = toy::with_examples("json", &["null"]);
+    dir.write("g.ostend", &mine);
+    let refine = format!("learn in --refine g.ostend {}", server("json"));
+    dir.ostend(&refine).exits(0).says("\n+ value = ").says("g.ostend.old");
+
+    assert_language(&dir, &["{\"a\": [null, -1.5e3, true]}"], &["nil"]);
+    let refined = dir.read("g.ostend");
+    for kept in ["\ntable ", "\nNUM ", "# One entry.\nmember", "key:STRING \":\" is:value"] {
+        assert!(refined.contains(kept), "no {kept:?} in:\n{refined}");
+    }
+    assert_eq!(dir.read("g.ostend.old"), mine);
+    // It is still the user's.
+    dir.ostend(&format!("learn in -o g.ostend {}", server("json"))).exits(2).says("by hand");
+}
+
+#[test]
+fn refining_with_nothing_new_changes_nothing() {
+    let dir = toy::lists();
+    dir.ostend(&learn("-o g.ostend")).exits(0);
+    let learned = dir.read("g.ostend");
+    dir.ostend(&learn("--refine g.ostend")).exits(0).says("Nothing in g.ostend has changed");
+    assert_eq!(dir.read("g.ostend"), learned);
+    assert_eq!(dir.entries(), ["g.ostend", "in"]);
+}

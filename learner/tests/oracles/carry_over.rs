@@ -1,0 +1,71 @@
+use ostend_grammar::{Checked, Grammar};
+use ostend_learner::refine::carry_over;
+
+/// Asserts what `new` becomes in the words of `earlier`, and which of those are `lost`.
+#[track_caller]
+fn assert_carried(earlier: &str, new: &str, expected: &str, lost: &[&str]) {
+    let read = |rules: &str| Checked::read(&format!("ostend 1\n{rules}"), "test").unwrap();
+    let refined = carry_over(&read(earlier), &read(new));
+    let mut expected: Grammar = read(expected).into_grammar();
+    expected.normalize();
+    assert_eq!(refined.grammar.to_string(), expected.to_string());
+    assert_eq!(refined.lost, lost);
+}
+
+#[test]
+fn rules_and_tokens_are_known_by_what_they_match() {
+    assert_carried(
+        r#"# Top.
+
+           thing = pair | many | COUNT ;
+           # Two things.
+           pair = "<" left:thing COMMA right:thing ">" ;
+           many = "[" items:thing* "]" ;
+           COMMA = "," ;
+           # One digit.
+           COUNT = /[0-9]/ ;"#,
+        r#"a = D | many | c | "-" ; many = "<" a "," "!"? a ">" ; c = "[" a* "]" ; D = /[0-9a-f]/ ;"#,
+        r#"# Top.
+
+           thing = COUNT | pair | many | "-" ;
+           # Two things.
+           pair = "<" left:thing COMMA "!"? right:thing ">" ;
+           many = "[" items:thing* "]" ;
+           COMMA = "," ;
+           # One digit.
+           COUNT = /[0-9a-f]/ ;"#,
+        &[],
+    );
+}
+
+#[test]
+fn rules_that_were_split_off_by_hand_come_back() {
+    assert_carried(
+        r#"file = body:map ; map = "{" entry* "}" ; entry = key ":" (flag | map) ";" ;
+           key = W ; flag = "+" | "-" ; W = /[a-z]+/ ;"#,
+        r#"m = "{" (W ":" ("+" | "-" | m | W) ";")* "}" ; W = /[a-z]+/ ;"#,
+        r#"file = body:map ; map = "{" entry* "}" ; entry = key ":" (flag | map | W) ";" ;
+           key = W ; flag = "+" | "-" ; W = /[a-z]+/ ;"#,
+        &[],
+    );
+}
+
+#[test]
+fn a_label_takes_its_echo_along() {
+    assert_carried(
+        r#"e = "<" tag:W ">" e* "/" $tag ";" ; W = /[a-z]+/ ;"#,
+        r#"e = "<" name:W ">" (e | "!")* "/" $name ";" ; W = /[a-z]+/ ;"#,
+        r#"e = "<" tag:W ">" (e | "!")* "/" $tag ";" ; W = /[a-z]+/ ;"#,
+        &[],
+    );
+}
+
+#[test]
+fn what_has_no_place_is_reported_and_its_comment_kept() {
+    assert_carried(
+        "list = \"(\" (list | extra)* \")\" ;\n# Why not.\nextra = \"?\" mark:\"!\" ;",
+        r#"a = "(" a* ")" ;"#,
+        "# About extra, which is gone:\n# Why not.\n\nlist = \"(\" list* \")\" ;",
+        &["extra", "extra.mark"],
+    );
+}

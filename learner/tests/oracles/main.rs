@@ -1,0 +1,5 @@
+//! The oracles' wrappers, and refinement, as libraries.
+
+mod carry_over;
+mod journal;
+mod supervisor;
