@@ -51,7 +51,7 @@ fn an_output_keeps_its_permissions_and_its_link() {
     dir.write("g.ostend", JSON).write("real", "earlier");
     fs::set_permissions(dir.path("real"), fs::Permissions::from_mode(0o640)).unwrap();
     symlink("real", dir.path("link")).unwrap();
-    dir.ostend("generate g.ostend -o link").exits(0);
+    dir.ostend("generate g.ostend -o link --force").exits(0);
     assert!(dir.read("real").contains("fn parse"));
     assert_eq!(fs::metadata(dir.path("real")).unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(dir.entries(), ["g.ostend", "link", "real"]);

@@ -5,7 +5,8 @@ use ostend_learner::oracle::{Identity, Journal, JournalError, Journalled, Oracle
 use tempfile::TempDir;
 
 /// A journal as the first release wrote it, which every later one must read.
-const VERSION_1: &str = "ostend journal 1\n7\n1 2 95bc5faf\né\n0 3 75c1ad36\na\nb\n1 0 826f6703\n\n";
+const VERSION_1: &str =
+    "ostend journal 1\n7\n1 2 95bc5faf\né\n0 3 75c1ad36\na\nb\n1 0 826f6703\n\n";
 
 fn is_even(input: &str) -> bool {
     input.len().is_multiple_of(2)
