@@ -55,3 +55,26 @@ fn refining_with_nothing_new_changes_nothing() {
     assert_eq!(dir.read("g.ostend"), learned);
     assert_eq!(dir.entries(), ["g.ostend", "in"]);
 }
+
+#[test]
+fn a_counterexample_narrows_what_a_lenient_oracle_taught() {
+    let dir = toy::json();
+    let oracle = server("json lenient");
+    dir.ostend(&format!("learn in -o g.ostend {oracle}")).says("Wrote");
+    let rejects = "--reject-text {}{} --reject-text ''";
+    dir.ostend(&format!("learn in --refine g.ostend {rejects} {oracle}")).exits(0);
+    assert_language(&dir, &["[null, 1e5]"], &["", "1 2", "[][]"]);
+    // They are recorded now, and need not be given again.
+    dir.ostend(&format!("learn in --refine g.ostend {oracle}")).exits(0);
+    assert_language(&dir, &["[null, 1e5]"], &["", "1 2", "[][]"]);
+    dir.ostend(&format!("learn in -o g.ostend {oracle}")).says("rejected \"{}{}\" on purpose");
+}
+
+#[test]
+fn refining_that_is_cut_short_leaves_the_grammar_alone() {
+    let dir = toy::json();
+    dir.write("g.ostend", JSON);
+    let line = format!("learn in --refine g.ostend --max-queries 200 {}", server("json"));
+    dir.ostend(&line).exits(3).says("Wrote g.ostend.partial");
+    assert_eq!(dir.read("g.ostend"), JSON);
+}

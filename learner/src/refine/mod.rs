@@ -3,27 +3,18 @@
 //! The earlier grammar's [`samples`] join the examples, so the new one covers what it did. Then
 //! [`carry_over`] gives the new grammar the earlier one's names, labels and comments.
 
+mod inherit;
 mod marks;
 mod matching;
 mod seal;
 
 use std::collections::BTreeSet;
 
-use ostend_grammar::{Caveat, Checked, Expr, Grammar, Rule, RuleId, Sampler, TokenId};
+use ostend_grammar::{Caveat, Checked, Expr, Grammar, Rule, RuleId, TokenId};
 
+pub use self::inherit::samples;
 use self::matching::Matching;
 pub use self::seal::{is_seal, is_untouched, sealed};
-use crate::Example;
-
-/// Sentences that together use all of `earlier`. The oracle has yet to approve them.
-pub fn samples(earlier: &Checked) -> Vec<Example> {
-    const RANDOM: usize = 40;
-    let mut sampler = Sampler::new(earlier, 0);
-    let mut texts = sampler.cover();
-    texts.extend((0..RANDOM).map_while(|_| sampler.sample()));
-    let example = |text| Example { name: format!("the earlier grammar's sample {text:?}"), text };
-    texts.into_iter().map(example).collect()
-}
 
 /// The inputs that `grammar` rejects on purpose.
 pub fn rejects(grammar: &Grammar) -> impl Iterator<Item = &str> {

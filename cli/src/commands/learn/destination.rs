@@ -1,7 +1,7 @@
 //! Where a learned grammar goes, and what becomes of the one that is there.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
 use ostend_grammar::{Checked, Grammar};
 use ostend_learner::{examples, refine};
@@ -62,13 +62,15 @@ impl<'a> Destination<'a> {
     /// What learning writes, none of which is an example.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let own = self.path.into_iter().chain(self.args.refine.as_deref()).map(Path::to_owned);
-        own.chain(["journal", "crashes", "old"].into_iter().filter_map(|it| self.beside(it)))
+        own.chain(
+            ["journal", "crashes", "old", "partial"].into_iter().filter_map(|it| self.beside(it)),
+        )
     }
 
     /// Fails if writing would throw away work done by hand.
     pub fn check(&self) -> Result<(), Error> {
         let Some((path, _)) = self.edited() else { return Ok(()) };
-        if self.earlier.as_ref().is_some_and(|earlier| files::are_same(earlier.path, path)) {
+        if self.refines_in_place() {
             return Ok(());
         }
         Err(Error::file(
@@ -88,7 +90,16 @@ impl<'a> Destination<'a> {
         (is_grammar && !refine::is_untouched(&text)).then_some((path, text))
     }
 
-    pub fn write(&self, grammar: Grammar) -> Result<(), Error> {
+    /// Writes the grammar, and gives the file that it went to.
+    pub fn write(&self, grammar: Grammar, is_finished: bool) -> Result<Option<PathBuf>, Error> {
+        if let Some(path) =
+            self.beside("partial").filter(|_| self.refines_in_place() && !is_finished)
+        {
+            // Half a grammar must not replace the whole one that the next run starts from.
+            files::write_output(Some(&path), &refine::sealed(grammar))?;
+            return Ok(Some(path));
+        }
+        self.warn_of_dropped_rejects(&grammar);
         let text = match &self.earlier {
             Some(earlier) => self.refined(earlier, grammar)?,
             None => refine::sealed(grammar),
@@ -101,7 +112,26 @@ impl<'a> Destination<'a> {
                 files::write_new(|number| path.with_added_extension(extension(number)), &old)?;
             terminal::note(format!("The grammar as you left it is kept in {}.", copy.display()));
         }
-        files::write_output(self.path, &text)
+        files::write_output(self.path, &text)?;
+        Ok(self.path.map(Path::to_owned))
+    }
+
+    fn refines_in_place(&self) -> bool {
+        let paths = self.earlier.as_ref().zip(self.path);
+        paths.is_some_and(|(earlier, path)| files::are_same(earlier.path, path))
+    }
+
+    fn warn_of_dropped_rejects(&self, grammar: &Grammar) {
+        let text =
+            self.path.filter(|path| path.is_file()).and_then(|it| fs::read_to_string(it).ok());
+        let Some(old) = text.and_then(|text| Grammar::read(&text).ok()) else { return };
+        let is_dropped = |input: &&str| refine::rejects(grammar).all(|kept| kept != *input);
+        for input in refine::rejects(&old).filter(is_dropped) {
+            terminal::warn(format!(
+                "the grammar that is replaced rejected {} on purpose; --reject-text restores that",
+                terminal::quoted(input)
+            ));
+        }
     }
 
     fn refined(&self, earlier: &Earlier<'_>, grammar: Grammar) -> Result<String, Error> {
@@ -128,12 +158,6 @@ impl<'a> Destination<'a> {
         ));
         // What holds a user's words stays unsealed, so that plain `learn` does not overwrite it.
         Ok(if is_untouched { refine::sealed(grammar) } else { after })
-    }
-}
-
-impl fmt::Display for Destination<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.path.unwrap_or(Path::new("the grammar")).display().fmt(f)
     }
 }
 

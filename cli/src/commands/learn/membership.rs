@@ -177,7 +177,8 @@ impl Run<'_> {
         let mut supervisor = Supervisor::new(&mut budget);
         let meter = Meter::start(self.program.clone(), jobs, args.quiet);
 
-        let inherited = self.destination.earlier().map(refine::samples).unwrap_or_default();
+        let samples = |earlier| refine::samples(earlier, &found.examples, &options.rejects);
+        let inherited = self.destination.earlier().map(samples).unwrap_or_default();
         self.vet(&mut supervisor, &mut found, inherited, &meter)?;
         self.destination.check()?;
         if !args.membership.no_oracle_words && self.limits.check().is_ok() {
@@ -192,12 +193,12 @@ impl Run<'_> {
             }
             learned => learned,
         };
-        self.destination.write(learned.grammar.clone())?;
+        let written = self.destination.write(learned.grammar.clone(), learned.stopped.is_none())?;
         *unfinished = learned.stopped.is_some();
 
         let (log, skipped) = (self.program.log(), &found.unusable);
         let report = Report { learned: &learned, log, skipped, took: self.started.elapsed() };
-        report.show(args, self.destination);
+        report.show(args, written.as_deref());
         report.keep_unanswered(self.destination, self.program.command().extension.as_deref())?;
         if let Some(path) = &args.membership.report {
             files::write_output(Some(path), &report.json())?;

@@ -83,7 +83,7 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         return membership::run(args, &destination);
     };
-    destination.write(grammar)?;
+    destination.write(grammar, true)?;
     Ok(status)
 }
 

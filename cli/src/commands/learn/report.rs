@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use ostend_grammar::Caveat;
@@ -27,10 +28,11 @@ impl Report<'_> {
         if self.learned.is_exact() { Status::Yes } else { Status::Inexact }
     }
 
-    pub fn show(&self, args: &super::Args, destination: &Destination<'_>) {
+    pub fn show(&self, args: &super::Args, written: Option<&Path>) {
         let Learned { grammar, examples, predicted, notices, .. } = self.learned;
         args.say(format!(
-            "Wrote {destination}: {} and {}, from {} and {} in {:.1} s.",
+            "Wrote {}: {} and {}, from {} and {} in {:.1} s.",
+            written.unwrap_or(Path::new("the grammar")).display(),
             terminal::count(grammar.rules.len(), "rule", "rules"),
             terminal::count(grammar.tokens.len(), "token", "tokens"),
             terminal::count(*examples, "example", "examples"),
