@@ -1,5 +1,15 @@
 //! Oracles, and three learners that each give a grammar.
 
+mod asker;
+mod bisect;
+mod characters;
+mod dbg;
+mod ending;
+mod excerpt;
+mod learn;
+mod route;
+mod structure;
+mod tokens;
 pub mod examples;
 pub mod network;
 pub mod oracle;
@@ -10,4 +20,5 @@ mod report;
 pub mod teacher;
 pub mod verify;
 
+pub use learn::learn;
 pub use report::*;

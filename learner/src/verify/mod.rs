@@ -12,7 +12,7 @@ use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, RuleId, Sampler};
 
 use self::deliberate::Deliberate;
-use self::shrink::shrink;
+pub(crate) use self::shrink::shrink;
 use crate::oracle::{Oracle, Stop, Supervisor, Unfit, Verdict};
 use crate::{Disagreement, Example, refine};
 

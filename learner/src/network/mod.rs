@@ -4,10 +4,14 @@
 //! it. Otherwise, if the state accepts, the module returns to its caller. So a module is greedy:
 //! it never returns while it can go on.
 
+mod run;
+
 use std::collections::BTreeMap;
 
 use ostend_grammar::{Pattern, Role};
 use regex_syntax::hir::ClassUnicode;
+
+pub(crate) use run::{Frame, Place, Run, Step};
 
 /// A terminal: a position in the list of [`Terminals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

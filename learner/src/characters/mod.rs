@@ -1,0 +1,155 @@
+//! Learning a set of texts character by character: a whole language that has no trivia, or one token.
+
+mod alphabet;
+
+pub(crate) use alphabet::{Alphabet, PLAIN, class_of, contains, kind_of, marks, members_of};
+
+use crate::asker::Asker;
+use crate::bisect::last_before_change;
+use crate::network::{Network, Symbol, Terminals};
+use crate::route::Route;
+use crate::structure::{Kind, Language, Limits, Structure, Word, force};
+
+/// Unicode versions differ in thousands of places, so the alphabet must stop growing somewhere.
+const MAX_SYMBOLS: usize = 260;
+
+const LANGUAGE_LIMITS: Limits = Limits { states: 900, modules: 24 };
+
+/// A set of texts, known only through questions. The methods are those of [`Language`].
+pub(crate) trait Texts {
+    fn accepts(&self, text: &str) -> bool;
+
+    fn prefetch(&self, texts: &[String]);
+
+    fn admits(&self, _text: &str) -> bool {
+        true
+    }
+
+    fn is_halted(&self) -> bool;
+
+    fn report(&self, _symbols: usize, _states: usize) {}
+}
+
+impl Texts for &Asker<'_> {
+    fn accepts(&self, text: &str) -> bool {
+        Asker::accepts(self, text)
+    }
+
+    fn prefetch(&self, texts: &[String]) {
+        Asker::prefetch(self, texts);
+    }
+
+    fn is_halted(&self) -> bool {
+        Asker::is_halted(self)
+    }
+
+    fn report(&self, symbols: usize, states: usize) {
+        self.report_size(symbols, states);
+    }
+}
+
+/// Texts as words over an alphabet.
+pub(crate) struct Spelled<T> {
+    pub texts: T,
+    pub alphabet: Alphabet,
+}
+
+impl<T: Texts> Language for Spelled<T> {
+    fn symbols(&self) -> Vec<Symbol> {
+        self.alphabet.symbols().collect()
+    }
+
+    fn kind(&self, symbol: Symbol) -> Kind {
+        kind_of(self.alphabet.shown(symbol))
+    }
+
+    fn accepts(&self, word: &[Symbol]) -> bool {
+        self.texts.accepts(&self.alphabet.render(word))
+    }
+
+    fn prefetch(&self, words: &[Word]) {
+        self.texts.prefetch(&words.iter().map(|word| self.alphabet.render(word)).collect::<Vec<_>>());
+    }
+
+    fn admits(&self, word: &[Symbol]) -> bool {
+        self.texts.admits(&self.alphabet.render(word))
+    }
+
+    fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
+        let shown = self.alphabet.shown(symbol);
+        let cases = shown.to_lowercase().chain(shown.to_uppercase());
+        cases.filter(|&c| c != shown).map(|c| self.alphabet.symbol(c)).collect()
+    }
+
+    fn is_halted(&self) -> bool {
+        self.texts.is_halted()
+    }
+
+    fn report(&self, states: usize) {
+        self.texts.report(self.alphabet.symbols().count(), states);
+    }
+
+    fn show(&self, word: &[Symbol]) -> String {
+        self.alphabet.render(word).escape_debug().to_string()
+    }
+}
+
+/// The structure learner, run on characters.
+pub(crate) type CharacterLearner<T> = Structure<Spelled<T>>;
+
+impl<T: Texts> CharacterLearner<T> {
+    pub fn over_characters(texts: T, limits: Limits, seed: u64) -> Self {
+        Structure::new(Spelled { texts, alphabet: Alphabet::new() }, limits, seed)
+    }
+
+    /// Hands in a text that the network must get right, first splitting every class of characters
+    /// that hides the reason for its verdict.
+    pub fn give_text(&mut self, text: &str) {
+        let Spelled { texts, alphabet } = &mut self.language;
+        let truth = texts.accepts(text);
+        let original: Vec<char> = text.chars().collect();
+        while alphabet.symbols().count() < MAX_SYMBOLS && !texts.is_halted() {
+            let shown: Vec<char> = original.iter().map(|&c| alphabet.shown(alphabet.symbol(c))).collect();
+            let verdict = |parts: &[&[char]]| texts.accepts(&String::from_iter(parts.concat()));
+            if verdict(&[&shown]) == truth {
+                break;
+            }
+            let odd = last_before_change(original.len(), |at| verdict(&[&shown[..at], &original[at..]]) == truth);
+            alphabet.split(original[odd], |c| verdict(&[&shown[..odd], &[c], &original[odd + 1..]]) == truth);
+        }
+        let word = alphabet.encode(text);
+        self.give(word);
+    }
+}
+
+/// The route for languages in which every character counts.
+pub(crate) fn route<'a>(asker: &'a Asker<'_>, seed: u64) -> impl Route + 'a {
+    CharacterLearner::over_characters(asker, LANGUAGE_LIMITS, seed)
+}
+
+impl<T: Texts> Route for CharacterLearner<T> {
+    fn teach(&mut self, text: &str) {
+        self.give_text(text);
+        self.absorb();
+    }
+
+    fn explore(&mut self) {
+        self.learn();
+        if crate::dbg::level() >= 2 { self.dump(); }
+    }
+
+    fn parses(&self, text: &str) -> bool {
+        self.network().accepts(&self.language.alphabet.encode(text))
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.gave_up()
+    }
+
+    fn export(&mut self, examples: &[&str]) -> (Network, Terminals) {
+        let (mut network, alphabet) = (self.network().clone(), &self.language.alphabet);
+        examples.iter().for_each(|example| force(&mut network, &alphabet.encode(example)));
+        let classes = alphabet.symbols().map(|symbol| alphabet.members(symbol).clone());
+        (network, Terminals::Characters(classes.collect()))
+    }
+}

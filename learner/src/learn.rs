@@ -1,0 +1,260 @@
+//! Learning from examples and a membership oracle: the four stages, put together.
+
+use ostend_grammar::Caveat;
+use ostend_grammar::interpret::Interpreter;
+
+use crate::asker::Asker;
+use crate::dbg::trace;
+use crate::ending::{self, Candidate, Trial};
+use crate::excerpt::{SHORT, excerpt};
+use crate::oracle::{Oracle, Stop};
+use crate::route::Route;
+use crate::{Example, LearnError, Learned, Options, Progress, Stage, characters, tokens};
+
+/// The queries after which the first route ends with what it has.
+const FIRST_ROUTE_QUERIES: usize = 160_000;
+const SECOND_ROUTE_QUERIES: usize = 80_000;
+
+/// A route that errs on more than this share of the tests is compared with the other one.
+const TOLERABLE_ERROR: f64 = 0.01;
+
+/// How often a route is tested and corrected.
+const MAX_ROUNDS: u64 = 40;
+
+/// The short examples that are looked at before learning starts have this many bytes together.
+const PREVIEW_BYTES: usize = 4000;
+
+/// Learns a grammar for the language that `oracle` accepts and that `examples` belong to.
+///
+/// The grammar accepts every example. If it is known to differ from the oracle, or the oracle
+/// stopped early, its caveats say so. The same examples, in any order, and the same options give
+/// the same grammar.
+///
+/// ```
+/// use ostend_learner::{Example, Options, learn};
+///
+/// // As many closing brackets as opening ones, around an x.
+/// let mut oracle = |text: &str| {
+///     let depth = text.len() / 2;
+///     text == format!("{}x{}", "(".repeat(depth), ")".repeat(depth))
+/// };
+/// let examples = [Example { name: "first".into(), text: "((x))".into() }];
+/// let learned = learn(&examples, &mut oracle, &Options::default(), &mut |_| {})?;
+///
+/// assert!(learned.is_exact());
+/// let grammar = ostend_grammar::Checked::new(learned.grammar)?;
+/// let parser = ostend_grammar::interpret::Interpreter::new(&grammar);
+/// assert!(parser.accepts("(((((x)))))") && !parser.accepts("((x)"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn learn(
+    examples: &[Example],
+    oracle: &mut dyn Oracle,
+    options: &Options,
+    on_progress: &mut dyn FnMut(&Progress),
+) -> Result<Learned, LearnError> {
+    let asker = Asker::new(oracle, on_progress);
+    let texts = accepted_texts(&asker, examples)?;
+    options.rejects.iter().for_each(|text| asker.overrule(text, false));
+    let job = Job { asker: &asker, preview: preview(&asker, &texts), examples: texts, seed: options.seed };
+    let preview: Vec<&str> = job.preview.iter().map(String::as_str).collect();
+
+    let (mut by_tokens, spacing) = tokens::route(&asker, &preview, options);
+    let mut by_characters = characters::route(&asker, options.seed);
+    trace!(1, "spacing {spacing}");
+    let (first, second): (&mut dyn Route, Option<&mut dyn Route>) = match spacing {
+        0.5.. => (&mut by_tokens, Some(&mut by_characters)),
+        0.1.. => (&mut by_characters, Some(&mut by_tokens)),
+        _ => (&mut by_characters, None),
+    };
+    let mut attempt = job.follow(first, FIRST_ROUTE_QUERIES)?;
+    let is_poor = attempt.trial.error_rate() > TOLERABLE_ERROR || attempt.candidate.forced > 0 || attempt.exhausted;
+    if let Some(second) = second.filter(|_| is_poor && asker.stop().is_none()) {
+        let other = job.follow(second, SECOND_ROUTE_QUERIES)?;
+        attempt = job.better(attempt, other);
+    }
+    trace!(1, "COSTS {} {}", asker.queries(), crate::dbg::costs());
+    job.conclude(attempt, options)
+}
+
+/// The distinct texts of the examples, shortest first.
+fn accepted_texts<'e>(asker: &Asker, examples: &'e [Example]) -> Result<Vec<&'e str>, LearnError> {
+    let mut texts: Vec<&str> = examples.iter().map(|example| example.text.as_str()).collect();
+    texts.sort_by_key(|&text| (text.len(), text));
+    texts.dedup();
+    asker.prefetch(&texts);
+    let rejected = examples.iter().filter(|example| asker.known(&example.text) == Some(false));
+    let rejected: Vec<String> = rejected.map(|example| example.name.clone()).collect();
+    match (texts.is_empty(), rejected.is_empty()) {
+        (true, _) => Err(LearnError::NoExamples),
+        (false, false) => Err(LearnError::RejectedExamples(rejected)),
+        (false, true) => Ok(texts),
+    }
+}
+
+/// A few short texts that show what the language looks like: examples, or parts of them.
+fn preview(asker: &Asker, examples: &[&str]) -> Vec<String> {
+    const MAX_TEXTS: usize = 40;
+    const ENOUGH_BYTES: usize = 600;
+    let short: Vec<&str> = examples.iter().copied().filter(|text| text.len() <= 2 * SHORT).collect();
+    let bytes = short.iter().map(|text| text.len()).sum::<usize>();
+    let stride = bytes.div_ceil(PREVIEW_BYTES).max(short.len().div_ceil(MAX_TEXTS)).max(1);
+    let mut preview: Vec<String> = short.iter().step_by(stride).map(|&text| text.to_owned()).collect();
+    for text in examples[short.len()..].iter().take(ENOUGH_BYTES.saturating_sub(bytes).div_ceil(SHORT)) {
+        preview.push(excerpt(asker, text, |part| part.len() >= SHORT / 2));
+    }
+    preview
+}
+
+/// What all routes work from.
+struct Job<'a, 'o> {
+    asker: &'a Asker<'o>,
+    examples: Vec<&'a str>,
+    preview: Vec<String>,
+    seed: u64,
+}
+
+/// Where a route has led.
+struct Attempt {
+    candidate: Candidate,
+    trial: Trial,
+    predicted: usize,
+    /// Whether it ended at one of its limits.
+    exhausted: bool,
+    notices: Vec<String>,
+}
+
+impl Job<'_, '_> {
+    /// Learns, tests and corrects, until a test shows nothing that can be corrected.
+    fn follow(&self, route: &mut dyn Route, allowance: usize) -> Result<Attempt, LearnError> {
+        let asker = self.asker;
+        let limit = asker.queries().saturating_add(allowance);
+        asker.halt_at(limit);
+        route.preview(&self.preview.iter().map(String::as_str).collect::<Vec<_>>());
+        let mut taught = vec![0; self.examples.len()];
+        let mut best: Option<(Candidate, Trial)> = None;
+        for round in 0.. {
+            asker.halt_at(limit);
+            self.teach_examples(route, &mut taught);
+            asker.enter(Stage::Grammar);
+            let forced = self.examples.iter().filter(|text| !route.parses(text)).count();
+            let (network, terminals) = route.export(&self.examples);
+            let candidate = Candidate::new(&network, &terminals, &self.examples, forced)?;
+
+            // The verdict on a grammar is worth its few queries even when the allowance is spent.
+            asker.halt_at(usize::MAX);
+            asker.enter(Stage::Testing);
+            let trial = Trial::run(asker, &candidate.grammar, self.seed.wrapping_add(round));
+            trace!(1, "ROUND {round}: {} queries, {forced} forced, {} of {} differ: {:?}", asker.queries(), trial.differences.len(), trial.texts.len(), trial.differences.iter().take(3).collect::<Vec<_>>());
+            asker.halt_at(limit);
+            let goes_on = round < MAX_ROUNDS && !route.is_exhausted() && self.teach_differences(route, &candidate, &trial);
+            // Rates from a few hundred tests are rough, so a later grammar must be clearly worse to lose.
+            if best.as_ref().is_none_or(|(_, earlier)| trial.error_rate() <= 2.0 * earlier.error_rate() + TOLERABLE_ERROR && !trial.texts.is_empty()) {
+                best = Some((candidate, trial));
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        let (candidate, trial) = best.ok_or(LearnError::NoExamples)?;
+        let exhausted = route.is_exhausted() || asker.is_halted();
+        asker.halt_at(usize::MAX);
+        let predicted = taught.iter().filter(|&&lessons| lessons == 0).count().saturating_sub(candidate.forced);
+        Ok(Attempt { candidate, trial, predicted, exhausted, notices: route.notices() })
+    }
+
+    /// Examples are tests first: only one that fails is learned from, and only a short part of it.
+    /// `taught` counts the lessons that each has given.
+    fn teach_examples(&self, route: &mut dyn Route, taught: &mut [usize]) {
+        let mut explored = false;
+        loop {
+            let mut learned = false;
+            for (&example, lessons) in self.examples.iter().zip(&mut *taught) {
+                // What is learned from a short example may spare cutting a long one.
+                if example.len() > 2 * SHORT && !explored && *lessons == 0 && self.preview.iter().any(|text| route.parses(text)) {
+                    route.explore();
+                    explored = true;
+                }
+                while *lessons < 4 + example.len().min(20 * SHORT) / 100 && !route.is_exhausted() && !self.asker.is_halted() && !route.parses(example) {
+                    let part = if example.len() <= 2 * SHORT { example.to_owned() } else { excerpt(self.asker, example, |part| !route.parses(part)) };
+                    trace!(1, "EXAMPLE {part:?}");
+                    route.teach(&part);
+                    *lessons += if route.parses(&part) { 1 } else { 2 + example.len() / 300 };
+                    learned = true;
+                }
+            }
+            if explored && !learned {
+                return;
+            }
+            route.explore();
+            explored = true;
+        }
+    }
+
+    /// Teaches the shortest differences. Returns whether the route has taken any of them in.
+    fn teach_differences(&self, route: &mut dyn Route, candidate: &Candidate, trial: &Trial) -> bool {
+        const TAUGHT: usize = 8;
+        let mut learned = false;
+        for text in trial.differences.iter().take(TAUGHT) {
+            let is_wrong = |route: &dyn Route, text: &str| route.parses(text) != self.asker.accepts(text);
+            if self.asker.is_halted() || !is_wrong(route, text) {
+                continue;
+            }
+            let is_long = text.len() > SHORT / 2;
+            let text = if is_long { ending::shrink(self.asker, &candidate.grammar, text) } else { text.clone() };
+            if !self.exceeds_length_limit(&text) {
+                route.teach(&text);
+                learned |= !is_wrong(route, &text);
+            }
+        }
+        learned
+    }
+
+    /// Whether a refusal may be for length alone. Formats of fixed size are shorter than this.
+    fn exceeds_length_limit(&self, text: &str) -> bool {
+        text.len() > self.asker.longest_accepted().max(SHORT / 4)
+    }
+
+    /// The attempt that does better on the tests of both, or else the one with the smaller grammar.
+    fn better(&self, first: Attempt, second: Attempt) -> Attempt {
+        let errors = |attempt: &Attempt| {
+            let parser = Interpreter::new(&attempt.candidate.grammar);
+            let rate = |trial: &Trial| {
+                let wrong = trial.texts.iter().filter(|text| parser.accepts(text) != self.asker.accepts(text));
+                wrong.count() as f64 / trial.texts.len().max(1) as f64
+            };
+            rate(&first.trial) + rate(&second.trial) + attempt.candidate.forced as f64 / self.examples.len() as f64
+        };
+        trace!(1, "ROUTES {} {}", errors(&first), errors(&second));
+        if !second.trial.texts.is_empty() && errors(&second) < errors(&first) { second } else { first }
+    }
+
+    fn conclude(&self, attempt: Attempt, options: &Options) -> Result<Learned, LearnError> {
+        let Attempt { candidate, trial, predicted, exhausted, mut notices } = attempt;
+        let disagreements = ending::disagreements(self.asker, &candidate.grammar, &trial.differences);
+        if disagreements.iter().any(|found| self.exceeds_length_limit(&found.text)) {
+            notices.push(format!("The oracle seems to limit length: it accepted nothing over {} bytes.", self.asker.longest_accepted()));
+        }
+        let stopped = self.asker.stop();
+        let mut caveats = Vec::new();
+        match &stopped {
+            Some(Stop::Failed(cause)) => return Err(LearnError::Oracle(cause.clone())),
+            Some(stop) => caveats.push(Caveat::Inexact(format!("unfinished: {stop}"))),
+            None if exhausted => {
+                let reason = "unfinished: the grammar kept growing, so the language is probably not LL(1)";
+                caveats.push(Caveat::Inexact(reason.to_owned()));
+            }
+            None => {}
+        }
+        if candidate.forced > 0 {
+            let (forced, all) = (candidate.forced, self.examples.len());
+            caveats.push(Caveat::Inexact(format!("{forced} of {all} examples could not be learned and were patched in")));
+        }
+        caveats.extend(disagreements.iter().map(ending::caveat));
+        caveats.extend(options.rejects.iter().cloned().map(Caveat::Reject));
+        let mut grammar = candidate.grammar.into_grammar();
+        grammar.caveats = caveats;
+        let (queries, examples) = (self.asker.queries(), self.examples.len());
+        Ok(Learned { grammar, disagreements, stopped, notices, queries, examples, predicted })
+    }
+}

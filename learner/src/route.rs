@@ -1,0 +1,28 @@
+//! The two ways from text to a network, through tokens or through characters, seen from outside.
+
+use crate::network::{Network, Terminals};
+
+/// A hypothesis about texts that can be corrected.
+pub(crate) trait Route {
+    /// Looks at short examples before any structure is learned.
+    fn preview(&mut self, _examples: &[&str]) {}
+
+    /// Tries to make the hypothesis agree with the oracle about `text`.
+    fn teach(&mut self, text: &str);
+
+    /// Looks for counterexamples and learns from them, until it finds no more.
+    fn explore(&mut self);
+
+    fn parses(&self, text: &str) -> bool;
+
+    /// Whether the hypothesis has outgrown its limits, or the oracle has stopped.
+    fn is_exhausted(&self) -> bool;
+
+    /// The hypothesis, made to accept `examples` where it does not.
+    fn export(&mut self, examples: &[&str]) -> (Network, Terminals);
+
+    /// What was noticed about the oracle, in sentences for the user.
+    fn notices(&self) -> Vec<String> {
+        Vec::new()
+    }
+}

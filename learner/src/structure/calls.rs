@@ -1,0 +1,256 @@
+//! Where a module may be called.
+//!
+//! A call claims that every phrase of the callee fits at the site, and that the site cannot tell
+//! them apart. Evidence against either claim is kept with the callee, not the site, so that every
+//! site is checked against it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::hypothesis::{Context, Label, Link};
+use super::{Flow, Interrupt, Language, Structure, Word};
+use crate::dbg::{phase, trace};
+use crate::network::{Frame, ModuleId, Move, Place, Run, Symbol};
+
+/// What is known of a module. It outlives the builds of the network.
+#[derive(Clone, Debug)]
+pub(super) struct Definition {
+    /// A phrase of the module is a word that fits all of these.
+    pub contexts: Vec<Context>,
+    /// For each symbol that a phrase can start with, the shortest such phrase.
+    pub openers: BTreeMap<Symbol, Word>,
+    /// More phrases that must fit at a site. Each shows the module's nesting, or was refused at one.
+    pub required: Vec<Word>,
+    objections: Vec<Objection>,
+    /// The phrase that stands for all, where the shortest would swallow more of what follows it.
+    witness: Option<Word>,
+    /// How many modules this one includes. Larger ones are tried first.
+    rank: usize,
+}
+
+/// Something that a site may allow and that no call could explain. Where it holds, the site must
+/// spell out the phrases that start as `accepted` does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Objection {
+    /// Starts like a phrase, but goes on in a way that the module knows nothing of.
+    accepted: Word,
+    /// Is the same to the module, if the site must also refuse something.
+    refused: Option<Word>,
+    /// Whether the words lack the site's own tail.
+    needs_tail: bool,
+}
+
+impl Definition {
+    pub fn new(contexts: Vec<Context>) -> Definition {
+        let (openers, required, objections) = Default::default();
+        Definition { contexts, openers, required, objections, witness: None, rank: 0 }
+    }
+
+    pub fn shortest(&self) -> Option<&Word> {
+        self.openers.values().min_by_key(|phrase| phrase.len())
+    }
+
+    fn witness(&self) -> Option<&Word> {
+        self.witness.as_ref().or(self.shortest())
+    }
+
+    /// The phrases that every site must take, the most telling first.
+    fn samples(&self) -> impl Iterator<Item = &Word> {
+        self.required.iter().rev().chain(self.openers.values())
+    }
+}
+
+impl<L: Language> Structure<L> {
+    pub(super) fn add_opener(&mut self, module: ModuleId, phrase: &[Symbol]) {
+        let Some(&symbol) = phrase.first() else { return };
+        let known = self.definitions[module.0].openers.entry(symbol).or_default();
+        self.stale |= known.is_empty() && module != Place::START.module;
+        if known.is_empty() || phrase.len() < known.len() {
+            *known = phrase.to_vec();
+        }
+    }
+
+    pub(super) fn rank_modules(&mut self) {
+        let _p = phase("rank");
+        for module in 1..self.definitions.len() {
+            let includes = |other: &&Definition| other.samples().all(|phrase| self.is_phrase(ModuleId(module), &[phrase]));
+            self.definitions[module].rank = self.definitions[1..].iter().filter(includes).count();
+        }
+    }
+
+    /// The modules that the state might call, the best choice first.
+    pub(super) fn possible_callees(&self, place: Place) -> Vec<ModuleId> {
+        let modules = (1..self.definitions.len()).map(ModuleId);
+        let mut modules: Vec<ModuleId> =
+            modules.filter(|&callee| !place.is_entry() || !self.starts_with(callee, place.module)).collect();
+        modules.sort_by_key(|&callee| {
+            let definition = &self.definitions[callee.0];
+            let is_called = self.hypothesis[place].links.contains_key(&Label::Call(callee));
+            (!is_called, Reverse((definition.rank, definition.openers.len(), callee)))
+        });
+        modules
+    }
+
+    /// Whether `module` is `other`, or may call it before it reads anything.
+    fn starts_with(&self, module: ModuleId, other: ModuleId) -> bool {
+        module == other
+            || self.hypothesis.callees(Place::entry(module)).iter().any(|&callee| self.starts_with(callee, other))
+    }
+
+    /// Makes the state call a module on the first symbol of `way`, a completion, if one fits.
+    pub(super) fn call(&mut self, place: Place, way: &[Symbol]) -> bool {
+        let _p = phase("call");
+        self.possible_callees(place).into_iter().any(|callee| self.call_module(place, callee, way))
+    }
+
+    fn call_module(&mut self, place: Place, callee: ModuleId, way: &[Symbol]) -> bool {
+        let definition = &self.definitions[callee.0];
+        if !definition.openers.contains_key(&way[0]) {
+            return false;
+        }
+        let label = Label::Call(callee);
+        let link = self.hypothesis[place].links.get(&label);
+        let tail = match link {
+            Some(link) => Some(&link.rest[..]),
+            None => {
+                let ends = (1..=way.len()).filter(|&end| self.is_phrase(callee, &[&way[..end]]));
+                ends.take(2).map(|end| &way[end..]).find(|tail| self.fits(place, callee, tail))
+            }
+        };
+        let Some(tail) = tail.map(<[Symbol]>::to_vec) else { return false };
+        let mut openers = self.callable_openers(place, callee, &tail);
+        openers.retain(|opener| !self.hypothesis.network[place].moves.contains_key(&opener[0]));
+        if !openers.iter().any(|opener| opener[0] == way[0]) {
+            return false;
+        }
+        let target = match link {
+            Some(link) => link.target,
+            None => {
+                let allowed = |witness: &&Word| openers.iter().any(|opener| opener[0] == witness[0]);
+                let witness = definition.witness().filter(allowed).or(openers.iter().min_by_key(|opener| opener.len()));
+                self.link(place, label, witness.cloned().unwrap_or_default(), tail.clone()).state
+            }
+        };
+        for opener in openers {
+            self.hypothesis.network[place].moves.insert(opener[0], Move { call: Some(callee), target });
+            if place.is_entry() {
+                self.add_opener(place.module, &[opener, tail.clone()].concat());
+            }
+        }
+        true
+    }
+
+    /// Whether the phrases of `callee` may stand between the state and `tail`.
+    pub(super) fn fits(&self, place: Place, callee: ModuleId, tail: &[Symbol]) -> bool {
+        self.definitions[callee.0].samples().all(|phrase| self.completes(place, &[phrase, tail]))
+    }
+
+    /// The callee's openers that fit at the site, less those that an objection rules out.
+    fn callable_openers(&self, place: Place, callee: ModuleId, tail: &[Symbol]) -> Vec<Word> {
+        let definition = &self.definitions[callee.0];
+        let holds = |objection: &&Objection| {
+            let accepts = |word: &Word| self.completes(place, &[word, if objection.needs_tail { tail } else { &[] }]);
+            accepts(&objection.accepted) && !objection.refused.as_ref().is_some_and(accepts)
+        };
+        let objections = definition.objections.iter().filter(holds);
+        let excluded: BTreeSet<Symbol> = objections.filter_map(|objection| objection.accepted.first().copied()).collect();
+        let openers = definition.openers.iter().filter(|(symbol, _)| !excluded.contains(symbol));
+        openers.map(|(_, phrase)| phrase.clone()).filter(|phrase| self.completes(place, &[phrase, tail])).collect()
+    }
+
+    pub(super) fn call_link(&self, frame: &Frame) -> &Link {
+        &self.hypothesis[frame.caller].links[&Label::Call(frame.callee)]
+    }
+
+    /// The run is stuck inside a callee, though the sentence can go on with `rest`.
+    pub(super) fn blame_dead_end(&mut self, run: &Run, rest: &[Symbol]) -> Flow<bool> {
+        let rest = self.short_continuation(run, rest);
+        self.blame(run, None, &rest)
+    }
+
+    /// To the run's module `other` is the same as the access of its state, but not to the sentence.
+    pub(super) fn blame_confusion(&mut self, run: &Run, other: &[Symbol], rest: &[Symbol]) -> Flow<bool> {
+        self.blame(run, Some(other), rest)
+    }
+
+    /// Stores evidence against the innermost call whose caller shows what its callee does not.
+    fn blame(&mut self, run: &Run, other: Option<&[Symbol]>, rest: &[Symbol]) -> Flow<bool> {
+        let _p = phase("blame");
+        for (level, frame) in run.stack.iter().enumerate().rev() {
+            let own = self.hypothesis.access(run, level + 1);
+            let shared = &own[..own.len() - self.hypothesis[run.at].access.len()];
+            let other = other.map(|other| [shared, other].concat());
+            let accepts = |prefix: &Word, suffix: &[Symbol]| self.completes(frame.caller, &[prefix, suffix]);
+            let shows = |suffix: &&[Symbol]| accepts(&own, suffix) != other.as_ref().is_some_and(|other| accepts(other, suffix));
+            let least = usize::from(other.is_none() && !rest.is_empty());
+            let Some(suffix) = (least..=rest.len()).map(|length| &rest[..length]).find(shows) else { continue };
+            let prefixes = std::iter::once(&own).chain(&other);
+            let mut phrases = prefixes.flat_map(|prefix| (0..=suffix.len()).map(move |length| [prefix, &suffix[..length]].concat()));
+            let tail = self.call_link(frame).rest.clone();
+            let misfit = |phrase: &[Symbol]| {
+                !phrase.is_empty() && self.is_phrase(frame.callee, &[phrase]) && !self.completes(frame.caller, &[phrase, &tail])
+            };
+            if let Some(phrase) = phrases.find(|phrase| misfit(phrase)) {
+                let phrase = self.shrink(&phrase, 0, misfit);
+                trace!(2, "REQUIRE M{} {} (at M{} {})", frame.callee.0, self.language.show(&phrase), frame.caller.module.0, self.language.show(&self.hypothesis[frame.caller].access));
+                add_new(&mut self.definitions[frame.callee.0].required, phrase)?;
+                continue;
+            }
+            let (yes, no) = match &other {
+                Some(other) if accepts(other, suffix) => (other, Some(&own)),
+                _ => (&own, other.as_ref()),
+            };
+            let short = suffix.strip_suffix(&tail[..]).filter(|short| short.len() >= least);
+            let ended = |prefix: &Word| [prefix, short.unwrap_or(suffix)].concat();
+            let objection = Objection { accepted: ended(yes), refused: no.map(ended), needs_tail: short.is_some() };
+            trace!(2, "OBJECT M{} {} / {:?} {} (at M{} {})", frame.callee.0, self.language.show(&objection.accepted), objection.refused.as_ref().map(|w| self.language.show(w)), objection.needs_tail, frame.caller.module.0, self.language.show(&self.hypothesis[frame.caller].access));
+            add_new(&mut self.definitions[frame.callee.0].objections, objection)?;
+        }
+        Ok(false)
+    }
+
+    /// Lets each module be represented by a phrase that swallows as little as possible, so that the
+    /// state after a call sees its own moves and not the callee's. Returns whether one changed.
+    pub(super) fn choose_witnesses(&mut self) -> bool {
+        let mut changed = false;
+        for module in (1..self.definitions.len()).map(ModuleId) {
+            let Some(current) = self.definitions[module.0].witness() else { continue };
+            let Some(swallowed) = self.swallowed(module, current) else { continue };
+            let ends = self.hypothesis.places(module).filter(|&place| self.hypothesis.network[place].accepting);
+            let phrases = ends.map(|place| &self.hypothesis[place].access).filter(|phrase| !phrase.is_empty());
+            let rivals = phrases.filter_map(|phrase| Some((self.swallowed(module, phrase)?, phrase)));
+            // A state may lack a move only because it has not been found yet, so ask.
+            let better = rivals.filter(|(fewer, phrase)| {
+                fewer.len() < swallowed.len()
+                    && fewer.keys().all(|symbol| swallowed.contains_key(symbol))
+                    && swallowed.iter().all(|(symbol, way)| fewer.contains_key(symbol) || !self.is_phrase(module, &[phrase, way]))
+            });
+            if let Some((_, phrase)) = better.min_by_key(|(fewer, phrase)| (fewer.len(), phrase.len())) {
+                trace!(2, "WITNESS M{} {}", module.0, self.language.show(phrase));
+                self.definitions[module.0].witness = Some(phrase.clone());
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    /// The symbols with which the module would go on after `phrase`, each with a way to end again.
+    fn swallowed(&self, module: ModuleId, phrase: &[Symbol]) -> Option<BTreeMap<Symbol, Word>> {
+        let network = &self.hypothesis.network;
+        let mut run = Run::new(Place::entry(module));
+        if run.read_all(network, phrase) < phrase.len() || !run.can_end(network) {
+            return None;
+        }
+        let links = run.readers(network).flat_map(|place| self.hypothesis[place].links.values());
+        Some(links.map(|link| (link.phrase[0], [&link.phrase[..], &link.rest].concat())).collect())
+    }
+}
+
+/// Adds evidence and asks for a rebuild, unless the evidence is known.
+fn add_new<T: PartialEq>(known: &mut Vec<T>, evidence: T) -> Flow {
+    if known.contains(&evidence) {
+        return Ok(());
+    }
+    known.push(evidence);
+    Err(Interrupt::Rebuild)
+}

@@ -1,0 +1,151 @@
+//! Adding moves and states.
+
+use std::cmp::Reverse;
+
+use super::hypothesis::{Context, Label, Link, Node};
+use super::{Language, Structure, Word};
+use crate::dbg::{phase, trace};
+use crate::network::{Place, Symbol};
+
+/// Completions are only locally shortest, so those of equal states may differ by this much.
+const COMPLETION_SLACK: usize = 2;
+
+impl<L: Language> Structure<L> {
+    /// Adds a move on the first symbol of `rest`, if some prefix of `rest` ends the state's module.
+    /// `context` makes a sentence of the module's phrases.
+    pub(super) fn extend(&mut self, place: Place, rest: &[Symbol], context: &Context) -> bool {
+        let _p = phase("extend");
+        let Some(&symbol) = rest.first() else { return false };
+        if self.hypothesis.network[place].moves.contains_key(&symbol) {
+            return false;
+        }
+        // What a module that is called here can learn, it should: every other caller gains too.
+        for callee in self.hypothesis.callees(place) {
+            let tail = &self.hypothesis[place].links[&Label::Call(callee)].rest;
+            let inner = context.narrowed(&self.hypothesis[place].access, tail);
+            if self.extend(Place::entry(callee), rest, &inner) {
+                return true;
+            }
+        }
+        let access = self.hypothesis[place].access.clone();
+        let completes = |way: &[Symbol]| {
+            self.completes(place, &[way]) && self.language.admits(&context.around(&[&access, way]))
+        };
+        // The context's own ending is the likeliest place for the module to end.
+        let likely = rest.strip_suffix(&context.after[..]).filter(|way| !way.is_empty());
+        let mut ways = likely.into_iter().chain((1..=rest.len()).map(|length| &rest[..length]));
+        let Some(way) = ways.find(|way| completes(way)) else { return false };
+        let way = self.shrink(way, 1, completes);
+        trace!(3, "move M{} {} . {}", place.module.0, self.language.show(&access), self.language.show(&way));
+        self.add_lesson(context.around(&[&access, &way]));
+        self.offer_completion(place, &way);
+        if place.is_entry() {
+            self.add_opener(place.module, &way);
+        }
+        if !self.call(place, &way) {
+            self.link(place, Label::Shift(symbol), vec![symbol], way[1..].to_vec());
+        }
+        true
+    }
+
+    /// Points a link to the first state that passes for its target, or to a new one.
+    pub(super) fn link(&mut self, from: Place, label: Label, phrase: Word, rest: Word) -> Place {
+        let _p = phase("link");
+        let access = [&self.hypothesis[from].access[..], &phrase].concat();
+        let accepting = self.is_phrase(from.module, &[&access]);
+        let candidates = self.likely_targets(from, label, &access, &rest);
+        let known = candidates.into_iter().find(|&target| {
+            let node = &self.hypothesis[target];
+            let verdict = |suffix: &[Symbol]| self.is_phrase(from.module, &[&access, suffix]);
+            node.access == access
+                || self.hypothesis.network[target].accepting == accepting
+                    && verdict(&node.completion)
+                    && node.tests.iter().rev().all(|(suffix, expected)| verdict(suffix) == *expected)
+                    && self.completes(target, &[&rest])
+        });
+        let target = known.unwrap_or_else(|| {
+            let completion = if accepting { Word::new() } else { rest.clone() };
+            let (after, parent) = (label.callee(), Some(from.state));
+            let node = Node { access, completion, after, parent, ..Node::default() };
+            let target = self.hypothesis.add_state(from.module, accepting, node);
+            self.unpumped.push(target);
+            target
+        });
+        self.offer_completion(target, &rest);
+        self.hypothesis.set_link(from, label, Link { phrase, rest, target: target.state });
+        target
+    }
+
+    /// The states that a link might lead to, likeliest first.
+    fn likely_targets(&self, from: Place, label: Label, access: &[Symbol], rest: &[Symbol]) -> Vec<Place> {
+        let (hypothesis, network) = (&self.hypothesis, &self.hypothesis.network);
+        let mut siblings = vec![0_usize; network.modules[from.module.0].states.len()];
+        hypothesis[from].links.values().for_each(|link| siblings[link.target.0] += 1);
+        let mut elsewhere = vec![false; siblings.len()];
+        for link in hypothesis.places(from.module).filter_map(|place| hypothesis[place].links.get(&label)) {
+            elsewhere[link.target.0] = true;
+        }
+        let plausible = |&place: &Place| {
+            let node = &hypothesis[place];
+            node.after == label.callee()
+                && node.completion.len() <= rest.len() + COMPLETION_SLACK
+                && (self.may_join(access, &node.completion)
+                    || rest.first().is_some_and(|next| network[place].moves.contains_key(next)))
+        };
+        let mut targets: Vec<Place> = hypothesis.places(from.module).filter(plausible).collect();
+        targets.sort_by_key(|&place| {
+            let (node, state) = (&hypothesis[place], place.state.0);
+            (node.completion != rest, Reverse(siblings[state]), !elsewhere[state], Reverse(node.tests.len()))
+        });
+        targets
+    }
+
+    /// Keeps `way` as the state's completion if it is the shortest yet.
+    fn offer_completion(&mut self, place: Place, way: &[Symbol]) {
+        let accepting = self.hypothesis.network[place].accepting;
+        let completion = &mut self.hypothesis[place].completion;
+        if !accepting && (completion.is_empty() || way.len() < completion.len()) {
+            *completion = way.to_vec();
+        }
+    }
+
+    /// Gives the state a test that `other` fails, if some prefix of `rest` is one, and finds new
+    /// targets for the links that fail it.
+    pub(super) fn split(&mut self, place: Place, other: &[Symbol], rest: &[Symbol], context: &Context) -> bool {
+        let _p = phase("split");
+        let access = self.hypothesis[place].access.clone();
+        let differs = |test: &[Symbol]| self.completes(place, &[test]) != self.is_phrase(place.module, &[other, test]);
+        let likely = rest.strip_suffix(&context.after[..]);
+        let mut tests = likely.into_iter().chain((0..=rest.len()).map(|length| &rest[..length]));
+        let Some(test) = tests.find(|test| differs(test)) else { return false };
+        let test = self.shrink(test, 0, differs);
+        let expected = self.completes(place, &[&test]);
+        trace!(3, "split M{} {} / {} by {}", place.module.0, self.language.show(&access), self.language.show(other), self.language.show(&test));
+        self.hypothesis[place].tests.push((test.clone(), expected));
+        self.add_lesson(context.around(&[&access, &test]));
+        self.add_lesson(context.around(&[other, &test]));
+
+        let mut incoming = Vec::new();
+        for from in self.hypothesis.places(place.module) {
+            let links = self.hypothesis[from].links.iter().filter(|(_, link)| link.target == place.state);
+            incoming.extend(links.map(|(&label, link)| (from, label, link.clone())));
+        }
+        incoming.sort_by_key(|(from, _, link)| self.hypothesis[*from].access.len() + link.phrase.len());
+        let own = &self.definitions[place.module.0].contexts[0];
+        let question = |(from, _, link): &(Place, Label, Link)| own.around(&[&self.hypothesis[*from].access, &link.phrase, &test]);
+        self.language.prefetch(&incoming.iter().map(question).collect::<Vec<_>>());
+        for (from, label, link) in incoming {
+            if self.completes(from, &[&link.phrase, &test]) == expected {
+                continue;
+            }
+            let sentence = context.around(&[&self.hypothesis[from].access, &link.phrase, &link.rest]);
+            self.unfinished.push(sentence);
+            let target = self.link(from, label, link.phrase, link.rest);
+            let result = (test.clone(), self.completes(target, &[&test]));
+            if !self.hypothesis[target].tests.contains(&result) {
+                self.hypothesis[target].tests.push(result);
+            }
+        }
+        true
+    }
+}

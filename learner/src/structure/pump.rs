@@ -1,0 +1,234 @@
+//! Where modules come from: nesting that no loop can explain.
+//!
+//! If a state's completion is longer than an ancestor's, what led from one to the other may have
+//! opened something that the extra part closes. Repeating both together tests that.
+
+use super::calls::Definition;
+use super::hypothesis::Context;
+use super::{Flow, Interrupt, Language, Structure, Word};
+use crate::dbg::{phase, trace};
+use crate::network::{ModuleId, Place, Symbol};
+
+/// Nesting is taken to be unlimited if it goes this deep.
+pub(super) const TESTED_DEPTH: usize = 4;
+
+/// How many links before a state an opener may begin.
+const LONGEST_OPENER: usize = 32;
+
+/// The phrases `before openᵏ core closeᵏ after`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Pump {
+    before: Word,
+    open: Word,
+    core: Word,
+    close: Word,
+    after: Word,
+}
+
+impl Pump {
+    fn inside(&self, opens: usize, closes: usize) -> Word {
+        [&self.open.repeat(opens)[..], &self.core, &self.close.repeat(closes)].concat()
+    }
+
+    fn phrase(&self, opens: usize, closes: usize) -> Word {
+        [&self.before[..], &self.inside(opens, closes), &self.after].concat()
+    }
+
+    /// The context of the core at a depth of nesting.
+    fn context(&self, outer: &Context, depth: usize) -> Context {
+        outer.narrowed(&self.before, &self.after).narrowed(&self.open.repeat(depth), &self.close.repeat(depth))
+    }
+
+    /// The same phrases, with the opener cut as far left and the closer as far right as they can be.
+    fn widened(mut self) -> Pump {
+        while let Some(symbol) = self.before.pop_if(|symbol| Some(&*symbol) == self.open.last()) {
+            self.open.rotate_right(1);
+            self.core.insert(0, symbol);
+        }
+        while !self.after.is_empty() && self.after.first() == self.close.first() {
+            self.close.rotate_left(1);
+            self.core.push(self.after.remove(0));
+        }
+        self
+    }
+
+    /// The pump from depth one on, with the first `length` symbols of the closer in the core.
+    fn closing_later(&self, length: usize) -> Pump {
+        let (taken, left) = self.close.split_at(length);
+        Pump {
+            before: [&self.before[..], &self.open].concat(),
+            open: self.open.clone(),
+            core: [&self.core, taken].concat(),
+            close: [left, taken].concat(),
+            after: [left, &self.after].concat(),
+        }
+    }
+
+    /// Pumps with less around them, or with a span cut from one part.
+    fn reductions(&self) -> impl Iterator<Item = Pump> + '_ {
+        let trimmed = (0..=self.before.len()).flat_map(move |kept| {
+            (0..=self.after.len()).rev().map(move |dropped| Pump {
+                before: self.before[..kept].to_vec(),
+                after: self.after[dropped..].to_vec(),
+                ..self.clone()
+            })
+        });
+        let parts: [fn(&mut Pump) -> &mut Word; 5] =
+            [|p| &mut p.before, |p| &mut p.after, |p| &mut p.open, |p| &mut p.close, |p| &mut p.core];
+        let cut = parts.into_iter().flat_map(move |part| {
+            let length = part(&mut self.clone()).len();
+            let spans = (0..length).flat_map(move |start| (start + 1..=length).rev().map(move |end| start..end));
+            spans.map(move |span| {
+                let mut pump = self.clone();
+                part(&mut pump).drain(span);
+                pump
+            })
+        });
+        trimmed.chain(cut).filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
+    }
+}
+
+impl<L: Language> Structure<L> {
+    pub(super) fn pump_new_states(&mut self) -> Flow {
+        while !self.unpumped.is_empty() {
+            let place = self.unpumped.remove(0);
+            self.pump(place)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a module if the state lies inside nesting that the network does not explain.
+    pub(super) fn pump(&mut self, place: Place) -> Flow {
+        if self.definitions.len() > self.limits.modules {
+            return Ok(());
+        }
+        let _p = phase("pump");
+        for pump in self.suspected_pumps(place) {
+            if self.explains(place.module, &pump) || !self.nests(place.module, &pump) {
+                continue;
+            }
+            // A module that exists may explain it, once it has been shown.
+            let Some(site) = self.hypothesis.call_sites().remove(&place.module) else { break };
+            for depth in 0..=2 {
+                self.settle(&site.around(&[&pump.phrase(depth, depth)]))?;
+            }
+            if !self.explains(place.module, &pump) {
+                self.adopt(place, &pump)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ways to read the state's completions as a completion of an ancestor with a closer put in.
+    fn suspected_pumps(&self, place: Place) -> Vec<Pump> {
+        let (node, network) = (&self.hypothesis[place], &self.hypothesis.network);
+        let parent = |place: &Place| self.hypothesis[*place].parent.map(|state| place.at(state));
+        let passed = node.tests.iter().filter(|(_, accepted)| *accepted).map(|(test, _)| test);
+        let mut pumps = Vec::new();
+        for way in std::iter::once(&node.completion).chain(passed) {
+            for ancestor in std::iter::successors(parent(&place), parent).take(LONGEST_OPENER) {
+                let outer = &self.hypothesis[ancestor];
+                let open = &node.access[outer.access.len()..];
+                if !self.may_join(open, open) && !self.may_join(open, &outer.completion) {
+                    continue;
+                }
+                for length in 1..=way.len().saturating_sub(outer.completion.len()) {
+                    for start in 0..=way.len() - length {
+                        let (core, close, after) = (&way[..start], &way[start..start + length], &way[start + length..]);
+                        let shallow = [core, after].concat();
+                        if shallow == outer.completion || network.completes(ancestor, &shallow) {
+                            let [before, open, core, close, after] = [&outer.access, open, core, close, after].map(<[_]>::to_vec);
+                            pumps.push(Pump { before, open, core, close, after });
+                        }
+                    }
+                }
+            }
+        }
+        pumps
+    }
+
+    fn explains(&self, module: ModuleId, pump: &Pump) -> bool {
+        let depth = TESTED_DEPTH + 2;
+        self.hypothesis.network.completes(Place::entry(module), &pump.phrase(depth, depth))
+    }
+
+    /// Whether opener and closer repeat together, and one of them must not outnumber the other.
+    fn nests(&self, module: ModuleId, pump: &Pump) -> bool {
+        let accepts = |opens, closes| self.is_phrase(module, &[&pump.phrase(opens, closes)]);
+        // Several surpluses are tried, since a finite automaton can count modulo a small number.
+        let surplus = || 2..=TESTED_DEPTH + 1;
+        [2, 0, 1, 3, TESTED_DEPTH].into_iter().all(|depth| accepts(depth, depth))
+            && (surplus().all(|closes| !accepts(1, closes)) || surplus().all(|opens| !accepts(opens, 1)))
+    }
+
+    /// Makes the likeliest module for the pump that has not been tried.
+    fn adopt(&mut self, place: Place, pump: &Pump) -> Flow {
+        let module = place.module;
+        let tail = [&pump.close[..], &pump.after].concat();
+        // A module that fits may only lack the opener.
+        for callee in self.possible_callees(place) {
+            let phrases = [1, 2].map(|depth| pump.inside(depth, depth));
+            if !self.definitions[callee.0].openers.contains_key(&pump.open[0])
+                && phrases.iter().all(|phrase| self.is_phrase(callee, &[phrase]))
+                && self.fits(place, callee, &tail)
+            {
+                self.add_opener(callee, &phrases[0]);
+                return Err(Interrupt::Rebuild);
+            }
+        }
+        let outer = self.definitions[module.0].contexts[0].clone();
+        for pump in [self.reduce(module, pump), pump.clone().widened()] {
+            // What fits both outside and inside the brackets is the natural phrase, unless the inside
+            // takes other things as well. Failing both, the callee swallows the start of the closer.
+            let shared = Some(pump.clone()).filter(|pump| !self.is_wider_inside(&outer, pump));
+            let inner = (0..=pump.close.len()).map(|length| pump.closing_later(length));
+            for pump in shared.into_iter().chain(inner) {
+                let contexts = vec![pump.context(&outer, 0), pump.context(&outer, 1)];
+                if self.definitions.iter().all(|known| known.contexts != contexts) {
+                    trace!(2, "MODULE M{} in M{}: {}", self.definitions.len(), module.0, [&pump.before, &pump.open, &pump.core, &pump.close, &pump.after].map(|w| self.language.show(w)).join(" | "));
+                    self.define(contexts, (0..=2).map(|depth| pump.inside(depth, depth)).collect());
+                    return Err(Interrupt::Rebuild);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, contexts: Vec<Context>, mut phrases: Vec<Word>) {
+        let module = ModuleId(self.definitions.len());
+        phrases.retain(|phrase| !phrase.is_empty());
+        for context in &contexts {
+            phrases.iter().for_each(|phrase| self.add_lesson(context.around(&[phrase])));
+        }
+        self.definitions.push(Definition::new(contexts));
+        phrases.iter().for_each(|phrase| self.add_opener(module, phrase));
+        self.definitions[module.0].required = phrases;
+    }
+
+    /// The smallest pump within this one that no module explains. The less there is around a
+    /// phrase, the more phrases fit.
+    fn reduce(&self, module: ModuleId, pump: &Pump) -> Pump {
+        let mut pump = pump.clone().widened();
+        loop {
+            let plausible = |pump: &Pump| pump.phrase(2, 2).windows(2).filter(|pair| !self.may_join(&pair[..1], &pair[1..])).count() <= 2;
+            let smaller = pump.reductions().find(|pump| plausible(pump) && !self.explains(module, pump) && self.nests(module, pump));
+            match smaller {
+                Some(smaller) => pump = smaller.widened(),
+                None => return pump,
+            }
+        }
+    }
+
+    /// Whether some symbol is a phrase inside the brackets but not outside them.
+    fn is_wider_inside(&self, outer: &Context, pump: &Pump) -> bool {
+        let (outside, inside) = (pump.context(outer, 0), pump.context(outer, 1));
+        let fits = |context: &Context, parts: &[&[Symbol]]| self.language.accepts(&context.around(parts));
+        let mut symbols = self.language.symbols().into_iter().map(|symbol| [symbol]);
+        symbols.any(|symbol| {
+            (self.may_join(&inside.before, &symbol) || self.may_join(&symbol, &inside.after))
+                && fits(&inside, &[&symbol])
+                && !fits(&outside, &[&symbol])
+                && !fits(&inside, &[&symbol, &pump.core])
+        })
+    }
+}

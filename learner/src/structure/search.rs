@@ -1,0 +1,212 @@
+//! Looking for counterexamples, cheapest and likeliest first.
+//!
+//! This file tests what the network accepts; [`super::probe`] tries what it rejects.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, Hash};
+
+use fastrand::Rng;
+use rustc_hash::FxBuildHasher;
+
+use super::hypothesis::{Context, Hypothesis};
+use super::{Flow, Interrupt, Language, Structure, Word};
+use crate::dbg::phase;
+use crate::network::{ModuleId, Place, Symbol};
+
+/// Sentences are asked about in batches of this size: enough to keep workers busy, and few to lose
+/// when a counterexample changes the plan.
+const BATCH: usize = 48;
+
+/// In a branch with more links than this, most are tested with only one next move.
+const SMALL_BRANCH: usize = 10;
+
+/// What a search expects of the network.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Aim {
+    /// It may be wrong either way.
+    Test,
+    /// It may be missing something; what it accepts is not worth a query.
+    Discover,
+}
+
+impl<L: Language> Structure<L> {
+    /// Corrects the counterexamples of the first search that finds any. Returns whether one did.
+    pub(super) fn search(&mut self) -> Flow<bool> {
+        let found = self.try_states(Aim::Test, Self::merges, "merges")? || self.try_states(Aim::Test, Self::calls, "calls")?;
+        if found {
+            return Ok(true);
+        }
+        self.unpumped = self.hypothesis.network.reachable();
+        self.pump_new_states()?;
+        if self.choose_witnesses() || self.stale {
+            return Err(Interrupt::Rebuild);
+        }
+        let exchanges = self.exchanges();
+        if self.try_states(Aim::Discover, |this, place| this.exchanged(place, &exchanges), "exchanges")? {
+            return Ok(true);
+        }
+        let columns = self.columns();
+        Ok(self.try_states(Aim::Discover, |this, place| this.probes(place, &columns), "probes")?
+            || self.try_states(Aim::Test, Self::paths, "paths")?
+            || { let _p = phase("samples"); self.try_sentences(Aim::Test, self.samples())? })
+    }
+
+    fn try_states(&mut self, aim: Aim, search: impl Fn(&Self, Place) -> Vec<Word>, name: &'static str) -> Flow<bool> {
+        let _p = phase(name);
+        self.try_sentences(aim, self.through_states(search))
+    }
+
+    /// Makes sentences of the completions that `search` gives for each state.
+    fn through_states(&self, search: impl Fn(&Self, Place) -> Vec<Word>) -> Vec<Word> {
+        let sites = self.hypothesis.call_sites();
+        let mut sentences = Vec::new();
+        for place in self.hypothesis.network.reachable() {
+            let Some(site): Option<&Context> = sites.get(&place.module) else { continue };
+            let access = &self.hypothesis[place].access;
+            sentences.extend(search(self, place).iter().map(|way| site.around(&[access, way])));
+        }
+        sentences
+    }
+
+    fn try_sentences(&mut self, aim: Aim, sentences: Vec<Word>) -> Flow<bool> {
+        let mut sentences = sentences.into_iter();
+        let mut changed = false;
+        loop {
+            let network = &self.hypothesis.network;
+            let worth_asking = |sentence: &Word| aim == Aim::Test || !network.accepts(sentence);
+            let batch: Vec<Word> = sentences.by_ref().filter(worth_asking).take(BATCH).collect();
+            if batch.is_empty() {
+                return Ok(changed);
+            }
+            self.language.prefetch(&batch);
+            for sentence in batch {
+                changed |= self.correct(&sentence)?;
+            }
+        }
+    }
+
+    /// A number that is arbitrary, but the same in every build, so that answers are reused.
+    pub fn lot(&self, key: impl Hash) -> usize {
+        Rng::with_seed(FxBuildHasher.hash_one((self.seed, key))).u32(..) as usize
+    }
+
+    /// Each link that is a guess, followed by each way on from its target.
+    fn merges(&self, place: Place) -> Vec<Word> {
+        let mut ways = Vec::new();
+        for branch in self.hypothesis.branches(place) {
+            let onward = self.hypothesis.ways_out(branch.target);
+            let guesses = branch.phrases.iter().filter(|phrase| self.hypothesis.is_merge(place, phrase, branch.target));
+            for (index, &phrase) in guesses.enumerate() {
+                let thorough = branch.phrases.len() <= SMALL_BRANCH || index == 0;
+                let chosen = |way: &&Word| self.lot((phrase, way));
+                let one = onward.iter().min_by_key(chosen);
+                let onward = onward.iter().filter(|&way| thorough || Some(way) == one);
+                ways.extend(onward.map(|way| [phrase, way].concat()));
+            }
+        }
+        ways
+    }
+
+    /// Each call with the callee's cover, and each way for the callee to end with each way on.
+    fn calls(&self, place: Place) -> Vec<Word> {
+        let mut ways = Vec::new();
+        for (label, link) in &self.hypothesis[place].links {
+            let Some(callee) = label.callee() else { continue };
+            let resume = place.at(link.target);
+            let tail = &self.hypothesis[resume].completion;
+            ways.extend(self.cover(callee).iter().map(|phrase| [&phrase[..], tail].concat()));
+            let onward = self.hypothesis.ways_out(resume);
+            for end in self.hypothesis.places(callee).filter(|&end| self.hypothesis.network[end].accepting) {
+                ways.extend(onward.iter().map(|way| [&self.hypothesis[end].access[..], way].concat()));
+            }
+        }
+        ways
+    }
+
+    /// Phrases that between them use each first symbol and each branch of the module.
+    fn cover(&self, module: ModuleId) -> BTreeSet<Word> {
+        let mut cover: BTreeSet<Word> = self.definitions[module.0].openers.values().cloned().collect();
+        for place in self.hypothesis.places(module) {
+            let access = &self.hypothesis[place].access[..];
+            cover.extend(self.hypothesis.ways_out(place).iter().map(|way| [access, way].concat()));
+        }
+        cover
+    }
+
+    /// Each branch that is a guess, followed by every two choices.
+    fn paths(&self, place: Place) -> Vec<Word> {
+        let hypothesis = &self.hypothesis;
+        let mut ways = Vec::new();
+        for first in hypothesis.branches(place) {
+            let mut phrases = first.phrases.iter();
+            let Some(guess) = phrases.find(|phrase| hypothesis.is_merge(place, phrase, first.target)) else { continue };
+            let (lead, fork) = next_choice(hypothesis, first.target);
+            let mut paths = Vec::new();
+            for second in hypothesis.branches(fork) {
+                let (middle, fork) = next_choice(hypothesis, second.target);
+                let path = |last: &Word| [guess, &lead[..], second.phrases[0], &middle, last].concat();
+                paths.extend(hypothesis.ways_out(fork).iter().map(path));
+            }
+            paths.sort_by_key(|path| self.lot(path));
+            ways.extend(paths.into_iter().take(SMALL_BRANCH));
+        }
+        ways
+    }
+
+    /// Sentences that between them put side by side most symbols that can be.
+    pub fn pairings(&self) -> Vec<Word> {
+        let mut sentences = self.through_states(|this, place| this.hypothesis.ways_out(place));
+        sentences.extend(self.through_states(Self::merges));
+        sentences.extend(self.through_states(Self::calls));
+        sentences.extend(self.samples());
+        sentences.retain(|sentence| self.hypothesis.network.accepts(sentence));
+        sentences
+    }
+
+    /// Random sentences of the network.
+    fn samples(&self) -> Vec<Word> {
+        let count = (20 + 4 * self.hypothesis.size()).min(400);
+        let sample = |index: usize| {
+            let mut rng = Rng::with_seed(self.seed.wrapping_add(index as u64));
+            let mut sentence = Word::new();
+            self.walk(Place::START, &mut rng, [6, 12, 30][index % 3], &mut sentence);
+            sentence
+        };
+        (0..count).map(sample).collect()
+    }
+
+    /// Takes random branches to the end of the module, and hurries once the sentence has `length`.
+    fn walk(&self, mut place: Place, rng: &mut Rng, length: usize, sentence: &mut Word) {
+        let start = sentence.len();
+        while sentence.len() < length || sentence.len() == start {
+            let links = &self.hypothesis[place].links;
+            let targets: BTreeSet<_> = links.values().map(|link| link.target).collect();
+            let may_end = self.hypothesis.network[place].accepting && sentence.len() > start;
+            let choice = rng.usize(..=(2 * targets.len()).saturating_sub(usize::from(!may_end)));
+            let Some(&target) = targets.iter().nth(choice / 2) else { break };
+            let branch: Vec<_> = links.iter().filter(|(_, link)| link.target == target).collect();
+            let (label, link) = branch[rng.usize(..branch.len())];
+            match label.callee() {
+                Some(callee) if sentence.len() < length => self.walk(Place::entry(callee), rng, length, sentence),
+                _ => sentence.extend(&link.phrase),
+            }
+            place = place.at(target);
+        }
+        sentence.extend(&self.hypothesis[place].completion);
+    }
+}
+
+/// Follows the state's only branch until there is a choice, and returns what was read on the way.
+fn next_choice(hypothesis: &Hypothesis, mut place: Place) -> (Vec<Symbol>, Place) {
+    let mut read = Word::new();
+    for _ in 0..hypothesis[place].completion.len() {
+        match &hypothesis.branches(place)[..] {
+            [only] if !hypothesis.network[place].accepting => {
+                read.extend(only.phrases[0]);
+                place = only.target;
+            }
+            _ => break,
+        }
+    }
+    (read, place)
+}

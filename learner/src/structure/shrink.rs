@@ -1,0 +1,57 @@
+//! Making words short before they are kept: short words make cheap, general tests.
+
+use super::{Language, Structure, Word};
+use crate::network::{ModuleId, Symbol};
+
+/// Words up to this length have every deletion tried, however unlikely.
+const SHORT: usize = 6;
+
+impl<L: Language> Structure<L> {
+    /// A word for which `holds` is still true and from which nothing more can be cut. The first
+    /// `keep` symbols stay.
+    pub(super) fn shrink(&self, word: &[Symbol], keep: usize, holds: impl Fn(&[Symbol]) -> bool) -> Word {
+        let _p = crate::dbg::phase("shrink");
+        let mut word = word.to_vec();
+        loop {
+            let length = word.len();
+            let mut start = keep;
+            while start < word.len() {
+                let shorter = self.cuts_at(&word, start).find(|shorter| holds(shorter));
+                match shorter {
+                    Some(shorter) => word = shorter,
+                    None => start += 1,
+                }
+            }
+            if word.len() == length {
+                let shorter = self.unwrappings(&word, keep).find(|shorter| holds(shorter));
+                match shorter {
+                    Some(shorter) => word = shorter,
+                    None => return word,
+                }
+            }
+        }
+    }
+
+    /// The word with a phrase at `start` replaced by its module's shortest, or a span deleted.
+    fn cuts_at<'a>(&'a self, word: &'a [Symbol], start: usize) -> impl Iterator<Item = Word> + 'a {
+        let (left, right) = word.split_at(start);
+        let replaced = (1..self.definitions.len()).filter_map(move |module| {
+            let shortest = self.definitions[module].shortest()?;
+            let length = self.hypothesis.network.longest_phrase(ModuleId(module), right)?;
+            (shortest.len() < length).then(|| [left, shortest, &right[length..]].concat())
+        });
+        let spans = (1..=right.len()).rev().filter(move |&length| {
+            word.len() <= SHORT || length == 1 || self.may_join(left, &right[length..])
+        });
+        spans.map(move |length| [left, &right[length..]].concat()).chain(replaced)
+    }
+
+    /// The word without two symbols that can only go together, as brackets do.
+    fn unwrappings<'a>(&'a self, word: &'a [Symbol], keep: usize) -> impl Iterator<Item = Word> + 'a {
+        let loose = move |&index: &usize| self.may_join(&word[..index], &word[index + 1..]);
+        (keep..word.len()).filter(loose).flat_map(move |open| {
+            let without = move |close: usize| [&word[..open], &word[open + 1..close], &word[close + 1..]].concat();
+            (open + 2..word.len()).filter(loose).map(without)
+        })
+    }
+}

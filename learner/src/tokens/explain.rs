@@ -1,0 +1,181 @@
+//! Accounting for a lexeme that the lexicon does not know: as trivia, a literal, a member of an old
+//! type or the seed of a new one.
+
+use std::ops::Range;
+
+use ostend_grammar::{Pattern, Role};
+
+use super::gaps::{Site, inner_gaps, is_inside_word, is_word};
+use super::types::{Family, TypeLearner, holds_free_text, mutants, neighbours};
+use super::{TokenLearner, TokenType, delimiters};
+use crate::dbg::{phase, trace};
+
+/// A language with more types than this is not being read in the right way.
+const MAX_TYPES: usize = 24;
+
+/// How many sites are compared before a type is learned at one.
+const CANDIDATE_HOMES: usize = 12;
+
+impl TokenLearner<'_, '_> {
+    /// Accounts for the lexeme at `span` of an accepted text.
+    pub(super) fn explain(&mut self, text: &str, mut span: Range<usize>) {
+        let _p = phase("explain");
+        let gaps = self.gaps();
+        // Free text that a blank ends leaves that blank to the lexer, like a comment its line break.
+        let body = text[span.clone()].trim_end();
+        let terminator = text[span.start + body.len()..span.end].chars().next_back().filter(|_| {
+            !body.is_empty() && gaps.takes_junk(&text[..span.start + body.len()], &text[span.start + body.len()..])
+        });
+        let mut site = gaps.padded_site(text, span.clone());
+        if let Some(terminator) = terminator {
+            span.end -= terminator.len_utf8();
+            site.after.insert(0, terminator);
+        }
+        let lexeme = &text[span.clone()];
+        trace!(1, "EXPLAIN {lexeme:?} {terminator:?}");
+        if let Some(seam) = self.word_seam(&site, lexeme) {
+            return self.explain(text, span.start..span.start + seam);
+        }
+        let is_free = holds_free_text(gaps, &site, lexeme);
+        let (role, terminator) = match self.trivia_home(&site, lexeme, terminator) {
+            Some((home, terminator)) => {
+                site = home;
+                (Role::Trivia, terminator)
+            }
+            None => (Role::Global, None),
+        };
+        let is_single = |mutant: &String| gaps.fits(&site, mutant) && (is_free || gaps.first_boundary(&site, mutant).is_none());
+        if let Some(pattern) = is_free.then(|| delimiters::unusual(gaps, &site, lexeme)).flatten() {
+            self.add_pattern(pattern, role);
+        } else if let Some(mutant) = mutants(lexeme).into_iter().find(is_single).or(is_free.then(|| lexeme.to_owned())) {
+            if !self.extend_type(&site, lexeme, role) {
+                let home = self.strictest_site(site, lexeme, &mutant);
+                self.add_type(home, lexeme, role, terminator);
+            }
+        } else {
+            self.add_literal(&site, lexeme, role);
+        }
+    }
+
+    /// Where a word is really two lexemes: a fixed start or a number, and something more.
+    pub(super) fn word_seam(&self, site: &Site, lexeme: &str) -> Option<usize> {
+        let gaps = self.gaps();
+        let mut rest = lexeme.chars();
+        let first = rest.next().filter(|_| lexeme.chars().all(is_word))?;
+        let changed = |c: char| gaps.fits(site, &format!("{c}{}", rest.as_str()));
+        let mut seams = inner_gaps(lexeme).filter(|&at| is_inside_word(lexeme, at));
+        if first.is_numeric() {
+            let is_list = || gaps.fits(site, &format!("{lexeme}{}{lexeme}", gaps.spacer));
+            seams.find(|&at| !lexeme[at..].starts_with(char::is_numeric)).filter(|&at| gaps.splits(site, lexeme, at) && !is_list())
+        } else if !neighbours(first).any(changed) && mutants(lexeme).iter().any(|mutant| gaps.fits(site, mutant)) {
+            seams.find(|&at| gaps.splits(site, lexeme, at))
+        } else {
+            None
+        }
+    }
+
+    /// If the lexeme is trivia: where to learn it, and the terminator that it cannot do without.
+    fn trivia_home(&self, site: &Site, lexeme: &str, terminator: Option<char>) -> Option<(Site, Option<char>)> {
+        let gaps = self.gaps();
+        let is_open = gaps.is_free_at(site, lexeme, lexeme.len());
+        if lexeme.chars().all(is_word) || !gaps.fits(site, "") {
+            return None;
+        }
+        let Some(terminator) = terminator.or(is_open.then_some('\n')) else {
+            return self.tour.site(gaps).filter(|_| self.tour.ignores(gaps, lexeme)).map(|home| (home, None));
+        };
+        if !self.tour.ignores(gaps, &terminator.to_string()) {
+            return self.tour.ignores_before(gaps, lexeme, terminator).then(|| (site.clone(), None));
+        }
+        let mut home = self.tour.site(gaps).filter(|_| self.tour.ignores(gaps, &format!("{lexeme}{terminator}")))?;
+        let may_end_input = gaps.asker.accepts(&format!("{}{}{lexeme}", home.fill(""), gaps.spacer));
+        home.after.insert(0, terminator);
+        Some((home, (!may_end_input).then_some(terminator)))
+    }
+
+    pub(super) fn add_literal(&mut self, site: &Site, lexeme: &str, role: Role) {
+        let gaps = self.gaps();
+        let (lower, upper) = (lexeme.to_lowercase(), lexeme.to_uppercase());
+        let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
+        let any_case = lower != upper && [&lower, &upper, &mixed].into_iter().all(|text| gaps.fits(site, text));
+        trace!(1, "LITERAL {lexeme:?} {any_case} {role:?}");
+        self.add_pattern(Pattern::Literal { text: if any_case { lower } else { lexeme.to_owned() }, any_case }, role);
+    }
+
+    pub(super) fn add_pattern(&mut self, pattern: Pattern, role: Role) {
+        let opener = match &pattern {
+            Pattern::Nested { open, .. } => Some(open.clone()),
+            Pattern::Counted { open, .. } => Some(format!("{}{}", open.0, open.1)),
+            Pattern::Literal { .. } | Pattern::Regex(_) => None,
+        };
+        let version = self.lexicon().version;
+        self.structure.language.lexicon.add_pattern(pattern, role);
+        if self.lexicon().version != version {
+            self.openers.extend(opener);
+            self.refresh();
+        }
+    }
+
+    /// Teaches the lexeme to a type of its family that has overlooked it.
+    fn extend_type(&mut self, site: &Site, lexeme: &str, role: Role) -> bool {
+        let family = Family::of(self.gaps(), site, lexeme);
+        let has_overlooked = |known: &&mut TokenType| {
+            let lexemes = known.learner.lexemes();
+            let is_kin = lexemes.family == family || lexemes.family == Family::Word && !holds_free_text(lexemes.gaps, site, lexeme);
+            known.role == role && is_kin && !known.learner.automaton().accepts(lexeme) && known.learner.includes(lexeme)
+        };
+        let Some(known) = self.types.iter_mut().find(has_overlooked) else { return false };
+        known.learner.teach(lexeme);
+        let learned = known.learner.automaton().accepts(lexeme);
+        self.refresh();
+        learned
+    }
+
+    pub(super) fn add_type(&mut self, home: Site, lexeme: &str, role: Role, terminator: Option<char>) {
+        let is_known = |known: &TokenType| known.learner.lexemes().home == home && known.learner.includes(lexeme);
+        if self.types.len() >= MAX_TYPES || self.types.iter().any(is_known) {
+            return;
+        }
+        trace!(1, "TYPE {lexeme:?} {role:?} at {home:?} ({} queries)", self.gaps().asker.queries());
+        let learner = TypeLearner::new(self.gaps(), home, lexeme, self.seed);
+        self.types.push(TokenType { learner, role, terminator });
+        self.refresh();
+    }
+
+    /// For the first type of words or numbers, the site in the examples that takes least besides it.
+    /// In a list, say, two lexemes in a row would pass for one.
+    fn strictest_site(&self, site: Site, lexeme: &str, mutant: &str) -> Site {
+        let gaps = self.gaps();
+        let family = Family::of(gaps, &site, lexeme);
+        if matches!(family, Family::Led(_)) || self.types.iter().any(|known| known.learner.lexemes().family == family) {
+            return site;
+        }
+        let stranger = if family == Family::Word { "1" } else { "q" };
+        let leniency = |site: &Site| {
+            let doubled = format!("{lexeme}{}{lexeme}", gaps.spacer);
+            let takes = |text: &str| gaps.fits(site, text);
+            (gaps.is_free_at(site, lexeme, lexeme.len()), takes(&doubled), takes(stranger), takes(""), site.before.len() + site.after.len())
+        };
+        let mut seen = std::collections::BTreeSet::new();
+        let mut homes = vec![site];
+        for text in &self.examples {
+            for span in words(text) {
+                let key = (text[..span.start].trim_end().chars().next_back(), text[span.end..].trim_start().chars().next());
+                let is_alike = text[span.clone()].starts_with(char::is_numeric) == (family == Family::Number);
+                if homes.len() < CANDIDATE_HOMES && is_alike && seen.insert(key) {
+                    let site = gaps.padded_site(text, span.clone());
+                    let is_whole = || gaps.is_boundary(&text[..span.start], &text[span.start..]) && gaps.is_boundary(&text[..span.end], &text[span.end..]);
+                    homes.extend((gaps.fits(&site, lexeme) && gaps.fits(&site, mutant) && is_whole()).then_some(site));
+                }
+            }
+        }
+        let strictest = (0..homes.len()).min_by_key(|&index| leniency(&homes[index]));
+        homes.swap_remove(strictest.unwrap_or(0))
+    }
+}
+
+/// The maximal runs of word characters.
+pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
+    let starts = text.char_indices().filter(|&(at, c)| is_word(c) && !is_inside_word(text, at));
+    starts.map(|(start, _)| start..text[start..].find(|c| !is_word(c)).map_or(text.len(), |length| start + length))
+}

@@ -1,0 +1,237 @@
+//! Stage 1: learning a lexer, for languages that have trivia.
+//!
+//! The lexicon starts with nothing but the blanks, and grows only where a text shows that it must:
+//!
+//! - [`gaps`] asks the oracle where lexemes end;
+//! - [`explain`] makes a new lexeme a literal, trivia, or the seed of a type, which [`types`] learns
+//!   with the same method as the structure;
+//! - [`reconcile`] finds what the lexicon has wrong when a text and its symbols get different verdicts;
+//! - [`survey`] looks for such texts, once the structure shows where each symbol may stand.
+//!
+//! Nothing here knows a keyword, a quote or a way to start a comment.
+
+mod automaton;
+mod delimiters;
+mod explain;
+mod gaps;
+mod lexicon;
+mod reconcile;
+mod sentences;
+mod survey;
+mod types;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ostend_grammar::{Pattern, Role};
+use regex_syntax::hir::ClassUnicode;
+
+use crate::asker::Asker;
+use crate::characters::{Alphabet, class_of, members_of};
+use crate::dbg::{phase, trace};
+use crate::network::{Network, Symbol, Terminals};
+use crate::route::Route;
+use crate::structure::{Limits, Structure, force};
+use crate::{Options, Stage};
+use gaps::{Gaps, Tour, is_word};
+use lexicon::{Lexicon, Token};
+use sentences::Sentences;
+use types::TypeLearner;
+
+const LIMITS: Limits = Limits { states: 500, modules: 24 };
+
+/// How often the survey may change the lexicon.
+const MAX_SURVEYS: usize = 40;
+
+struct TokenType<'a, 'o> {
+    learner: TypeLearner<'a, 'o>,
+    role: Role,
+    /// The character that must end it, even at the end of the input.
+    terminator: Option<char>,
+}
+
+/// The route through tokens.
+pub(crate) struct TokenLearner<'a, 'o> {
+    structure: Structure<Sentences<'a, 'o>>,
+    types: Vec<TokenType<'a, 'o>>,
+    blanks: ClassUnicode,
+    tour: Tour,
+    /// The openers of nested and counted delimiters, which other types must not swallow.
+    openers: Vec<String>,
+    /// The words of the examples that have been tried as keywords.
+    words: BTreeSet<String>,
+    examples: Vec<String>,
+    dictionary: &'a [String],
+    notices: BTreeSet<String>,
+    seed: u64,
+}
+
+/// The route through tokens, and the share of the examples' gaps that take a blank.
+pub(crate) fn route<'a, 'o>(asker: &'a Asker<'o>, examples: &[&str], options: &'a Options) -> (TokenLearner<'a, 'o>, f64) {
+    let (gaps, share) = Gaps::measure(asker, examples);
+    let sentences = Sentences { gaps, lexicon: Lexicon::default(), repeating: BTreeSet::new() };
+    let learner = TokenLearner {
+        structure: Structure::new(sentences, LIMITS, options.seed),
+        types: Vec::new(),
+        blanks: ClassUnicode::empty(),
+        tour: Tour::default(),
+        openers: Vec::new(),
+        words: BTreeSet::new(),
+        examples: examples.iter().map(|&text| text.to_owned()).collect(),
+        dictionary: &options.dictionary,
+        notices: BTreeSet::new(),
+        seed: options.seed,
+    };
+    (learner, share)
+}
+
+impl<'a, 'o> TokenLearner<'a, 'o> {
+    fn gaps(&self) -> Gaps<'a, 'o> {
+        self.structure.language.gaps
+    }
+
+    fn lexicon(&self) -> &Lexicon {
+        &self.structure.language.lexicon
+    }
+
+    fn change(&mut self, symbol: Symbol, change: impl FnOnce(&mut Token)) {
+        let role = self.lexicon()[symbol].role;
+        self.structure.language.lexicon.change(symbol, change);
+        if self.lexicon()[symbol].role != role {
+            self.structure.revise();
+        }
+    }
+
+    /// Finds every character that may stand at all boundaries.
+    fn find_blanks(&mut self) {
+        let (gaps, alphabet) = (self.gaps(), Alphabet::new());
+        self.blanks = class_of([gaps.spacer]);
+        let is_blank = |c: char| !is_word(c) && self.tour.ignores(gaps, &c.to_string());
+        for symbol in alphabet.symbols().filter(|&symbol| is_blank(alphabet.shown(symbol))) {
+            let members = members_of(alphabet.members(symbol)).take(32);
+            self.blanks.union(&class_of(members.filter(|&c| is_blank(c))));
+        }
+        self.structure.language.lexicon.set_blanks(&self.blanks);
+    }
+
+    /// Makes literals of the words that a type's home has refused.
+    fn adopt_reserved_words(&mut self) {
+        for index in 0..self.types.len() {
+            let lexemes = self.types[index].learner.lexemes();
+            let home = lexemes.home.clone();
+            for word in lexemes.reserved.take() {
+                if self.lexicon().literal_for(&word).is_some() {
+                    continue;
+                }
+                let (lower, upper) = (word.to_lowercase(), word.to_uppercase());
+                let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
+                let refused = |text: &String| !self.gaps().fits(&home, text);
+                let automaton = self.types[index].learner.automaton();
+                let any_case = lower != upper && automaton.accepts(&mixed) && [&lower, &upper, &mixed].into_iter().all(refused);
+                trace!(1, "RESERVED {word:?} {any_case}");
+                self.add_pattern(Pattern::Literal { text: if any_case { lower } else { word }, any_case }, Role::Global);
+            }
+        }
+    }
+
+    /// Brings the symbols up to date with the types.
+    fn refresh(&mut self) {
+        for known in &mut self.types {
+            for opener in &self.openers {
+                if known.learner.automaton().accepts(opener) && !known.learner.includes(opener) {
+                    known.learner.teach(opener);
+                }
+            }
+        }
+        let automaton = |known: &TokenType| {
+            let automaton = known.learner.automaton();
+            (known.terminator.into_iter().fold(automaton, |automaton, end| automaton.terminated(end)), known.role)
+        };
+        let types: Vec<_> = self.types.iter().map(automaton).collect();
+        let spacer = self.gaps().spacer;
+        if self.structure.language.lexicon.set_types(&types, spacer) {
+            self.structure.revise();
+        }
+    }
+
+    /// Learns from a text on which the hypothesis and the oracle differ.
+    fn learn_from(&mut self, text: &str) {
+        self.gaps().asker.enter(Stage::Tokens);
+        let word = if self.gaps().asker.accepts(text) { self.read_accepted(text) } else { self.read_refused(text) };
+        word.into_iter().for_each(|word| self.structure.give(word));
+    }
+
+    /// Runs the surveys until one changes the hypothesis.
+    fn survey(&mut self) -> bool {
+        let _p = phase("survey");
+        let asker = self.gaps().asker;
+        self.surveys().into_iter().any(|survey| {
+            let before = (self.lexicon().version, self.structure.network().clone());
+            let texts = survey(self);
+            asker.prefetch(&texts);
+            for text in texts {
+                if !asker.is_halted() && self.parses(&text) != asker.accepts(&text) {
+                    self.teach(&text);
+                }
+            }
+            before.0 != self.lexicon().version || before.1 != *self.structure.network()
+        })
+    }
+}
+
+impl Route for TokenLearner<'_, '_> {
+    fn preview(&mut self, examples: &[&str]) {
+        let _p = phase("preview");
+        self.tour = Tour::new(self.gaps(), examples);
+        self.find_blanks();
+        for example in examples {
+            self.read_accepted(example);
+        }
+    }
+
+    fn teach(&mut self, text: &str) {
+        self.learn_from(text);
+        self.structure.absorb();
+    }
+
+    fn explore(&mut self) {
+        for _ in 0..MAX_SURVEYS {
+            self.structure.learn();
+            if self.is_exhausted() || !self.survey() {
+                break;
+            }
+        }
+        if crate::dbg::level() >= 2 { self.structure.dump(); }
+    }
+
+    fn parses(&self, text: &str) -> bool {
+        self.lexicon().parse(self.structure.network(), text).is_some()
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.structure.gave_up()
+    }
+
+    fn export(&mut self, examples: &[&str]) -> (Network, Terminals) {
+        let mut network = self.structure.network().clone();
+        for example in examples {
+            let lexicon = &mut self.structure.language.lexicon;
+            if lexicon.parse(&network, example).is_none() {
+                let lexemes = lexicon.lex_by_force(example);
+                force(&mut network, &lexicon.word(&lexemes));
+            }
+        }
+        // Terminals are listed in the order in which they win ties.
+        let lexicon = self.lexicon();
+        let numbers: BTreeMap<Symbol, Symbol> = lexicon.symbols().iter().copied().zip((0..).map(Symbol)).collect();
+        for state in network.modules.iter_mut().flat_map(|module| &mut module.states) {
+            let moves = state.moves.iter().filter(|(symbol, _)| !lexicon.is_trivia(**symbol));
+            state.moves = moves.filter_map(|(symbol, &step)| Some((*numbers.get(symbol)?, step))).collect();
+        }
+        let tokens = lexicon.symbols().iter().map(|&symbol| lexicon[symbol].terminal()).collect();
+        (network, Terminals::Tokens { tokens, tight_start: lexicon.tight_start, tight_end: lexicon.tight_end })
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.notices.iter().cloned().collect()
+    }
+}
