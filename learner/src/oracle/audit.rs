@@ -46,7 +46,7 @@ impl Supervisor<'_> {
         if !self.is_voting() {
             let mut audited =
                 Audited { supervisor: self, round: Vec::new(), accepted: 0, asked: 0 };
-            let outcome = run_learner(examples, &mut audited, options, progress);
+            let outcome = crate::learn(examples, &mut audited, options, progress);
             if let Ok(learned @ Learned { stopped: None, .. }) = &outcome {
                 // A limit that is reached only now takes nothing from the result.
                 let _ = self.audit_result(learned);
@@ -55,7 +55,7 @@ impl Supervisor<'_> {
                 return outcome;
             }
         }
-        let mut learned = run_learner(examples, self, options, progress)?;
+        let mut learned = crate::learn(examples, self, options, progress)?;
         learned.notices.extend(self.notice());
         Ok(learned)
     }
@@ -132,26 +132,4 @@ impl Oracle for Audited<'_, '_> {
         self.note(inputs, &verdicts);
         Ok(verdicts)
     }
-}
-
-fn run_learner(
-    examples: &[Example],
-    oracle: &mut dyn Oracle,
-    options: &Options,
-    progress: &mut dyn FnMut(&Progress),
-) -> Result<Learned, LearnError> {
-    #[allow(unused_imports)]
-    use crate::*;
-    learn(examples, oracle, options, progress)
-}
-
-/// Stands in until the crate's root has a `learn`, which then hides it.
-#[allow(dead_code)]
-fn learn(
-    _: &[Example],
-    _: &mut dyn Oracle,
-    _: &Options,
-    _: &mut dyn FnMut(&Progress),
-) -> Result<Learned, LearnError> {
-    Err(LearnError::Invalid("the learner is not built yet".into()))
 }
