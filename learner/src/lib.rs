@@ -17,6 +17,7 @@ pub mod positive;
 pub mod readable;
 pub mod refine;
 mod report;
+pub mod spelling;
 pub mod teacher;
 pub mod verify;
 

@@ -5,6 +5,7 @@ mod fit;
 mod learning;
 mod long_runs;
 mod oracles;
+mod papers;
 mod refine;
 mod support;
 mod toy;

@@ -60,7 +60,6 @@ pub enum PatternError {
 }
 
 /// The coarsest disjoint sets of which each class is a union, unless that is too much work.
-#[allow(dead_code)]
 pub(crate) fn partition(classes: &[ClassUnicode]) -> Option<Vec<ClassUnicode>> {
     atoms::Atoms::new(classes, &mut Budget::new()).ok().map(|atoms| atoms.sets)
 }

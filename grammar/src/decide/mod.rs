@@ -1,1 +1,25 @@
-//! Simple grammars, and deciding how two languages relate.
+//! Exact answers about languages: the theory of simple grammars, and [`compare`].
+//!
+//! [`Simple`] grammars have a canonical form and a fast test of equivalence, and [`RightUnique`]
+//! ones a test of inclusion. A [`Conversion`] takes an LL(1) grammar there. `docs/papers.md` maps
+//! all this to the papers.
+
+mod compare;
+mod context_free;
+mod convert;
+mod equivalence;
+mod forms;
+mod inclusion;
+mod interner;
+mod machine;
+mod prime;
+mod product;
+mod search;
+mod simple;
+
+pub use compare::{Comparison, Effort, Excess, Proof, Relation, compare};
+pub use context_free::{ContextFree, Production, Symbol};
+pub use convert::{Conversion, Letters, Obstacle};
+pub use inclusion::{Inclusion, RightUnique};
+pub use machine::representative;
+pub use simple::{Letter, MAX_NORM, Nonterminal, NotSimple, Rules, Simple};

@@ -74,12 +74,12 @@ pub fn run(args: &Args) -> Outcome {
             return Err(Error::file(path, "a teacher needs no examples"));
         }
         destination.check()?;
-        teacher::run(&args.teacher, args.quiet)?
+        teacher::run(args, &destination)?
     } else if args.positive.no_oracle {
         let found = args.read_examples(&destination)?;
         args.set_aside(&found.unusable, found.examples.len())?;
         destination.check()?;
-        positive::run(&args.positive, &found.examples, args.quiet)?
+        positive::run(args, &found.examples)?
     } else {
         return membership::run(args, &destination);
     };

@@ -1,0 +1,236 @@
+//! Between text and the letters of a simple grammar, for the two learners that give one.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ostend_grammar::decide::{Conversion, Letter, Letters, Nonterminal, Simple, representative};
+use ostend_grammar::{Grammar, Pattern, Role, Token, TokenId};
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+use rustc_hash::FxHashMap;
+
+use crate::network::{Module, ModuleId, Move, Network, State, StateId, Symbol, Terminals};
+use crate::readable::{self, ReadableError};
+
+/// The most letters in an alphabet.
+pub const MAX_LETTERS: usize = 4_000;
+
+/// What counts as one letter of a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tokens {
+    /// Each character.
+    #[default]
+    Characters,
+    /// Each run of characters between white space.
+    Words,
+}
+
+impl Tokens {
+    fn split(self, text: &str) -> Box<dyn Iterator<Item = &str> + '_> {
+        match self {
+            Tokens::Characters => Box::new(text.split_inclusive(|_| true)),
+            Tokens::Words => Box::new(text.split_whitespace()),
+        }
+    }
+}
+
+impl fmt::Display for Tokens {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Tokens::Words { "words" } else { "chars" })
+    }
+}
+
+impl FromStr for Tokens {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, &'static str> {
+        let named =
+            [Tokens::Characters, Tokens::Words].into_iter().find(|it| it.to_string() == name);
+        named.ok_or("expected `chars` or `words`")
+    }
+}
+
+/// An alphabet that is over [`MAX_LETTERS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there are more than {MAX_LETTERS} different letters")]
+pub struct TooManyLetters;
+
+/// An alphabet, and how its letters are written.
+#[derive(Clone, Debug)]
+pub struct Spelling {
+    tokens: Tokens,
+    names: Vec<String>,
+    numbers: FxHashMap<String, Letter>,
+    /// The lexer, for letters that are more than their names.
+    lexer: Option<Lexer>,
+    /// A letter that stands for the end of the text.
+    end_marker: Option<Letter>,
+}
+
+#[derive(Clone, Debug)]
+enum Lexer {
+    Classes(Vec<ClassUnicode>),
+    /// Each letter is the token of the same number.
+    Of(Grammar),
+}
+
+impl Spelling {
+    /// The letters of `texts`, in the order in which they first occur.
+    pub fn new<'t>(
+        tokens: Tokens,
+        texts: impl IntoIterator<Item = &'t str>,
+    ) -> Result<Self, TooManyLetters> {
+        let mut spelling = Self::empty(tokens);
+        for name in texts.into_iter().flat_map(|text| tokens.split(text)) {
+            if !spelling.numbers.contains_key(name) {
+                spelling.numbers.insert(name.to_owned(), Letter(spelling.names.len()));
+                spelling.names.push(name.to_owned());
+            }
+            if spelling.names.len() > MAX_LETTERS {
+                return Err(TooManyLetters);
+            }
+        }
+        Ok(spelling)
+    }
+
+    pub(crate) fn empty(tokens: Tokens) -> Self {
+        Self { tokens, names: vec![], numbers: FxHashMap::default(), lexer: None, end_marker: None }
+    }
+
+    /// The letters of a conversion of `source`. A class of characters goes by one of its members.
+    pub(crate) fn of_conversion(conversion: &Conversion, source: &Grammar) -> Self {
+        let token_name = |(id, token): (usize, &Token)| match &token.pattern {
+            Pattern::Literal { text, .. } => text.clone(),
+            _ => source.token_label(TokenId(id)),
+        };
+        let (tokens, names, lexer) = match &conversion.letters {
+            Letters::Characters(classes) => {
+                let names = classes.iter().map(|class| representative(class).to_string());
+                (Tokens::Characters, names.collect(), Lexer::Classes(classes.clone()))
+            }
+            Letters::Tokens => {
+                let names = source.tokens.iter().enumerate().map(token_name);
+                (Tokens::Words, names.collect(), Lexer::Of(source.clone()))
+            }
+        };
+        let mut spelling = Self { names, lexer: Some(lexer), ..Self::empty(tokens) };
+        if conversion.end_marker.is_some() {
+            spelling.add_end_marker();
+        }
+        spelling
+    }
+
+    /// Adds a letter that stands for the end of the text, and is shown as `⊣`.
+    pub(crate) fn add_end_marker(&mut self) -> Letter {
+        self.names.push("⊣".to_owned());
+        *self.end_marker.insert(Letter(self.names.len() - 1))
+    }
+
+    /// The size of the alphabet.
+    pub fn letters(&self) -> usize {
+        self.names.len()
+    }
+
+    /// What counts as a letter.
+    pub fn tokens(&self) -> Tokens {
+        self.tokens
+    }
+
+    /// The letters of a text, or else the first piece of it that is no letter.
+    pub fn word<'t>(&self, text: &'t str) -> Result<Vec<Letter>, &'t str> {
+        self.tokens.split(text).map(|name| self.numbers.get(name).copied().ok_or(name)).collect()
+    }
+
+    /// A word, written out.
+    pub fn text(&self, word: &[Letter]) -> String {
+        let names: Vec<&str> = word.iter().map(|letter| self.names[letter.0].as_str()).collect();
+        names.join(if self.tokens == Tokens::Words { " " } else { "" })
+    }
+
+    /// A readable grammar for the texts of the words of `simple`.
+    pub fn grammar(&self, simple: &Simple) -> Result<Grammar, ReadableError> {
+        let network = network(&simple.prime_form().regrouped(), self.end_marker);
+        let names = &self.names[..self.names.len() - usize::from(self.end_marker.is_some())];
+        let lexer = self.lexer.clone().unwrap_or_else(|| match self.tokens {
+            Tokens::Characters => Lexer::Classes(names.iter().map(|name| class_of(name)).collect()),
+            Tokens::Words => Lexer::Of(word_lexer(names)),
+        });
+        match lexer {
+            Lexer::Classes(classes) => readable::grammar(&network, &Terminals::Characters(classes)),
+            Lexer::Of(lexer) => with_lexer(&network, &lexer),
+        }
+    }
+}
+
+fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, ReadableError> {
+    use crate::network::{Shape, Terminal};
+    let automaton = ostend_grammar::Automaton::new(&lexer.tokens).ok();
+    let terminal = |(id, token): (usize, &Token)| Terminal {
+        shape: Shape::Pattern(token.pattern.clone()),
+        not_before: automaton
+            .as_ref()
+            .and_then(|it| it.guard(TokenId(id)))
+            .cloned()
+            .unwrap_or_else(ClassUnicode::empty),
+        role: token.role,
+    };
+    let tokens = lexer.tokens.iter().enumerate().map(terminal).collect();
+    let (tight_start, tight_end) = (lexer.tight_start, lexer.tight_end);
+    readable::grammar(network, &Terminals::Tokens { tokens, tight_start, tight_end })
+}
+
+fn class_of(characters: &str) -> ClassUnicode {
+    ClassUnicode::new(characters.chars().map(|c| ClassUnicodeRange::new(c, c)))
+}
+
+fn word_lexer(words: &[String]) -> Grammar {
+    let literal = |text: &String| Pattern::Literal { text: text.clone(), any_case: false };
+    let mut tokens: Vec<Token> =
+        words.iter().map(|it| Token::new(literal(it), Role::Global)).collect();
+    tokens.push(Token {
+        name: Some("OTHER_WORD".to_owned()),
+        comments: vec![
+            "No rule takes this. It keeps two words from being read without a space.".to_owned(),
+        ],
+        ..Token::new(Pattern::Regex(r"\S+".to_owned()), Role::Global)
+    });
+    tokens.push(Token::new(Pattern::Regex(r"\s+".to_owned()), Role::Trivia));
+    Grammar { tokens, ..Grammar::default() }
+}
+
+/// Module 0 reads the start, and each nonterminal has a module. One that can read the end marker
+/// is last in every word, so it may read nothing instead.
+fn network(grammar: &Simple, end_marker: Option<Letter>) -> Network {
+    let symbol = |letter: &Letter| Symbol(letter.0 as u16);
+    // Adds the states that read `body`, and gives the first.
+    let chain = |states: &mut Vec<State>, body: &[Nonterminal]| {
+        let first = StateId(states.len());
+        for &part in body {
+            let call = Move { call: Some(ModuleId(part.0 + 1)), target: StateId(states.len() + 1) };
+            let letters = grammar.rules(part).keys();
+            let accepting = letters.clone().any(|&letter| Some(letter) == end_marker);
+            let letters = letters.filter(|&&letter| Some(letter) != end_marker);
+            states.push(State {
+                accepting,
+                moves: letters.map(|letter| (symbol(letter), call)).collect(),
+            });
+        }
+        states.push(State { accepting: true, ..State::default() });
+        first
+    };
+    let mut start = Vec::new();
+    chain(&mut start, grammar.start());
+    let module = |head| {
+        let mut states = vec![State::default()];
+        for (letter, body) in grammar.rules(head) {
+            if Some(*letter) == end_marker {
+                states[0].accepting = true;
+            } else {
+                let target = chain(&mut states, body);
+                states[0].moves.insert(symbol(letter), Move { call: None, target });
+            }
+        }
+        states
+    };
+    let modules = std::iter::once(start).chain(grammar.nonterminals().map(module));
+    Network { modules: modules.map(|states| Module { states }).collect() }
+}

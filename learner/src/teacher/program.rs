@@ -1,0 +1,128 @@
+//! A program as a teacher. Each question and each answer is one line of JSON.
+
+use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use ostend_grammar::decide::Letter;
+use serde_json::Value;
+
+use super::question::{Question, completion, verdict};
+use super::{Context, Error, Teacher, Word};
+use crate::oracle::command::process::{Capture, Group, Watchdog};
+use crate::oracle::{self, Mode};
+use crate::spelling::{Spelling, Tokens};
+
+const MAX_ANSWER_BYTES: u64 = 1 << 20;
+
+/// A running program that answers queries. Dropping it ends the program and all that it started.
+#[derive(Debug)]
+pub struct Program {
+    connection: Connection,
+    spelling: Spelling,
+}
+
+impl Program {
+    /// Starts a command line, without a shell, and asks for its alphabet. One answer may take as
+    /// long as `patience`, and an interruption of `limits` stops the run.
+    pub fn start(
+        line: &str,
+        tokens: Tokens,
+        patience: Duration,
+        limits: oracle::Limits,
+    ) -> Result<Self, Error> {
+        let command = oracle::Command::parse(line, Mode::Persistent)
+            .map_err(|error| Error::Teacher(error.to_string()))?;
+        let mut connection = Connection::open(command.invocation("".as_ref()), patience, limits)
+            .map_err(|error| Error::Teacher(format!("cannot run `{}`: {error}", command.name())))?;
+        let spelling = connection.ask(&Question::Alphabet, |answer| {
+            let text = answer.as_str().ok_or("the answer must be a string")?;
+            Spelling::new(tokens, [text]).map_err(|error| error.to_string())
+        })?;
+        Ok(Self { connection, spelling })
+    }
+
+    /// The program's alphabet.
+    pub fn spelling(&self) -> &Spelling {
+        &self.spelling
+    }
+}
+
+impl Teacher for Program {
+    fn letters(&self) -> usize {
+        self.spelling.letters()
+    }
+
+    fn complete(&mut self, prefix: &[Letter]) -> Result<Option<Word>, Error> {
+        let prefix = self.spelling.text(prefix);
+        let read = |answer: &Value| completion(answer, &prefix, &self.spelling);
+        self.connection.ask(&Question::Complete(prefix.clone()), read)
+    }
+
+    fn same(&mut self, left: &Context, right: &Context) -> Result<bool, Error> {
+        self.connection.ask(&Question::same(left, right, &self.spelling), verdict)
+    }
+}
+
+#[derive(Debug)]
+struct Connection {
+    /// The process and its standard error, until it fails.
+    running: Option<(Group, Capture)>,
+    answers: BufReader<PipeReader>,
+    watchdog: Watchdog,
+    patience: Duration,
+    limits: oracle::Limits,
+}
+
+impl Connection {
+    fn open(mut command: Command, patience: Duration, limits: oracle::Limits) -> io::Result<Self> {
+        let (answers, stdout) = io::pipe()?;
+        let (errors, stderr) = io::pipe()?;
+        command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr);
+        let errors = Capture::start(errors, Capture::MESSAGE_BYTES)?;
+        let watchdog = Watchdog::start(limits.clone())?;
+        let running = Some((Group::spawn(command)?, errors));
+        Ok(Self { running, answers: BufReader::new(answers), watchdog, patience, limits })
+    }
+
+    fn ask<T>(
+        &mut self,
+        question: &Question,
+        read: impl FnOnce(&Value) -> Result<T, String>,
+    ) -> Result<T, Error> {
+        let question = question.to_json().to_string();
+        let answer = self.exchange(&question).and_then(|line| {
+            let json = serde_json::from_str(&line).map_err(|_| "that is not JSON".to_owned());
+            let shown: String = line.trim().chars().take(200).collect();
+            json.and_then(|json| read(&json))
+                .map_err(|cause| format!("it answered `{shown}`, but {cause}"))
+        });
+        self.limits.check().map_err(|_| Error::Stopped)?;
+        answer.map_err(|cause| {
+            let mut message = format!("the teacher failed on {question}: {cause}");
+            if let Some((group, errors)) = self.running.take() {
+                drop(group);
+                let errors = errors.finish().text;
+                if !errors.trim().is_empty() {
+                    message = format!("{message}\nits standard error:\n{}", errors.trim_end());
+                }
+            }
+            Error::Teacher(message)
+        })
+    }
+
+    fn exchange(&mut self, question: &str) -> Result<String, String> {
+        let (group, _) = self.running.as_mut().ok_or("it has failed before")?;
+        let mut line = Vec::new();
+        let talk = |child: &mut Child| {
+            let stdin = child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+            stdin.write_all(format!("{question}\n").as_bytes())?;
+            self.answers.by_ref().take(MAX_ANSWER_BYTES).read_until(b'\n', &mut line)
+        };
+        match self.watchdog.guard(group, self.patience, talk) {
+            None => Err(format!("no answer came in {:?}; does it flush each line?", self.patience)),
+            Some(Ok(0) | Err(_)) => Err("it ended without an answer".to_owned()),
+            Some(Ok(_)) => Ok(String::from_utf8_lossy(&line).into_owned()),
+        }
+    }
+}
