@@ -28,21 +28,29 @@ fn is_valid(text: &str) -> bool {
 
 /// Reads a name, and then a price or a group of entries. Like the rest, it gives what is left.
 fn entry(text: &str) -> Option<&str> {
-    let (name, rest) = after(text, "\"")?.split_once('"')?;
-    if name.contains('\n') {
-        return None;
-    }
+    let rest = name(text)?;
     if let Some(price) = after(rest, "=") {
-        return after(digits(skip(price))?, ";");
-    }
-    if let Some(rest) = after(rest, "?") {
-        return after(rest, ";");
+        let rest = digits(skip(price))?;
+        return after(tags(rest).unwrap_or(rest), ";");
     }
     let mut rest = after(rest, "{")?;
     while after(rest, "}").is_none() {
         rest = entry(rest)?;
     }
     after(rest, "}")
+}
+
+fn tags(text: &str) -> Option<&str> {
+    let mut rest = name(after(text, "[")?)?;
+    while let Some(next) = name(rest) {
+        rest = next;
+    }
+    after(rest, "]")
+}
+
+fn name(text: &str) -> Option<&str> {
+    let (name, rest) = after(text, "\"")?.split_once('"')?;
+    (!name.contains('\n')).then_some(rest)
 }
 
 fn digits(text: &str) -> Option<&str> {

@@ -75,8 +75,13 @@ impl Command {
         const MAX_WORDS: usize = 2000;
         let in_path = |c: char| c.is_alphanumeric() || "/._-+".contains(c);
         let words: BTreeSet<&str> = text.split(|c| !in_path(c)).collect();
-        // Only a shell looks commands up, and scripts for it are short.
-        let search_path = env::var_os("PATH").filter(|_| words.len() < 200).unwrap_or_default();
+        // Only a shell looks commands up.
+        let first_line = text.lines().next().unwrap_or_default();
+        let is_shell = script.is_none_or(|script| {
+            script.extension().is_some_and(|extension| extension == "sh")
+                || (first_line.starts_with("#!") && first_line.contains("sh"))
+        });
+        let search_path = env::var_os("PATH").filter(|_| is_shell).unwrap_or_default();
         let mut files = Vec::new();
         for word in words.into_iter().take(MAX_WORDS) {
             files.push(self.directory.join(word));
