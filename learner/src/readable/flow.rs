@@ -3,11 +3,9 @@
 //! In the automaton of `a? b? c`, each state repeats the moves of the next. Here it has an empty
 //! edge to the next instead, so that `b? c` is written once.
 
-use std::collections::BTreeMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::FxHashMap;
-
-use super::graph;
+use super::graph::{self, Numbering};
 use super::pool::Pool;
 use super::term::Term;
 use crate::network::StateId;
@@ -54,16 +52,9 @@ impl Flow {
 
     /// The same graph with each set of edges that several nodes have given to one of them.
     pub fn shared(&self) -> Self {
-        let mut numbers: BTreeMap<&Edge, usize> = BTreeMap::new();
-        let mut all = Vec::new();
-        let mut number = |edge| {
-            *numbers.entry(edge).or_insert_with(|| {
-                all.push(edge);
-                all.len() - 1
-            })
-        };
-        let mut sets: Vec<Vec<usize>> =
-            self.edges.iter().map(|list| list.iter().map(&mut number).collect()).collect();
+        let mut all = Numbering::new();
+        let numbered = self.edges.iter().map(|list| list.iter().map(|it| all.number(it)).collect());
+        let mut sets: Vec<Vec<usize>> = numbered.collect();
         sets.iter_mut().for_each(|set| set.sort_unstable());
 
         // The edges that never come without a given one deserve a node, even if no state is it.
@@ -74,7 +65,7 @@ impl Flow {
                 common.retain(|other| set.binary_search(other).is_ok());
             }
         }
-        let mut known: rustc_hash::FxHashSet<Vec<usize>> = sets.iter().cloned().collect();
+        let mut known: FxHashSet<Vec<usize>> = sets.iter().cloned().collect();
         sets.extend(companions.into_iter().flatten().filter(|set| known.insert(set.clone())));
 
         let mut starting_with = vec![Vec::new(); all.len()];

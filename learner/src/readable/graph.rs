@@ -1,5 +1,42 @@
 //! Directed graphs as lists of successors. Nothing here recurses, so size is no danger.
 
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+/// Numbers values in the order in which they turn up, as when a graph is explored.
+pub struct Numbering<T> {
+    values: Vec<T>,
+    numbers: FxHashMap<T, usize>,
+}
+
+impl<T: Clone + Eq + Hash> Numbering<T> {
+    pub fn new() -> Self {
+        Self { values: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    pub fn starting_with(first: T) -> Self {
+        let mut numbering = Self::new();
+        numbering.number(first);
+        numbering
+    }
+
+    pub fn number(&mut self, value: T) -> usize {
+        *self.numbers.entry(value).or_insert_with_key(|value| {
+            self.values.push(value.clone());
+            self.values.len() - 1
+        })
+    }
+}
+
+impl<T> std::ops::Deref for Numbering<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.values
+    }
+}
+
 /// The nodes that `roots` reach, each after those first reached through it.
 pub fn postorder(successors: &[Vec<usize>], roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let mut seen = vec![false; successors.len()];
@@ -52,7 +89,6 @@ pub fn components(successors: &[Vec<usize>]) -> Vec<usize> {
 }
 
 /// For each node, whether it can reach itself.
-#[expect(dead_code)]
 pub fn on_cycle(successors: &[Vec<usize>]) -> Vec<bool> {
     let component = components(successors);
     let returns = |node: usize| successors[node].iter().any(|&it| component[it] == component[node]);

@@ -1,20 +1,37 @@
-//! Stage 3: a grammar worth reading.
+//! Stage 3: a grammar worth reading. No step asks an oracle or changes the language.
+//!
+//! | step | what it does |
+//! | --- | --- |
+//! | `pool`, `prune` | merge equal states and modules, drop useless moves, make loops of tail calls |
+//! | `characters` | folds a network over characters into one over tokens |
+//! | `lexicon`, `regex` | write tokens briefly, unite twins, make soft keywords contextual |
+//! | `flow`, `structure` | turn each automaton into a deterministic expression |
+//! | `polish`, `share` | inline, lift what is repeated, give each construct a rule |
+//! | `names`, `vocabulary` | name rules and tokens by their looks |
 
+mod characters;
 mod class;
 mod flow;
 mod graph;
+mod lexicon;
+mod names;
+mod polish;
 mod pool;
 mod prune;
 mod regex;
 mod rules;
+mod share;
 mod structure;
 mod term;
+mod vocabulary;
 
-use ostend_grammar::{Expr, Grammar, Pattern, Role, Rule, Token, TokenId, TokenSet};
+use ostend_grammar::{Expr, Grammar, Role, Rule, TokenId, TokenSet};
 
+use self::lexicon::Lexicon;
 use self::pool::Pool;
 use self::term::Term;
-use crate::network::{CharState, Network, Shape, StateId, Terminal, Terminals};
+use self::vocabulary::Vocabulary;
+use crate::network::{Network, Terminals};
 
 /// Why a network has no grammar.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,80 +47,97 @@ pub enum ReadableError {
         /// The state of the move.
         state: usize,
     },
-    /// The automaton of the terminal at this position needs too large a regular expression.
-    #[error("token {0} is too tangled to be written as a regular expression")]
-    Tangled(usize),
+    /// The terminal at this position is no valid token, or needs too large a regular expression.
+    #[error("token {0} cannot be written as a regular expression of reasonable size")]
+    Unwritable(usize),
 }
 
 /// A grammar with exactly the language of a network.
 pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, ReadableError> {
     let mut grammar = Grammar::default();
-    let terminals = match terminals {
+    let (mut pool, mut lexicon) = match terminals {
         Terminals::Tokens { tokens, tight_start, tight_end } => {
             (grammar.tight_start, grammar.tight_end) = (*tight_start, *tight_end);
-            tokens.clone()
+            (Pool::new(network, tokens.len())?, Lexicon::of_terminals(tokens)?)
         }
         Terminals::Characters(classes) => {
-            let one = |class: &regex_syntax::hir::ClassUnicode| Terminal {
-                shape: Shape::Automaton(vec![
-                    CharState { accepting: false, edges: vec![(class.clone(), StateId(1))] },
-                    CharState { accepting: true, edges: Vec::new() },
-                ]),
-                not_before: class::of([]),
-                role: Role::Global,
-            };
-            classes.iter().map(one).collect()
+            let mut pool = Pool::new(network, classes.len())?;
+            let ids = (0..classes.len()).map(TokenId);
+            let readable = ids.filter(|id| !class::is_empty(&classes[id.0])).collect();
+            simplify(&mut pool, &readable, &TokenSet::new())?;
+            let mut pool = pool.unfolded().unwrap_or(pool);
+            simplify(&mut pool, &readable, &TokenSet::new())?;
+            let (pool, tokens) = characters::tokenize(pool, classes);
+            (pool, Lexicon::of_tokens(tokens))
         }
     };
-    let mut pool = Pool::new(network, terminals.len())?;
-    let ids = (0..terminals.len()).map(TokenId);
-    let contextual: TokenSet = ids.filter(|id| terminals[id.0].role == Role::Contextual).collect();
-    prune::drop_dead_moves(&mut pool, &contextual)?;
-    prune::drop_swallowed_moves(&mut pool);
-    pool.loop_tail_calls();
-    prune::spell_traps(&mut pool);
-    pool.make_calls_whole();
-    pool.minimize();
-    let mut rules = structure::rules(&pool);
-    rules.sort();
-    for (index, terminal) in terminals.iter().enumerate() {
-        let pattern = match &terminal.shape {
-            Shape::Pattern(pattern) => pattern.clone(),
-            Shape::Automaton(states) => {
-                let regex = regex::minimal(states).and_then(|states| regex::show(&states));
-                Pattern::Regex(regex.ok_or(ReadableError::Tangled(index))?)
-            }
-        };
-        let guard = &terminal.not_before;
-        let not_before = (!class::is_empty(guard)).then(|| class::bracketed(guard));
-        grammar.tokens.push(Token {
-            name: None,
-            comments: Vec::new(),
-            pattern,
-            not_before,
-            role: terminal.role,
-        });
-    }
-    for (index, body) in rules.bodies.iter().enumerate() {
-        grammar.rules.push(Rule {
-            name: format!("rule_{index}"),
-            comments: Vec::new(),
-            body: expr(body),
-        });
-    }
-    grammar.mark_greedy();
-    grammar.normalize();
-    Ok(grammar)
+    let readable = lexicon.with_role(|role| role != Role::Trivia);
+    simplify(&mut pool, &readable, &lexicon.with_role(|role| role == Role::Contextual))?;
+    lexicon.fill_holes();
+    lexicon.unite_twins(&mut pool);
+    lexicon.soften_keywords(&mut pool);
+    lexicon.tidy(&pool);
+    grammar.tokens = lexicon.into_tokens(&mut pool);
+    let vocabulary = Vocabulary::new(&grammar.tokens);
+    names::name_tokens(&mut grammar.tokens, &vocabulary);
+    Ok(with_rules(grammar, pool, &vocabulary))
 }
 
-fn expr(term: &Term) -> Expr {
+/// The same for a network whose symbols are the tokens of `lexer`. They are kept as they are,
+/// and so is where trivia may stand; its rules play no part.
+pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, ReadableError> {
+    let mut pool = Pool::new(network, lexer.tokens.len())?;
+    let with_role = |test: fn(Role) -> bool| {
+        (0..lexer.tokens.len()).map(TokenId).filter(|id| test(lexer.tokens[id.0].role)).collect()
+    };
+    simplify(
+        &mut pool,
+        &with_role(|it| it != Role::Trivia),
+        &with_role(|it| it == Role::Contextual),
+    )?;
+    let Grammar { tight_start, tight_end, .. } = *lexer;
+    let grammar =
+        Grammar { tokens: lexer.tokens.clone(), tight_start, tight_end, ..Grammar::default() };
+    Ok(with_rules(grammar, pool, &Vocabulary::new(&lexer.tokens)))
+}
+
+/// Brings a pool into its smallest form, with whole calls. No input holds a symbol that is not
+/// `readable`.
+fn simplify(
+    pool: &mut Pool,
+    readable: &TokenSet,
+    contextual: &TokenSet,
+) -> Result<(), ReadableError> {
+    pool.states.iter_mut().for_each(|state| *state = state.restricted(readable));
+    prune::drop_dead_moves(pool, contextual)?;
+    prune::drop_swallowed_moves(pool);
+    pool.jump_to_tails();
+    pool.make_calls_whole();
+    pool.minimize();
+    Ok(())
+}
+
+fn with_rules(mut grammar: Grammar, mut pool: Pool, vocabulary: &Vocabulary) -> Grammar {
+    prune::spell_traps(&mut pool);
+    pool.minimize();
+    let mut rules = structure::rules(&pool);
+    polish::polish(&mut rules, vocabulary);
+    let names = names::name_rules(&rules, &grammar.tokens, vocabulary);
+    let rule = |(name, body)| Rule { name, comments: Vec::new(), body: expression(body) };
+    grammar.rules = names.into_iter().zip(&rules.bodies).map(rule).collect();
+    grammar.mark_greedy();
+    grammar.normalize();
+    grammar
+}
+
+fn expression(term: &Term) -> Expr {
     match term {
         Term::Token(id) => Expr::Token(*id),
         Term::Rule(id) => Expr::Rule(*id),
-        Term::Sequence(parts) => Expr::Sequence(parts.iter().map(expr).collect()),
-        Term::Choice(list) => Expr::Choice(list.iter().map(expr).collect()),
+        Term::Sequence(parts) => Expr::Sequence(parts.iter().map(expression).collect()),
+        Term::Choice(list) => Expr::Choice(list.iter().map(expression).collect()),
         Term::Repeat(body, count) => {
-            Expr::Repeat { body: Box::new(expr(body)), count: *count, greedy: false }
+            Expr::Repeat { body: Box::new(expression(body)), count: *count, greedy: false }
         }
     }
 }

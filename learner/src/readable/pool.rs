@@ -3,12 +3,14 @@
 //! So minimising merges equal modules and equal endings of different modules in one step, and a
 //! tail call can become a plain move.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
 use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
+use super::graph::Numbering;
 use super::{ReadableError, graph};
 use crate::network::{Network, StateId};
 
@@ -240,16 +242,20 @@ impl Pool {
         }
     }
 
-    /// Replaces each tail call that can lead back to itself by the callee's own move.
-    pub fn loop_tail_calls(&mut self) {
-        let tail_callee =
-            |pool: &Self, step: Step| step.call.filter(|_| pool[step.target].is_final());
+    /// Replaces a tail call by the callee's own move if it can lead back to itself, which makes a
+    /// loop, or if the callee is called in no other way.
+    pub fn jump_to_tails(&mut self) {
+        let is_tail = |pool: &Self, step: &Step| pool[step.target].is_final();
+        let tail_callee = |pool: &Self, step: Step| step.call.filter(|_| is_tail(pool, &step));
         let graph = self.graph(|step| [tail_callee(self, step).unwrap_or(step.target)]);
         let component = graph::components(&graph);
+        let steps = self.states.iter().flat_map(|state| state.moves.values());
+        let returned_from: BTreeSet<StateId> =
+            steps.filter(|step| !is_tail(self, step)).filter_map(|step| step.call).collect();
         for id in self.ids() {
             for (symbol, mut step) in self[id].moves.clone() {
                 while let Some(callee) = tail_callee(self, step)
-                    && component[callee.0] == component[id.0]
+                    && (component[callee.0] == component[id.0] || !returned_from.contains(&callee))
                     && let Some(&own) = self[callee].moves.get(&symbol)
                 {
                     step = own;
@@ -257,5 +263,42 @@ impl Pool {
                 self[id].moves.insert(symbol, step);
             }
         }
+    }
+
+    /// The same network with every callee that is not recursive spelled out where it is called,
+    /// unless that takes too many states.
+    pub fn unfolded(&self) -> Option<Self> {
+        let component = graph::components(&self.graph(Step::states));
+        let recursive: BTreeSet<StateId> = (self.ids())
+            .flat_map(|id| self[id].moves.values().filter_map(move |it| Some((id, it.call?))))
+            .filter_map(|(id, callee)| (component[id.0] == component[callee.0]).then_some(callee))
+            .collect();
+        let mut stacks = Numbering::starting_with(vec![START]);
+        let mut pool = Self::default();
+        while let Some(stack) = stacks.get(pool.states.len()).cloned() {
+            let mut state = State { accepting: true, moves: BTreeMap::new() };
+            for (depth, &frame) in stack.iter().enumerate().rev() {
+                for (&symbol, &(mut step)) in &self[frame].moves {
+                    let Entry::Vacant(slot) = state.moves.entry(symbol) else { continue };
+                    let mut next = stack[..depth].to_vec();
+                    while let Some(callee) = step.call.filter(|it| !recursive.contains(it)) {
+                        next.push(step.target);
+                        step = *self[callee].moves.get(&symbol)?;
+                    }
+                    next.retain(|&it| !self[it].is_final());
+                    next.push(step.target);
+                    let call = step.call.map(|callee| StateId(stacks.number(vec![callee])));
+                    slot.insert(Step { call, target: StateId(stacks.number(next)) });
+                }
+                state.accepting = self[frame].accepting;
+                if !state.accepting {
+                    break;
+                }
+            }
+            if pool.add(state).0 > 4 * self.states.len() + 1000 {
+                return None;
+            }
+        }
+        Some(pool)
     }
 }

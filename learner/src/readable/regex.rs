@@ -65,9 +65,8 @@ fn solve(mut rules: Rules) -> Option<Term> {
         let (again, done) = split(rules.bodies.pop()?, id);
         let again = again.map_or(Term::EMPTY, |it| it.repeated(Count::Any));
         let solution = Term::sequence([again, done?]);
-        for body in rules.bodies.iter_mut().filter(|body| body.rules().any(|it| it == id)) {
-            let mut substitute = |it| if it == Term::Rule(id) { solution.clone() } else { it };
-            *body = std::mem::replace(body, Term::EMPTY).rewrite(Factoring::Eager, &mut substitute);
+        for body in &mut rules.bodies {
+            body.substitute(id, &solution, Factoring::Eager);
             if body.size() > LARGEST || body.depth() > DEEPEST {
                 return None;
             }

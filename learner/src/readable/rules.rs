@@ -1,6 +1,8 @@
 //! A grammar while it is being rewritten: bodies without names.
 
-use ostend_grammar::RuleId;
+use std::collections::{BTreeMap, BTreeSet};
+
+use ostend_grammar::{Count, RuleId};
 
 use super::graph;
 use super::term::{Factoring, Term};
@@ -42,8 +44,68 @@ impl Rules {
         order.iter().enumerate().for_each(|(new, &old)| number[old] = RuleId(new));
         let take = |old: usize| std::mem::replace(&mut self.bodies[old], Term::EMPTY);
         self.bodies = order.into_iter().map(take).collect();
-        self.rewrite(
-            |term| if let Term::Rule(id) = term { Term::Rule(number[id.0]) } else { term },
-        );
+        self.renumber(&number);
+    }
+
+    /// Moves a term into a rule of its own, and gives what stands for it.
+    pub fn lift(&mut self, term: Term) -> Term {
+        let count = term.is_nullable().then_some(Count::Optional);
+        let rule = Term::Rule(self.add(Term::choice(term.into_filled(), Factoring::Gentle)));
+        count.into_iter().fold(rule, Term::repeated)
+    }
+
+    /// Spells out each rule that `wanted` picks, given its body and how often it is used, unless
+    /// it calls itself or would nest too deeply.
+    pub fn inline(&mut self, wanted: impl Fn(&Term, usize) -> bool) {
+        loop {
+            self.merge_equal();
+            let count = self.bodies.len();
+            let mut users = graph::reversed(&self.graph());
+            for id in (1..count).rev() {
+                let body = &self.bodies[id];
+                let fits = |&user: &usize| {
+                    let depth = || self.bodies[user].depth() + body.depth();
+                    user != id && (body.is_leaf() || depth() <= Self::DEEPEST)
+                };
+                if wanted(body, users[id].len()) && users[id].iter().all(fits) {
+                    let body = std::mem::replace(&mut self.bodies[id], Term::EMPTY);
+                    let own = std::mem::take(&mut users[id]);
+                    body.rules().for_each(|used| users[used.0].retain(|&user| user != id));
+                    body.rules().for_each(|used| users[used.0].extend(&own));
+                    for user in own.into_iter().collect::<BTreeSet<_>>() {
+                        self.bodies[user].substitute(RuleId(id), &body, Factoring::Gentle);
+                    }
+                }
+            }
+            self.sort();
+            if self.bodies.len() == count {
+                return;
+            }
+        }
+    }
+
+    /// Keeps one of each set of rules that differ in name only, and no start rule that merely
+    /// names another.
+    fn merge_equal(&mut self) {
+        self.sort();
+        let mut first_with: BTreeMap<Term, RuleId> = BTreeMap::new();
+        let mut number = Vec::new();
+        for (index, body) in self.bodies.iter().enumerate() {
+            let mut key = body.clone();
+            key.substitute(RuleId(index), &Term::Rule(RuleId(usize::MAX)), Factoring::Gentle);
+            number.push(*first_with.entry(key).or_insert(RuleId(index)));
+        }
+        if let Term::Rule(real) = self.bodies[0] {
+            self.bodies.swap(0, real.0);
+            number.iter_mut().filter(|it| **it == real).for_each(|it| *it = RuleId(0));
+        }
+        self.renumber(&number);
+        self.sort();
+    }
+
+    fn renumber(&mut self, number: &[RuleId]) {
+        if number.iter().enumerate().any(|(old, new)| old != new.0) {
+            self.rewrite(|it| if let Term::Rule(id) = it { Term::Rule(number[id.0]) } else { it });
+        }
     }
 }

@@ -47,7 +47,8 @@ pub fn expression(flow: &Flow, factoring: Factoring, rules: &mut Rules) -> Term 
             terms[needed].get_or_insert_with(|| {
                 let rule = rules.add(Term::EMPTY);
                 promised.insert(needed, rule);
-                reference(rule, flow.is_optional(needed))
+                let count = flow.is_optional(needed).then_some(Count::Optional);
+                count.into_iter().fold(Term::Rule(rule), Term::repeated)
             });
         }
         let along = |path: Vec<usize>| path.into_iter().filter_map(|it| terms[it].clone());
@@ -73,15 +74,10 @@ pub fn expression(flow: &Flow, factoring: Factoring, rules: &mut Rules) -> Term 
         if let Some(rule) = promised.get(&node) {
             rules.bodies[rule.0] = Term::any_of([term]);
         } else if unwieldy {
-            let optional = term.is_nullable();
-            terms[node] = Some(reference(rules.add(Term::any_of([term])), optional));
+            terms[node] = Some(rules.lift(term));
         } else {
             terms[node] = Some(term);
         }
     }
     whole
-}
-
-fn reference(rule: RuleId, optional: bool) -> Term {
-    if optional { Term::Rule(rule).repeated(Count::Optional) } else { Term::Rule(rule) }
 }

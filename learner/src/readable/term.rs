@@ -237,9 +237,23 @@ impl Term {
         if self.is_leaf() { 1 } else { self.children().iter().map(Self::size).sum() }
     }
 
+    /// How much there is to read: its tokens, rules and repeats.
+    pub fn weight(&self) -> usize {
+        let own = !matches!(self, Self::Sequence(_) | Self::Choice(_));
+        usize::from(own) + self.children().iter().map(Self::weight).sum::<usize>()
+    }
+
     /// How deeply it nests.
     pub fn depth(&self) -> usize {
         self.children().iter().map(|child| child.depth() + 1).max().unwrap_or(0)
+    }
+
+    /// Puts `body` wherever it uses `rule`.
+    pub fn substitute(&mut self, rule: RuleId, body: &Self, factoring: Factoring) {
+        if self.rules().any(|it| it == rule) {
+            let mut change = |it| if it == Self::Rule(rule) { body.clone() } else { it };
+            *self = std::mem::replace(self, Self::EMPTY).rewrite(factoring, &mut change);
+        }
     }
 
     /// Applies `change` to every part from the inside out, and restores the normal form.

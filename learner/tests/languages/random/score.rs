@@ -77,12 +77,8 @@ impl Score {
         let interpreter = Interpreter::new(grammar);
         let mut target =
             Target { interpreter, queries: 0, most_queries, deadline: began + most_time };
-        let learned = ostend_learner::oracle::learn_checked(
-            &corpus.examples,
-            &mut target,
-            &Options::default(),
-            &mut |_| {},
-        )?;
+        let learned =
+            ostend_learner::learn(&corpus.examples, &mut target, &Options::default(), &mut |_| {})?;
         let time = began.elapsed();
 
         let checked = Checked::new(learned.grammar.clone())

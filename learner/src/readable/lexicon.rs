@@ -1,0 +1,299 @@
+//! Simplifies the tokens of a network, and leaves what the lexer and parser accept together alone.
+
+use ostend_grammar::{CharDfa, Pattern, Role, Token, TokenId, TokenSet};
+use regex_syntax::hir::ClassUnicode;
+
+use super::graph::Numbering;
+use super::pool::Pool;
+use super::vocabulary::Look;
+use super::{ReadableError, class, prune, regex};
+use crate::network::{CharState, Shape, StateId, Terminal};
+
+/// Tokens by their symbols. One that is gone keeps its place, so that the others keep theirs.
+pub struct Lexicon {
+    entries: Vec<Option<Entry>>,
+}
+
+struct Entry {
+    token: Token,
+    /// For a delimited token, that of its opener.
+    automaton: CharDfa,
+    first: ClassUnicode,
+}
+
+impl Entry {
+    fn new(token: Token) -> Option<Self> {
+        let automaton = CharDfa::new(&token.pattern).ok()?;
+        let first = class::union(automaton.states[0].edges.iter().map(|edge| &edge.0));
+        Some(Self { token, automaton, first })
+    }
+
+    /// The same token, matching the texts of `others` too.
+    fn widened<'e>(&'e self, others: impl IntoIterator<Item = &'e Self>) -> Option<Self> {
+        let patterns = [self].into_iter().chain(others).map(|it| it.token.pattern.to_hir().ok());
+        let union = regex_syntax::hir::Hir::alternation(patterns.collect::<Option<_>>()?);
+        let automaton = CharDfa::new(&Pattern::Regex(union.to_string())).ok()?;
+        let states = automaton.states.into_iter().map(|state| {
+            let edges = state.edges.into_iter().map(|(class, target)| (class, StateId(target)));
+            CharState { accepting: state.accepting, edges: edges.collect() }
+        });
+        let pattern = Pattern::Regex(regex::show(&states.collect::<Vec<_>>())?);
+        Self::new(Token { pattern, ..self.token.clone() })
+    }
+
+    fn regex(&self) -> Option<&str> {
+        if let Pattern::Regex(regex) = &self.token.pattern { Some(regex) } else { None }
+    }
+
+    /// How this token's texts relate to those of `other`: whether one is the same, and the
+    /// characters with which they go on where one of the other's ends.
+    fn overlap(&self, other: &Self) -> (bool, ClassUnicode) {
+        let (mut same, mut beyond) = (false, ClassUnicode::empty());
+        if class::is_empty(&class::both(&self.first, &other.first)) {
+            return (same, beyond);
+        }
+        if self.token.pattern.is_delimited() || other.token.pattern.is_delimited() {
+            return (true, class::range('\0', char::MAX));
+        }
+        let mut pairs = Numbering::starting_with((0, 0));
+        let mut next = 0;
+        while let Some(&(ours, theirs)) = pairs.get(next) {
+            let (ours, theirs) = (&self.automaton.states[ours], &other.automaton.states[theirs]);
+            same |= ours.accepting && theirs.accepting;
+            for (class, target) in &ours.edges {
+                if theirs.accepting {
+                    beyond.union(class);
+                }
+                for edge in
+                    theirs.edges.iter().filter(|it| !class::is_empty(&class::both(class, &it.0)))
+                {
+                    pairs.number((*target, edge.1));
+                }
+            }
+            next += 1;
+        }
+        (same, beyond)
+    }
+}
+
+impl Lexicon {
+    pub fn of_tokens(tokens: Vec<Token>) -> Self {
+        Self { entries: tokens.into_iter().map(Entry::new).collect() }
+    }
+
+    /// Writes each automaton as a regular expression. A terminal that matches nothing is left out.
+    pub fn of_terminals(terminals: &[Terminal]) -> Result<Self, ReadableError> {
+        let entry = |(index, terminal): (usize, &Terminal)| {
+            let pattern = match &terminal.shape {
+                Shape::Pattern(pattern) => Some(pattern.clone()),
+                Shape::Automaton(states) => match regex::minimal(states) {
+                    Some(states) => regex::show(&states).map(Pattern::Regex),
+                    None => return Ok(None),
+                },
+            };
+            let guard = &terminal.not_before;
+            let not_before = (!class::is_empty(guard)).then(|| class::bracketed(guard));
+            let token = pattern.map(|it| Token { not_before, ..Token::new(it, terminal.role) });
+            token.and_then(Entry::new).map(Some).ok_or(ReadableError::Unwritable(index))
+        };
+        Ok(Self { entries: terminals.iter().enumerate().map(entry).collect::<Result<_, _>>()? })
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (TokenId, &Entry)> {
+        self.entries.iter().enumerate().filter_map(|(id, it)| Some((TokenId(id), it.as_ref()?)))
+    }
+
+    /// The symbols whose role passes a test.
+    pub fn with_role(&self, test: impl Fn(Role) -> bool) -> TokenSet {
+        self.iter().filter(|(_, it)| test(it.token.role)).map(|(id, _)| id).collect()
+    }
+
+    fn set_role(&mut self, id: TokenId, role: Role) {
+        self.entries[id.0].iter_mut().for_each(|entry| entry.token.role = role);
+    }
+
+    /// Of two tokens that match the same text, the one with the lower rank wins.
+    fn rank(id: TokenId, entry: &Entry) -> (bool, TokenId) {
+        (!entry.token.pattern.is_literal(), id)
+    }
+
+    /// The other tokens that share a text with this one, by rank.
+    fn rivals(&self, id: TokenId, entry: &Entry) -> Vec<(TokenId, &Entry)> {
+        let mut rivals: Vec<_> =
+            self.iter().filter(|it| it.0 != id && entry.overlap(it.1).0).collect();
+        rivals.sort_by_key(|&(id, entry)| Self::rank(id, entry));
+        rivals
+    }
+
+    /// Makes a keyword contextual if it may stand wherever a name may, and drops those moves.
+    pub fn soften_keywords(&mut self, pool: &mut Pool) {
+        for keyword in self.with_role(|role| role == Role::Global).iter() {
+            if let Some(name) = self.stand_in(keyword)
+                && let Some(softer) = without_parallel_moves(pool, keyword, name)
+            {
+                *pool = softer;
+                self.set_role(keyword, Role::Contextual);
+            }
+        }
+    }
+
+    /// The token that would get every text of a literal if the literal did not compete.
+    fn stand_in(&self, id: TokenId) -> Option<TokenId> {
+        let entry = self.entries[id.0].as_ref().filter(|it| it.token.pattern.is_literal())?;
+        let &(name, wider) = self.rivals(id, entry).first()?;
+        let plain =
+            wider.token.role == Role::Global && wider.token.not_before == entry.token.not_before;
+        (plain && wider.regex().is_some() && wider.widened([entry])?.automaton == wider.automaton)
+            .then_some(name)
+    }
+
+    /// Unites tokens of one look, or of which one holds the other, if they move alike everywhere.
+    pub fn unite_twins(&mut self, pool: &mut Pool) {
+        for (early, late) in (0..self.entries.len())
+            .flat_map(|b| (0..b).rev().map(move |a| (TokenId(a), TokenId(b))))
+        {
+            let (Some(a), Some(b)) = (&self.entries[early.0], &self.entries[late.0]) else {
+                continue;
+            };
+            let regexes = a.regex().and(b.regex()).is_some() && a.token.role != Role::Trivia;
+            let alike = regexes
+                && (a.token.role, &a.token.not_before) == (b.token.role, &b.token.not_before);
+            if !alike || pool.states.iter().any(|it| it.moves.get(&early) != it.moves.get(&late)) {
+                continue;
+            }
+            let class = |it: &Entry| {
+                if let Look::Class(class, _) = Look::of(&it.token) { Some(class) } else { None }
+            };
+            let related = class(a) == class(b) || a.overlap(b).0;
+            // One of the two takes the other's rank, so it must not pass a rival.
+            let stays_behind =
+                |id, it| self.rivals(id, it).iter().all(|it| !(early < it.0 && it.0 < late));
+            let places = [(late, early, a), (early, late, b)];
+            let place = places.into_iter().find(|it| stays_behind(it.1, it.2));
+            if let Some((kept, gone, _)) = place
+                && let Some(union) = a.widened([b]).filter(|_| related)
+            {
+                (self.entries[kept.0], self.entries[gone.0]) = (Some(union), None);
+                pool.states.iter_mut().for_each(|state| _ = state.moves.remove(&gone));
+            }
+        }
+    }
+
+    /// Lets a regular expression match texts that it always loses anyway, if that shortens it.
+    pub fn fill_holes(&mut self) {
+        for index in 0..self.entries.len() {
+            let Some(entry) = &self.entries[index] else { continue };
+            let Some(length) = entry.regex().map(str::len).filter(|&length| length > 24) else {
+                continue;
+            };
+            let always_wins = |&(id, it): &(TokenId, &Entry)| {
+                let everywhere = it.token.role == Role::Global && it.token.not_before.is_none();
+                let near = !class::is_empty(&class::both(&it.first, &entry.first));
+                everywhere
+                    && near
+                    && !it.token.pattern.is_delimited()
+                    && Self::rank(id, it) < (true, TokenId(index))
+            };
+            let (regexes, literals): (Vec<&Entry>, Vec<&Entry>) =
+                self.iter().filter(always_wins).map(|it| it.1).partition(|it| it.regex().is_some());
+            let groups = [[&regexes[..], &literals[..]].concat(), literals, regexes];
+            let wider =
+                groups.into_iter().filter(|it| !it.is_empty()).filter_map(|it| entry.widened(it));
+            let wider = wider.filter(|it| it.regex().is_some_and(|it| it.len() < length));
+            if let Some(best) = wider.min_by_key(|it| it.regex().map(str::len)) {
+                self.entries[index] = Some(best);
+            }
+        }
+    }
+
+    /// The tokens that never take text from another in an accepted input, wherever they compete.
+    fn harmless(&self, pool: &Pool, candidates: &TokenSet) -> TokenSet {
+        let trivia = self.with_role(|role| role == Role::Trivia);
+        let follow = prune::followers(pool);
+        let mut next = vec![None; self.entries.len()];
+        trivia.iter().for_each(|id| next[id.0] = Some(self.with_role(|_| true)));
+        for (symbol, step) in
+            pool.states.iter().flat_map(|it| &it.moves).filter(|it| it.1.call.is_none())
+        {
+            let next = next[symbol.0].get_or_insert_with(|| trivia.clone());
+            next.union_with(&pool[step.target].symbols());
+            if pool[step.target].accepting {
+                next.union_with(&follow[step.target.0]);
+            }
+        }
+        let first = |tokens: &TokenSet| {
+            class::union(tokens.iter().flat_map(|it| &self.entries[it.0]).map(|it| &it.first))
+        };
+        let used: Vec<_> = self
+            .iter()
+            .filter_map(|(id, it)| Some((id, it, first(next[id.0].as_ref()?))))
+            .collect();
+        let is_harmless = |&(id, entry): &(TokenId, &Entry)| {
+            used.iter().filter(|it| it.0 != id).all(|(other, victim, next)| {
+                let (same, beyond) = entry.overlap(victim);
+                let wins_tie = same && Self::rank(id, entry) < Self::rank(*other, victim);
+                !wins_tie
+                    && class::is_empty(&class::both(&beyond, next))
+                    && !(same && entry.token.pattern.is_delimited())
+            })
+        };
+        self.iter()
+            .filter(|it| candidates.contains(it.0))
+            .filter(is_harmless)
+            .map(|it| it.0)
+            .collect()
+    }
+
+    /// Drops the unused tokens that reserve nothing, and makes global all that can be.
+    pub fn tidy(&mut self, pool: &Pool) {
+        let used = pool.symbols();
+        let contextual = self.with_role(|role| role == Role::Contextual);
+        let mut candidates = self.with_role(|role| role != Role::Trivia);
+        used.iter().filter(|&id| !contextual.contains(id)).for_each(|id| candidates.remove(id));
+        let harmless = self.harmless(pool, &candidates);
+        for id in candidates.iter() {
+            if !used.contains(id) && (contextual.contains(id) || harmless.contains(id)) {
+                self.entries[id.0] = None;
+            } else if harmless.contains(id) {
+                self.set_role(id, Role::Global);
+            }
+        }
+    }
+
+    /// The tokens that are left, with the pool's symbols renumbered to match.
+    pub fn into_tokens(self, pool: &mut Pool) -> Vec<Token> {
+        let kept: Vec<TokenId> = self.iter().map(|it| it.0).collect();
+        let renumber = |(symbol, step)| Some((TokenId(kept.binary_search(&symbol).ok()?), step));
+        for state in &mut pool.states {
+            state.moves =
+                std::mem::take(&mut state.moves).into_iter().filter_map(renumber).collect();
+        }
+        self.entries.into_iter().flatten().map(|entry| entry.token).collect()
+    }
+}
+
+/// The pool without the moves on `keyword` that only repeat those on `name`, if it then accepts
+/// the same with a contextual keyword. Calls must be whole.
+fn without_parallel_moves(pool: &Pool, keyword: TokenId, name: TokenId) -> Option<Pool> {
+    let parallel = |mut id: StateId| loop {
+        match (pool[id].moves.get(&keyword), pool[id].moves.get(&name)) {
+            (Some(ours), Some(theirs)) if ours == theirs => match ours.call {
+                Some(callee) => id = callee,
+                None => return true,
+            },
+            _ => return false,
+        }
+    };
+    let reserved =
+        |it: &super::pool::State| it.moves.contains_key(&name) && !it.moves.contains_key(&keyword);
+    let dropped: Vec<StateId> = pool.ids().filter(|&id| parallel(id)).collect();
+    if dropped.is_empty() || pool.states.iter().any(reserved) {
+        return None;
+    }
+    let mut softer = pool.clone();
+    dropped.iter().for_each(|&id| _ = softer[id].moves.remove(&keyword));
+    // Where a caller expects the keyword, it would no longer be read as a name.
+    let follow = prune::followers(&softer);
+    let captured = |&id: &StateId| softer[id].accepting && follow[id.0].contains(keyword);
+    (!dropped.iter().any(captured)).then_some(softer)
+}

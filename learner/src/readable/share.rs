@@ -1,0 +1,165 @@
+//! Finds what a grammar says more than once, and says it once.
+
+use std::collections::BTreeSet;
+
+use ostend_grammar::{Count, RuleId};
+use rustc_hash::FxHashMap;
+
+use super::rules::Rules;
+use super::term::{Factoring, Term, common_ending};
+use super::vocabulary::Vocabulary;
+
+/// The most parts of a sequence that are looked for elsewhere at once.
+const LONGEST_RUN: usize = 12;
+/// The most choices that are compared in pairs.
+const MOST_CHOICES: usize = 200;
+/// Each round reads the whole grammar. Rounds end when they have read this much, so that a huge
+/// grammar, which nobody will read, costs little time.
+const EFFORT: usize = 150_000;
+
+/// Lifts repeated parts into rules, the best first.
+pub fn share(rules: &mut Rules, vocabulary: &Vocabulary) {
+    let mut spent = 0;
+    let mut refused = BTreeSet::new();
+    loop {
+        let weight: usize = rules.bodies.iter().map(Term::weight).sum();
+        spent += weight + weight * rules.bodies.len() / 20;
+        if spent > EFFORT {
+            return;
+        }
+        use_existing_rules(rules);
+        let item = list_items(rules).filter(|it| is_whole(it.parts(), vocabulary));
+        let item = item.filter(|it| !refused.contains(it)).min_by_key(Term::weight);
+        let Some(pattern) = item.or_else(|| most_repeated(rules, vocabulary, &refused)) else {
+            return;
+        };
+        let others = rules.bodies.len();
+        let reference = rules.lift(pattern.clone());
+        replace(&mut rules.bodies[..others], &pattern, &reference);
+        refused.insert(pattern);
+    }
+}
+
+/// Puts each rule wherever its body is spelled out.
+fn use_existing_rules(rules: &mut Rules) {
+    for index in 0..rules.bodies.len() {
+        let body = rules.bodies[index].clone();
+        if body.is_nullable() || body.size() < 2 {
+            continue;
+        }
+        let rule = Term::Rule(RuleId(index));
+        let optional = Term::choice([body.clone(), Term::EMPTY], Factoring::Gentle);
+        let (before, rest) = rules.bodies.split_at_mut(index);
+        for others in [before, &mut rest[1..]] {
+            replace(others, &body, &rule);
+            replace(others, &optional, &rule.clone().repeated(Count::Optional));
+        }
+    }
+}
+
+fn replace(bodies: &mut [Term], pattern: &Term, reference: &Term) {
+    for body in bodies.iter_mut().filter(|body| body.preorder().any(|it| holds(it, pattern))) {
+        let mut change = |term: Term| match (term, pattern) {
+            (term, _) if !holds(&term, pattern) => term,
+            (Term::Choice(mut list), Term::Choice(wanted)) => {
+                list.retain(|it| !wanted.contains(it));
+                Term::choice(list.into_iter().chain([reference.clone()]), Factoring::Gentle)
+            }
+            (Term::Sequence(parts), Term::Sequence(wanted)) => {
+                let mut list = Vec::new();
+                for part in parts {
+                    list.push(part);
+                    if list.ends_with(wanted) {
+                        list.truncate(list.len() - wanted.len());
+                        list.push(reference.clone());
+                    }
+                }
+                Term::sequence(list)
+            }
+            _ => reference.clone(),
+        };
+        *body = std::mem::replace(body, Term::EMPTY).rewrite(Factoring::Gentle, &mut change);
+    }
+}
+
+/// Whether a term is the pattern, or has its parts or alternatives among its own.
+fn holds(term: &Term, pattern: &Term) -> bool {
+    match (term, pattern) {
+        (Term::Choice(list), Term::Choice(wanted)) => {
+            wanted.iter().all(|it| list.binary_search(it).is_ok())
+        }
+        (Term::Sequence(parts), Term::Sequence(wanted)) => {
+            parts.windows(wanted.len()).any(|run| run == wanted)
+        }
+        _ => term == pattern,
+    }
+}
+
+/// Each `x` of an `x (separator x)*` that is more than one name.
+fn list_items(rules: &Rules) -> impl Iterator<Item = Term> {
+    let sequences = rules.bodies.iter().flat_map(Term::preorder).map(Term::parts);
+    let prefixes =
+        sequences.flat_map(|parts| (1..parts.len()).map(|at| (&parts[..at], &parts[at])));
+    let items = prefixes.filter_map(|(before, repeat)| {
+        let Term::Repeat(body, Count::Any | Count::AtLeastOne) = repeat else { return None };
+        let shared = common_ending(before, body.parts()).min(body.parts().len() - 1);
+        Some(Term::sequence(before[before.len() - shared..].to_vec()))
+    });
+    items.filter(|item| item.size() > 1)
+}
+
+/// The part whose rule would save most, if any would save enough to be worth a name.
+fn most_repeated(rules: &Rules, vocabulary: &Vocabulary, refused: &BTreeSet<Term>) -> Option<Term> {
+    let mut runs: FxHashMap<&[Term], usize> = FxHashMap::default();
+    let mut choices: FxHashMap<&[Term], usize> = FxHashMap::default();
+    for term in rules.bodies.iter().flat_map(Term::preorder) {
+        match term {
+            Term::Sequence(parts) => {
+                let lengths = (2..parts.len().min(LONGEST_RUN)).chain([parts.len().max(2)]);
+                for run in lengths.flat_map(|length| parts.windows(length)) {
+                    *runs.entry(run).or_default() += 1;
+                }
+            }
+            Term::Choice(list) => *choices.entry(list).or_default() += 1,
+            Term::Repeat(..) => *runs.entry(std::slice::from_ref(term)).or_default() += 1,
+            _ => {}
+        }
+    }
+    let runs = runs.into_iter().filter(|&(run, count)| count > 1 && is_whole(run, vocabulary));
+    let mut found: Vec<(Term, usize)> =
+        runs.map(|(it, n)| (Term::sequence(it.to_vec()), n)).collect();
+
+    let mut choices: Vec<(&[Term], usize)> = choices.into_iter().collect();
+    choices.sort_by_key(|&(list, _)| (std::cmp::Reverse(list.len()), list));
+    choices.truncate(MOST_CHOICES);
+    let mut common: BTreeSet<Vec<&Term>> = BTreeSet::new();
+    for (index, (list, _)) in choices.iter().enumerate() {
+        for (other, _) in &choices[index..] {
+            common.insert(list.iter().filter(|it| other.binary_search(it).is_ok()).collect());
+        }
+    }
+    for list in common.into_iter().filter(|list| list.len() > 1) {
+        let has = |other: &[Term]| list.iter().all(|it| other.binary_search(it).is_ok());
+        let count = choices.iter().filter(|it| has(it.0)).map(|it| it.1).sum();
+        found.push((Term::Choice(list.into_iter().cloned().collect()), count));
+    }
+
+    let saving = |term: &Term, count: usize| {
+        // A run that starts with a separator, or may be empty, is rarely a thing with a name.
+        let fragment = term.is_nullable() || vocabulary.starts_with_separator(term);
+        let (weight, price) = (term.weight(), if fragment { 6 } else { 2 });
+        let saving = ((count - 1) * (weight - 1)).checked_sub(price + 1)?;
+        let named = weight >= 3 && (!fragment || weight >= 5) || matches!(term, Term::Choice(_));
+        (named && term.size() > 1).then_some(if fragment { saving / 2 } else { saving })
+    };
+    found.retain(|(term, _)| !refused.contains(term));
+    let rated = found.into_iter().filter_map(|(term, count)| Some((saving(&term, count)?, term)));
+    rated.max().map(|(_, term)| term)
+}
+
+/// Whether a run closes every bracket that it opens, and no other.
+fn is_whole(run: &[Term], vocabulary: &Vocabulary) -> bool {
+    let depth =
+        run.iter().try_fold(0usize, |depth, it| depth.checked_add_signed(vocabulary.nesting(it)));
+    depth == Some(0)
+}
