@@ -26,6 +26,8 @@ mod search;
 mod system;
 mod texts;
 
+use std::mem::replace;
+
 use ostend_grammar::decide::{Letter, Simple};
 
 pub use self::choose::minimum_grammars;
@@ -36,6 +38,9 @@ pub use crate::spelling::Tokens;
 
 /// The steps that a search for shapes takes by default: a second or two.
 pub const DEFAULT_BUDGET: usize = 200_000_000;
+
+/// How many letters of the shortest words are learned from first.
+const FIRST_LETTERS: usize = 1 << 16;
 
 /// The grammars to choose from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,10 +69,27 @@ pub enum Outcome {
 impl Outcome {
     /// Learns from all `words` at once, in about `budget` steps.
     pub fn of(words: &[Vec<Letter>], class: Class, budget: usize) -> Self {
-        if words.is_empty() {
-            return Outcome::Undecided;
+        let mut unexplained: Vec<&[Letter]> = words.iter().map(Vec::as_slice).collect();
+        unexplained.sort_by_key(|&word| (word.len(), word));
+        unexplained.dedup();
+        // A grammar that is minimal for some words is so for any more that it holds. So most of a
+        // large sample need only be parsed.
+        let (mut taken, mut outcome) = (Vec::new(), Outcome::Undecided);
+        let mut allowance = FIRST_LETTERS;
+        while !unexplained.is_empty() && outcome != Outcome::Excluded {
+            let lengths = unexplained.iter().scan(0, |sum, word| Some(replace(sum, *sum + word.len())));
+            let count = lengths.take_while(|&before| before < allowance).count();
+            taken.extend(unexplained.drain(..count));
+            outcome = choose::choose(&Sample::new(taken.iter().copied()), class, budget);
+            if let Outcome::Minimal(grammar) = &outcome {
+                if unexplained.iter().all(|word| grammar.accepts(word)) {
+                    break;
+                }
+                unexplained.sort_by_cached_key(|word| grammar.accepts(word));
+            }
+            allowance *= 8;
         }
-        choose::choose(&Sample::new(words.iter().map(Vec::as_slice)), class, budget)
+        outcome
     }
 
     /// The grammar, if there is one.
