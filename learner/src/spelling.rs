@@ -4,12 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use ostend_grammar::decide::{Conversion, Letter, Letters, Nonterminal, Simple, representative};
-use ostend_grammar::{Grammar, Pattern, Role, Token, TokenId};
+use ostend_grammar::{Checked, Grammar, Pattern, Role, Token, TokenId};
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 use rustc_hash::FxHashMap;
 
 use crate::network::{Module, ModuleId, Move, Network, State, StateId, Symbol, Terminals};
-use crate::readable::{self, ReadableError};
+use crate::readable;
 
 /// The most letters in an alphabet.
 pub const MAX_LETTERS: usize = 4_000;
@@ -53,6 +53,11 @@ impl FromStr for Tokens {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there are more than {MAX_LETTERS} different letters")]
 pub struct TooManyLetters;
+
+/// Why a simple grammar cannot be a grammar file, which is most likely its size.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot write the learned grammar: {0}")]
+pub struct Unwritable(String);
 
 /// An alphabet, and how its letters are written.
 #[derive(Clone, Debug)]
@@ -147,35 +152,20 @@ impl Spelling {
     }
 
     /// A readable grammar for the texts of the words of `simple`.
-    pub fn grammar(&self, simple: &Simple) -> Result<Grammar, ReadableError> {
+    pub fn grammar(&self, simple: &Simple) -> Result<Checked, Unwritable> {
         let network = network(&simple.prime_form().regrouped(), self.end_marker);
         let names = &self.names[..self.names.len() - usize::from(self.end_marker.is_some())];
         let lexer = self.lexer.clone().unwrap_or_else(|| match self.tokens {
             Tokens::Characters => Lexer::Classes(names.iter().map(|name| class_of(name)).collect()),
             Tokens::Words => Lexer::Of(word_lexer(names)),
         });
-        match lexer {
+        let grammar = match lexer {
             Lexer::Classes(classes) => readable::grammar(&network, &Terminals::Characters(classes)),
-            Lexer::Of(lexer) => with_lexer(&network, &lexer),
-        }
+            Lexer::Of(lexer) => readable::with_lexer(&network, &lexer),
+        };
+        let grammar = grammar.map_err(|error| Unwritable(error.to_string()))?;
+        Checked::new(grammar).map_err(|error| Unwritable(error.to_string()))
     }
-}
-
-fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, ReadableError> {
-    use crate::network::{Shape, Terminal};
-    let automaton = ostend_grammar::Automaton::new(&lexer.tokens).ok();
-    let terminal = |(id, token): (usize, &Token)| Terminal {
-        shape: Shape::Pattern(token.pattern.clone()),
-        not_before: automaton
-            .as_ref()
-            .and_then(|it| it.guard(TokenId(id)))
-            .cloned()
-            .unwrap_or_else(ClassUnicode::empty),
-        role: token.role,
-    };
-    let tokens = lexer.tokens.iter().enumerate().map(terminal).collect();
-    let (tight_start, tight_end) = (lexer.tight_start, lexer.tight_end);
-    readable::grammar(network, &Terminals::Tokens { tokens, tight_start, tight_end })
 }
 
 fn class_of(characters: &str) -> ClassUnicode {

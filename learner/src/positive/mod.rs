@@ -77,7 +77,8 @@ impl Outcome {
         let (mut taken, mut outcome) = (Vec::new(), Outcome::Undecided);
         let mut allowance = FIRST_LETTERS;
         while !unexplained.is_empty() && outcome != Outcome::Excluded {
-            let lengths = unexplained.iter().scan(0, |sum, word| Some(replace(sum, *sum + word.len())));
+            let lengths =
+                unexplained.iter().scan(0, |sum, word| Some(replace(sum, *sum + word.len())));
             let count = lengths.take_while(|&before| before < allowance).count();
             taken.extend(unexplained.drain(..count));
             outcome = choose::choose(&Sample::new(taken.iter().copied()), class, budget);

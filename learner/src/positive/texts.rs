@@ -9,7 +9,7 @@ use super::choose::excluding_words;
 use super::sample::Sample;
 use super::{Class, DEFAULT_BUDGET, Outcome};
 use crate::Example;
-use crate::spelling::{Spelling, Tokens, TooManyLetters};
+use crate::spelling::{Spelling, Tokens, TooManyLetters, Unwritable};
 
 /// The most bytes in all the distinct examples together.
 const MAX_BYTES: usize = 16 << 20;
@@ -69,9 +69,9 @@ pub enum Error {
     /// The alphabet is too large.
     #[error("in the examples {0}")]
     Alphabet(#[from] TooManyLetters),
-    /// The result cannot be written as a grammar file, for this reason.
-    #[error("cannot write the learned grammar: {0}")]
-    Unwritable(String),
+    /// The result cannot be written as a grammar file.
+    #[error(transparent)]
+    Unwritable(#[from] Unwritable),
 }
 
 fn listed(example: &Example) -> String {
@@ -126,8 +126,7 @@ pub fn learn(examples: &[Example], options: &Options) -> Result<Learned, Error> 
         }
     };
 
-    let mut grammar =
-        spelling.grammar(&simple).map_err(|error| Error::Unwritable(error.to_string()))?;
+    let mut grammar = spelling.grammar(&simple)?.into_grammar();
     grammar.comments.push(format!(
         "A {kind} grammar that rests on its examples alone: no oracle has tested it."
     ));

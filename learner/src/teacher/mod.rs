@@ -12,7 +12,7 @@
 //! let run = infer(&mut teacher, Limits::default())?;
 //! assert_eq!((run.prefix_queries, run.derivative_queries), (6, 2));
 //!
-//! let learned = Checked::new(spelling.grammar(&run.grammar)?)?;
+//! let learned = spelling.grammar(&run.grammar)?;
 //! assert_eq!(compare(&target, &learned, &Effort::default()).relation(), Some(Relation::Equal));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -341,7 +341,7 @@ fn a_grammar_that_teaches_comes_back_equal() {
         let target = grammar_with(seed, Features { echo: false, ..Features::ALL });
         let Ok((mut known, spelling)) = Known::of_grammar(&target, None) else { continue };
         let run = infer(&mut known, Limits::GENEROUS).unwrap();
-        let file = spelling.grammar(&run.grammar).unwrap().to_string();
+        let file = spelling.grammar(&run.grammar).unwrap().grammar().to_string();
         let learned = Checked::read(&file, "learned")
             .unwrap_or_else(|error| panic!("{seed}: {error}\n{file}"));
         let comparison =

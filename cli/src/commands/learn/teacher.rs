@@ -58,8 +58,8 @@ impl Args {
 pub fn run(args: &super::Args, destination: &Destination<'_>) -> Learning {
     let grammar = match (&args.teacher.teacher, &args.teacher.teacher_command) {
         (Some(path), _) => from_grammar(args, path)?,
-        (_, Some(line)) => from_program(args, line)?,
-        _ => from_person(args, destination)?,
+        (_, Some(line)) => from_program(args, line)?.into_grammar(),
+        _ => from_person(args, destination)?.into_grammar(),
     };
     Ok((grammar, Status::Yes))
 }
@@ -72,10 +72,7 @@ fn from_grammar(args: &super::Args, path: &Path) -> Result<Grammar, Error> {
         teacher::Error::Limit(limit) => Error::file(path, format!("learning gave up {limit}")),
         _ => Error::file(path, error),
     })?;
-    let mut grammar = conclude(args, &run, &spelling)?;
-    // The language is the teacher's, and so are its differences from any oracle.
-    grammar.caveats.clone_from(&target.grammar().caveats);
-    let learned = Checked::new(grammar).map_err(Error::message)?;
+    let learned = conclude(args, &run, &spelling)?;
     let comparison = compare(&target, &learned, &Effort { bytes: 0, ..Effort::default() });
     if comparison.differ {
         return Err(Error::file(path, "internal error: the learned grammar differs from this one"));
@@ -83,10 +80,11 @@ fn from_grammar(args: &super::Args, path: &Path) -> Result<Grammar, Error> {
     if comparison.relation() == Some(Relation::Equal) {
         args.say(format!("It is proved to accept just the texts that {} does.", path.display()));
     }
-    Ok(learned.into_grammar())
+    // The language is the teacher's, and so are its differences from any oracle.
+    Ok(Grammar { caveats: target.into_grammar().caveats, ..learned.into_grammar() })
 }
 
-fn from_program(args: &super::Args, line: &str) -> Result<Grammar, Error> {
+fn from_program(args: &super::Args, line: &str) -> Result<Checked, Error> {
     let interruption = ostend_learner::oracle::Limits::default();
     oracle::interrupt_on_signal(interruption.clone(), None)?;
     let patience = args.oracle.timeout.unwrap_or(DEFAULT_PATIENCE);
@@ -98,7 +96,7 @@ fn from_program(args: &super::Args, line: &str) -> Result<Grammar, Error> {
     conclude(args, &run, program.spelling())
 }
 
-fn from_person(args: &super::Args, destination: &Destination<'_>) -> Result<Grammar, Error> {
+fn from_person(args: &super::Args, destination: &Destination<'_>) -> Result<Checked, Error> {
     let path = args.teacher.answers.clone().or_else(|| destination.beside("answers"));
     let path = path.ok_or_else(|| {
         Error::message("--ask needs -o or --answers, as a place for your answers")
@@ -150,7 +148,7 @@ fn failure(error: &teacher::Error, message: String) -> Error {
 }
 
 /// Reports on a run, and gives its grammar.
-fn conclude(args: &super::Args, run: &Run, spelling: &Spelling) -> Result<Grammar, Error> {
+fn conclude(args: &super::Args, run: &Run, spelling: &Spelling) -> Result<Checked, Error> {
     if let Some(place) = &args.teacher.explain {
         explain(&Explanation::new(run, spelling), place, args.output.as_deref())?;
     }
