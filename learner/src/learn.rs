@@ -11,9 +11,9 @@ use crate::oracle::{Oracle, Stop};
 use crate::route::Route;
 use crate::{Example, LearnError, Learned, Options, Progress, Stage, characters, tokens};
 
-/// The queries after which the first route ends with what it has.
-const FIRST_ROUTE_QUERIES: usize = 160_000;
-const SECOND_ROUTE_QUERIES: usize = 80_000;
+/// The number of queries at which the first look at the tokens, and then each route, ends.
+const PREVIEW_QUERIES: usize = 90_000;
+const ROUTE_QUERIES: [usize; 2] = [200_000, 240_000];
 
 /// A route that errs on more than this share of the tests is compared with the other one.
 const TOLERABLE_ERROR: f64 = 0.01;
@@ -62,19 +62,24 @@ pub fn learn(
     let (mut by_tokens, spacing) = tokens::route(&asker, &preview, options);
     let mut by_characters = characters::route(&asker, options.seed);
     trace!(1, "spacing {spacing}");
-    let (first, second): (&mut dyn Route, Option<&mut dyn Route>) = match spacing {
-        0.5.. => (&mut by_tokens, Some(&mut by_characters)),
-        0.1.. => (&mut by_characters, Some(&mut by_tokens)),
-        _ => (&mut by_characters, None),
+    asker.halt_at(PREVIEW_QUERIES);
+    let routes: Vec<&mut dyn Route> = match spacing {
+        0.5.. if by_tokens.preview(&preview) => vec![&mut by_tokens, &mut by_characters],
+        0.2.. => vec![&mut by_characters, &mut by_tokens],
+        _ => vec![&mut by_characters],
     };
-    let mut attempt = job.follow(first, FIRST_ROUTE_QUERIES)?;
-    let is_poor = attempt.trial.error_rate() > TOLERABLE_ERROR || attempt.candidate.forced > 0 || attempt.exhausted;
-    if let Some(second) = second.filter(|_| is_poor && asker.stop().is_none()) {
-        let other = job.follow(second, SECOND_ROUTE_QUERIES)?;
-        attempt = job.better(attempt, other);
+    let mut attempt = Err(LearnError::NoExamples);
+    for (route, limit) in routes.into_iter().zip(ROUTE_QUERIES) {
+        attempt = match (attempt, job.follow(route, limit)) {
+            (Ok(first), Ok(second)) => Ok(job.better(first, second)),
+            (first, second) => first.or(second),
+        };
+        if asker.stop().is_some() || attempt.as_ref().is_ok_and(Attempt::is_good) {
+            break;
+        }
     }
     trace!(1, "COSTS {} {}", asker.queries(), crate::dbg::costs());
-    job.conclude(attempt, options)
+    job.conclude(attempt?, options)
 }
 
 /// The distinct texts of the examples, shortest first.
@@ -124,11 +129,16 @@ struct Attempt {
     notices: Vec<String>,
 }
 
+impl Attempt {
+    fn is_good(&self) -> bool {
+        self.trial.error_rate() <= TOLERABLE_ERROR && self.candidate.forced == 0 && !self.exhausted
+    }
+}
+
 impl Job<'_, '_> {
     /// Learns, tests and corrects, until a test shows nothing that can be corrected.
-    fn follow(&self, route: &mut dyn Route, allowance: usize) -> Result<Attempt, LearnError> {
+    fn follow(&self, route: &mut dyn Route, limit: usize) -> Result<Attempt, LearnError> {
         let asker = self.asker;
-        let limit = asker.queries().saturating_add(allowance);
         asker.halt_at(limit);
         route.preview(&self.preview.iter().map(String::as_str).collect::<Vec<_>>());
         let mut taught = vec![0; self.examples.len()];
@@ -139,7 +149,11 @@ impl Job<'_, '_> {
             asker.enter(Stage::Grammar);
             let forced = self.examples.iter().filter(|text| !route.parses(text)).count();
             let (network, terminals) = route.export(&self.examples);
-            let candidate = Candidate::new(&network, &terminals, &self.examples, forced)?;
+            let candidate = match Candidate::new(&network, &terminals, &self.examples, forced) {
+                Ok(candidate) => candidate,
+                Err(_) if best.is_some() => break,
+                Err(error) => return Err(error),
+            };
 
             // The verdict on a grammar is worth its few queries even when the allowance is spent.
             asker.halt_at(usize::MAX);
@@ -154,6 +168,9 @@ impl Job<'_, '_> {
             }
             if !goes_on {
                 break;
+            }
+            if round > 0 {
+                route.deepen();
             }
         }
         let (candidate, trial) = best.ok_or(LearnError::NoExamples)?;

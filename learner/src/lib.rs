@@ -7,6 +7,7 @@ mod dbg;
 mod ending;
 mod excerpt;
 mod learn;
+mod lot;
 mod route;
 mod structure;
 mod tokens;

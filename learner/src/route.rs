@@ -5,7 +5,13 @@ use crate::network::{Network, Terminals};
 /// A hypothesis about texts that can be corrected.
 pub(crate) trait Route {
     /// Looks at short examples before any structure is learned.
-    fn preview(&mut self, _examples: &[&str]) {}
+    /// Returns whether the route looks right for them.
+    fn preview(&mut self, _examples: &[&str]) -> bool {
+        true
+    }
+
+    /// Makes later exploration more thorough, and costlier.
+    fn deepen(&mut self);
 
     /// Tries to make the hypothesis agree with the oracle about `text`.
     fn teach(&mut self, text: &str);

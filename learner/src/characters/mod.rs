@@ -13,7 +13,7 @@ use crate::structure::{Kind, Language, Limits, Structure, Word, force};
 /// Unicode versions differ in thousands of places, so the alphabet must stop growing somewhere.
 const MAX_SYMBOLS: usize = 260;
 
-const LANGUAGE_LIMITS: Limits = Limits { states: 900, modules: 24 };
+const LANGUAGE_LIMITS: Limits = Limits { states: 900, modules: 24, probes: 10 };
 
 /// A set of texts, known only through questions. The methods are those of [`Language`].
 pub(crate) trait Texts {
@@ -131,6 +131,10 @@ impl<T: Texts> Route for CharacterLearner<T> {
     fn teach(&mut self, text: &str) {
         self.give_text(text);
         self.absorb();
+    }
+
+    fn deepen(&mut self) {
+        self.intensify();
     }
 
     fn explore(&mut self) {

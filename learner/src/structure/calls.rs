@@ -5,10 +5,10 @@
 //! site is checked against it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::hypothesis::{Context, Label, Link};
-use super::{Flow, Interrupt, Language, Structure, Word};
+use super::{Flow, Interrupt, Learner, Word};
 use crate::dbg::{phase, trace};
 use crate::network::{Frame, ModuleId, Move, Place, Run, Symbol};
 
@@ -17,6 +17,9 @@ use crate::network::{Frame, ModuleId, Move, Place, Run, Symbol};
 pub(super) struct Definition {
     /// A phrase of the module is a word that fits all of these.
     pub contexts: Vec<Context>,
+    /// A context that lacks its closer. A word that fits there has closed the bracket itself, and
+    /// fits the other contexts only by luck.
+    pub unclosed: Option<Context>,
     /// For each symbol that a phrase can start with, the shortest such phrase.
     pub openers: BTreeMap<Symbol, Word>,
     /// More phrases that must fit at a site. Each shows the module's nesting, or was refused at one.
@@ -24,12 +27,13 @@ pub(super) struct Definition {
     objections: Vec<Objection>,
     /// The phrase that stands for all, where the shortest would swallow more of what follows it.
     witness: Option<Word>,
+    /// The module is a convenience, not worth keeping once a site has objected to it.
+    pub optional: bool,
     /// How many modules this one includes. Larger ones are tried first.
     rank: usize,
 }
 
-/// Something that a site may allow and that no call could explain. Where it holds, the site must
-/// spell out the phrases that start as `accepted` does.
+/// Something that a site may allow and that no call could explain.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Objection {
     /// Starts like a phrase, but goes on in a way that the module knows nothing of.
@@ -38,12 +42,15 @@ struct Objection {
     refused: Option<Word>,
     /// Whether the words lack the site's own tail.
     needs_tail: bool,
+    /// What the callee read beyond a whole phrase, and the symbol that it then could not read. It
+    /// would swallow the start of any tail that begins so.
+    swallowed: Option<Word>,
 }
 
 impl Definition {
     pub fn new(contexts: Vec<Context>) -> Definition {
         let (openers, required, objections) = Default::default();
-        Definition { contexts, openers, required, objections, witness: None, rank: 0 }
+        Definition { contexts, unclosed: None, openers, required, objections, witness: None, optional: false, rank: 0 }
     }
 
     pub fn shortest(&self) -> Option<&Word> {
@@ -60,7 +67,7 @@ impl Definition {
     }
 }
 
-impl<L: Language> Structure<L> {
+impl Learner<'_> {
     pub(super) fn add_opener(&mut self, module: ModuleId, phrase: &[Symbol]) {
         let Some(&symbol) = phrase.first() else { return };
         let known = self.definitions[module.0].openers.entry(symbol).or_default();
@@ -68,6 +75,11 @@ impl<L: Language> Structure<L> {
         if known.is_empty() || phrase.len() < known.len() {
             *known = phrase.to_vec();
         }
+    }
+
+    pub(super) fn escapes(&self, module: ModuleId, parts: &[&[Symbol]]) -> bool {
+        let unclosed = self.definitions[module.0].unclosed.as_ref();
+        unclosed.is_some_and(|context| self.language.accepts(&context.around(parts)))
     }
 
     pub(super) fn rank_modules(&mut self) {
@@ -80,7 +92,8 @@ impl<L: Language> Structure<L> {
 
     /// The modules that the state might call, the best choice first.
     pub(super) fn possible_callees(&self, place: Place) -> Vec<ModuleId> {
-        let modules = (1..self.definitions.len()).map(ModuleId);
+        let is_kept = |definition: &Definition| !definition.optional || definition.objections.is_empty();
+        let modules = (1..self.definitions.len()).filter(|&module| is_kept(&self.definitions[module])).map(ModuleId);
         let mut modules: Vec<ModuleId> =
             modules.filter(|&callee| !place.is_entry() || !self.starts_with(callee, place.module)).collect();
         modules.sort_by_key(|&callee| {
@@ -118,8 +131,9 @@ impl<L: Language> Structure<L> {
             }
         };
         let Some(tail) = tail.map(<[Symbol]>::to_vec) else { return false };
-        let mut openers = self.callable_openers(place, callee, &tail);
-        openers.retain(|opener| !self.hypothesis.network[place].moves.contains_key(&opener[0]));
+        let is_free = |opener: &&Word| !self.hypothesis.network[place].moves.contains_key(&opener[0]);
+        let openers = definition.openers.values().filter(is_free).filter(|opener| self.completes(place, &[opener, &tail]));
+        let openers: Vec<Word> = openers.cloned().collect();
         if !openers.iter().any(|opener| opener[0] == way[0]) {
             return false;
         }
@@ -142,20 +156,13 @@ impl<L: Language> Structure<L> {
 
     /// Whether the phrases of `callee` may stand between the state and `tail`.
     pub(super) fn fits(&self, place: Place, callee: ModuleId, tail: &[Symbol]) -> bool {
-        self.definitions[callee.0].samples().all(|phrase| self.completes(place, &[phrase, tail]))
-    }
-
-    /// The callee's openers that fit at the site, less those that an objection rules out.
-    fn callable_openers(&self, place: Place, callee: ModuleId, tail: &[Symbol]) -> Vec<Word> {
         let definition = &self.definitions[callee.0];
-        let holds = |objection: &&Objection| {
+        let holds = |objection: &Objection| {
             let accepts = |word: &Word| self.completes(place, &[word, if objection.needs_tail { tail } else { &[] }]);
-            accepts(&objection.accepted) && !objection.refused.as_ref().is_some_and(accepts)
+            objection.swallowed.as_ref().is_some_and(|swallowed| tail.starts_with(swallowed))
+                || accepts(&objection.accepted) && !objection.refused.as_ref().is_some_and(accepts)
         };
-        let objections = definition.objections.iter().filter(holds);
-        let excluded: BTreeSet<Symbol> = objections.filter_map(|objection| objection.accepted.first().copied()).collect();
-        let openers = definition.openers.iter().filter(|(symbol, _)| !excluded.contains(symbol));
-        openers.map(|(_, phrase)| phrase.clone()).filter(|phrase| self.completes(place, &[phrase, tail])).collect()
+        definition.samples().all(|phrase| self.completes(place, &[phrase, tail])) && !definition.objections.iter().any(holds)
     }
 
     pub(super) fn call_link(&self, frame: &Frame) -> &Link {
@@ -182,13 +189,13 @@ impl<L: Language> Structure<L> {
             let other = other.map(|other| [shared, other].concat());
             let accepts = |prefix: &Word, suffix: &[Symbol]| self.completes(frame.caller, &[prefix, suffix]);
             let shows = |suffix: &&[Symbol]| accepts(&own, suffix) != other.as_ref().is_some_and(|other| accepts(other, suffix));
-            let least = usize::from(other.is_none() && !rest.is_empty());
+            let least = usize::from(other.is_none() && own.is_empty()).min(rest.len());
             let Some(suffix) = (least..=rest.len()).map(|length| &rest[..length]).find(shows) else { continue };
             let prefixes = std::iter::once(&own).chain(&other);
             let mut phrases = prefixes.flat_map(|prefix| (0..=suffix.len()).map(move |length| [prefix, &suffix[..length]].concat()));
             let tail = self.call_link(frame).rest.clone();
             let misfit = |phrase: &[Symbol]| {
-                !phrase.is_empty() && self.is_phrase(frame.callee, &[phrase]) && !self.completes(frame.caller, &[phrase, &tail])
+                !phrase.is_empty() && self.is_phrase(frame.callee, &[phrase]) && !self.completes(frame.caller, &[phrase, &tail]) && !self.escapes(frame.callee, &[phrase])
             };
             if let Some(phrase) = phrases.find(|phrase| misfit(phrase)) {
                 let phrase = self.shrink(&phrase, 0, misfit);
@@ -200,9 +207,11 @@ impl<L: Language> Structure<L> {
                 Some(other) if accepts(other, suffix) => (other, Some(&own)),
                 _ => (&own, other.as_ref()),
             };
-            let short = suffix.strip_suffix(&tail[..]).filter(|short| short.len() >= least);
+            let short = suffix.strip_suffix(&tail[..]).filter(|short| other.is_some() || !short.is_empty());
             let ended = |prefix: &Word| [prefix, short.unwrap_or(suffix)].concat();
-            let objection = Objection { accepted: ended(yes), refused: no.map(ended), needs_tail: short.is_some() };
+            let phrase = self.hypothesis.network.longest_phrase(frame.callee, &own).filter(|&length| other.is_none() && length < own.len());
+            let swallowed = phrase.map(|length| [&own[length..], &suffix[..suffix.len().min(1)]].concat());
+            let objection = Objection { accepted: ended(yes), refused: no.map(ended), needs_tail: short.is_some(), swallowed };
             trace!(2, "OBJECT M{} {} / {:?} {} (at M{} {})", frame.callee.0, self.language.show(&objection.accepted), objection.refused.as_ref().map(|w| self.language.show(w)), objection.needs_tail, frame.caller.module.0, self.language.show(&self.hypothesis[frame.caller].access));
             add_new(&mut self.definitions[frame.callee.0].objections, objection)?;
         }

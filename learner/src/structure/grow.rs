@@ -2,15 +2,17 @@
 
 use std::cmp::Reverse;
 
-use super::hypothesis::{Context, Label, Link, Node};
-use super::{Language, Structure, Word};
+use super::hypothesis::{Context, Label, Link, Node, Test};
+use super::{Learner, Word};
 use crate::dbg::{phase, trace};
 use crate::network::{Place, Symbol};
 
 /// Completions are only locally shortest, so those of equal states may differ by this much.
 const COMPLETION_SLACK: usize = 2;
 
-impl<L: Language> Structure<L> {
+const MANY_LINKS: usize = 200;
+
+impl Learner<'_> {
     /// Adds a move on the first symbol of `rest`, if some prefix of `rest` ends the state's module.
     /// `context` makes a sentence of the module's phrases.
     pub(super) fn extend(&mut self, place: Place, rest: &[Symbol], context: &Context) -> bool {
@@ -29,13 +31,15 @@ impl<L: Language> Structure<L> {
         }
         let access = self.hypothesis[place].access.clone();
         let completes = |way: &[Symbol]| {
-            self.completes(place, &[way]) && self.language.admits(&context.around(&[&access, way]))
+            self.completes(place, &[way])
+                && !self.escapes(place.module, &[&access, way])
+                && self.language.admits(&context.around(&[&access, way]))
         };
         // The context's own ending is the likeliest place for the module to end.
         let likely = rest.strip_suffix(&context.after[..]).filter(|way| !way.is_empty());
         let mut ways = likely.into_iter().chain((1..=rest.len()).map(|length| &rest[..length]));
         let Some(way) = ways.find(|way| completes(way)) else { return false };
-        let way = self.shrink(way, 1, completes);
+        let way = if self.rejoining_ways(place, symbol).any(|known| known == way) { way.to_vec() } else { self.shrink(way, 1, completes) };
         trace!(3, "move M{} {} . {}", place.module.0, self.language.show(&access), self.language.show(&way));
         self.add_lesson(context.around(&[&access, &way]));
         self.offer_completion(place, &way);
@@ -46,6 +50,15 @@ impl<L: Language> Structure<L> {
             self.link(place, Label::Shift(symbol), vec![symbol], way[1..].to_vec());
         }
         true
+    }
+
+    /// The symbol followed by the completion of the state or of one of its main targets. Most moves
+    /// are like that, and then there is nothing to shrink.
+    pub(super) fn rejoining_ways(&self, place: Place, symbol: Symbol) -> impl Iterator<Item = Word> {
+        let targets = self.hypothesis.branches(place).into_iter().take(3).map(|branch| branch.target);
+        let mut completions: Vec<&Word> = targets.chain([place]).map(|known| &self.hypothesis[known].completion).collect();
+        completions.sort_by_key(|completion| completion.len());
+        completions.into_iter().map(move |completion| [&[symbol], &completion[..]].concat())
     }
 
     /// Points a link to the first state that passes for its target, or to a new one.
@@ -60,7 +73,7 @@ impl<L: Language> Structure<L> {
             node.access == access
                 || self.hypothesis.network[target].accepting == accepting
                     && verdict(&node.completion)
-                    && node.tests.iter().rev().all(|(suffix, expected)| verdict(suffix) == *expected)
+                    && node.tests_for(&phrase).all(|test| verdict(&test.suffix) == test.accepted)
                     && self.completes(target, &[&rest])
         });
         let target = known.unwrap_or_else(|| {
@@ -87,7 +100,9 @@ impl<L: Language> Structure<L> {
         }
         let plausible = |&place: &Place| {
             let node = &hypothesis[place];
-            node.after == label.callee()
+            // A caller can tell a callee that has read nothing from one that has come round again.
+            (!place.is_entry() || place == Place::START)
+                && node.after == label.callee()
                 && node.completion.len() <= rest.len() + COMPLETION_SLACK
                 && (self.may_join(access, &node.completion)
                     || rest.first().is_some_and(|next| network[place].moves.contains_key(next)))
@@ -121,7 +136,8 @@ impl<L: Language> Structure<L> {
         let test = self.shrink(test, 0, differs);
         let expected = self.completes(place, &[&test]);
         trace!(3, "split M{} {} / {} by {}", place.module.0, self.language.show(&access), self.language.show(other), self.language.show(&test));
-        self.hypothesis[place].tests.push((test.clone(), expected));
+        let culprit = other.last().copied();
+        self.hypothesis[place].tests.push(Test { suffix: test.clone(), accepted: expected, culprit });
         self.add_lesson(context.around(&[&access, &test]));
         self.add_lesson(context.around(&[other, &test]));
 
@@ -129,6 +145,12 @@ impl<L: Language> Structure<L> {
         for from in self.hypothesis.places(place.module) {
             let links = self.hypothesis[from].links.iter().filter(|(_, link)| link.target == place.state);
             incoming.extend(links.map(|(&label, link)| (from, label, link.clone())));
+        }
+        // Of very many links, only those like the culprit are likely to share its fault.
+        if incoming.len() > MANY_LINKS {
+            let prefix = |from: &Place| &self.hypothesis[*from].access[..];
+            let is_culprit = |from: &Place, link: &Link| other.strip_prefix(prefix(from)) == Some(&link.phrase);
+            incoming.retain(|(from, _, link)| is_culprit(from, link) || other.starts_with(prefix(from)) && other.len() == prefix(from).len() + 1);
         }
         incoming.sort_by_key(|(from, _, link)| self.hypothesis[*from].access.len() + link.phrase.len());
         let own = &self.definitions[place.module.0].contexts[0];
@@ -138,10 +160,14 @@ impl<L: Language> Structure<L> {
             if self.completes(from, &[&link.phrase, &test]) == expected {
                 continue;
             }
+            let failed = Test { suffix: test.clone(), accepted: expected, culprit: link.phrase.last().copied() };
+            if self.hypothesis[place].tests_for(&link.phrase).all(|known| known.suffix != test) {
+                self.hypothesis[place].tests.push(failed);
+            }
             let sentence = context.around(&[&self.hypothesis[from].access, &link.phrase, &link.rest]);
             self.unfinished.push(sentence);
             let target = self.link(from, label, link.phrase, link.rest);
-            let result = (test.clone(), self.completes(target, &[&test]));
+            let result = Test { suffix: test.clone(), accepted: self.completes(target, &[&test]), culprit: access.last().copied() };
             if !self.hypothesis[target].tests.contains(&result) {
                 self.hypothesis[target].tests.push(result);
             }

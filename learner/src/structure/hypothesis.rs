@@ -63,14 +63,33 @@ pub(super) struct Node {
     pub access: Word,
     /// The shortest known way from here to the module's end.
     pub completion: Word,
-    /// Suffixes, each with the module's verdict on it after `access`.
-    pub tests: Vec<(Word, bool)>,
+    pub tests: Vec<Test>,
     /// The module whose calls lead here. The access then ends in a phrase that the callee could
     /// extend, so the state is not comparable with those that other links lead to.
     pub after: Option<ModuleId>,
     /// The state whose link made this one.
     pub parent: Option<StateId>,
     pub links: BTreeMap<Label, Link>,
+}
+
+/// A suffix that has told a state from another prefix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Test {
+    pub suffix: Word,
+    /// The module's verdict on the suffix after the state's access.
+    pub accepted: bool,
+    /// The last symbol of the other prefix.
+    pub culprit: Option<Symbol>,
+}
+
+impl Node {
+    /// The tests that a link with this phrase must pass, newest first. A state such as "inside a
+    /// name" gains a test for each keyword, and most of those matter to one symbol only.
+    pub fn tests_for<'a>(&'a self, phrase: &'a [Symbol]) -> impl Iterator<Item = &'a Test> {
+        const ALWAYS: usize = 5;
+        let matters = move |(index, test): &(usize, &Test)| *index < ALWAYS || test.culprit == phrase.last().copied();
+        self.tests.iter().enumerate().rev().filter(matters).map(|(_, test)| test)
+    }
 }
 
 /// A network and a [`Node`] for each of its states.

@@ -46,6 +46,8 @@ pub(crate) struct Limits {
     pub states: usize,
     /// Modules besides the first. With none, the result is a finite automaton.
     pub modules: usize,
+    /// At about how many states a symbol is tried when nothing suggests it there.
+    pub probes: usize,
 }
 
 /// A hole in a sentence, and symbols that fill it to the same effect.
@@ -66,8 +68,7 @@ enum Interrupt {
 type Flow<T = ()> = Result<T, Interrupt>;
 
 /// The learner of one language.
-pub(crate) struct Structure<L> {
-    pub language: L,
+pub(crate) struct Structure<L: ?Sized> {
     limits: Limits,
     seed: u64,
     /// Sentences that were handed in, shortest first.
@@ -89,11 +90,17 @@ pub(crate) struct Structure<L> {
     stale: bool,
     /// Whether the hypothesis rests on answers that no longer hold.
     outdated: bool,
+    /// Whether the costlier searches are run too.
+    is_thorough: bool,
     builds: usize,
     /// The last network that agreed with every given sentence.
     best: Network,
     gave_up: bool,
+    pub language: L,
 }
+
+/// The learner of any language. The method is written for this type, so that it is compiled once.
+type Learner<'l> = Structure<dyn Language + 'l>;
 
 impl<L: Language> Structure<L> {
     pub fn new(language: L, limits: Limits, seed: u64) -> Self {
@@ -112,6 +119,7 @@ impl<L: Language> Structure<L> {
             deepest: 0,
             stale: false,
             outdated: true,
+            is_thorough: false,
             builds: 0,
             best: patch::empty_network(),
             gave_up: false,
@@ -121,14 +129,14 @@ impl<L: Language> Structure<L> {
     /// Hands in a word, in the language or not, that the network must get right.
     pub fn give(&mut self, word: Word) {
         if self.language.accepts(&word) {
-            self.note_neighbours(&word);
+            Learner::note_neighbours(self, &word);
         }
         self.given.insert((word.len(), word));
     }
 
     /// Learns until the given words are right, and looks no further.
     pub fn absorb(&mut self) {
-        self.persist(|this| {
+        Learner::persist(self, |this| {
             while this.correct_given()? {}
             Ok(())
         });
@@ -136,7 +144,7 @@ impl<L: Language> Structure<L> {
 
     /// Learns until no counterexample can be found.
     pub fn learn(&mut self) {
-        self.persist(|this| {
+        Learner::persist(self, |this| {
             while this.correct_given()? || this.search()? {}
             Ok(())
         });
@@ -145,6 +153,11 @@ impl<L: Language> Structure<L> {
     /// The best network so far. It rejects everything until a sentence has been learned.
     pub fn network(&self) -> &Network {
         &self.best
+    }
+
+    /// Searches harder from now on, for the usual searches have been seen to miss something.
+    pub fn intensify(&mut self) {
+        self.is_thorough = true;
     }
 
     /// Says that some words have changed their meaning, so that the network must be built anew.
@@ -175,6 +188,14 @@ impl<L: Language> Structure<L> {
         self.gave_up
     }
 
+    /// Sentences that between them put side by side most symbols that can be.
+    pub fn pairings(&self) -> Vec<Word> {
+        Learner::list_pairings(self)
+    }
+    pub fn dump(&self) { Learner::dump2(self) }
+}
+
+impl Learner<'_> {
     /// Runs `work` until it needs no rebuild.
     fn persist(&mut self, work: impl Fn(&mut Self) -> Flow) {
         let mut outcome = if self.outdated { Err(Interrupt::Rebuild) } else { Ok(()) };
@@ -303,7 +324,7 @@ impl<L: Language> Structure<L> {
         left.last().zip(right.first()).is_none_or(|(&a, &b)| self.neighbours.contains(&(a, b)))
     }
 
-    pub fn dump(&self) {
+    pub fn dump2(&self) {
         for place in self.hypothesis.network.reachable() {
             let n = &self.hypothesis[place];
             let mut line = format!("M{}.{}{} <{}|{}>", place.module.0, place.state.0, if self.hypothesis.network[place].accepting {"F"} else {""}, self.language.show(&n.access), self.language.show(&n.completion));

@@ -2,11 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Kind, Language, Structure, Word};
+use super::{Kind, Learner, Word};
 use crate::network::{ModuleId, Move, Place, Run, Symbol};
-
-/// Symbols that the network does not tell apart are each tried at about this many states.
-const STATES_PER_SYMBOL: usize = 24;
 
 /// A state with more ways out than this offers only exchanges with its shortest.
 const FEW_WAYS: usize = 6;
@@ -15,16 +12,17 @@ const FEW_WAYS: usize = 6;
 pub(super) type Exchanges = BTreeMap<Word, BTreeSet<Word>>;
 
 /// How the network uses the symbols.
-pub(super) struct Columns {
-    /// Symbols of one kind that have the same move in every state.
-    groups: Vec<(Kind, Vec<Symbol>)>,
+pub(super) struct Usage {
+    symbols: Vec<(Symbol, Kind)>,
+    /// Marks that have a move of their own somewhere, and not just as members of a large class.
+    special: BTreeSet<Symbol>,
     /// The completions that follow a symbol in a module, commonest first.
     sequels: BTreeMap<(ModuleId, Symbol), Vec<Word>>,
     /// How many states offer a choice.
     forks: usize,
 }
 
-impl<L: Language> Structure<L> {
+impl Learner<'_> {
     /// Pairs of words that lead from one state to the same completion.
     pub(super) fn exchanges(&self) -> Exchanges {
         let hypothesis = &self.hypothesis;
@@ -83,78 +81,90 @@ impl<L: Language> Structure<L> {
             && is_letter(self.hypothesis[place].access.last())
     }
 
-    pub(super) fn columns(&self) -> Columns {
-        let (hypothesis, network) = (&self.hypothesis, &self.hypothesis.network);
-        let places = network.reachable();
-        let mut moves = BTreeMap::<Symbol, Vec<(Place, Move)>>::new();
+    /// Whether the state has more than one way on.
+    fn is_fork(&self, place: Place) -> bool {
+        let state = &self.hypothesis.network[place];
+        state.accepting || state.moves.len() > 1 || !self.hypothesis.callees(place).is_empty()
+    }
+
+    pub(super) fn usage(&self) -> Usage {
+        let hypothesis = &self.hypothesis;
+        let places = hypothesis.network.reachable();
+        let mut special = BTreeSet::new();
         let mut counts = BTreeMap::<(ModuleId, Symbol), BTreeMap<&Word, usize>>::new();
-        for &place in &places {
-            for (&symbol, &step) in &network[place].moves {
-                moves.entry(symbol).or_default().push((place, step));
-                if step.call.is_none() {
-                    let sequel = &hypothesis[place.at(step.target)].completion;
-                    *counts.entry((place.module, symbol)).or_default().entry(sequel).or_default() += 1;
-                }
+        for branch in places.iter().flat_map(|&place| hypothesis.branches(place)) {
+            let node = &hypothesis[branch.target];
+            for phrase in branch.phrases.iter().filter(|_| node.after.is_none()) {
+                *counts.entry((branch.target.module, phrase[0])).or_default().entry(&node.completion).or_default() += 1;
+                special.extend((branch.phrases.len() <= FEW_WAYS).then_some(phrase[0]));
             }
         }
-        let mut groups = BTreeMap::<_, Vec<Symbol>>::new();
-        for symbol in self.language.symbols() {
-            groups.entry((self.language.kind(symbol), moves.get(&symbol))).or_default().push(symbol);
-        }
+        special.retain(|&symbol| self.language.kind(symbol) == Kind::Mark);
         let commonest = |counts: BTreeMap<&Word, usize>| {
             let mut sequels: Vec<_> = counts.into_iter().collect();
             sequels.sort_by_key(|&(sequel, count)| (std::cmp::Reverse(count), sequel.len()));
             sequels.into_iter().map(|(sequel, _)| sequel.clone()).collect()
         };
-        Columns {
-            groups: groups.into_iter().map(|((kind, _), symbols)| (kind, symbols)).collect(),
+        Usage {
+            symbols: self.language.symbols().into_iter().map(|symbol| (symbol, self.language.kind(symbol))).collect(),
+            special,
             sequels: counts.into_iter().map(|(key, counts)| (key, commonest(counts))).collect(),
-            forks: places.iter().filter(|&&place| !self.is_inside_word(place)).count(),
+            forks: places.iter().filter(|&&place| self.is_fork(place)).count().max(1),
         }
     }
 
     /// Symbols that the state has no move on, each with a few likely completions.
-    pub(super) fn probes(&self, place: Place, columns: &Columns) -> Vec<Word> {
+    pub(super) fn probes(&self, place: Place, usage: &Usage) -> Vec<Word> {
         let (hypothesis, state) = (&self.hypothesis, &self.hypothesis.network[place]);
         let node = &hypothesis[place];
         let sequel = |step: &Move| &hypothesis[place.at(step.target)].completion;
-        let inside_word = self.is_inside_word(place);
-
-        // The symbol may be an extra one, stand for a known one, or join two of what came last.
-        let mut tails = vec![node.completion.clone()];
-        tails.extend(hypothesis.branches(place).first().map(|branch| hypothesis[branch.target].completion.clone()));
-        tails.extend(self.last_phrase(place).map(|last| [last, &node.completion].concat()));
-
         let mut ways = BTreeSet::new();
-        let mut kin = BTreeMap::<Kind, Vec<&Word>>::new();
-        for (symbol, step) in state.moves.iter().filter(|(_, step)| step.call.is_none()) {
-            kin.entry(self.language.kind(*symbol)).or_default().push(sequel(step));
-            let twins = self.language.twins(*symbol).into_iter().filter(|twin| !state.moves.contains_key(twin));
-            ways.extend(twins.map(|twin| [&[twin], &sequel(step)[..]].concat()));
+        let mut guess = |symbol: Symbol, tail: &[Symbol]| {
+            ways.extend((!state.moves.contains_key(&symbol)).then(|| [&[symbol], tail].concat()));
+        };
+
+        // A symbol may be one of a class. Try a few like it, and all once the class has shown itself.
+        let mut classes = BTreeMap::<(Kind, &Word), usize>::new();
+        for (&symbol, step) in state.moves.iter().filter(|(_, step)| step.call.is_none()) {
+            *classes.entry((self.language.kind(symbol), sequel(step))).or_default() += 1;
+            self.language.twins(symbol).into_iter().for_each(|twin| guess(twin, sequel(step)));
         }
-        for (kind, group) in &columns.groups {
-            let relatives = kin.get(kind).map_or(&[][..], Vec::as_slice);
-            if state.moves.contains_key(&group[0]) || inside_word && relatives.is_empty() && *kind != Kind::Mark {
+        let is_fork = self.is_fork(place);
+        for (&(kind, tail), &size) in &classes {
+            let is_class = size >= if kind == Kind::Mark { 4 } else if kind.is_rare() { 1 } else { 2 };
+            let is_kin = |other: Kind| other == kind || is_class && kind.is_rare() && other.is_rare();
+            let kin = usage.symbols.iter().filter(|(_, other)| is_kin(*other)).map(|&(symbol, _)| symbol);
+            let mut kin: Vec<Symbol> = kin.collect();
+            kin.sort_by_cached_key(|symbol| self.lot((&node.access, symbol)));
+            kin.into_iter().take(if is_class { usize::MAX } else { 1 }).for_each(|symbol| guess(symbol, tail));
+        }
+        if self.is_inside_word(place) {
+            return ways.into_iter().collect();
+        }
+
+        // Otherwise it may be an extra symbol, stand for a known one, or join two of what came last.
+        let main = hypothesis.branches(place).into_iter().next();
+        let replaced = main.as_ref().map(|branch| &hypothesis[branch.target].completion);
+        let joined = self.last_phrase(place).map(|last| [last, &node.completion].concat());
+        let mut first_of_kind = BTreeSet::new();
+        let mut symbols = usage.symbols.clone();
+        symbols.sort_by_cached_key(|(symbol, _)| self.lot((&node.access, symbol)));
+        for (symbol, kind) in symbols {
+            let is_special = usage.special.contains(&symbol);
+            let odds = usage.forks * if is_fork { 1 } else { 3 };
+            let is_drawn = !kind.is_rare() && self.lot((&node.access, symbol)) % odds < self.limits.probes * if self.is_thorough { 3 } else { 1 };
+            let stands_for_kind = is_fork && !state.moves.contains_key(&symbol) && first_of_kind.insert(kind);
+            if !(is_drawn || stands_for_kind || is_special && is_fork) {
                 continue;
             }
-            // Two members of a kind with one sequel look like part of a class.
-            let class = relatives.iter().find(|&sequel| relatives.iter().filter(|&other| other == sequel).count() > 1);
-            let count = if kind.is_rare() {
-                if kin.keys().any(|kind| kind.is_rare()) { group.len() } else { 1 }
-            } else if class.is_some() && *kind != Kind::Mark {
-                group.len()
-            } else if inside_word {
-                1
-            } else {
-                (group.len() * STATES_PER_SYMBOL).div_ceil(columns.forks)
-            };
-            let mut chosen = group.clone();
-            chosen.sort_by_cached_key(|symbol| self.lot((&node.access, symbol)));
-            for &symbol in chosen.iter().take(count) {
-                let own = columns.sequels.get(&(place.module, symbol)).into_iter().flatten().take(2);
-                let like_kin = class.or(relatives.first()).copied();
-                let all = tails.iter().chain(own).filter(|_| !inside_word || like_kin.is_none() && self.lot((&node.access, symbol)).is_multiple_of(4));
-                ways.extend(all.chain(like_kin).map(|tail| [&[symbol], &tail[..]].concat()));
+            let own = usage.sequels.get(&(place.module, symbol)).into_iter().flatten().take(2);
+            let is_likely = |tail: &&Word| !is_special || self.may_join(&[symbol], tail);
+            let is_class = main.as_ref().is_some_and(|branch| branch.phrases.len() > 1);
+            guess(symbol, &node.completion);
+            replaced.filter(|tail| is_class || is_likely(tail)).into_iter().for_each(|tail| guess(symbol, tail));
+            if !kind.is_rare() {
+                let joined = joined.iter().filter(|_| kind == Kind::Mark || state.accepting);
+                joined.filter(is_likely).chain(own.filter(|_| is_special)).for_each(|tail| guess(symbol, tail));
             }
         }
         ways.into_iter().collect()

@@ -5,7 +5,7 @@
 
 use super::calls::Definition;
 use super::hypothesis::Context;
-use super::{Flow, Interrupt, Language, Structure, Word};
+use super::{Flow, Interrupt, Learner, Word};
 use crate::dbg::{phase, trace};
 use crate::network::{ModuleId, Place, Symbol};
 
@@ -84,11 +84,28 @@ impl Pump {
                 pump
             })
         });
-        trimmed.chain(cut).filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
+        // Part of the opener or closer may be an ordinary phrase that happened to repeat with it.
+        let spans = |length: usize| (0..length).flat_map(move |start| (start + 1..=length).map(move |end| (start, end)));
+        let inner_open = spans(self.open.len()).map(|(start, end)| Pump {
+            before: [&self.before, &self.open[..start]].concat(),
+            open: self.open[start..end].to_vec(),
+            core: [&self.open[end..], &self.core].concat(),
+            ..self.clone()
+        });
+        let inner_close = spans(self.close.len()).map(|(start, end)| Pump {
+            core: [&self.core, &self.close[..start]].concat(),
+            close: self.close[start..end].to_vec(),
+            after: [&self.close[end..], &self.after].concat(),
+            ..self.clone()
+        });
+        let innermost = (1..self.open.len()).rev().flat_map(move |start| {
+            (1..self.close.len()).map(move |end| Pump { open: self.open[start..].to_vec(), close: self.close[..end].to_vec(), ..self.clone() })
+        });
+        trimmed.chain(innermost).chain(inner_open).chain(inner_close).chain(cut).filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
     }
 }
 
-impl<L: Language> Structure<L> {
+impl Learner<'_> {
     pub(super) fn pump_new_states(&mut self) -> Flow {
         while !self.unpumped.is_empty() {
             let place = self.unpumped.remove(0);
@@ -123,7 +140,7 @@ impl<L: Language> Structure<L> {
     fn suspected_pumps(&self, place: Place) -> Vec<Pump> {
         let (node, network) = (&self.hypothesis[place], &self.hypothesis.network);
         let parent = |place: &Place| self.hypothesis[*place].parent.map(|state| place.at(state));
-        let passed = node.tests.iter().filter(|(_, accepted)| *accepted).map(|(test, _)| test);
+        let passed = node.tests.iter().filter(|test| test.accepted).map(|test| &test.suffix);
         let mut pumps = Vec::new();
         for way in std::iter::once(&node.completion).chain(passed) {
             for ancestor in std::iter::successors(parent(&place), parent).take(LONGEST_OPENER) {
@@ -178,23 +195,31 @@ impl<L: Language> Structure<L> {
         }
         let outer = self.definitions[module.0].contexts[0].clone();
         for pump in [self.reduce(module, pump), pump.clone().widened()] {
-            // What fits both outside and inside the brackets is the natural phrase, unless the inside
-            // takes other things as well. Failing both, the callee swallows the start of the closer.
-            let shared = Some(pump.clone()).filter(|pump| !self.is_wider_inside(&outer, pump));
-            let inner = (0..=pump.close.len()).map(|length| pump.closing_later(length));
-            for pump in shared.into_iter().chain(inner) {
-                let contexts = vec![pump.context(&outer, 0), pump.context(&outer, 1)];
-                if self.definitions.iter().all(|known| known.contexts != contexts) {
-                    trace!(2, "MODULE M{} in M{}: {}", self.definitions.len(), module.0, [&pump.before, &pump.open, &pump.core, &pump.close, &pump.after].map(|w| self.language.show(w)).join(" | "));
-                    self.define(contexts, (0..=2).map(|depth| pump.inside(depth, depth)).collect());
-                    return Err(Interrupt::Rebuild);
-                }
+            // What fits both outside and inside the brackets is the natural phrase. The inside is a
+            // module too if it takes other things as well, or if the phrase alone has not helped. If
+            // that has not either, the callee swallows the start of the closer.
+            let is_new = self.define(&outer, &pump);
+            let mut inner = (0..=pump.close.len()).map(|length| pump.closing_later(length));
+            let needs_inner = !is_new || self.is_wider_inside(&outer, &pump);
+            if let Some(shared) = self.definitions.last_mut().filter(|_| is_new) {
+                shared.optional = needs_inner;
+            }
+            if needs_inner && inner.any(|pump| self.define(&outer, &pump)) || is_new {
+                return Err(Interrupt::Rebuild);
             }
         }
         Ok(())
     }
 
-    fn define(&mut self, contexts: Vec<Context>, mut phrases: Vec<Word>) {
+    /// Adds the module of what fits at the pump's first two depths, unless it is known.
+    fn define(&mut self, outer: &Context, pump: &Pump) -> bool {
+        let contexts = vec![pump.context(outer, 0), pump.context(outer, 1)];
+        if self.definitions.iter().any(|known| known.contexts == contexts) {
+            return false;
+        }
+        trace!(2, "MODULE M{}: {}", self.definitions.len(), [&outer.before, &pump.before, &pump.open, &pump.core, &pump.close, &pump.after].map(|w| self.language.show(w)).join(" | "));
+        let unclosed = contexts[0].narrowed(&pump.open, &[]);
+        let mut phrases: Vec<Word> = (0..=2).map(|depth| pump.inside(depth, depth)).collect();
         let module = ModuleId(self.definitions.len());
         phrases.retain(|phrase| !phrase.is_empty());
         for context in &contexts {
@@ -203,6 +228,9 @@ impl<L: Language> Structure<L> {
         self.definitions.push(Definition::new(contexts));
         phrases.iter().for_each(|phrase| self.add_opener(module, phrase));
         self.definitions[module.0].required = phrases;
+        let is_needed = !self.language.accepts(&unclosed.around(&[&pump.core]));
+        self.definitions[module.0].unclosed = is_needed.then_some(unclosed);
+        true
     }
 
     /// The smallest pump within this one that no module explains. The less there is around a

@@ -6,7 +6,7 @@
 //! binary search finds it. If the answer never changes, the run got stuck for want of a move.
 
 use super::hypothesis::Context;
-use super::{Flow, Interrupt, Language, Structure, Word};
+use super::{Flow, Interrupt, Learner, Word};
 use crate::bisect::last_before_change;
 use crate::dbg::phase;
 use crate::network::{Place, Run, Step, Symbol};
@@ -18,7 +18,7 @@ struct Moment<'w> {
     step: Step,
 }
 
-impl<L: Language> Structure<L> {
+impl Learner<'_> {
     /// Makes one change that the counterexample calls for. Returns false if it calls for none.
     pub(super) fn refine(&mut self, sentence: &[Symbol]) -> Flow<bool> {
         let _p = phase("refine");
@@ -69,14 +69,24 @@ impl<L: Language> Structure<L> {
         if rest.is_empty() {
             return false;
         }
-        let rest = self.short_continuation(run, rest);
-        let readers: Vec<Place> = run.readers(&self.hypothesis.network).collect();
         let mut outer = run.clone();
-        readers.into_iter().any(|place| {
+        let with_context = |place: Place| {
             let context = self.hypothesis.context(&outer);
             outer.stack.pop();
-            self.extend(place, &rest, &context)
-        })
+            (place, context)
+        };
+        let readers: Vec<(Place, Context)> = run.readers(&self.hypothesis.network).map(with_context).collect();
+        let before = self.hypothesis.access(run, 0);
+        let quick = readers.iter().flat_map(|(place, context)| {
+            self.rejoining_ways(*place, rest[0]).map(|way| [&way[..], &context.after].concat())
+        });
+        let holds = |way: &Word| {
+            let sentence = [&before[..], way].concat();
+            way.len() <= rest.len() && self.language.accepts(&sentence) && self.language.admits(&sentence)
+        };
+        let quick = { quick }.find(holds);
+        let rest = quick.unwrap_or_else(|| self.short_continuation(run, rest));
+        readers.iter().any(|(place, context)| self.extend(*place, &rest, context))
     }
 
     /// A short way to end the sentence from `run` that starts as `rest` does.
@@ -132,12 +142,16 @@ impl<L: Language> Structure<L> {
 
     /// The prefix `other` leads to the state of `run`, yet `rest` tells it from that state's access.
     fn separate(&mut self, run: &Run, other: &[Symbol], rest: &[Symbol]) -> Flow<bool> {
-        let rest = self.short_difference(run, other, rest);
-        if self.split(run.at, other, &rest, &self.hypothesis.context(run)) {
+        let short = self.short_difference(run, other, rest);
+        // Shrinking may leave only what the caller sees, so the module gets other chances too.
+        let context = self.hypothesis.context(run);
+        let ways = self.hypothesis.ways_out(run.at).into_iter().map(|way| [way, context.after.clone()].concat());
+        let mut endings = [short.clone(), rest.to_vec()].into_iter().chain(ways);
+        if endings.any(|ending| self.split(run.at, other, &ending, &context)) {
             return Ok(true);
         }
         // The module's own contexts see no difference, so one of the open calls is wrong.
-        self.blame_confusion(run, other, &rest)
+        self.blame_confusion(run, other, &short)
     }
 
     /// A short ending that still tells `other` from the access of the run's state.

@@ -2,15 +2,15 @@
 //!
 //! This file tests what the network accepts; [`super::probe`] tries what it rejects.
 
-use std::collections::BTreeSet;
-use std::hash::{BuildHasher, Hash};
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 
 use fastrand::Rng;
-use rustc_hash::FxBuildHasher;
 
 use super::hypothesis::{Context, Hypothesis};
-use super::{Flow, Interrupt, Language, Structure, Word};
+use super::{Flow, Interrupt, Learner, Word};
 use crate::dbg::phase;
+use crate::lot::lot;
 use crate::network::{ModuleId, Place, Symbol};
 
 /// Sentences are asked about in batches of this size: enough to keep workers busy, and few to lose
@@ -29,7 +29,7 @@ enum Aim {
     Discover,
 }
 
-impl<L: Language> Structure<L> {
+impl Learner<'_> {
     /// Corrects the counterexamples of the first search that finds any. Returns whether one did.
     pub(super) fn search(&mut self) -> Flow<bool> {
         let found = self.try_states(Aim::Test, Self::merges, "merges")? || self.try_states(Aim::Test, Self::calls, "calls")?;
@@ -45,8 +45,9 @@ impl<L: Language> Structure<L> {
         if self.try_states(Aim::Discover, |this, place| this.exchanged(place, &exchanges), "exchanges")? {
             return Ok(true);
         }
-        let columns = self.columns();
-        Ok(self.try_states(Aim::Discover, |this, place| this.probes(place, &columns), "probes")?
+        let usage = self.usage();
+        Ok(self.try_states(Aim::Discover, |this, place| this.probes(place, &usage), "probes")?
+            || self.is_thorough && { let suffixes = self.suffixes(); self.try_states(Aim::Test, |this, place| this.crossings(place, &suffixes), "cross")? }
             || self.try_states(Aim::Test, Self::paths, "paths")?
             || { let _p = phase("samples"); self.try_sentences(Aim::Test, self.samples())? })
     }
@@ -85,9 +86,8 @@ impl<L: Language> Structure<L> {
         }
     }
 
-    /// A number that is arbitrary, but the same in every build, so that answers are reused.
-    pub fn lot(&self, key: impl Hash) -> usize {
-        Rng::with_seed(FxBuildHasher.hash_one((self.seed, key))).u32(..) as usize
+    pub(super) fn lot(&self, key: impl Hash) -> usize {
+        lot(self.seed, key)
     }
 
     /// Each link that is a guess, followed by each way on from its target.
@@ -133,6 +133,31 @@ impl<L: Language> Structure<L> {
         cover
     }
 
+    /// For each module, every suffix that completes a state or has told two apart.
+    fn suffixes(&self) -> BTreeMap<ModuleId, BTreeSet<Word>> {
+        let mut suffixes = BTreeMap::<ModuleId, BTreeSet<Word>>::new();
+        for place in self.hypothesis.network.reachable() {
+            let node = &self.hypothesis[place];
+            let own = node.tests.iter().map(|test| &test.suffix).chain([&node.completion]);
+            suffixes.entry(place.module).or_default().extend(own.cloned().chain(self.hypothesis.ways_out(place)));
+        }
+        suffixes
+    }
+
+    /// Each branch with suffixes from all over its module. This finds what a merge hides: that a
+    /// prefix can go on in a way that the state it was merged with cannot.
+    fn crossings(&self, place: Place, suffixes: &BTreeMap<ModuleId, BTreeSet<Word>>) -> Vec<Word> {
+        const PER_BRANCH: usize = 24;
+        let mut ways = Vec::new();
+        for branch in self.hypothesis.branches(place) {
+            let phrase = branch.phrases[0];
+            let mut likely: Vec<&Word> = suffixes[&place.module].iter().filter(|suffix| self.may_join(phrase, suffix)).collect();
+            likely.sort_by_cached_key(|suffix| self.lot((&self.hypothesis[place].access, suffix)));
+            ways.extend(likely.into_iter().take(PER_BRANCH).map(|suffix| [phrase, suffix].concat()));
+        }
+        ways
+    }
+
     /// Each branch that is a guess, followed by every two choices.
     fn paths(&self, place: Place) -> Vec<Word> {
         let hypothesis = &self.hypothesis;
@@ -154,7 +179,7 @@ impl<L: Language> Structure<L> {
     }
 
     /// Sentences that between them put side by side most symbols that can be.
-    pub fn pairings(&self) -> Vec<Word> {
+    pub(super) fn list_pairings(&self) -> Vec<Word> {
         let mut sentences = self.through_states(|this, place| this.hypothesis.ways_out(place));
         sentences.extend(self.through_states(Self::merges));
         sentences.extend(self.through_states(Self::calls));

@@ -1,12 +1,17 @@
 //! Making words short before they are kept: short words make cheap, general tests.
 
-use super::{Language, Structure, Word};
+use std::ops::Range;
+
+use super::{Learner, Word};
 use crate::network::{ModuleId, Symbol};
 
 /// Words up to this length have every deletion tried, however unlikely.
 const SHORT: usize = 6;
 
-impl<L: Language> Structure<L> {
+const LONGEST_BRACKET: usize = 4;
+const MAX_UNWRAPPINGS: usize = 24;
+
+impl Learner<'_> {
     /// A word for which `holds` is still true and from which nothing more can be cut. The first
     /// `keep` symbols stay.
     pub(super) fn shrink(&self, word: &[Symbol], keep: usize, holds: impl Fn(&[Symbol]) -> bool) -> Word {
@@ -46,12 +51,16 @@ impl<L: Language> Structure<L> {
         spans.map(move |length| [left, &right[length..]].concat()).chain(replaced)
     }
 
-    /// The word without two symbols that can only go together, as brackets do.
+    /// The word without two spans that can only go together, as brackets do. The likeliest come first.
     fn unwrappings<'a>(&'a self, word: &'a [Symbol], keep: usize) -> impl Iterator<Item = Word> + 'a {
-        let loose = move |&index: &usize| self.may_join(&word[..index], &word[index + 1..]);
-        (keep..word.len()).filter(loose).flat_map(move |open| {
-            let without = move |close: usize| [&word[..open], &word[open + 1..close], &word[close + 1..]].concat();
-            (open + 2..word.len()).filter(loose).map(without)
-        })
+        let loose = move |span: &Range<usize>| self.may_join(&word[..span.start], &word[span.end..]);
+        let spans = move |from: usize, length: usize| (from..(word.len() + 1).saturating_sub(length)).map(move |start| start..start + length);
+        let lengths = (1..=LONGEST_BRACKET).flat_map(|length| [(1, length), (length + 1, 1)]);
+        let pairs = lengths.flat_map(move |(opener, closer)| {
+            spans(keep, opener).filter(loose).flat_map(move |open| {
+                spans(open.end + 1, closer).filter(loose).map(move |close| (open.clone(), close))
+            })
+        });
+        pairs.take(MAX_UNWRAPPINGS).map(|(open, close)| [&word[..open.start], &word[open.end..close.start], &word[close.end..]].concat())
     }
 }

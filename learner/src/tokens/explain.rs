@@ -22,14 +22,15 @@ impl TokenLearner<'_, '_> {
         let _p = phase("explain");
         let gaps = self.gaps();
         // Free text that a blank ends leaves that blank to the lexer, like a comment its line break.
-        let body = text[span.clone()].trim_end();
-        let terminator = text[span.start + body.len()..span.end].chars().next_back().filter(|_| {
-            !body.is_empty() && gaps.takes_junk(&text[..span.start + body.len()], &text[span.start + body.len()..])
-        });
+        let is_free = |&at: &usize| gaps.takes_junk(&text[..at], &text[at..]);
+        let body_end = span.start + text[span.clone()].trim_end().len();
+        let mut blanks = text[body_end..span.end].char_indices().rev().map(|(offset, _)| body_end + offset);
+        let end = blanks.find(is_free).filter(|_| body_end > span.start && !is_free(&span.end));
+        let terminator = end.and_then(|end| text[end..].chars().next());
         let mut site = gaps.padded_site(text, span.clone());
-        if let Some(terminator) = terminator {
-            span.end -= terminator.len_utf8();
-            site.after.insert(0, terminator);
+        if let Some(end) = end {
+            site.after.insert_str(0, &text[end..span.end]);
+            span.end = end;
         }
         let lexeme = &text[span.clone()];
         trace!(1, "EXPLAIN {lexeme:?} {terminator:?}");
@@ -49,8 +50,8 @@ impl TokenLearner<'_, '_> {
             self.add_pattern(pattern, role);
         } else if let Some(mutant) = mutants(lexeme).into_iter().find(is_single).or(is_free.then(|| lexeme.to_owned())) {
             if !self.extend_type(&site, lexeme, role) {
-                let home = self.strictest_site(site, lexeme, &mutant);
-                self.add_type(home, lexeme, role, terminator);
+                let sites = self.strict_sites(site, lexeme, &mutant);
+                self.add_type(sites, lexeme, role, terminator);
             }
         } else {
             self.add_literal(&site, lexeme, role);
@@ -85,6 +86,7 @@ impl TokenLearner<'_, '_> {
             return self.tour.site(gaps).filter(|_| self.tour.ignores(gaps, lexeme)).map(|home| (home, None));
         };
         if !self.tour.ignores(gaps, &terminator.to_string()) {
+            let terminator = if terminator == '\r' { '\n' } else { terminator };
             return self.tour.ignores_before(gaps, lexeme, terminator).then(|| (site.clone(), None));
         }
         let mut home = self.tour.site(gaps).filter(|_| self.tour.ignores(gaps, &format!("{lexeme}{terminator}")))?;
@@ -131,24 +133,26 @@ impl TokenLearner<'_, '_> {
         learned
     }
 
-    pub(super) fn add_type(&mut self, home: Site, lexeme: &str, role: Role, terminator: Option<char>) {
+    /// Learns a type at the first of its sites.
+    pub(super) fn add_type(&mut self, mut sites: Vec<Site>, lexeme: &str, role: Role, terminator: Option<char>) {
+        let home = sites.remove(0);
         let is_known = |known: &TokenType| known.learner.lexemes().home == home && known.learner.includes(lexeme);
         if self.types.len() >= MAX_TYPES || self.types.iter().any(is_known) {
             return;
         }
         trace!(1, "TYPE {lexeme:?} {role:?} at {home:?} ({} queries)", self.gaps().asker.queries());
         let learner = TypeLearner::new(self.gaps(), home, lexeme, self.seed);
-        self.types.push(TokenType { learner, role, terminator });
+        self.types.push(TokenType { automaton: learner.automaton(), learner, sites, role, terminator });
         self.refresh();
     }
 
     /// For the first type of words or numbers, the site in the examples that takes least besides it.
     /// In a list, say, two lexemes in a row would pass for one.
-    fn strictest_site(&self, site: Site, lexeme: &str, mutant: &str) -> Site {
+    fn strict_sites(&self, site: Site, lexeme: &str, mutant: &str) -> Vec<Site> {
         let gaps = self.gaps();
         let family = Family::of(gaps, &site, lexeme);
         if matches!(family, Family::Led(_)) || self.types.iter().any(|known| known.learner.lexemes().family == family) {
-            return site;
+            return vec![site];
         }
         let stranger = if family == Family::Word { "1" } else { "q" };
         let leniency = |site: &Site| {
@@ -169,8 +173,9 @@ impl TokenLearner<'_, '_> {
                 }
             }
         }
-        let strictest = (0..homes.len()).min_by_key(|&index| leniency(&homes[index]));
-        homes.swap_remove(strictest.unwrap_or(0))
+        homes.sort_by_cached_key(leniency);
+        homes.truncate(5);
+        homes
     }
 }
 

@@ -19,6 +19,11 @@ pub(super) fn is_inside_word(text: &str, at: usize) -> bool {
     text[..at].ends_with(is_word) && text[at..].starts_with(is_word)
 }
 
+/// The character, with all those of words made one.
+fn sort_of(c: Option<char>) -> Option<char> {
+    c.map(|c| if is_word(c) { 'q' } else { c })
+}
+
 /// The offsets between the characters of `text`.
 pub(super) fn inner_gaps(text: &str) -> impl DoubleEndedIterator<Item = usize> + '_ {
     text.char_indices().map(|(at, _)| at).filter(|&at| at > 0)
@@ -52,18 +57,26 @@ impl<'a, 'o> Gaps<'a, 'o> {
     /// The blank that the most gaps of the examples take as a boundary, and the share that do so of
     /// the gaps outside free text.
     pub fn measure(asker: &'a Asker<'o>, examples: &[&str]) -> (Gaps<'a, 'o>, f64) {
-        const SAMPLE: usize = 40;
+        const SAMPLE: usize = 60;
         let all = examples.iter().flat_map(|&text| {
             inner_gaps(text).filter(|&at| !is_inside_word(text, at)).map(|at| text.split_at(at))
         });
-        let all: Vec<(&str, &str)> = all.collect();
+        // A few gaps between each two kinds of character, so that common ones do not crowd out the rest.
+        let mut seen = std::collections::BTreeMap::new();
+        let is_fresh = |(before, after): &(&str, &str)| {
+            let count = seen.entry((sort_of(before.chars().next_back()), sort_of(after.chars().next()))).or_insert(0);
+            *count += 1;
+            *count <= 2
+        };
+        let all: Vec<(&str, &str)> = all.filter(is_fresh).collect();
         let mut sample: Vec<(&str, &str)> = all.iter().copied().step_by(all.len().div_ceil(SAMPLE).max(1)).collect();
         let mut best = (Gaps { asker, spacer: ' ' }, 0.0);
+        let solid = (all.len().min(SAMPLE) / 4).min(8);
         sample.retain(|(before, after)| !best.0.takes_junk(before, after));
         for spacer in [' ', '\n', '\t'] {
             let gaps = Gaps { asker, spacer };
             let boundaries = sample.iter().filter(|(before, after)| gaps.takes_spacer(before, after));
-            let share = boundaries.count() as f64 / sample.len().max(1) as f64;
+            let share = boundaries.count() as f64 / sample.len().max(solid).max(1) as f64;
             if share > best.1 {
                 best = (gaps, share);
             }
@@ -140,11 +153,10 @@ impl Tour {
         let mut seen = std::collections::BTreeSet::new();
         let mut cut = |text: &str| {
             // One gap between each two kinds of character is enough.
-            let kind = |c: Option<char>| c.map(|c| if is_word(c) { 'q' } else { c });
             let (mut pieces, mut start) = (Vec::new(), 0);
             for at in inner_gaps(text).filter(|&at| !is_inside_word(text, at)) {
                 let (before, after) = text.split_at(at);
-                let key = (kind(before.trim_end().chars().next_back()), kind(after.trim_start().chars().next()));
+                let key = (sort_of(before.trim_end().chars().next_back()), sort_of(after.trim_start().chars().next()));
                 if !before.trim().is_empty() && !after.trim().is_empty() && seen.insert(key) && gaps.is_boundary(before, after) {
                     pieces.push(text[std::mem::replace(&mut start, at)..at].to_owned());
                 }
@@ -165,7 +177,7 @@ impl Tour {
     pub fn ignores_before(&self, gaps: Gaps, text: &str, terminator: char) -> bool {
         let mut places = self.0.iter().flat_map(|pieces| {
             let whole = pieces.concat();
-            let ends: Vec<usize> = whole.match_indices(terminator).map(|(at, _)| at).collect();
+            let ends: Vec<usize> = whole.match_indices(terminator).map(|(at, _)| whole[..at].trim_end().len()).filter(|&at| whole[at..].starts_with(terminator)).collect();
             ends.into_iter().map(move |at| Site::new(&whole[..at], &whole[at..]))
         });
         let spaced = format!("{}{text}", gaps.spacer);

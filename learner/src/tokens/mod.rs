@@ -32,18 +32,22 @@ use crate::network::{Network, Symbol, Terminals};
 use crate::route::Route;
 use crate::structure::{Limits, Structure, force};
 use crate::{Options, Stage};
-use gaps::{Gaps, Tour, is_word};
+use automaton::Automaton;
+use gaps::{Gaps, Site, Tour, is_word};
 use lexicon::{Lexicon, Token};
 use sentences::Sentences;
 use types::TypeLearner;
 
-const LIMITS: Limits = Limits { states: 500, modules: 24 };
+const LIMITS: Limits = Limits { states: 500, modules: 24, probes: 200 };
 
 /// How often the survey may change the lexicon.
 const MAX_SURVEYS: usize = 40;
 
 struct TokenType<'a, 'o> {
     learner: TypeLearner<'a, 'o>,
+    automaton: Automaton,
+    /// A few more sites that take the type.
+    sites: Vec<Site>,
     role: Role,
     /// The character that must end it, even at the end of the input.
     terminator: Option<char>,
@@ -113,6 +117,15 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
         self.structure.language.lexicon.set_blanks(&self.blanks);
     }
 
+    /// Whether a word may be a name, as most of the sites of some type say.
+    fn is_soft(&self, word: &str) -> bool {
+        self.types.iter().any(|known| {
+            let sites = known.sites.iter().chain([&known.learner.lexemes().home]);
+            let (yes, no): (Vec<_>, Vec<_>) = sites.filter(|_| known.automaton.accepts(word)).partition(|site| self.gaps().fits(site, word));
+            known.role != Role::Trivia && yes.len() > no.len()
+        })
+    }
+
     /// Makes literals of the words that a type's home has refused.
     fn adopt_reserved_words(&mut self) {
         for index in 0..self.types.len() {
@@ -142,14 +155,20 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
                 }
             }
         }
-        let automaton = |known: &TokenType| {
-            let automaton = known.learner.automaton();
-            (known.terminator.into_iter().fold(automaton, |automaton, end| automaton.terminated(end)), known.role)
-        };
-        let types: Vec<_> = self.types.iter().map(automaton).collect();
+        for known in &mut self.types {
+            known.automaton = known.terminator.into_iter().fold(known.learner.automaton(), Automaton::terminated);
+        }
+        let types: Vec<_> = self.types.iter().map(|known| (known.automaton.clone(), known.role)).collect();
         let spacer = self.gaps().spacer;
         if self.structure.language.lexicon.set_types(&types, spacer) {
             self.structure.revise();
+        }
+        for symbol in self.lexicon().symbols().to_vec() {
+            let token = &self.lexicon()[symbol];
+            if token.role == Role::Global && token.literal().is_some_and(|word| word.contains(is_word) && self.is_soft(word)) {
+                trace!(1, "SOFT {:?}", token.literal());
+                self.change(symbol, |token| token.role = Role::Contextual);
+            }
         }
     }
 
@@ -179,18 +198,24 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
 }
 
 impl Route for TokenLearner<'_, '_> {
-    fn preview(&mut self, examples: &[&str]) {
+    fn preview(&mut self, examples: &[&str]) -> bool {
         let _p = phase("preview");
-        self.tour = Tour::new(self.gaps(), examples);
-        self.find_blanks();
-        for example in examples {
-            self.read_accepted(example);
+        if self.blanks.ranges().is_empty() {
+            self.tour = Tour::new(self.gaps(), examples);
+            self.find_blanks();
         }
+        let unread = examples.iter().filter(|example| self.read_accepted(example).is_none());
+        let tolerated = 1 + examples.len() / 8;
+        unread.take(tolerated + 1).count() <= tolerated
     }
 
     fn teach(&mut self, text: &str) {
         self.learn_from(text);
         self.structure.absorb();
+    }
+
+    fn deepen(&mut self) {
+        self.structure.intensify();
     }
 
     fn explore(&mut self) {

@@ -50,16 +50,23 @@ impl TokenLearner<'_, '_> {
         let _p = phase("reconcile");
         let mut text = text.to_owned();
         for _ in 0..text.len() + 8 {
-            let before = (self.lexicon().version, text.len());
+            let before = (self.lexicon().version, text.clone());
             match self.lexicon().lex(&text) {
                 Err(at) => self.explain_at(&mut text, at),
-                Ok(lexemes) if self.find_keywords(&text, &lexemes) || self.cut_literal(&mut text, &lexemes) => {}
+                Ok(lexemes) if self.find_keywords(&text, &lexemes) || self.replace_literal(&mut text, &lexemes) => {}
                 Ok(lexemes) => match self.culprit(&text, &lexemes) {
-                    None => return Some(self.lexicon().word(&lexemes)),
+                    None => {
+                        // Spelled afresh, the text may no longer need one of its literals.
+                        let word = self.lexicon().word(&lexemes);
+                        if self.structure.language.accepts(&word) {
+                            return Some(word);
+                        }
+                        text = self.structure.language.render(&word);
+                    }
                     Some(culprit) => self.admit(culprit, &mut text),
                 },
             }
-            if before == (self.lexicon().version, text.len()) || self.gaps().asker.is_halted() {
+            if before.0 == self.lexicon().version && before.1 == text || self.gaps().asker.is_halted() {
                 break;
             }
         }
@@ -135,11 +142,16 @@ impl TokenLearner<'_, '_> {
         }
     }
 
-    /// Cuts the first literal that the oracle reads as two symbols here.
-    fn cut_literal(&mut self, text: &mut String, lexemes: &[Lexeme]) -> bool {
-        let mut seams = lexemes.iter().filter_map(|lexeme| Some(lexeme.span.start + self.structure.language.seam(lexeme.symbol)?));
-        let seam = seams.find(|&at| self.gaps().is_boundary(&text[..at], &text[at..]));
-        seam.inspect(|&at| self.cut(text, at)).is_some()
+    /// Replaces the first literal that the oracle does not read as one here, and makes it contextual.
+    fn replace_literal(&mut self, text: &mut String, lexemes: &[Lexeme]) -> bool {
+        let mut replacements = lexemes.iter().filter_map(|lexeme| {
+            let stand_in = self.structure.language.stand_in(lexeme.symbol)?;
+            Some((lexeme.symbol, [&text[..lexeme.span.start], &stand_in, &text[lexeme.span.end..]].concat()))
+        });
+        let Some((symbol, replaced)) = replacements.find(|(_, replaced)| self.gaps().asker.accepts(replaced)) else { return false };
+        self.change(symbol, |token| token.role = Role::Contextual);
+        *text = replaced;
+        true
     }
 
     /// Tries each new word at the home of its type, which shows keywords that stand where names do.
@@ -305,7 +317,7 @@ impl TokenLearner<'_, '_> {
             self.add_pattern(Pattern::Literal { text: lexeme.to_owned(), any_case: false }, Role::Global);
         } else {
             let count = self.types.len();
-            self.add_type(site, &culprit.canonical, Role::Global, None);
+            self.add_type(vec![site], &culprit.canonical, Role::Global, None);
             if let Some(new) = self.types.get_mut(count) {
                 new.learner.teach(lexeme);
                 self.refresh();

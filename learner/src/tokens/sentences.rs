@@ -49,25 +49,29 @@ impl Sentences<'_, '_> {
         Site { before: self.join(&[before, &[""]].concat()), after: self.join(&[&[""], after].concat()) }
     }
 
-    /// Where a literal of marks could be cut into other symbols.
-    pub fn seam(&self, symbol: Symbol) -> Option<usize> {
-        let literal = self.lexicon[symbol].literal().filter(|text| !text.contains(is_word))?;
-        let (_, seam) = self.lexicon.longest(literal, |other| other != symbol && !self.lexicon.is_trivia(other))?;
-        self.lexicon.lex(&literal[seam..]).is_ok().then_some(seam)
+    /// What a literal would be if it were not a token: a name, or two tokens with a blank between.
+    pub fn stand_in(&self, symbol: Symbol) -> Option<String> {
+        let literal = self.lexicon[symbol].literal()?;
+        let (other, length) = self.lexicon.longest(literal, |other| other != symbol && !self.lexicon.is_trivia(other))?;
+        if length == literal.len() {
+            let is_soft = self.lexicon[symbol].role == Role::Contextual;
+            return self.lexicon[other].witnesses.iter().rev().nth(1).filter(|_| is_soft).cloned();
+        }
+        let (head, tail) = literal.split_at(length);
+        (!literal.contains(is_word) && self.lexicon.lex(tail).is_ok()).then(|| self.join(&[head, tail]))
     }
 
-    /// Whether the oracle reads the text as these symbols, as far as the lexicon can tell.
-    fn is_faithful(&self, word: &[Symbol], text: &str) -> bool {
-        let lexemes = self.spell(word);
-        // A contextual literal that may be cut in two is not itself in this place.
-        let is_cut = |index: usize| {
-            let seam = self.seam(word[index]).map(|seam| lexemes[index].split_at(seam));
-            seam.is_some_and(|(head, tail)| {
-                self.gaps.asker.accepts(&self.join(&[&lexemes[..index], &[head, tail], &lexemes[index + 1..]].concat()))
+    /// Whether each contextual literal of an accepted word is needed. Where its stand-in will do, the
+    /// oracle does not read it as that literal.
+    fn needs_its_literals(&self, word: &[Symbol]) -> bool {
+        let mut contextual = (0..word.len()).filter(|&index| self.lexicon[word[index]].role == Role::Contextual);
+        contextual.all(|index| {
+            self.stand_in(word[index]).is_none_or(|stand_in| {
+                let mut lexemes = self.spell(word);
+                lexemes[index] = &stand_in;
+                !self.gaps.asker.accepts(&self.join(&lexemes))
             })
-        };
-        let contextual = |&index: &usize| self.lexicon[word[index]].role == Role::Contextual;
-        self.gaps.asker.accepts(text) && !(0..word.len()).filter(contextual).any(is_cut)
+        })
     }
 
     /// The text for a word, unless the lexer would read that as other symbols.
@@ -93,7 +97,7 @@ impl Language for Sentences<'_, '_> {
     }
 
     fn accepts(&self, word: &[Symbol]) -> bool {
-        self.question(word).is_some_and(|text| self.is_faithful(word, &text))
+        self.question(word).is_some_and(|text| self.gaps.asker.accepts(&text) && self.needs_its_literals(word))
     }
 
     fn prefetch(&self, words: &[Word]) {
@@ -103,7 +107,7 @@ impl Language for Sentences<'_, '_> {
     /// The literals and cells that a type could be mistaken for: a keyword may be a name as well.
     fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
         let Some(automaton) = self.lexicon[symbol].automaton() else { return Vec::new() };
-        self.symbols().into_iter().filter(|&other| other != symbol && automaton.accepts(&self.lexicon[other].witnesses[0])).collect()
+        self.symbols().into_iter().filter(|&other| other != symbol && self.lexicon[other].role != Role::Contextual && automaton.accepts(&self.lexicon[other].witnesses[0])).collect()
     }
 
     fn is_halted(&self) -> bool {

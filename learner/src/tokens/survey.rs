@@ -31,7 +31,7 @@ impl TokenLearner<'_, '_> {
                 let is_own = |word: &&String| token.automaton().is_some_and(|automaton| automaton.accepts(word));
                 let words = self.words.iter().filter(is_own).cloned().collect();
                 for (mut members, count) in [(token.cover.clone(), 2 * PER_SITE), (misses, PER_SITE), (words, PER_SITE)] {
-                    members.sort_by_cached_key(|member| self.structure.lot((&site.before, member)));
+                    members.sort_by_cached_key(|member| crate::lot::lot(self.seed, (&site.before, member)));
                     texts.extend(members.iter().take(count).map(|member| site.fill(member)));
                 }
             }

@@ -8,7 +8,7 @@ use super::gaps::{Gaps, Site, inner_gaps, is_inside_word, is_word};
 use crate::characters::{CharacterLearner, Texts};
 use crate::structure::Limits;
 
-const LIMITS: Limits = Limits { states: 150, modules: 0 };
+const LIMITS: Limits = Limits { states: 150, modules: 0, probes: 16 };
 
 /// How a lexeme starts. A type keeps to one family, however many its site would take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +119,10 @@ impl Lexemes<'_, '_> {
     }
 
     fn is_single(&self, text: &str) -> bool {
+        if self.open_ended {
+            let mut breaks = inner_gaps(text).filter(|&at| text[..at].ends_with(|c: char| c != ' ' && (c.is_whitespace() || c.is_control())));
+            return breaks.all(|at| self.gaps.is_free_at(&self.home, text, at));
+        }
         let may_split = |&at: &usize| match self.family {
             // Free text is costly to test everywhere, and can only split after a whole lexeme.
             Family::Led(_) => !is_inside_word(text, at) && self.fits(&text[..at]),
@@ -146,7 +150,7 @@ impl Texts for Lexemes<'_, '_> {
         let ends_alike = || self.gaps.is_free_at(&self.home, text, text.len()) == self.open_ended;
         // A closed lexeme that ends as the seed does is closed too, which saves asking.
         let plainly_closed = !self.open_ended && (text.chars().all(is_word) || text.chars().next_back() == self.seed.chars().next_back());
-        self.has_family(text) && (plainly_closed || ends_alike()) && (self.open_ended || self.is_single(text))
+        self.has_family(text) && (plainly_closed || ends_alike()) && self.is_single(text)
     }
 
     fn is_halted(&self) -> bool {
