@@ -20,7 +20,11 @@
 mod automaton;
 mod check;
 pub mod decide;
+#[cfg(feature = "diagram")]
+pub mod diagram;
 mod error;
+#[cfg(feature = "export")]
+pub mod export;
 pub mod interpret;
 pub mod limits;
 mod model;

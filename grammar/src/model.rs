@@ -160,12 +160,7 @@ impl Expr {
 
     /// This expression and all those within it, in the order in which they are written.
     pub fn preorder(&self) -> impl Iterator<Item = &Expr> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            let next = pending.pop()?;
-            pending.extend(next.children().iter().rev());
-            Some(next)
-        })
+        preorder(self, Expr::children)
     }
 
     /// Calls `change` on each expression in the order of [`Expr::preorder`].
@@ -195,4 +190,14 @@ impl Pattern {
     pub fn is_delimited(&self) -> bool {
         matches!(self, Pattern::Nested { .. } | Pattern::Counted { .. })
     }
+}
+
+/// Walks a tree without recursion, parents first.
+pub(crate) fn preorder<T>(root: &T, children: fn(&T) -> &[T]) -> impl Iterator<Item = &T> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        pending.extend(children(next).iter().rev());
+        Some(next)
+    })
 }

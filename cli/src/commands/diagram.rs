@@ -1,11 +1,37 @@
 //! `ostend diagram`.
 
-use crate::outcome::{Error, Outcome};
+use std::path::PathBuf;
+
+use ostend_grammar::diagram;
+
+use crate::outcome::{Outcome, Status};
+use crate::{files, grammar_file};
 
 /// Draw a grammar as railroad diagrams
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  ostend diagram json.ostend -o json.html
+  ostend diagram json.ostend -o json.svg")]
+pub struct Args {
+    /// The grammar file
+    grammar: PathBuf,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write one SVG picture instead of an HTML page, as for a file whose name ends in .svg
+    #[arg(long)]
+    svg: bool,
+}
 
-pub fn run(_args: &Args) -> Outcome {
-    Err(Error::message("`diagram` is not built yet"))
+pub fn run(args: &Args) -> Outcome {
+    let checked = grammar_file::load(&args.grammar)?;
+    let output = args.output.as_deref();
+    let extension = output.and_then(|path| path.extension());
+    let text = if args.svg || extension.is_some_and(|it| it.eq_ignore_ascii_case("svg")) {
+        diagram::svg(&checked)
+    } else {
+        diagram::html(&checked, &args.grammar.file_stem().unwrap_or_default().to_string_lossy())
+    };
+    files::write_output(output, &text)?;
+    Ok(Status::Yes)
 }

@@ -1,11 +1,46 @@
 //! `ostend export`.
 
-use crate::outcome::{Error, Outcome};
+use std::path::PathBuf;
 
-/// Write a grammar in another tool's notation
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ostend_grammar::export::{ExportError, Format, export};
+
+use crate::outcome::{Error, Outcome, Status};
+use crate::{files, grammar_file};
+
+/// Write a grammar in another tool's notation, with the same language
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  ostend export json.ostend --format pest -o json.pest
+  ostend export json.ostend --format antlr4 -o Json.g4")]
+pub struct Args {
+    /// The grammar file
+    grammar: PathBuf,
+    /// The notation
+    #[arg(long, ignore_case = true, value_parser = format())]
+    format: Format,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
-pub fn run(_args: &Args) -> Outcome {
-    Err(Error::message("`export` is not built yet"))
+fn format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.map(Format::name)).try_map(|name| {
+        let is_named = |format: &Format| format.name().eq_ignore_ascii_case(&name);
+        Format::ALL.into_iter().find(is_named).ok_or("unknown format")
+    })
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let checked = grammar_file::load(&args.grammar)?;
+    let output = args.output.as_deref().filter(|path| !files::is_standard_stream(path));
+    // ANTLR wants a grammar to be named after its file.
+    let stem = output.and_then(|path| path.file_stem());
+    let name = stem.map_or("Exported".into(), |stem| stem.to_string_lossy());
+    let text = export(&checked, args.format, &name).map_err(|error| match (&error, output) {
+        (ExportError::Name(_), Some(output)) => Error::file(output, error),
+        _ => Error::file(&args.grammar, error),
+    })?;
+    files::write_output(output, &text)?;
+    Ok(Status::Yes)
 }

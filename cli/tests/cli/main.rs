@@ -2,6 +2,7 @@
 
 mod examples;
 mod fit;
+mod grammar_tools;
 mod learning;
 mod long_runs;
 mod oracles;

@@ -1,13 +1,13 @@
 //! Splits the alphabet into sets of characters that behave alike.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use super::{Budget, PatternError};
 
 /// The coarsest disjoint sets of which each given class is a union.
-pub(super) struct Atoms {
+pub(crate) struct Atoms {
     /// Runs of characters in order, each with its atom. Characters of no class are left out.
     pub runs: Vec<(ClassUnicodeRange, usize)>,
     /// The characters of each atom. Atoms are in the order of their lowest character.
@@ -64,6 +64,15 @@ impl Atoms {
         let members = members.collect();
         Ok(Self { runs, sets: sets.into_iter().map(ClassUnicode::new).collect(), members })
     }
+
+    /// Gathers moves on atoms into one class for each target.
+    pub fn edges(&self, moves: &[(usize, usize)]) -> Vec<(ClassUnicode, usize)> {
+        let mut ranges: BTreeMap<usize, Vec<ClassUnicodeRange>> = BTreeMap::new();
+        for &(atom, target) in moves {
+            ranges.entry(target).or_default().extend(self.sets[atom].iter());
+        }
+        ranges.into_iter().map(|(target, ranges)| (ClassUnicode::new(ranges), target)).collect()
+    }
 }
 
 /// The next code point that is no surrogate.
@@ -73,7 +82,7 @@ fn after(c: char) -> u32 {
 
 /// Numbers distinct classes in the order in which they are met.
 #[derive(Default)]
-pub(super) struct Classes {
+pub(crate) struct Classes {
     pub list: Vec<ClassUnicode>,
     ids: HashMap<Vec<(char, char)>, usize>,
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+use regex_syntax::hir::ClassUnicode;
 
 use super::atoms::Atoms;
-use super::minimize::{Row, blocks};
+use super::minimize::{Row, minimize};
 use super::nfa::{MATCH, Nfa, Step};
 use super::{Budget, PatternError};
 use crate::{Pattern, limits};
@@ -40,22 +40,15 @@ impl CharDfa {
         if rows[0].accepting {
             return Err(PatternError::Empty);
         }
-        let block_of = blocks(&rows);
-        let mut ids = HashMap::from([(block_of[0].ok_or(PatternError::Nothing)?, 0)]);
-        let mut pending = VecDeque::from([0]);
+        let rows = minimize(&rows, 0);
+        if rows[0].moves.is_empty() {
+            return Err(PatternError::Nothing);
+        }
         let mut states = Vec::new();
-        while let Some(row) = pending.pop_front() {
-            let mut edges: BTreeMap<usize, Vec<ClassUnicodeRange>> = BTreeMap::new();
-            for &(atom, target) in &rows[row].moves {
-                let Some(block) = block_of[target] else { continue };
-                let fresh = ids.len();
-                let id = *ids.entry(block).or_insert(fresh);
-                pending.extend((id == fresh).then_some(target));
-                budget.spend(atoms.sets[atom].ranges().len())?;
-                edges.entry(id).or_default().extend(atoms.sets[atom].iter());
-            }
-            let edges = edges.into_iter().map(|(id, set)| (ClassUnicode::new(set), id)).collect();
-            states.push(CharDfaState { accepting: rows[row].accepting, edges });
+        for row in rows {
+            budget
+                .spend(row.moves.iter().map(|&(atom, _)| atoms.sets[atom].ranges().len()).sum())?;
+            states.push(CharDfaState { accepting: row.accepting, edges: atoms.edges(&row.moves) });
         }
         Ok(Self { states })
     }
@@ -123,10 +116,10 @@ fn determinize(
 
 /// Describes each state that can be reached from `start`. States are numbered as `describe`
 /// asks for their numbers.
-pub(super) fn explore<S: Clone + Eq + std::hash::Hash, R>(
+pub(crate) fn explore<S: Clone + Eq + std::hash::Hash, R, E: From<PatternError>>(
     start: S,
-    mut describe: impl FnMut(&S, &mut dyn FnMut(S) -> usize) -> Result<R, PatternError>,
-) -> Result<Vec<R>, PatternError> {
+    mut describe: impl FnMut(&S, &mut dyn FnMut(S) -> usize) -> Result<R, E>,
+) -> Result<Vec<R>, E> {
     let mut ids = HashMap::from([(start.clone(), 0)]);
     let mut pending = VecDeque::from([start]);
     let mut rows = Vec::new();
@@ -139,7 +132,7 @@ pub(super) fn explore<S: Clone + Eq + std::hash::Hash, R>(
             })
         })?);
         if ids.len() > limits::STATES {
-            return Err(PatternError::TooLarge);
+            return Err(PatternError::TooLarge.into());
         }
     }
     Ok(rows)

@@ -1,16 +1,38 @@
 //! Hopcroft's minimisation, for automata in which moves may be missing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// A state of a deterministic automaton over atoms.
-pub(super) struct Row {
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Row {
     pub accepting: bool,
     /// Each atom that has a move, with its target.
     pub moves: Vec<(usize, usize)>,
 }
 
+/// The minimal automaton for what `rows` match from `start`, numbered breadth first. Equal
+/// languages give equal rows; the empty language gives one row without moves.
+pub(crate) fn minimize(rows: &[Row], start: usize) -> Vec<Row> {
+    let block_of = blocks(rows);
+    let mut ids = HashMap::from([(block_of[start], 0)]);
+    let mut representatives = vec![start];
+    let mut minimal = Vec::new();
+    while let Some(&state) = representatives.get(minimal.len()) {
+        let live = rows[state].moves.iter().filter(|&&(_, target)| block_of[target].is_some());
+        let moves = live.map(|&(atom, target)| {
+            let id = ids.entry(block_of[target]).or_insert_with(|| {
+                representatives.push(target);
+                representatives.len() - 1
+            });
+            (atom, *id)
+        });
+        minimal.push(Row { accepting: rows[state].accepting, moves: moves.collect() });
+    }
+    minimal
+}
+
 /// Gives equivalent states the same number, and none to those that lead to no match.
-pub(super) fn blocks(rows: &[Row]) -> Vec<Option<usize>> {
+fn blocks(rows: &[Row]) -> Vec<Option<usize>> {
     let mut incoming = vec![Vec::new(); rows.len()];
     for (source, row) in rows.iter().enumerate() {
         row.moves.iter().for_each(|&(atom, target)| incoming[target].push((atom, source)));

@@ -1,9 +1,9 @@
 //! The one automaton that defines a grammar's tokens.
 
-mod atoms;
-mod char_dfa;
-mod minimize;
-mod nfa;
+pub(crate) mod atoms;
+pub(crate) mod char_dfa;
+pub(crate) mod minimize;
+pub(crate) mod nfa;
 mod product;
 mod scan;
 
@@ -65,17 +65,17 @@ pub(crate) fn partition(classes: &[ClassUnicode]) -> Option<Vec<ClassUnicode>> {
 }
 
 /// The steps left for building an automaton, which bound both time and memory.
-struct Budget(usize);
+pub(crate) struct Budget(usize);
 
 impl Budget {
     /// What it costs to look up and store one move.
-    const MOVE: usize = 8;
+    pub const MOVE: usize = 8;
 
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(limits::AUTOMATON_STEPS)
     }
 
-    fn spend(&mut self, steps: usize) -> Result<(), PatternError> {
+    pub fn spend(&mut self, steps: usize) -> Result<(), PatternError> {
         self.0 = self.0.checked_sub(steps).ok_or(PatternError::TooLarge)?;
         Ok(())
     }

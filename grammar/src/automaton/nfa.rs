@@ -170,7 +170,7 @@ fn parse(regex: &str) -> Result<Hir, PatternError> {
 }
 
 /// A class of bytes holds only ASCII here, since the parser refuses all that is not UTF-8.
-fn unicode(class: &Class) -> ClassUnicode {
+pub(crate) fn unicode(class: &Class) -> ClassUnicode {
     match class {
         Class::Unicode(class) => class.clone(),
         Class::Bytes(class) => class.to_unicode_class().unwrap_or_else(ClassUnicode::empty),

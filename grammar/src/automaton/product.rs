@@ -39,7 +39,7 @@ pub(super) fn build(dfas: &[CharDfa], budget: &mut Budget) -> Result<Vec<ByteSta
 
     let mut states = vec![DEAD];
     let start: Vec<(usize, usize)> = (0..dfas.len()).map(|token| (token, 0)).collect();
-    let rows = explore(start, |parts, id_of| {
+    let rows = explore(start, |parts, id_of| -> Result<_, PatternError> {
         let mut state = DEAD;
         let mut targets: BTreeMap<usize, Vec<(usize, usize)>> = BTreeMap::new();
         for &(token, at) in parts {

@@ -21,6 +21,8 @@ const FAILURES: u32 = 300;
 pub(super) enum Style {
     /// The plainest text of each token, and trivia only where it is needed.
     Plain,
+    /// The plainest text of each token, and the plainest trivia between tokens.
+    Neat,
     /// Any text, and trivia only where it is needed.
     Dense,
     /// The plainest trivia between tokens.
@@ -78,14 +80,14 @@ pub(super) struct Derivation<'s, 'g> {
     top: Option<usize>,
     /// The lexeme that each call keeps in each slot, latest last.
     kept: Vec<((usize, usize), usize)>,
-    /// The leaves derived so far.
+    /// The nodes derived so far.
     passed: Vec<NodeId>,
     /// Bytes that earlier nodes had no use for.
     unspent: u64,
 }
 
 impl<'s, 'g> Derivation<'s, 'g> {
-    /// A sample and the leaves that it passes, unless the attempt gets stuck.
+    /// A sample and the nodes that it passes, unless the attempt gets stuck.
     pub fn run(sampler: &'s mut Sampler<'g>, wish: &'s Wish) -> Option<(Sample, Vec<NodeId>)> {
         let root = Frame {
             node: wish.start,
@@ -163,6 +165,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
             self.top = frame.under;
             frame.spare = frame.spare.saturating_add(std::mem::take(&mut self.unspent));
             self.text.work += 1;
+            self.passed.push(frame.node);
             match &checked.node(frame.node).kind {
                 _ if self.text.work > WORK => return None,
                 &NodeKind::Token(token) => {
@@ -209,7 +212,6 @@ impl<'s, 'g> Derivation<'s, 'g> {
     }
 
     fn read(&mut self, frame: Frame, token: TokenId, echo: Option<String>) -> Option<()> {
-        self.passed.push(frame.node);
         self.unspent = frame.spare;
         (!self.forbidden.contains(token) && self.write(token, echo)).then_some(())
     }
@@ -241,7 +243,6 @@ impl<'s, 'g> Derivation<'s, 'g> {
     }
 
     fn sequence(&mut self, frame: Frame, parts: &[NodeId]) {
-        self.passed.extend(parts.is_empty().then_some(frame.node));
         let plan = &self.sampler.plan;
         let mut takers = parts.iter().filter(|&&part| plan.room(part) > 0).count() as u64;
         let mut spare = frame.spare;

@@ -46,7 +46,7 @@ pub struct Sampler<'g> {
     /// The trivia, plainest first.
     trivia: Vec<TokenId>,
     plan: Plan,
-    /// For each node, whether it is a leaf that some sample has passed.
+    /// For each node, whether some sample has passed it.
     passed: Vec<bool>,
     /// The position in [`Plan::leaves`] of the next leaf to aim at. It wraps round.
     turn: usize,
@@ -166,6 +166,25 @@ impl<'g> Sampler<'g> {
         found.map(|(sample, _)| sample.text).min_by_key(String::len)
     }
 
+    /// A short phrase of a rule that shows its structure, in plain tokens.
+    pub fn typical(&mut self, rule: RuleId) -> Option<String> {
+        let wish = Wish {
+            start: self.checked.body(rule),
+            spare: 10,
+            route: Vec::new(),
+            style: Style::Neat,
+        };
+        let found =
+            (0..12).map_while(|_| self.persist(ATTEMPTS, |this, _| Derivation::run(this, &wish)));
+        let kinds = |sample: &Sample| {
+            HashSet::<TokenId>::from_iter(sample.lexemes.iter().map(|it| it.0)).len()
+        };
+        let best = found
+            .map(|it| it.0)
+            .max_by_key(|it| (12 * kinds(it)) as isize - it.text.len() as isize);
+        best.map(|sample| sample.text)
+    }
+
     /// Every other sample aims at a leaf: at first only those that were missed, later each in turn.
     fn next_goal(&mut self) -> Option<NodeId> {
         let leaves = &self.plan.leaves;
@@ -187,7 +206,7 @@ impl<'g> Sampler<'g> {
         let route = goal.map(|goal| self.plan.route(goal)).unwrap_or_default();
         let wish = Wish { start: self.checked.body(RuleId(0)), spare, route, style };
         let (sample, passed) = Derivation::run(self, &wish)?;
-        passed.into_iter().for_each(|leaf| self.passed[leaf.0] = true);
+        passed.into_iter().for_each(|node| self.passed[node.0] = true);
         Some(sample)
     }
 }

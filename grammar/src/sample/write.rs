@@ -17,7 +17,7 @@ impl Derivation<'_, '_> {
             return self.text.push(token, &text, &self.enabled);
         }
         for draw in 0..DRAWS {
-            let spaced = self.wish.style == Style::Spaced && count > 0;
+            let spaced = matches!(self.wish.style, Style::Spaced | Style::Neat) && count > 0;
             let written = match draw {
                 0 if self.wish.style == Style::Loose => self.write_any_gap(),
                 0 if spaced => self.write_plain_gap(),
@@ -46,7 +46,7 @@ impl Derivation<'_, '_> {
     fn draw(&mut self, token: TokenId) -> Option<String> {
         let is_literal = self.sampler.checked.grammar().tokens[token.0].pattern.is_literal();
         let (speller, rng) = (&mut self.sampler.spellers[token.0], &mut self.sampler.rng);
-        let plain = self.wish.style == Style::Plain;
+        let plain = matches!(self.wish.style, Style::Plain | Style::Neat);
         let mut repeated = None;
         for draw in 0..DRAWS {
             let mut text = String::new();

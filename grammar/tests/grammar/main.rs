@@ -1,7 +1,9 @@
 //! The notation, the checker, the token automaton and the sampler.
 
 mod automaton;
+mod diagram;
 mod errors;
+mod export;
 mod notation;
 mod sampler;
 

@@ -74,11 +74,11 @@ fn rare_parts_of_tokens_and_trivia_are_reached() {
 fn alternatives_that_chance_would_miss_are_reached() {
     let ladder: String =
         (0..40).map(|n| format!("r{n} = \"a\" | \"b\" | \"c\" r{} ;\n", n + 1)).collect();
-    let checked = grammar(&format!("{ladder}r40 = \"deep\" ; apart = \"x\" ;"));
+    let checked = grammar(&format!("top = r0 ; {ladder}r40 = \"deep\" ; apart = \"x\" ;"));
     assert!(samples(&checked, 1, 300).iter().any(|text| text.ends_with("deep")));
     let mut sampler = Sampler::new(&checked, 1);
     assert_eq!(sampler.cover().into_iter().collect::<HashSet<_>>().len(), 81);
-    assert_eq!(sampler.unused_rules(), [RuleId(41)]);
+    assert_eq!(sampler.unused_rules(), [RuleId(42)]);
 }
 
 #[test]

@@ -1,0 +1,60 @@
+//! `sample`, `export` and `diagram`.
+
+use crate::support::Dir;
+
+fn with_list() -> Dir {
+    let dir = Dir::new();
+    let rules = r#"list = "(" (WORD | list)* ")" ; apart = "!" ; WORD = /[a-z]+/ ; skip = /\s+/ ;"#;
+    dir.write("g.ostend", &format!("ostend 1\n{rules}"));
+    dir
+}
+
+#[test]
+fn samples_are_accepted_and_near_misses_rejected() {
+    let dir = with_list();
+    for (option, verdict, status) in [("", "accept\n", 0), ("--near-misses", "reject\n", 1)] {
+        let line = format!("sample g.ostend -n 50 --seed 1 --jsonl {option}");
+        let samples = dir.ostend(&line).exits(0).stdout.clone();
+        assert_eq!(samples, dir.ostend(&line).stdout);
+        dir.write("s.jsonl", &samples);
+        assert_eq!(
+            dir.ostend("check g.ostend --jsonl s.jsonl").exits(status).stdout,
+            verdict.repeat(50)
+        );
+    }
+}
+
+#[test]
+fn a_corpus_covers_the_rules_and_spares_other_files() {
+    let dir = with_list();
+    dir.write("corpus/sample-0-0001.txt", "mine");
+    dir.ostend("sample g.ostend --cover --corpus corpus --extension txt").exits(0).says("`apart`");
+    assert_eq!(dir.read("corpus/sample-0-0001.txt"), "mine");
+    dir.ostend("check g.ostend corpus/sample-0-0002.txt").exits(0);
+}
+
+#[test]
+fn a_grammar_without_sentences_is_an_error() {
+    let dir = Dir::new();
+    dir.write("g.ostend", "ostend 1\na = \"x\"*! \"x\" ;");
+    dir.ostend("sample g.ostend").exits(2).says("g.ostend: found no sentence");
+}
+
+#[test]
+fn an_export_is_named_after_its_file_and_a_refused_one_changes_nothing() {
+    let dir = with_list();
+    dir.ostend("export g.ostend --format ANTLR4 -o List.g4").exits(0);
+    dir.ostend("export g.ostend --format antlr4 -o a-b.g4").exits(2).says("a-b.g4");
+    dir.write("g.ostend", "ostend 1\na = x:/[a-z]/ $x ;");
+    dir.ostend("export g.ostend --format antlr4 -o List.g4").exits(2).says("the echo in `a`");
+    assert!(dir.read("List.g4").contains("grammar List;"));
+}
+
+#[test]
+fn the_file_name_picks_the_kind_of_diagram() {
+    let dir = with_list();
+    for (file, start) in [("g.html", "<!DOCTYPE html>"), ("g.SVG", "<svg")] {
+        dir.ostend(&format!("diagram g.ostend -o {file}")).exits(0);
+        assert!(dir.read(file).starts_with(start));
+    }
+}

@@ -1,0 +1,364 @@
+//! Specialises rules to their contexts, which leaves a grammar that needs no lexer state.
+//!
+//! A [`Context`] is all that the text read so far says about the next token. A variant of a rule
+//! starts in one context and ends in another: this is the product of a grammar and an automaton.
+//! It stays small because contexts that make no difference to the tokens that can come next count
+//! as one.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::languages::Language;
+use super::paths::{Graph, Point};
+use super::productions::{Origin, ProductionId, Productions};
+use super::term::Term;
+use super::tokens::{Context, Reads, Tokens, Usage};
+use super::{ExportError, Result};
+use crate::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
+
+/// Nodes visited and terms made before the export counts as too large.
+const MOST_STEPS: usize = 20_000_000;
+
+type ContextId = usize;
+
+/// For each context in which a phrase can end, the phrases that end in it.
+type Ends = BTreeMap<ContextId, Term>;
+
+/// How a token can be read in a context, and a number that equal answers share.
+type Numbered<W> = (Rc<Reads<W>>, usize);
+
+/// A rule in one context, with the tokens that can follow it there.
+struct Call {
+    rule: RuleId,
+    context: ContextId,
+    after: TokenSet,
+    variants: BTreeMap<ContextId, ProductionId>,
+    callers: BTreeSet<usize>,
+}
+
+struct Expansion<'g, T: Tokens> {
+    checked: &'g Checked,
+    tokens: T,
+    out: Productions,
+    /// Stands for the end of the input among tokens.
+    end: TokenId,
+    contexts: Vec<Context>,
+    context_ids: HashMap<Context, ContextId>,
+
+    reads: HashMap<(ContextId, TokenId), Numbered<T::Way>>,
+    read_numbers: HashMap<Rc<Reads<T::Way>>, usize>,
+    narrowed: HashMap<(ContextId, TokenSet), ContextId>,
+    representatives: HashMap<(TokenSet, Vec<usize>), ContextId>,
+    calls: Vec<Call>,
+    call_ids: HashMap<(RuleId, ContextId, TokenSet), usize>,
+    /// The calls whose callees have gained variants, and the one being worked on.
+    stale: BTreeSet<usize>,
+    current: usize,
+    /// The ends of the nodes of the current call.
+    ends: HashMap<(NodeId, ContextId), Ends>,
+    steps: usize,
+}
+
+/// The productions for a grammar, added to `out`.
+pub(super) fn expand<T: Tokens>(
+    checked: &Checked,
+    tokens: T,
+    out: Productions,
+) -> Result<Productions> {
+    let end = TokenId(checked.grammar().tokens.len());
+    let mut this = Expansion {
+        checked,
+        tokens,
+        out,
+        end,
+        contexts: Vec::new(),
+        context_ids: HashMap::new(),
+        reads: HashMap::new(),
+        read_numbers: HashMap::new(),
+        narrowed: HashMap::new(),
+        representatives: HashMap::new(),
+        calls: Vec::new(),
+        call_ids: HashMap::new(),
+        stale: BTreeSet::new(),
+        current: 0,
+        ends: HashMap::new(),
+        steps: 0,
+    };
+    let after = TokenSet::from_iter([end]);
+    let next = this.next_tokens(checked.body(RuleId(0)), &after);
+    let start =
+        this.context(Context { at_start: true, ..this.after_token(Language::NOTHING, &next) });
+    this.call(RuleId(0), start, &after);
+    while let Some(call) = this.stale.pop_last() {
+        this.revise(call)?;
+    }
+
+    let mut wholes = Vec::new();
+    for (context, variant) in this.calls[0].variants.clone() {
+        for last in this.read(end, Usage::Plain, context, &TokenSet::new())?.into_values() {
+            wholes.push(Term::sequence([Term::Call(variant), last]));
+        }
+    }
+    if wholes.is_empty() {
+        return Err(ExportError::NoSentence);
+    }
+    this.out.add(Origin::Root, false, Term::choice(wholes));
+    Ok(this.out.tidy())
+}
+
+impl<T: Tokens> Expansion<'_, T> {
+    /// Works out a call's variants from those that its callees have so far.
+    fn revise(&mut self, id: usize) -> Result<()> {
+        self.current = id;
+        self.ends.clear();
+        let Call { rule, context, ref after, .. } = self.calls[id];
+        for (end, term) in self.node(self.checked.body(rule), context, &after.clone())? {
+            let Call { variants, callers, .. } = &mut self.calls[id];
+            let variant = *variants.entry(end).or_insert_with(|| {
+                self.stale.extend(callers.iter());
+                self.out.reserve(Origin::Rule(rule), false)
+            });
+            self.out.list[variant.0].body = match self.checked.slots(rule) {
+                0 => term,
+                _ => Term::sequence([Term::Keep(Box::new(Term::EMPTY)), term, Term::Forget]),
+            };
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, rule: RuleId, context: ContextId, after: &TokenSet) -> Ends {
+        let id = *self.call_ids.entry((rule, context, after.clone())).or_insert_with(|| {
+            let (variants, callers) = Default::default();
+            self.calls.push(Call { rule, context, after: after.clone(), variants, callers });
+            self.stale.insert(self.calls.len() - 1);
+            self.calls.len() - 1
+        });
+        self.calls[id].callers.insert(self.current);
+        self.calls[id].variants.iter().map(|(&end, &variant)| (end, Term::Call(variant))).collect()
+    }
+
+    /// The phrases of a node from `context`, where exactly the tokens `after` can follow it.
+    fn node(&mut self, id: NodeId, context: ContextId, after: &TokenSet) -> Result<Ends> {
+        let context = self.narrow(context, self.next_tokens(id, after))?;
+        if let Some(known) = self.ends.get(&(id, context)) {
+            return Ok(known.clone());
+        }
+        let node = self.checked.node(id);
+        let ends = match node.kind {
+            NodeKind::Token(token) => self.read(token, Usage::Plain, context, after)?,
+            NodeKind::Echo { token, .. } => self.read(token, Usage::Echo, context, after)?,
+            NodeKind::Labelled { body, slot, .. } => match self.checked.node(body).kind {
+                NodeKind::Token(token) if slot.is_some() => {
+                    self.read(token, Usage::Keep, context, after)?
+                }
+                _ => self.node(body, context, after)?,
+            },
+            NodeKind::Rule(rule) => self.call(rule, context, after),
+            NodeKind::Sequence(ref parts) => self.sequence(parts, context, after)?,
+            NodeKind::Choice(ref alternatives) => self.choice(alternatives, context, after)?,
+            NodeKind::Repeat { body, count: Count::Optional, greedy } => {
+                let mut ends = self.node(body, context, after)?;
+                let end = self.leave(body, greedy, context, after)?;
+                let is_unsure = greedy || ends.keys().any(|&other| other != end);
+                let skip = self.skip(&node.first, is_unsure, context)?;
+                add(&mut ends, end, skip);
+                ends
+            }
+            NodeKind::Repeat { body, count, greedy } => {
+                self.repeat(body, count, greedy, context, after)?
+            }
+        };
+        self.steps += 20 + ends.values().flat_map(Term::walk).count();
+        if self.steps > MOST_STEPS {
+            return Err(ExportError::TooLarge);
+        }
+        self.ends.insert((id, context), ends.clone());
+        Ok(ends)
+    }
+
+    fn sequence(&mut self, parts: &[NodeId], context: ContextId, after: &TokenSet) -> Result<Ends> {
+        let mut afters = vec![after.clone()];
+        for &part in parts.iter().skip(1).rev() {
+            afters.push(self.next_tokens(part, &afters[afters.len() - 1]));
+        }
+        let mut ends = Ends::from([(context, Term::EMPTY)]);
+        for (&part, after) in parts.iter().zip(afters.iter().rev()) {
+            for (middle, mut head) in std::mem::take(&mut ends) {
+                let tails = self.node(part, middle, after)?;
+                if tails.len() > 1 {
+                    head = self.out.share(self.origin(), head);
+                }
+                for (end, tail) in tails {
+                    add(&mut ends, end, Term::sequence([head.clone(), tail]));
+                }
+            }
+        }
+        Ok(ends)
+    }
+
+    fn choice(
+        &mut self,
+        alternatives: &[NodeId],
+        context: ContextId,
+        after: &TokenSet,
+    ) -> Result<Ends> {
+        let checked = self.checked;
+        let mut all: BTreeMap<ContextId, Vec<Term>> = BTreeMap::new();
+        let mut solid_starts = TokenSet::new();
+        for &alternative in alternatives.iter().filter(|&&it| !checked.node(it).nullable) {
+            solid_starts.union_with(&checked.node(alternative).first);
+            for (end, term) in self.node(alternative, context, after)? {
+                all.entry(end).or_default().push(term);
+            }
+        }
+        if let Some(&default) = alternatives.iter().find(|&&it| checked.node(it).nullable) {
+            let ends = self.node(default, context, after)?;
+            let is_unsure = BTreeSet::from_iter(all.keys().chain(ends.keys())).len() > 1;
+            let skip = self.skip(&solid_starts, is_unsure, context)?;
+            for (end, term) in ends {
+                all.entry(end).or_default().push(Term::sequence([skip.clone(), term]));
+            }
+        }
+        Ok(all.into_iter().map(|(end, terms)| (end, Term::choice(terms))).collect())
+    }
+
+    /// A loop is a graph whose states are the contexts between its rounds.
+    fn repeat(
+        &mut self,
+        body: NodeId,
+        count: Count,
+        greedy: bool,
+        context: ContextId,
+        after: &TokenSet,
+    ) -> Result<Ends> {
+        let first = &self.checked.node(body).first;
+        let mut between = after.clone();
+        between.union_with(first);
+        // Each state has its context, and whether the loop may end there.
+        let mut states = vec![(self.narrow(context, between.clone())?, count == Count::Any)];
+        let mut graph = Graph::default();
+        let mut state = 0;
+        while let Some(&(context, _)) = states.get(state) {
+            for (end, term) in self.node(body, context, &between)? {
+                let known = states.iter().position(|&it| it == (end, true));
+                graph.add(Point::State(state), Point::State(known.unwrap_or(states.len())), term);
+                states.extend(known.is_none().then_some((end, true)));
+            }
+            state += 1;
+        }
+        let exits = Vec::from_iter(states.into_iter().enumerate().filter(|(_, state)| state.1));
+        for &(state, (context, _)) in &exits {
+            let end = self.leave(body, greedy, context, after)?;
+            let skip = self.skip(first, greedy || exits.len() > 1, context)?;
+            graph.add(Point::State(state), Point::Exit(end), skip);
+        }
+        let origin = self.origin();
+        let share = |term| Ok(if exits.len() > 1 { self.out.share(origin, term) } else { term });
+        Ok(graph.paths(share)?.into_iter().collect())
+    }
+
+    /// The context after a repeat has not entered its body.
+    fn leave(
+        &mut self,
+        body: NodeId,
+        greedy: bool,
+        context: ContextId,
+        after: &TokenSet,
+    ) -> Result<ContextId> {
+        let mut context = self.contexts[context].clone();
+        if greedy && !self.tokens.looks_ahead() {
+            context.forbidden.union_with(&self.checked.node(body).first);
+        }
+        let context = self.context(context);
+        self.narrow(context, after.clone())
+    }
+
+    /// The term for leaving out a part that starts with `first`. An ordered choice also leaves out
+    /// a part that starts and then fails, so it looks ahead where that could mislead it.
+    fn skip(&mut self, first: &TokenSet, is_unsure: bool, context: ContextId) -> Result<Term> {
+        if !is_unsure || !self.tokens.looks_ahead() {
+            return Ok(Term::EMPTY);
+        }
+        let mut starts = Vec::new();
+        for token in first.iter() {
+            starts.extend(self.read(token, Usage::Plain, context, &TokenSet::new())?.into_values());
+        }
+        Ok(Term::choice(starts).absent())
+    }
+
+    fn read(
+        &mut self,
+        token: TokenId,
+        usage: Usage,
+        context: ContextId,
+        after: &TokenSet,
+    ) -> Result<Ends> {
+        let mut ways: BTreeMap<ContextId, Vec<T::Way>> = BTreeMap::new();
+        for (way, ban) in self.reads(context, token)?.0.iter() {
+            let end = self.context(self.after_token(*ban, after));
+            ways.entry(self.narrow(end, after.clone())?).or_default().push(way.clone());
+        }
+        let token = (token != self.end).then_some(token);
+        let write = |(end, ways)| Ok((end, self.tokens.write(&mut self.out, token, usage, ways)?));
+        ways.into_iter().map(write).collect()
+    }
+
+    fn reads(&mut self, context: ContextId, token: TokenId) -> Result<Numbered<T::Way>> {
+        if let Some(known) = self.reads.get(&(context, token)) {
+            return Ok(known.clone());
+        }
+        let reads = Rc::new(match &self.contexts[context] {
+            context if context.forbidden.contains(token) => Vec::new(),
+            context => {
+                self.tokens.reads(&mut self.out, context, (token != self.end).then_some(token))?
+            }
+        });
+        let fresh = self.read_numbers.len();
+        let number = *self.read_numbers.entry(Rc::clone(&reads)).or_insert(fresh);
+        Ok(self.reads.entry((context, token)).or_insert((reads, number)).clone())
+    }
+
+    /// The first context met that reads each of the `next` tokens just as this one does.
+    fn narrow(&mut self, context: ContextId, next: TokenSet) -> Result<ContextId> {
+        let key = (context, next);
+        if let Some(&known) = self.narrowed.get(&key) {
+            return Ok(known);
+        }
+        self.steps += key.1.len();
+        let numbers = key.1.iter().map(|token| Ok(self.reads(context, token)?.1));
+        let behaviour = (key.1.clone(), numbers.collect::<Result<_>>()?);
+        let representative = *self.representatives.entry(behaviour).or_insert(context);
+        Ok(*self.narrowed.entry(key).or_insert(representative))
+    }
+
+    fn after_token(&self, ban: Language, next: &TokenSet) -> Context {
+        let enabled = self.tokens.notable(next);
+        Context { ban, enabled, forbidden: TokenSet::new(), at_start: false }
+    }
+
+    fn context(&mut self, context: Context) -> ContextId {
+        *self.context_ids.entry(context).or_insert_with_key(|context| {
+            self.contexts.push(context.clone());
+            self.contexts.len() - 1
+        })
+    }
+
+    /// The tokens that can come next before a node.
+    fn next_tokens(&self, id: NodeId, after: &TokenSet) -> TokenSet {
+        let node = self.checked.node(id);
+        let mut next = node.first.clone();
+        if node.nullable {
+            next.union_with(after);
+        }
+        next
+    }
+
+    fn origin(&self) -> Origin {
+        Origin::Rule(self.calls[self.current].rule)
+    }
+}
+
+fn add(ends: &mut Ends, end: ContextId, term: Term) {
+    let old = ends.remove(&end);
+    ends.insert(end, Term::choice(old.into_iter().chain([term])));
+}

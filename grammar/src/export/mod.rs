@@ -1,0 +1,95 @@
+//! Writes a grammar in another tool's notation, with the same language.
+//!
+//! Other tools lex differently or not at all, and few know greedy repeats or contextual tokens.
+//! So an export is no transliteration. Rules are first specialised to what has just been read
+//! (`expand`), with tokens in one of three forms (`tokens`), and variants that turn out alike are
+//! merged again (`productions`). A grammar that needs none of this keeps its own rules.
+//!
+//! ```
+//! use ostend_grammar::Checked;
+//! use ostend_grammar::export::{Format, export};
+//!
+//! let checked = Checked::read("ostend 1\nlist = \"(\" list* \")\" ;", "list.ostend")?;
+//! let gbnf = export(&checked, Format::Gbnf, "List")?;
+//! assert!(gbnf.ends_with("root ::= list\nlist ::= \"(\" list* \")\"\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod expand;
+mod formats;
+mod languages;
+mod paths;
+mod productions;
+mod term;
+mod tokens;
+
+use crate::{Checked, PatternError};
+
+/// A notation that a grammar can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// For pest. The start rule is `start`.
+    Pest,
+    /// A combined grammar for ANTLR 4. The start rule is `start`.
+    Antlr4,
+    /// For Lark's default Earley parser.
+    Lark,
+    /// For llama.cpp's constrained decoding.
+    Gbnf,
+    /// The EBNF of the W3C's XML recommendation. The start rule is `start`.
+    Ebnf,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: [Format; 5] =
+        [Format::Pest, Format::Antlr4, Format::Lark, Format::Gbnf, Format::Ebnf];
+
+    /// Its name on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Format::Pest => "pest",
+            Format::Antlr4 => "antlr4",
+            Format::Lark => "lark",
+            Format::Gbnf => "gbnf",
+            Format::Ebnf => "ebnf",
+        }
+    }
+}
+
+/// Why a grammar cannot be exported.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ExportError {
+    /// The grammar has this, which the export could not keep.
+    #[error("this format's export cannot express {0}")]
+    Unsupported(String),
+    /// The grammar accepts no text.
+    #[error("the grammar accepts no text")]
+    NoSentence,
+    /// Keeping the language would take an unusably large grammar.
+    #[error("an export with the same language would be too large")]
+    TooLarge,
+    /// ANTLR cannot have a grammar of this name.
+    #[error("{0:?} cannot name an ANTLR grammar, so name the file with letters, digits and `_`")]
+    Name(String),
+}
+
+/// The patterns of a checked grammar are valid, so only a size can be at fault.
+impl From<PatternError> for ExportError {
+    fn from(_: PatternError) -> Self {
+        ExportError::TooLarge
+    }
+}
+
+type Result<T> = std::result::Result<T, ExportError>;
+
+/// The grammar in `format`. Only ANTLR uses `name`, which must be that of the file without `.g4`.
+pub fn export(checked: &Checked, format: Format, name: &str) -> Result<String> {
+    match format {
+        Format::Pest => formats::pest::write(checked),
+        Format::Antlr4 => formats::antlr::write(checked, name),
+        Format::Lark => formats::lark::write(checked),
+        Format::Gbnf => formats::bnf::write_gbnf(checked),
+        Format::Ebnf => formats::bnf::write_ebnf(checked),
+    }
+}

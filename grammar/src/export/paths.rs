@@ -1,0 +1,91 @@
+//! Turns a graph into terms by eliminating its states one by one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::term::Term;
+use super::{ExportError, Result};
+
+/// A graph whose edges are terms. Paths start in state 0 and end in an exit.
+#[derive(Default)]
+pub(super) struct Graph {
+    edges: BTreeMap<Point, BTreeMap<Point, Term>>,
+    sources: BTreeMap<Point, BTreeSet<Point>>,
+    /// The states in whose loops a parser that never backs out of a loop could miss its exit.
+    pub wary: BTreeSet<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Point {
+    Entry,
+    State(usize),
+    Exit(usize),
+}
+
+/// More states than this give terms that no tool could use.
+const MOST_STATES: usize = 10_000;
+
+impl Graph {
+    pub fn add(&mut self, from: Point, to: Point, term: Term) {
+        let edges = self.edges.entry(from).or_default();
+        let old = edges.remove(&to);
+        edges.insert(to, Term::choice(old.into_iter().chain([term])));
+        self.sources.entry(to).or_default().insert(from);
+    }
+
+    /// For each exit, the term of all paths to it. `share` may put a name in place of a term that
+    /// is about to be used again, or refuse it.
+    pub fn paths(
+        mut self,
+        mut share: impl FnMut(Term) -> Result<Term>,
+    ) -> Result<Vec<(usize, Term)>> {
+        let mut states: Vec<Point> = self.edges.keys().copied().collect();
+        if states.len() > MOST_STATES {
+            return Err(ExportError::TooLarge);
+        }
+        self.add(Point::Entry, Point::State(0), Term::EMPTY);
+        // The state with the fewest paths through it goes first, and the later of equals.
+        while let Some(index) = (0..states.len()).rev().min_by_key(|&it| self.traffic(states[it])) {
+            self.eliminate(states.remove(index), &mut share)?;
+        }
+        let paths = self.edges.remove(&Point::Entry).unwrap_or_default().into_iter();
+        Ok(Vec::from_iter(paths.filter_map(|(point, term)| match point {
+            Point::Exit(exit) => Some((exit, term)),
+            _ => None,
+        })))
+    }
+
+    fn traffic(&self, state: Point) -> usize {
+        let looped = usize::from(self.edges[&state].contains_key(&state));
+        let sources = self.sources.get(&state).map_or(0, BTreeSet::len);
+        (sources - looped) * (self.edges[&state].len() - looped)
+    }
+
+    fn eliminate(
+        &mut self,
+        state: Point,
+        share: &mut impl FnMut(Term) -> Result<Term>,
+    ) -> Result<()> {
+        let mut outgoing = self.edges.remove(&state).unwrap_or_default();
+        let again = outgoing.remove(&state).map(&mut *share).transpose()?;
+        let is_wary = matches!(state, Point::State(id) if self.wary.contains(&id));
+        let mut tails = Vec::new();
+        for (target, term) in outgoing {
+            self.sources.entry(target).or_default().remove(&state);
+            let looped = again.clone().map(|again| match target {
+                Point::Exit(_) if is_wary => Term::sequence([term.clone().absent(), again]).star(),
+                _ => again.star(),
+            });
+            tails.push((target, share(Term::sequence(looped.into_iter().chain([term])))?));
+        }
+        for source in self.sources.remove(&state).unwrap_or_default() {
+            let Some(head) = self.edges.get_mut(&source).and_then(|it| it.remove(&state)) else {
+                continue;
+            };
+            let head = share(head)?;
+            for (target, tail) in &tails {
+                self.add(source, *target, Term::sequence([head.clone(), tail.clone()]));
+            }
+        }
+        Ok(())
+    }
+}

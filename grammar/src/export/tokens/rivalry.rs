@@ -1,0 +1,135 @@
+//! When a token wins the longest match, as a regular language.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::automaton::char_dfa::explore;
+use crate::automaton::minimize::Row;
+use crate::export::Result;
+use crate::export::languages::{Language, Languages};
+use crate::{Checked, Role, State, TokenId, TokenSet};
+
+/// The state of each token's automaton, for those that are still in the running.
+type Race = Vec<(TokenId, usize)>;
+
+pub(super) struct Rivalry<'g> {
+    pub checked: &'g Checked,
+    pub languages: Languages,
+    pub trivia: Vec<TokenId>,
+    /// For each token, the others that can beat one of its matches.
+    pub rivals: Vec<TokenSet>,
+    wins: HashMap<(TokenId, TokenSet), Language>,
+}
+
+impl<'g> Rivalry<'g> {
+    pub fn new(checked: &'g Checked) -> Result<Self> {
+        let (automaton, tokens) = (checked.automaton(), &checked.grammar().tokens);
+        let mut rivals = vec![TokenSet::new(); tokens.len()];
+        let mut seen = HashSet::new();
+        for state in (0..=u16::MAX).take(automaton.state_count()).map(State) {
+            let (accepts, opens) = (automaton.accepts(state), automaton.opens(state));
+            if !seen.insert((accepts, opens, automaton.reachable(state))) {
+                continue;
+            }
+            for (position, token) in accepts.iter().chain(opens).enumerate() {
+                let ties = if position < accepts.len() { &accepts[..position] } else { &[] };
+                rivals[token.0].union_with(&ties.iter().chain(opens).copied().collect());
+                rivals[token.0].union_with(automaton.reachable(state));
+                rivals[token.0].remove(*token);
+            }
+        }
+        let trivia =
+            checked.always().iter().filter(|id| tokens[id.0].role == Role::Trivia).collect();
+        Ok(Self {
+            checked,
+            languages: Languages::new(checked)?,
+            trivia,
+            rivals,
+            wins: HashMap::new(),
+        })
+    }
+
+    /// The contextual tokens among `next` that can beat another token that competes with them.
+    pub fn notable(&self, next: &TokenSet) -> TokenSet {
+        let mut beaters = TokenSet::new();
+        for token in next.iter().chain(self.checked.always().iter()) {
+            self.rivals.get(token.0).map(|rivals| beaters.union_with(rivals));
+        }
+        next.iter()
+            .filter(|&it| beaters.contains(it) && self.checked.contextual().contains(it))
+            .collect()
+    }
+
+    /// The rivals of a token where these contextual tokens compete.
+    pub fn rivals_among(&self, token: TokenId, enabled: &TokenSet) -> TokenSet {
+        let competes =
+            |rival: &TokenId| self.checked.always().contains(*rival) || enabled.contains(*rival);
+        self.rivals[token.0].iter().filter(competes).collect()
+    }
+
+    /// The texts that a token can win against `rivals`. Each is labelled with its ban: the
+    /// continuations after which the token would not have won it after all.
+    pub fn wins(&mut self, token: TokenId, rivals: TokenSet) -> Result<Language> {
+        let key = (token, rivals);
+        if let Some(&known) = self.wins.get(&key) {
+            return Ok(known);
+        }
+        let mut start: Race = key.1.iter().chain([token]).map(|it| (it, 0)).collect();
+        start.sort_unstable();
+
+        let rows = explore(start, |race, id_of| -> Result<Row> {
+            let mut moves = Vec::new();
+            for (atom, next) in self.languages.advance_tokens(race) {
+                self.languages.budget.spend(next.len())?;
+                if next.iter().any(|part| part.0 == token) {
+                    moves.push((atom, id_of(next)));
+                }
+            }
+            if let Some(ban) = self.ban(token, race)? {
+                moves.push((self.languages.label(ban), id_of(Vec::new())));
+            }
+            Ok(Row { accepting: race.is_empty(), moves })
+        })?;
+        let wins = self.languages.add(&rows, 0)?;
+        Ok(*self.wins.entry(key).or_insert(wins))
+    }
+
+    /// The ban after a text that has brought the race this far, if `token` can win the text.
+    fn ban(&mut self, token: TokenId, race: &Race) -> Result<Option<Language>> {
+        let (automaton, languages) = (self.checked.automaton(), &self.languages);
+        let matched = |race: &Race| -> Vec<TokenId> {
+            let accepts = |&&(it, state): &&(TokenId, usize)| {
+                languages.rows(languages.tokens[it.0])[state].accepting
+            };
+            race.iter().filter(accepts).map(|part| part.0).collect()
+        };
+        let is_unguarded = |token: &TokenId| languages.guards[token.0].is_empty();
+        let is_barred =
+            |token: TokenId, symbol| languages.guards[token.0].binary_search(&symbol).is_ok();
+        let mut ties = matched(race);
+        if !ties.contains(&token) {
+            return Ok(None);
+        }
+        ties.retain(|&rival| automaton.rank(rival) < automaton.rank(token));
+        if ties.iter().any(is_unguarded) {
+            return Ok(None);
+        }
+
+        // A state is a race and whether it has gone past the text, or none once the token has lost.
+        let rows = explore(Some((race.clone(), false)), |state, id_of| -> Result<Row> {
+            let Some((race, is_past)) = state else {
+                return Ok(Row { accepting: true, moves: Vec::new() });
+            };
+            let waiting = if *is_past { matched(race) } else { ties.clone() };
+            let mut onwards = languages.advance_tokens(race).into_iter().peekable();
+            let moves = (0..=languages.end()).filter_map(|symbol| {
+                let next = onwards.next_if(|next| next.0 == symbol).map(|next| next.1);
+                let loses = !is_past && is_barred(token, symbol)
+                    || waiting.iter().any(|&rival| !is_barred(rival, symbol))
+                    || next.as_ref().is_some_and(|next| matched(next).iter().any(is_unguarded));
+                Some((symbol, id_of(if loses { None } else { Some((next?, true)) })))
+            });
+            Ok(Row { accepting: false, moves: moves.collect() })
+        })?;
+        self.languages.add(&rows, 0).map(Some)
+    }
+}

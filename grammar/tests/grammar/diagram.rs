@@ -1,0 +1,50 @@
+use std::collections::HashSet;
+
+use ostend_grammar::{diagram, random};
+use regex::Regex;
+
+use crate::{FIXTURES, JSON, grammar, read};
+
+#[test]
+fn every_link_has_one_target_and_nothing_is_fetched() {
+    let (link, id) =
+        (Regex::new(r#"(?:href|src)="([^"]*)""#).unwrap(), Regex::new(r#" id="([^"]*)""#).unwrap());
+    let mut links = 0;
+    for checked in FIXTURES.map(read).into_iter().chain((0..20).map(random::grammar)) {
+        for text in [diagram::html(&checked, "g"), diagram::svg(&checked)] {
+            let mut targets = HashSet::new();
+            assert!(id.captures_iter(&text).all(|it| targets.insert(format!("#{}", &it[1]))));
+            for found in link.captures_iter(&text) {
+                assert!(targets.contains(&found[1]), "{}", &found[0]);
+                links += 1;
+            }
+        }
+    }
+    assert!(links > 100);
+}
+
+#[test]
+fn each_rule_has_a_diagram_and_a_sample() {
+    let page = diagram::html(&read(JSON), "json");
+    assert_eq!((page.matches("<svg").count(), page.matches("<dt>sample</dt>").count()), (4, 4));
+    assert_eq!(page, diagram::html(&read(JSON), "json"));
+}
+
+#[test]
+fn text_from_the_grammar_stays_text() {
+    let checked = grammar(
+        "# <script>\ninexact \"<script>\" ;\n# <script>\na = \"<script>\\x00\" /<script>/ A ; A = \"<script>]]>\" ;",
+    );
+    for text in [diagram::html(&checked, "<script>"), diagram::svg(&checked)] {
+        assert!(
+            text.contains("&lt;script&gt;") && !text.contains("<script") && !text.contains('\0')
+        );
+    }
+}
+
+#[test]
+fn the_picture_in_the_manual_is_current() {
+    let picture = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/json.svg"));
+    let how = "run: ostend diagram grammar/tests/grammars/json.ostend -o docs/json.svg";
+    assert!(picture.unwrap() == diagram::svg(&read(JSON)), "{how}");
+}

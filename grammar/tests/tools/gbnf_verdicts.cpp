@@ -1,0 +1,39 @@
+// For each GBNF file named, prints llama.cpp's verdicts on the inputs in FILE.inputs.
+
+#include <cstdarg>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "llama-grammar.h"
+
+void llama_log_internal(ggml_log_level, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+}
+
+int main(int count, char **paths) {
+    for (int i = 1; i < count; i++) {
+        std::stringstream text;
+        text << std::ifstream(paths[i]).rdbuf();
+        auto *grammar = llama_grammar_init_impl(nullptr, text.str().c_str(), "root", false, nullptr, 0, nullptr, 0);
+        if (!grammar) {
+            std::cerr << "cannot load " << paths[i] << '\n';
+            return 1;
+        }
+        const auto start = grammar->stacks;
+        std::ifstream inputs(std::string(paths[i]) + ".inputs");
+        for (std::string line; std::getline(inputs, line);) {
+            grammar->stacks = start;
+            std::istringstream codes(line);
+            for (uint32_t code; codes >> code;) llama_grammar_accept(grammar, code);
+            bool accepted = false;
+            for (const auto &stack : grammar->stacks) accepted |= stack.empty();
+            std::cout << accepted;
+        }
+        std::cout << '\n';
+        llama_grammar_free_impl(grammar);
+    }
+}
