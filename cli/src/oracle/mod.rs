@@ -33,29 +33,29 @@ pub struct Args {
     ///
     /// A persistent oracle is much the fastest. For each query it reads a line with a length and
     /// then that many bytes, and prints and flushes a line `1` (valid) or `0`.
-    #[arg(long, value_name = "MODE", default_value_t, requires = "oracle")]
+    #[arg(long, value_name = "MODE", default_value_t)]
     #[arg(value_parser = PossibleValuesParser::new(Mode::ALL.map(Mode::name)).try_map(|name| name.parse::<Mode>()))]
     oracle_mode: Mode,
     /// Exit statuses that mean valid [default: 0]
-    #[arg(long, value_name = "N,...", value_delimiter = ',', requires = "oracle")]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
     accept_exit: Vec<i32>,
     /// Exit statuses that mean invalid; any other failure is then a crash
-    #[arg(long, value_name = "N,...", value_delimiter = ',', requires = "oracle")]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
     reject_exit: Vec<i32>,
     /// Valid means that the output matches this, whatever the exit status
-    #[arg(long, value_name = "REGEX", requires = "oracle")]
+    #[arg(long, value_name = "REGEX")]
     accept_output: Option<Pattern>,
     /// Invalid means that the output matches this, whatever the exit status
-    #[arg(long, value_name = "REGEX", requires = "oracle")]
+    #[arg(long, value_name = "REGEX")]
     reject_output: Option<Pattern>,
     /// How long one answer may take, as in 500ms or 30s [default: 10s, and less after a hang]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
     /// The extension of the input's file [default: the examples']
-    #[arg(long, value_name = "EXT", requires = "oracle")]
+    #[arg(long, value_name = "EXT")]
     extension: Option<String>,
     /// How many queries to put at once [default: one for each core]
-    #[arg(short, long, value_name = "N", requires = "oracle")]
+    #[arg(short, long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
 }

@@ -71,3 +71,9 @@ fn a_line_is_named_by_its_number() {
     dir.write("list", "()\n\n(z)\n");
     dir.ostend(&learn("--lines list")).exits(2).says("list:3: the oracle rejects it");
 }
+
+#[test]
+fn an_option_that_would_be_ignored_is_an_error() {
+    let dir = toy::lists();
+    dir.ostend("learn in --no-oracle --reject-text x").exits(2).says("cannot be used with");
+}

@@ -24,37 +24,37 @@ pub struct Args {
     /// A file, or a folder of files, to reject whatever the oracle says
     ///
     /// The grammar rejects inputs like these too, and records them.
-    #[arg(long, value_name = "PATH", requires = "oracle")]
+    #[arg(long, value_name = "PATH")]
     reject: Vec<PathBuf>,
     /// Like --reject, for the input itself
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "oracle")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reject_text: Vec<String>,
     /// A list of words, one a line, that may be syntax though no example has them
-    #[arg(long, value_name = "FILE", requires = "oracle")]
+    #[arg(long, value_name = "FILE")]
     dictionary: Vec<PathBuf>,
     /// Try no words from the oracle's own program and libraries
-    #[arg(long, requires = "oracle")]
+    #[arg(long)]
     no_oracle_words: bool,
     /// Stop after this many queries, with the best grammar so far
     #[arg(long, value_name = "N")]
     pub max_queries: Option<usize>,
     /// Stop after this long, as in 90s or 10m, with the best grammar so far
-    #[arg(long, value_name = "TIME", value_parser = oracle::duration, requires = "oracle")]
+    #[arg(long, value_name = "TIME", value_parser = oracle::duration)]
     max_time: Option<Duration>,
     /// Keep the oracle's answers in this file, for later runs too
     ///
     /// By default they are kept in OUTPUT.journal until learning is finished, so that the same
     /// command takes up a run that was stopped or killed.
-    #[arg(long, value_name = "FILE", requires = "oracle")]
+    #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
     /// Keep no journal
-    #[arg(long, conflicts_with = "journal", requires = "oracle")]
+    #[arg(long, conflicts_with = "journal")]
     no_journal: bool,
     /// Write a report of the run as JSON
-    #[arg(long, value_name = "FILE", requires = "oracle")]
+    #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Seeds the learner's random choices
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "oracle")]
+    #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 }
 

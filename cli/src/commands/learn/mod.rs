@@ -17,10 +17,15 @@ use self::destination::Destination;
 use crate::outcome::{Error, Outcome, Status};
 use crate::terminal;
 
+/// The options that no other learner has a use for.
+const FOR_ORACLE: [&str; 16] = ["oracle_mode","accept_exit","reject_exit","accept_output","reject_output","extension","jobs","reject","reject_text","dictionary","no_oracle_words","max_time","journal","no_journal","report","seed"];
+
 /// Learn a grammar from examples
 #[derive(Debug, clap::Args)]
 #[command(
     group = clap::ArgGroup::new("learner").arg("oracle").required(true),
+    group = clap::ArgGroup::new("for_oracle").multiple(true).args(FOR_ORACLE)
+        .conflicts_with_all(["no_oracle", "teacher", "teacher_command", "ask"]),
     override_usage = "ostend learn [OPTIONS] <PATH>... --oracle <CMD>
        ostend learn [OPTIONS] <PATH>... --no-oracle
        ostend learn [OPTIONS] --teacher <GRAMMAR>",
