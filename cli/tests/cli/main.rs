@@ -10,4 +10,6 @@ mod papers;
 mod refine;
 mod support;
 mod toy;
+#[cfg(unix)]
+mod tutorial;
 mod verify;

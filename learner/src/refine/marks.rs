@@ -2,7 +2,8 @@
 //!
 //! An earlier rule is read as a row of symbols with marks over stretches of it: its labels, and
 //! its uses of rules that the new grammar lacks, written out in place. The row is aligned with that
-//! of the new rule, and each mark goes around the part that holds its symbols and no others.
+//! of the new rule, and each mark goes around the part that holds its symbols and no others. First
+//! the new rule is brought closer to the earlier one's shape, so that code which uses it still fits.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -13,6 +14,8 @@ use super::matching::{Matching, assign, pairs};
 
 /// Rules are written out in place only while a row is shorter than this.
 const MAX_ROW: usize = 500;
+/// How many new rules deep a rule is written out.
+const MAX_NESTING: usize = 3;
 /// How many neighbours on each side tell one use of a symbol from another.
 const CONTEXT: usize = 6;
 
@@ -30,11 +33,14 @@ pub fn transfer(old: &Grammar, new: &mut Grammar, matching: &mut Matching) {
         bodies.push((start, RuleId(0)));
     }
     let before = matching.clone();
+    let learned = new.clone();
     for (new_id, old_id) in bodies {
         let mut row =
             Row { old, matching: &before, symbols: vec![], marks: vec![], within: vec![] };
         row.read(&old.rules[old_id.0].body);
         let mut body = new.rules[new_id.0].body.clone();
+        row.write_out(&mut body, &learned, &mut Vec::new());
+        row.order_alternatives(&mut body);
         row.mark(&mut body);
         split_off(&mut body, old, new, matching);
         new.rules[new_id.0].body = body;
@@ -86,9 +92,56 @@ impl Row<'_> {
         self.marks[index].symbols.end = self.symbols.len();
     }
 
+    /// Writes out in `expr` the rules of `new` that stand for what this row has in place.
+    fn write_out(&self, expr: &mut Expr, new: &Grammar, within: &mut Vec<RuleId>) {
+        let Expr::Rule(id) = *expr else {
+            return expr.children_mut().iter_mut().for_each(|it| self.write_out(it, new, within));
+        };
+        let body = &new.rules[id.0].body;
+        let is_new = self.matching.old_rule(id).is_none() && !within.contains(&id);
+        let known = symbols(body).filter(|it| self.symbols.contains(&Some(anonymous(it)))).count();
+        let is_recursive = symbols(body).any(|symbol| symbol == expr);
+        if is_new
+            && !is_recursive
+            && within.len() < MAX_NESTING
+            && 2 * known > symbols(body).count()
+        {
+            *expr = body.clone();
+            within.push(id);
+            self.write_out(expr, new, within);
+            within.pop();
+        }
+    }
+
+    /// Puts alternatives in their earlier order, with new ones last.
+    fn order_alternatives(&self, body: &mut Expr) {
+        /// Sorts within `expr`, whose symbols had the next of the `earlier` positions, and gives
+        /// the first of those.
+        fn sort(expr: &mut Expr, earlier: &mut impl Iterator<Item = usize>) -> usize {
+            if matches!(expr, Expr::Token(_) | Expr::Rule(_) | Expr::Echo(_)) {
+                return earlier.next().unwrap_or(usize::MAX);
+            }
+            let firsts: Vec<usize> =
+                expr.children_mut().iter_mut().map(|it| sort(it, earlier)).collect();
+            if let Expr::Choice(alternatives) = expr {
+                let mut ranked: Vec<_> = firsts.iter().zip(alternatives.drain(..)).collect();
+                ranked.sort_by_key(|(first, _)| **first);
+                alternatives.extend(ranked.into_iter().map(|(_, alternative)| alternative));
+            }
+            firsts.into_iter().min().unwrap_or(usize::MAX)
+        }
+        let places = self.places_in(body);
+        let earlier = |new| places.iter().position(|&at| at == Some(new)).unwrap_or(usize::MAX);
+        sort(body, &mut (0..).map(earlier));
+    }
+
+    /// For each symbol of the row, its position among those of `body`.
+    fn places_in(&self, body: &Expr) -> Vec<Option<usize>> {
+        align(&self.symbols, &symbols(body).map(|it| Some(anonymous(it))).collect::<Vec<_>>())
+    }
+
     fn mark(&self, body: &mut Expr) {
-        let symbols: Vec<Option<Expr>> = symbols(body).map(|it| Some(anonymous(it))).collect();
-        let places = align(&self.symbols, &symbols);
+        let places = self.places_in(body);
         for mark in &self.marks {
             let own: Vec<usize> = places[mark.symbols.clone()].iter().flatten().copied().collect();
             let Some((&first, &last)) = own.iter().min().zip(own.iter().max()) else { continue };

@@ -86,16 +86,27 @@ fn fresh(name: &str, taken: &mut BTreeSet<String>) -> String {
     fresh
 }
 
-/// Puts the rules in their earlier order, and each new one after the one that it followed.
+/// Puts the rules in their earlier order, and each new one after the one that it followed. Those
+/// that were written out wherever they were used are dropped.
 fn reorder(grammar: &mut Grammar, matching: &Matching) {
+    let (mut used, mut pending) = (BTreeSet::new(), vec![matching.start]);
+    while let Some(id) = pending.pop() {
+        for expr in grammar.rules[id.0].body.preorder().filter(|_| !used.contains(&id)) {
+            if let Expr::Rule(callee) = expr {
+                pending.push(*callee);
+            }
+        }
+        used.insert(id);
+    }
+    let mut moved = vec![RuleId(0); grammar.rules.len()];
     let mut place = RuleId(0);
     let mut rules: Vec<(RuleId, RuleId, Rule)> = Vec::new();
     for (id, rule) in std::mem::take(&mut grammar.rules).into_iter().enumerate() {
         place = matching.old_rule(RuleId(id)).unwrap_or(place);
         rules.push((place, RuleId(id), rule));
     }
+    rules.retain(|(_, id, _)| used.contains(id));
     rules.sort_by_key(|(place, id, _)| (*id != matching.start, *place));
-    let mut moved = vec![RuleId(0); rules.len()];
     for (position, (_, id, _)) in rules.iter().enumerate() {
         moved[id.0] = RuleId(position);
     }

@@ -1,4 +1,5 @@
-use ostend_grammar::{Checked, Grammar};
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Checked, Grammar, Sampler, random};
 use ostend_learner::refine::carry_over;
 
 /// Asserts what `new` becomes in the words of `earlier`, and which of those are `lost`.
@@ -27,7 +28,7 @@ fn rules_and_tokens_are_known_by_what_they_match() {
         r#"a = D | many | c | "-" ; many = "<" a "," "!"? a ">" ; c = "[" a* "]" ; D = /[0-9a-f]/ ;"#,
         r#"# Top.
 
-           thing = COUNT | pair | many | "-" ;
+           thing = pair | many | COUNT | "-" ;
            # Two things.
            pair = "<" left:thing COMMA "!"? right:thing ">" ;
            many = "[" items:thing* "]" ;
@@ -68,4 +69,31 @@ fn what_has_no_place_is_reported_and_its_comment_kept() {
         "# About extra, which is gone:\n# Why not.\n\nlist = \"(\" list* \")\" ;",
         &["extra", "extra.mark"],
     );
+}
+
+#[test]
+fn a_rule_that_only_the_learner_splits_off_is_written_out() {
+    assert_carried(
+        r#"entry = W what:(price | group) ; price = "=" ; group = "{" entry* "}" ; W = /[a-z]/ ;"#,
+        r#"a = W b ; b = c | d ; c = "{" a* "}" ; d = "=" "!"? ; W = /[a-z]/ ;"#,
+        r#"entry = W what:(price | group) ; price = "=" "!"? ; group = "{" entry* "}" ; W = /[a-z]/ ;"#,
+        &[],
+    );
+}
+
+#[test]
+fn the_language_stays_that_of_the_new_grammar() {
+    for seed in 0..150 {
+        let new = random::grammar(seed);
+        for earlier in [random::grammar(seed), random::grammar(seed + 1)] {
+            let refined = Checked::new(carry_over(&earlier, &new).grammar).unwrap();
+            let parsers = [&new, &refined].map(Interpreter::new);
+            for source in [&new, &refined] {
+                let mut sampler = Sampler::new(source, seed);
+                for text in (0..20).map_while(|_| sampler.sample()) {
+                    assert!(parsers.iter().all(|it| it.accepts(&text)), "seed {seed}: {text:?}");
+                }
+            }
+        }
+    }
 }

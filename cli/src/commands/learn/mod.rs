@@ -17,15 +17,11 @@ use self::destination::Destination;
 use crate::outcome::{Error, Outcome, Status};
 use crate::terminal;
 
-/// The options that no other learner has a use for.
-const FOR_ORACLE: [&str; 16] = ["oracle_mode","accept_exit","reject_exit","accept_output","reject_output","extension","jobs","reject","reject_text","dictionary","no_oracle_words","max_time","journal","no_journal","report","seed"];
-
 /// Learn a grammar from examples
 #[derive(Debug, clap::Args)]
 #[command(
     group = clap::ArgGroup::new("learner").arg("oracle").required(true),
-    group = clap::ArgGroup::new("for_oracle").multiple(true).args(FOR_ORACLE)
-        .conflicts_with_all(["no_oracle", "teacher", "teacher_command", "ask"]),
+    mut_args(tie_to_oracle),
     override_usage = "ostend learn [OPTIONS] <PATH>... --oracle <CMD>
        ostend learn [OPTIONS] <PATH>... --no-oracle
        ostend learn [OPTIONS] --teacher <GRAMMAR>",
@@ -67,6 +63,19 @@ pub struct Args {
     positive: positive::Args,
     #[command(flatten)]
     teacher: teacher::Args,
+}
+
+/// Makes an error of an option that another learner would ignore.
+fn tie_to_oracle(option: clap::Arg) -> clap::Arg {
+    let is_oracles =
+        matches!(option.get_help_heading(), Some("The oracle" | "Learning from an oracle"));
+    let is_shared =
+        ["oracle", "timeout", "max_queries", "seed"].contains(&option.get_id().as_str());
+    if is_oracles && !is_shared {
+        option.conflicts_with_all(["no_oracle", "teacher", "teacher_command", "ask"])
+    } else {
+        option
+    }
 }
 
 /// What a learner hands back to be written.

@@ -39,8 +39,13 @@ impl Report<'_> {
             terminal::count(self.log.queries, "query", "queries"),
             self.took.as_secs_f64(),
         ));
+        let those = if args.refine.is_some() {
+            "these, which include samples of the earlier grammar,"
+        } else {
+            "the examples"
+        };
         args.say(format!(
-            "{predicted} of the examples parsed before they were learned from. Constructs that no \
+            "{predicted} of {those} parsed before they were learned from. Constructs that no \
              example shows may be missing."
         ));
         for notice in notices {
