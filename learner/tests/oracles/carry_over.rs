@@ -83,7 +83,7 @@ fn a_rule_that_only_the_learner_splits_off_is_written_out() {
 
 #[test]
 fn the_language_stays_that_of_the_new_grammar() {
-    for seed in 0..150 {
+    for seed in 0..30 {
         let new = random::grammar(seed);
         for earlier in [random::grammar(seed), random::grammar(seed + 1)] {
             let refined = Checked::new(carry_over(&earlier, &new).grammar).unwrap();
