@@ -63,6 +63,15 @@ pub struct Move {
 pub enum Terminals {
     /// Each symbol is one character of a set. The sets are disjoint, and nothing is skipped.
     Characters(Vec<ClassUnicode>),
+    /// Characters as above, and after them some whole tokens. Nothing is skipped. The characters
+    /// are folded into tokens, which then compete with these for the longest match.
+    Mixed {
+        /// The first symbols.
+        classes: Vec<ClassUnicode>,
+        /// The symbols after those. If one is global and has no guard, it is reserved even inside
+        /// a name, so names stay single characters.
+        words: Vec<Terminal>,
+    },
     /// Each symbol is a token of a longest-match lexer.
     Tokens {
         /// The tokens. Of equally long matches a literal wins, then the earlier token. Trivia has

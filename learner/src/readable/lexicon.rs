@@ -77,8 +77,8 @@ impl Entry {
 }
 
 impl Lexicon {
-    pub fn of_tokens(tokens: Vec<Token>) -> Self {
-        Self { entries: tokens.into_iter().map(Entry::new).collect() }
+    pub fn extend(&mut self, tokens: Vec<Token>) {
+        self.entries.extend(tokens.into_iter().map(Entry::new));
     }
 
     /// Writes each automaton as a regular expression. A terminal that matches nothing is left out.

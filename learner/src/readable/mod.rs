@@ -26,12 +26,13 @@ mod term;
 mod vocabulary;
 
 use ostend_grammar::{Expr, Grammar, Role, Rule, TokenId, TokenSet};
+use regex_syntax::hir::ClassUnicode;
 
 use self::lexicon::Lexicon;
 use self::pool::Pool;
 use self::term::Term;
 use self::vocabulary::Vocabulary;
-use crate::network::{Network, Terminals};
+use crate::network::{Network, Terminal, Terminals};
 
 /// Why a network has no grammar.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,16 +61,8 @@ pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, Read
             (grammar.tight_start, grammar.tight_end) = (*tight_start, *tight_end);
             (Pool::new(network, tokens.len())?, Lexicon::of_terminals(tokens)?)
         }
-        Terminals::Characters(classes) => {
-            let mut pool = Pool::new(network, classes.len())?;
-            let ids = (0..classes.len()).map(TokenId);
-            let readable = ids.filter(|id| !class::is_empty(&classes[id.0])).collect();
-            simplify(&mut pool, &readable, &TokenSet::new())?;
-            let mut pool = pool.unfolded().unwrap_or(pool);
-            simplify(&mut pool, &readable, &TokenSet::new())?;
-            let (pool, tokens) = characters::tokenize(pool, classes);
-            (pool, Lexicon::of_tokens(tokens))
-        }
+        Terminals::Characters(classes) => fold(network, classes, &[])?,
+        Terminals::Mixed { classes, words } => fold(network, classes, words)?,
     };
     let readable = lexicon.with_role(|role| role != Role::Trivia);
     simplify(&mut pool, &readable, &lexicon.with_role(|role| role == Role::Contextual))?;
@@ -99,6 +92,27 @@ pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, Readabl
     let grammar =
         Grammar { tokens: lexer.tokens.clone(), tight_start, tight_end, ..Grammar::default() };
     Ok(with_rules(grammar, pool, &Vocabulary::new(&lexer.tokens)))
+}
+
+/// A network over characters and some whole words, as one over tokens.
+fn fold(
+    network: &Network,
+    classes: &[ClassUnicode],
+    words: &[Terminal],
+) -> Result<(Pool, Lexicon), ReadableError> {
+    let symbols = classes.len() + words.len();
+    let mut pool = Pool::new(network, symbols)?;
+    let occurs = |id: &TokenId| classes.get(id.0).is_none_or(|it| !class::is_empty(it));
+    let readable = (0..symbols).map(TokenId).filter(occurs).collect();
+    simplify(&mut pool, &readable, &TokenSet::new())?;
+    if let Some(unfolded) = pool.unfolded() {
+        pool = unfolded;
+        simplify(&mut pool, &readable, &TokenSet::new())?;
+    }
+    let (pool, tokens) = characters::tokenize(pool, classes, words);
+    let mut lexicon = Lexicon::of_terminals(words)?;
+    lexicon.extend(tokens);
+    Ok((pool, lexicon))
 }
 
 /// Brings a pool into its smallest form, with whole calls. No input holds a symbol that is not

@@ -4,17 +4,20 @@ use ostend_grammar::{Count, RuleId};
 
 use super::rules::Rules;
 use super::term::{Factoring, Term, common_ending};
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Class, Vocabulary};
 use super::{graph, share};
 
 /// A rule that mentions more tokens and rules than this is hard to take in.
 const LARGEST_RULE: usize = 12;
+/// The largest ending that alternatives each get a copy of.
+const SHORT_ENDING: usize = 3;
 /// The largest item of a list whose suffixes are moved into it, which copies them.
 const LARGEST_ITEM: usize = 200;
 
 pub fn polish(rules: &mut Rules, vocabulary: &Vocabulary) {
     let needless = |body: &Term, uses: usize| uses == 1 || body.size() == 1;
     rules.inline(|body, uses| needless(body, uses) || body.weight() <= 3 && uses < 20);
+    rules.rewrite(|term| close_constructs(term, vocabulary));
     rules.rewrite(nest_loops);
     recurse_on_prefixes(rules, vocabulary);
     for _ in 0..2 {
@@ -27,6 +30,62 @@ pub fn polish(rules: &mut Rules, vocabulary: &Vocabulary) {
         index += 1;
     }
     rules.inline(|body, _| body.is_leaf());
+}
+
+/// Gives alternatives back the endings that minimising took from them: their closing brackets, and
+/// the few last tokens of a statement.
+fn close_constructs(term: Term, vocabulary: &Vocabulary) -> Term {
+    let led = |it: &&Term| it.size() > 1 && vocabulary.keyword(&it.parts()[0]).is_some();
+    let is_statements =
+        |it: &Term| it.alternatives().iter().filter(led).count() * 2 > it.alternatives().len();
+    match term {
+        Term::Sequence(parts) => {
+            let count = parts.len();
+            let mut list: Vec<Term> = Vec::new();
+            for (index, part) in parts.into_iter().enumerate() {
+                let closer = index + 1 == count && vocabulary.keyword(&part).is_some();
+                let wants = |last: &mut Term| {
+                    let open = last.alternatives().iter().any(|it| vocabulary.left_open(it) > 0);
+                    matches!(last, Term::Choice(_))
+                        && part.size() <= SHORT_ENDING
+                        && (open || closer && is_statements(last))
+                };
+                match list.pop_if(wants) {
+                    Some(choice) => {
+                        let close = |it: &Term| {
+                            close_constructs(Term::sequence([it.clone(), part.clone()]), vocabulary)
+                        };
+                        list.push(Term::any_of(choice.alternatives().iter().map(close)));
+                    }
+                    None => list.push(part),
+                }
+            }
+            Term::sequence(list)
+        }
+        Term::Choice(list) => Term::any_of(list.into_iter().flat_map(|alternative| {
+            let (heads, ending) = match alternative.parts() {
+                [Term::Repeat(head, Count::Optional), ending @ ..] if !head.is_token_choice() => {
+                    let heads = if is_statements(head) {
+                        head.alternatives()
+                    } else {
+                        std::slice::from_ref(&**head)
+                    };
+                    ([heads, &[Term::EMPTY]].concat(), ending)
+                }
+                [head @ Term::Choice(heads), ending @ ..] if is_statements(head) => {
+                    (heads.clone(), ending)
+                }
+                _ => return vec![alternative],
+            };
+            let flat =
+                ending.iter().all(|it| it.size() == 1) && ending.last().is_some_and(Term::is_leaf);
+            if ending.len() > SHORT_ENDING || !flat {
+                return vec![alternative];
+            }
+            heads.into_iter().map(|head| Term::sequence([&[head], ending].concat())).collect()
+        })),
+        other => other,
+    }
 }
 
 /// `x (suffix | op x)*` is `x suffix* (op x suffix*)*`.
@@ -61,6 +120,7 @@ fn nest_loops(term: Term) -> Term {
 /// In a recursive rule, `("while" test)* other` is better told as `r = "while" test r | other`.
 fn recurse_on_prefixes(rules: &mut Rules, vocabulary: &Vocabulary) {
     let recursive = graph::on_cycle(&rules.graph());
+    let mut made = Vec::new();
     for index in (0..recursive.len()).filter(|&index| recursive[index]) {
         let body = std::mem::replace(&mut rules.bodies[index], Term::EMPTY);
         rules.bodies[index] = body.rewrite(Factoring::Gentle, &mut |term| {
@@ -76,8 +136,15 @@ fn recurse_on_prefixes(rules: &mut Rules, vocabulary: &Vocabulary) {
             let again = |it: &Term| Term::sequence([it.clone(), rule.clone()]);
             let alternatives = prefix.alternatives().iter().map(again).chain([base]);
             rules.add(Term::choice(alternatives, Factoring::Gentle));
+            made.push(((**prefix).clone(), Term::sequence(rest[..length].to_vec()), rule.clone()));
             Term::sequence([rule].into_iter().chain(rest[length..].to_vec()))
         });
+    }
+    for (prefix, base, rule) in made {
+        for (count, first) in [(Count::Any, Term::EMPTY), (Count::AtLeastOne, prefix.clone())] {
+            let looped = Term::sequence([prefix.clone().repeated(count), base.clone()]);
+            share::replace(&mut rules.bodies, &looped, &Term::sequence([first, rule.clone()]));
+        }
     }
 }
 
@@ -147,6 +214,9 @@ impl Constructs<'_> {
             }
             Term::Sequence(_) if self.vocabulary.starts_with_separator(&term) => term.size() > 6,
             Term::Sequence(_) if looped => term.size() >= 3,
+            Term::Repeat(letter, Count::AtLeastOne) => {
+                self.vocabulary.class(letter) == Some(Class::Letter)
+            }
             Term::Sequence(_) => term.size() > if self.crowded { 3 } else { 6 },
             _ => false,
         };

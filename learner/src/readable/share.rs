@@ -57,7 +57,8 @@ fn use_existing_rules(rules: &mut Rules) {
     }
 }
 
-fn replace(bodies: &mut [Term], pattern: &Term, reference: &Term) {
+/// Puts `reference` wherever `pattern` stands.
+pub fn replace(bodies: &mut [Term], pattern: &Term, reference: &Term) {
     for body in bodies.iter_mut().filter(|body| body.preorder().any(|it| holds(it, pattern))) {
         let mut change = |term: Term| match (term, pattern) {
             (term, _) if !holds(&term, pattern) => term,

@@ -27,7 +27,7 @@ pub fn rules(pool: &Pool) -> Rules {
     for (index, &entry) in entries.iter().enumerate() {
         let rule = |callee| Term::Rule(RuleId(entries.partition_point(|&it| it < callee)));
         let flow = Flow::new(pool, entry, rule).shared();
-        rules.bodies[index] = expression(&flow, Factoring::Gentle, &mut rules);
+        rules.bodies[index] = expression(&flow, Factoring::Whole, &mut rules);
     }
     rules
 }

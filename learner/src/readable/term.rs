@@ -22,6 +22,8 @@ pub enum Term {
 pub enum Factoring {
     /// All, for the shortest text.
     Eager,
+    /// As below, and all alternatives of a choice if they all end alike.
+    Whole,
     /// Not those that would lose their own closing token, as statements would.
     Gentle,
 }
@@ -114,8 +116,11 @@ impl Term {
         let mut result = Vec::new();
         for (last, group) in groups {
             let open_ended = last.is_some_and(|it| !it.is_leaf());
-            if factoring == Factoring::Eager || open_ended || group.len() == count {
-                result.push(Self::joined(group, factoring));
+            let whole = factoring == Factoring::Whole && group.len() == count;
+            if factoring == Factoring::Eager || open_ended || whole {
+                let tails = group[0].parts().iter().rev().take_while(|it| !it.is_leaf()).count();
+                let most = if factoring == Factoring::Gentle { tails } else { usize::MAX };
+                result.push(Self::joined(group, most, factoring));
                 continue;
             }
             // `"+" x | "-" x` differ in one token only.
@@ -128,19 +133,21 @@ impl Term {
                     _ => result.push(alternative),
                 }
             }
-            result.extend(alike.into_values().map(|group| Self::joined(group, factoring)));
+            result.extend(
+                alike.into_values().map(|group| Self::joined(group, usize::MAX, factoring)),
+            );
         }
         result
     }
 
-    /// One sequence for alternatives that share at least their last part.
-    fn joined(mut group: Vec<Self>, factoring: Factoring) -> Self {
+    /// One sequence for alternatives that share their last part, with at most so many parts.
+    fn joined(mut group: Vec<Self>, most: usize, factoring: Factoring) -> Self {
         if group.len() == 1 {
             return group.remove(0);
         }
         let first = group[0].parts();
         let shared = group.iter().map(|it| common_ending(first, it.parts())).min().unwrap_or(0);
-        let ending = &first[first.len() - shared..];
+        let ending = &first[first.len() - shared.min(most)..];
         let heads = group.iter().filter_map(|it| it.without_ending(ending));
         Self::sequence([Self::choice(heads, factoring)].into_iter().chain(ending.to_vec()))
     }

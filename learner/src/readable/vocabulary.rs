@@ -221,6 +221,15 @@ impl Vocabulary {
         isize::from(has(OPENERS)) - isize::from(has(CLOSERS))
     }
 
+    /// How many more brackets a term can open than close.
+    pub fn left_open(&self, term: &Term) -> isize {
+        let inner = term.children().iter().map(|it| self.left_open(it));
+        match term {
+            Term::Sequence(_) => inner.sum(),
+            _ => inner.max().unwrap_or(self.nesting(term)),
+        }
+    }
+
     /// Whether a term starts by closing a bracket.
     pub fn closes(&self, term: &Term) -> bool {
         term.parts().first().is_some_and(|first| self.nesting(first) < 0)

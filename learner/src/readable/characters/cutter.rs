@@ -27,11 +27,14 @@ pub enum Sort {
     LineEnd,
     Bracket,
     Mark,
+    /// No character, but a whole token.
+    Whole,
 }
 
 impl Sort {
     pub fn of(class: &ClassUnicode) -> Self {
-        match class::chars(class).next().unwrap_or(' ') {
+        let Some(first) = class::chars(class).next() else { return Self::Whole };
+        match first {
             _ if count(class, |c| c.is_alphabetic() || c == '_') > 0 => Self::Letter,
             c if c.is_numeric() => Self::Digit,
             '\n' | '\r' => Self::LineEnd,
@@ -67,11 +70,14 @@ pub enum Mode {
 pub struct Cutter<'p> {
     pool: &'p Pool,
     classes: &'p [ClassUnicode],
+    fold_names: bool,
     sorts: Vec<Sort>,
     /// For each state, the symbols that it reads as part of a word.
     wordy: Vec<TokenSet>,
     /// For each state, how many letters it reads, and how many marks as part of a word.
     breadth: Vec<(usize, usize)>,
+    /// The states in which something other than a word can end.
+    between_tokens: FxHashSet<StateId>,
     /// The moves that can come straight after a word.
     after_word: FxHashSet<(TokenId, StateId)>,
     /// The moves that can come after something other than a mark.
@@ -83,7 +89,7 @@ pub struct Cutter<'p> {
 }
 
 impl<'p> Cutter<'p> {
-    pub fn new(pool: &'p Pool, classes: &'p [ClassUnicode]) -> Self {
+    pub fn new(pool: &'p Pool, classes: &'p [ClassUnicode], fold_names: bool) -> Self {
         let sorts: Vec<Sort> = classes.iter().map(Sort::of).collect();
         let tally =
             |test: fn(char) -> bool| classes.iter().map(|it| count(it, test)).collect::<Vec<_>>();
@@ -95,6 +101,8 @@ impl<'p> Cutter<'p> {
         let wordy = pool.states.iter().map(|state| {
             let mut wordy = TokenSet::new();
             for (step, symbols) in state.groups().into_iter().filter(|it| it.0.call.is_none()) {
+                let symbols: TokenSet =
+                    symbols.iter().filter(|it| sorts[it.0] != Sort::Whole).collect();
                 let text = total(&marks, &symbols) >= MANY_MARKS && symbols.iter().any(is_word);
                 let looping = pool[step.target]
                     .groups()
@@ -115,8 +123,19 @@ impl<'p> Cutter<'p> {
         let breadth = wordy.iter().map(|it| (total(&letters, it), total(&marks, it))).collect();
         let empty = FxHashSet::default;
         let (after_word, free, line_start, quotes) = (empty(), empty(), empty(), empty());
-        let mut cutter =
-            Self { pool, classes, sorts, wordy, breadth, after_word, free, line_start, quotes };
+        let mut cutter = Self {
+            pool,
+            classes,
+            fold_names,
+            between_tokens: FxHashSet::default(),
+            sorts,
+            wordy,
+            breadth,
+            after_word,
+            free,
+            line_start,
+            quotes,
+        };
         cutter.note_contexts();
         cutter
     }
@@ -125,11 +144,14 @@ impl<'p> Cutter<'p> {
         let pool = self.pool;
         let (mut after_word, mut free, mut line_start) = (Vec::new(), pool.callees(), vec![START]);
         free.push(START);
+        self.between_tokens.extend(&free);
         for id in pool.ids() {
             for (&symbol, step) in &pool[id].moves {
                 let sort = self.sorts[symbol.0];
                 let word = self.wordy[id.0].contains(symbol);
                 after_word.extend(word.then_some(step.target));
+                let ends = step.call.is_some() || !word && !self.is_among(symbol, ".-+ ");
+                self.between_tokens.extend(ends.then_some(step.target));
                 line_start.extend((sort == Sort::LineEnd && !word).then_some(step.target));
                 free.extend(
                     (word || step.call.is_some() || sort != Sort::Mark).then_some(step.target),
@@ -158,7 +180,8 @@ impl<'p> Cutter<'p> {
 
     /// Whether a symbol stands for none but these characters.
     fn is_among(&self, symbol: TokenId, chars: &str) -> bool {
-        class::chars(&self.classes[symbol.0]).all(|c| chars.contains(c))
+        self.sorts[symbol.0] != Sort::Whole
+            && class::chars(&self.classes[symbol.0]).all(|c| chars.contains(c))
     }
 
     fn is_namelike(&self, id: StateId) -> bool {
@@ -257,6 +280,7 @@ impl<'p> Cutter<'p> {
         match sort {
             _ if self.quotes.contains(&(symbol, target)) => Mode::Quoted(symbol),
             Sort::Digit if !self.is_namelike(target) => Mode::Number,
+            _ if !self.fold_names && self.is_namelike(target) => Mode::Done,
             _ if self.wordy[from.0].contains(symbol) && self.is_namelike(target) => Mode::Name,
             _ if self.wordy[from.0].contains(symbol) => Mode::Keyword,
             Sort::Blank
@@ -310,6 +334,7 @@ impl<'p> Cutter<'p> {
         let padded =
             forced && self.is_among(symbol, " ") && !self.pool[target].moves.contains_key(&symbol);
         Some(match mode {
+            _ if sort == Sort::Whole => return None,
             Mode::Start => self.first(from, symbol, target),
             Mode::Lead => match self.first(from, symbol, target) {
                 Mode::Lead => Mode::Marks,
@@ -336,6 +361,9 @@ impl<'p> Cutter<'p> {
             }
             Mode::Keyword | Mode::Marks | Mode::Fixed if padded => Mode::Done,
             Mode::Keyword if wordy && self.is_namelike(from) => Mode::Name,
+            Mode::Keyword if self.between_tokens.contains(&from) && !self.is_hex(from) => {
+                return None;
+            }
             Mode::Keyword
                 if sort == Sort::Digit
                     && self

@@ -9,6 +9,7 @@ mod cutter;
 mod spelling;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use ostend_grammar::{Automaton, Pattern, Role, Token, TokenId, TokenSet};
 use regex_syntax::hir::ClassUnicode;
@@ -18,7 +19,7 @@ use self::cutter::{Cutter, Mode, Sort};
 use super::graph::Numbering;
 use super::pool::{Pool, START, State, Step};
 use super::{class, prune, regex};
-use crate::network::{CharState, StateId};
+use crate::network::{CharState, StateId, Terminal};
 
 /// The most states in the automaton of one token.
 const LARGEST_TOKEN: usize = 200;
@@ -27,10 +28,19 @@ const EFFORT: usize = 60_000;
 /// After this many cures, every token is a single character.
 const MOST_ROUNDS: usize = 8;
 
-/// The network over tokens. The pool must be minimal, and its calls whole.
-pub fn tokenize(mut pool: Pool, classes: &[ClassUnicode]) -> (Pool, Vec<Token>) {
-    let classes = join_alike(&mut pool, classes);
-    let cutter = Cutter::new(&pool, &classes);
+/// The network over tokens, of which `words` are the first, and the others. The pool must be
+/// minimal, and its calls whole.
+pub fn tokenize(
+    mut pool: Pool,
+    classes: &[ClassUnicode],
+    words: &[Terminal],
+) -> (Pool, Vec<Token>) {
+    let first_word = classes.len();
+    let mut classes = join_alike(&mut pool, classes);
+    classes.resize(first_word + words.len(), ClassUnicode::empty());
+    let unguarded =
+        |word: &Terminal| word.role == Role::Global && class::is_empty(&word.not_before);
+    let cutter = Cutter::new(&pool, &classes, !words.iter().any(unguarded));
     let follow = prune::followers(&pool);
     let mut limits = Limits::default();
     for id in pool.ids() {
@@ -47,6 +57,7 @@ pub fn tokenize(mut pool: Pool, classes: &[ClassUnicode]) -> (Pool, Vec<Token>) 
         let mut tokenizer = Tokenizer {
             chars: &pool,
             classes: &classes,
+            words: first_word..classes.len(),
             cutter: &cutter,
             follow: &follow,
             needed: limits.clone(),
@@ -54,7 +65,7 @@ pub fn tokenize(mut pool: Pool, classes: &[ClassUnicode]) -> (Pool, Vec<Token>) 
             spellings: &mut spellings,
             places: Numbering::starting_with(pool[START].clone()),
             patterns: Numbering::new(),
-            firsts: Vec::new(),
+            firsts: vec![TokenSet::new(); words.len()],
             spent: 0,
         };
         let result = tokenizer.run();
@@ -77,7 +88,7 @@ pub fn tokenize(mut pool: Pool, classes: &[ClassUnicode]) -> (Pool, Vec<Token>) 
 fn join_alike(pool: &mut Pool, classes: &[ClassUnicode]) -> Vec<ClassUnicode> {
     let mut joined = classes.to_vec();
     let mut first_with = FxHashMap::default();
-    for symbol in pool.symbols().iter() {
+    for symbol in pool.symbols().iter().filter(|it| it.0 < classes.len()) {
         let column: Vec<Option<Step>> =
             pool.states.iter().map(|it| it.moves.get(&symbol).copied()).collect();
         let kept =
@@ -106,6 +117,8 @@ type Stretch = Vec<(Option<State>, Vec<(ClassUnicode, StateId)>)>;
 struct Tokenizer<'a> {
     chars: &'a Pool,
     classes: &'a [ClassUnicode],
+    /// The symbols that are whole tokens already.
+    words: Range<usize>,
     cutter: &'a Cutter<'a>,
     follow: &'a [TokenSet],
     limits: &'a Limits,
@@ -135,6 +148,11 @@ impl Tokenizer<'_> {
                     let [callee, target] =
                         [callee, step.target].map(|it| self.place(self.chars[it].clone()));
                     calls.push((id, callee, target));
+                    continue;
+                }
+                if self.words.contains(&symbol.0) {
+                    let step = Step::to(self.place(self.chars[step.target].clone()));
+                    pool[id].moves.insert(TokenId(symbol.0 - self.words.start), step);
                     continue;
                 }
                 let alone = self.limits.alone.contains(symbol);
@@ -176,9 +194,9 @@ impl Tokenizer<'_> {
     }
 
     fn token(&mut self, pattern: Pattern) -> TokenId {
-        let id = self.patterns.number(pattern);
+        let id = self.words.len() + self.patterns.number(pattern.clone());
         if id == self.firsts.len() {
-            let first = spelling::first(&self.patterns[id]);
+            let first = spelling::first(&pattern);
             let starts = |it: &TokenId| !class::is_empty(&class::both(&first, &self.classes[it.0]));
             self.firsts.push(self.chars.symbols().iter().filter(starts).collect());
         }
