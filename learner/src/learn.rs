@@ -74,7 +74,7 @@ pub fn learn(
             (Ok(first), Ok(second)) => Ok(job.better(first, second)),
             (first, second) => first.or(second),
         };
-        if asker.stop().is_some() || attempt.as_ref().is_ok_and(Attempt::is_good) {
+        if std::env::var("ONE").is_ok() || asker.stop().is_some() || attempt.as_ref().is_ok_and(Attempt::is_good) {
             break;
         }
     }

@@ -57,6 +57,11 @@ impl Definition {
         self.openers.values().min_by_key(|phrase| phrase.len())
     }
 
+    /// Whether the module has been seen to swallow the start of a tail like this one.
+    pub fn swallows(&self, tail: &[Symbol]) -> bool {
+        self.objections.iter().filter_map(|objection| objection.swallowed.as_ref()).any(|swallowed| tail.first() == swallowed.first())
+    }
+
     fn witness(&self) -> Option<&Word> {
         self.witness.as_ref().or(self.shortest())
     }
@@ -84,6 +89,12 @@ impl Learner<'_> {
 
     pub(super) fn rank_modules(&mut self) {
         let _p = phase("rank");
+        let known: Vec<Word> = self.definitions[1..].iter().flat_map(|definition| definition.openers.values().cloned()).collect();
+        for (module, phrase) in (1..self.definitions.len()).flat_map(|module| known.iter().map(move |phrase| (ModuleId(module), phrase))) {
+            if !self.definitions[module.0].openers.contains_key(&phrase[0]) && self.is_phrase(module, &[phrase]) && !self.escapes(module, &[phrase]) {
+                self.add_opener(module, phrase);
+            }
+        }
         for module in 1..self.definitions.len() {
             let includes = |other: &&Definition| other.samples().all(|phrase| self.is_phrase(ModuleId(module), &[phrase]));
             self.definitions[module].rank = self.definitions[1..].iter().filter(includes).count();

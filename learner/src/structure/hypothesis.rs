@@ -176,6 +176,19 @@ impl Hypothesis {
         self.branches(place).into_iter().map(way).collect()
     }
 
+    /// The state's completion, with each symbol replaced by the plainest that leads the same way.
+    pub fn plain_completion(&self, place: Place) -> Word {
+        let mut run = Run::new(place);
+        let plain = |&symbol: &Symbol| {
+            let moves = &self.network[run.at].moves;
+            let step = moves.get(&symbol).filter(|step| step.call.is_none());
+            let plain = moves.iter().find(|(_, other)| Some(*other) == step).map_or(symbol, |(&plain, _)| plain);
+            run.read(&self.network, symbol);
+            plain
+        };
+        self[place].completion.iter().map(plain).collect()
+    }
+
     /// Whether the link is a guess: it leads to a state that was made for another prefix.
     pub fn is_merge(&self, from: Place, phrase: &[Symbol], target: Place) -> bool {
         self[target].access.strip_prefix(&self[from].access[..]) != Some(phrase)

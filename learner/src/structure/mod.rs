@@ -215,7 +215,7 @@ impl Learner<'_> {
         let _p = phase("replay");
         trace!(2, "REBUILD {} from {} states, {} lessons", self.builds, self.hypothesis.size(), self.lessons.len());
         self.builds += 1;
-        (self.stale, self.outdated) = (false, false);
+        self.outdated = false;
         self.unfinished.clear();
         self.unpumped.clear();
         self.abandoned.clear();
@@ -227,6 +227,7 @@ impl Learner<'_> {
             self.hypothesis.add_state(module, accepting, Node { completion, ..Node::default() });
         }
         self.rank_modules();
+        self.stale = false;
         for (_, lesson) in self.lessons.clone() {
             self.settle(&lesson)?;
         }

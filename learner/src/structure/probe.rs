@@ -8,14 +8,25 @@ use crate::network::{ModuleId, Move, Place, Run, Symbol};
 /// A state with more ways out than this offers only exchanges with its shortest.
 const FEW_WAYS: usize = 6;
 
+/// How many links past a guess the states are compared with their rivals.
+const HIDDEN_DEPTH: usize = 3;
+
+/// Symbols in a branch up to this size were picked one by one, not as a class.
+const FEW_MATES: usize = 24;
+
 /// For a word, those that may stand in its place somewhere.
 pub(super) type Exchanges = BTreeMap<Word, BTreeSet<Word>>;
+
+/// The ways out of the states that share a module and a completion.
+pub(super) type Rivals = BTreeMap<(ModuleId, Word), BTreeSet<Word>>;
 
 /// How the network uses the symbols.
 pub(super) struct Usage {
     symbols: Vec<(Symbol, Kind)>,
     /// Marks that have a move of their own somewhere, and not just as members of a large class.
     special: BTreeSet<Symbol>,
+    /// For each symbol, those that share a small branch with it somewhere.
+    mates: BTreeMap<Symbol, BTreeSet<Symbol>>,
     /// The completions that follow a symbol in a module, commonest first.
     sequels: BTreeMap<(ModuleId, Symbol), Vec<Word>>,
     /// How many states offer a choice.
@@ -27,10 +38,6 @@ impl Learner<'_> {
     pub(super) fn exchanges(&self) -> Exchanges {
         let hypothesis = &self.hypothesis;
         let places = hypothesis.network.reachable();
-        let mut arrivals = BTreeMap::<Place, BTreeSet<&[Symbol]>>::new();
-        for branch in places.iter().flat_map(|&place| hypothesis.branches(place)) {
-            arrivals.entry(branch.target).or_default().insert(branch.phrases[0]);
-        }
         let mut exchanges = Exchanges::new();
         for &place in &places {
             let mut ways = hypothesis.ways_out(place);
@@ -43,10 +50,6 @@ impl Learner<'_> {
                 let common = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
                 let (old, new) = (&old[..old.len() - common], &new[..new.len() - common]);
                 exchanges.entry(old.to_vec()).or_default().insert(new.to_vec());
-                // An optional part may belong to the symbol before it, wherever that leads.
-                for &arrival in arrivals.get(&place).into_iter().flatten().filter(|_| old.is_empty()) {
-                    exchanges.entry(arrival.to_vec()).or_default().insert([arrival, new].concat());
-                }
             }
         }
         exchanges
@@ -61,12 +64,66 @@ impl Learner<'_> {
             if run.read_all(network, old) < old.len() || old.is_empty() && self.is_inside_word(place) {
                 continue;
             }
-            let ending = [&hypothesis[run.at].completion[..], &hypothesis.context(&run).after].concat();
-            ways.extend(replacements.iter().map(|new| [&new[..], &ending].concat()));
+            let after = hypothesis.context(&run).after;
+            for new in replacements {
+                ways.push([new, &hypothesis[run.at].completion, &after].map(Vec::as_slice).concat());
+                // If the state reads both, what may follow the one may well follow the other.
+                let mut other = Run::new(place);
+                if other.read_all(network, new) == new.len() && other != run && !new.is_empty() {
+                    let mut onward = hypothesis.ways_out(run.at);
+                    onward.sort_by_cached_key(|way| (!way.starts_with(new), self.lot((new, way))));
+                    ways.extend(onward.iter().take(2).map(|way| [&new[..], way, &after].concat()));
+                }
+            }
         }
         // What a module starts with may follow its end, as in a list.
         if network[place].accepting {
             ways.extend(hypothesis.ways_out(Place::entry(place.module)));
+        }
+        ways
+    }
+
+    /// The ways out of all states, by what could make one state pass for another: its completion.
+    pub(super) fn rivals(&self) -> Rivals {
+        let mut rivals = Rivals::new();
+        for place in self.hypothesis.network.reachable() {
+            let key = (place.module, self.hypothesis[place].completion.clone());
+            rivals.entry(key).or_default().extend(self.hypothesis.ways_out(place));
+        }
+        rivals
+    }
+
+    /// Each guessed link with the ways out of the states that it might have led to instead. Testing
+    /// what the network accepts cannot show that a prefix allows more than the state it joined.
+    pub(super) fn hidden(&self, place: Place, rivals: &Rivals) -> Vec<Word> {
+        let mut ways = Vec::new();
+        for branch in self.hypothesis.branches(place) {
+            let mut guesses = branch.phrases.clone();
+            guesses.retain(|phrase| self.hypothesis.is_merge(place, phrase, branch.target));
+            // In a class, one member of each kind speaks for the others.
+            let mut kinds = BTreeSet::new();
+            guesses.retain(|phrase| branch.phrases.len() <= FEW_WAYS || kinds.insert(self.language.kind(phrase[0]).min(Kind::Control)));
+            let mut lacking = Vec::new();
+            let (mut lead, mut state) = (Word::new(), branch.target);
+            for _ in 0..HIDDEN_DEPTH {
+                let rivals = rivals[&(place.module, self.hypothesis[state].completion.clone())].iter();
+                let rivals = rivals.filter(|way| !self.hypothesis.network.completes(state, way));
+                lacking.extend(rivals.map(|way| (lead.clone(), way)));
+                let next = self.hypothesis.branches(state).into_iter();
+                let next = next.min_by_key(|next| self.hypothesis[next.target].completion.len() + next.phrases[0].len());
+                let Some(next) = next.filter(|_| !self.hypothesis.network[state].accepting) else { break };
+                lead.extend(next.phrases[0]);
+                state = next.target;
+            }
+            let count = self.limits.probes.min(24) * if self.is_thorough { 2 } else { 1 } / 2;
+            for &phrase in &guesses {
+                // The members of a class often go on with each other.
+                let completion = &self.hypothesis[branch.target].completion[..];
+                ways.extend(guesses.iter().take(3).map(|next| [phrase, next, completion].concat()));
+                let is_likely = |lead: &Word, way: &Word| self.may_join(if lead.is_empty() { phrase } else { lead }, way);
+                lacking.sort_by_cached_key(|(lead, way)| (!is_likely(lead, way), self.lot((phrase, lead, way))));
+                ways.extend(lacking.iter().take(count).map(|(lead, way)| [phrase, lead, way].concat()));
+            }
         }
         ways
     }
@@ -91,11 +148,15 @@ impl Learner<'_> {
         let hypothesis = &self.hypothesis;
         let places = hypothesis.network.reachable();
         let mut special = BTreeSet::new();
+        let mut mates = BTreeMap::<Symbol, BTreeSet<Symbol>>::new();
         let mut counts = BTreeMap::<(ModuleId, Symbol), BTreeMap<&Word, usize>>::new();
         for branch in places.iter().flat_map(|&place| hypothesis.branches(place)) {
             let node = &hypothesis[branch.target];
             for phrase in branch.phrases.iter().filter(|_| node.after.is_none()) {
                 *counts.entry((branch.target.module, phrase[0])).or_default().entry(&node.completion).or_default() += 1;
+                if branch.phrases.len() <= FEW_MATES {
+                    mates.entry(phrase[0]).or_default().extend(branch.phrases.iter().map(|mate| mate[0]));
+                }
                 special.extend((branch.phrases.len() <= FEW_WAYS).then_some(phrase[0]));
             }
         }
@@ -108,6 +169,7 @@ impl Learner<'_> {
         Usage {
             symbols: self.language.symbols().into_iter().map(|symbol| (symbol, self.language.kind(symbol))).collect(),
             special,
+            mates,
             sequels: counts.into_iter().map(|(key, counts)| (key, commonest(counts))).collect(),
             forks: places.iter().filter(|&&place| self.is_fork(place)).count().max(1),
         }
@@ -124,19 +186,25 @@ impl Learner<'_> {
         };
 
         // A symbol may be one of a class. Try a few like it, and all once the class has shown itself.
-        let mut classes = BTreeMap::<(Kind, &Word), usize>::new();
+        let mut classes = BTreeMap::<(Kind, Place), usize>::new();
         for (&symbol, step) in state.moves.iter().filter(|(_, step)| step.call.is_none()) {
-            *classes.entry((self.language.kind(symbol), sequel(step))).or_default() += 1;
-            self.language.twins(symbol).into_iter().for_each(|twin| guess(twin, sequel(step)));
+            *classes.entry((self.language.kind(symbol), place.at(step.target))).or_default() += 1;
+            let mates = usage.mates.get(&symbol).into_iter().flatten().copied().filter(|_| state.moves.len() > 1);
+            self.language.twins(symbol).into_iter().chain(mates).for_each(|twin| guess(twin, sequel(step)));
         }
         let is_fork = self.is_fork(place);
-        for (&(kind, tail), &size) in &classes {
+        for (&(kind, target), &size) in &classes {
+            let tails = [hypothesis[target].completion.clone(), hypothesis.plain_completion(target)];
             let is_class = size >= if kind == Kind::Mark { 4 } else if kind.is_rare() { 1 } else { 2 };
             let is_kin = |other: Kind| other == kind || is_class && kind.is_rare() && other.is_rare();
             let kin = usage.symbols.iter().filter(|(_, other)| is_kin(*other)).map(|&(symbol, _)| symbol);
             let mut kin: Vec<Symbol> = kin.collect();
             kin.sort_by_cached_key(|symbol| self.lot((&node.access, symbol)));
-            kin.into_iter().take(if is_class { usize::MAX } else { 1 }).for_each(|symbol| guess(symbol, tail));
+            kin.truncate(if is_class || kind == Kind::Digit { usize::MAX } else { 1 });
+            // Limits on a value, such as a month's, show only with the right digits after.
+            for tail in &tails[..if kind == Kind::Digit { 2 } else { 1 }] {
+                kin.iter().for_each(|&symbol| guess(symbol, tail));
+            }
         }
         if self.is_inside_word(place) {
             return ways.into_iter().collect();

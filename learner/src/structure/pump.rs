@@ -5,7 +5,7 @@
 
 use super::calls::Definition;
 use super::hypothesis::Context;
-use super::{Flow, Interrupt, Learner, Word};
+use super::{Flow, Interrupt, Kind, Learner, Word};
 use crate::dbg::{phase, trace};
 use crate::network::{ModuleId, Place, Symbol};
 
@@ -101,7 +101,20 @@ impl Pump {
         let innermost = (1..self.open.len()).rev().flat_map(move |start| {
             (1..self.close.len()).map(move |end| Pump { open: self.open[start..].to_vec(), close: self.close[..end].to_vec(), ..self.clone() })
         });
-        trimmed.chain(innermost).chain(inner_open).chain(inner_close).chain(cut).filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
+        // The cuts may move past symbols that differ from the brackets' own but do the same.
+        let left = self.before.split_last().zip(self.open.split_last()).map(|((&taken, before), (&given, open))| Pump {
+            before: before.to_vec(),
+            open: [&[taken], open].concat(),
+            core: [&[given], &self.core[..]].concat(),
+            ..self.clone()
+        });
+        let right = self.close.split_first().zip(self.after.split_first()).map(|((&given, close), (&taken, after))| Pump {
+            core: [&self.core[..], &[given]].concat(),
+            close: [close, &[taken]].concat(),
+            after: after.to_vec(),
+            ..self.clone()
+        });
+        trimmed.chain(left).chain(right).chain(innermost).chain(inner_open).chain(inner_close).chain(cut).filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
     }
 }
 
@@ -193,14 +206,15 @@ impl Learner<'_> {
                 return Err(Interrupt::Rebuild);
             }
         }
-        let outer = self.definitions[module.0].contexts[0].clone();
+        let outer = self.definitions[module.0].contexts.clone();
         for pump in [self.reduce(module, pump), pump.clone().widened()] {
             // What fits both outside and inside the brackets is the natural phrase. The inside is a
             // module too if it takes other things as well, or if the phrase alone has not helped. If
             // that has not either, the callee swallows the start of the closer.
             let is_new = self.define(&outer, &pump);
-            let mut inner = (0..=pump.close.len()).map(|length| pump.closing_later(length));
-            let needs_inner = !is_new || self.is_wider_inside(&outer, &pump);
+            let swallows = self.definitions.iter().any(|known| known.swallows(&pump.close));
+            let mut inner = (0..=if swallows { pump.close.len() } else { 0 }).map(|length| pump.closing_later(length));
+            let needs_inner = !is_new || self.is_wider_inside(&outer[outer.len() - 1], &pump);
             if let Some(shared) = self.definitions.last_mut().filter(|_| is_new) {
                 shared.optional = needs_inner;
             }
@@ -212,8 +226,10 @@ impl Learner<'_> {
     }
 
     /// Adds the module of what fits at the pump's first two depths, unless it is known.
-    fn define(&mut self, outer: &Context, pump: &Pump) -> bool {
-        let contexts = vec![pump.context(outer, 0), pump.context(outer, 1)];
+    fn define(&mut self, host: &[Context], pump: &Pump) -> bool {
+        // Each context of the host may forbid something, and the new module should obey both.
+        let (outer, inner) = (&host[0], &host[host.len() - 1]);
+        let contexts = vec![pump.context(outer, 0), pump.context(inner, 1)];
         if self.definitions.iter().any(|known| known.contexts == contexts) {
             return false;
         }
@@ -228,6 +244,12 @@ impl Learner<'_> {
         self.definitions.push(Definition::new(contexts));
         phrases.iter().for_each(|phrase| self.add_opener(module, phrase));
         self.definitions[module.0].required = phrases;
+        // The more is known of a module from the start, the less it is called where it does not fit.
+        for symbol in self.plausible_phrases(&self.definitions[module.0].contexts[1]) {
+            if self.is_phrase(module, &[&[symbol]]) {
+                self.add_opener(module, &[symbol]);
+            }
+        }
         let is_needed = !self.language.accepts(&unclosed.around(&[&pump.core]));
         self.definitions[module.0].unclosed = is_needed.then_some(unclosed);
         true
@@ -251,12 +273,17 @@ impl Learner<'_> {
     fn is_wider_inside(&self, outer: &Context, pump: &Pump) -> bool {
         let (outside, inside) = (pump.context(outer, 0), pump.context(outer, 1));
         let fits = |context: &Context, parts: &[&[Symbol]]| self.language.accepts(&context.around(parts));
-        let mut symbols = self.language.symbols().into_iter().map(|symbol| [symbol]);
-        symbols.any(|symbol| {
-            (self.may_join(&inside.before, &symbol) || self.may_join(&symbol, &inside.after))
-                && fits(&inside, &[&symbol])
-                && !fits(&outside, &[&symbol])
-                && !fits(&inside, &[&symbol, &pump.core])
+        self.plausible_phrases(&inside).into_iter().any(|symbol| {
+            fits(&inside, &[&[symbol]]) && !fits(&outside, &[&[symbol]]) && !fits(&inside, &[&[symbol], &pump.core])
         })
+    }
+
+    /// The symbols that might by themselves fill the hole of a context.
+    fn plausible_phrases(&self, context: &Context) -> Vec<Symbol> {
+        let mut symbols = self.language.symbols();
+        symbols.retain(|&symbol| {
+            self.language.kind(symbol) == Kind::Mark || self.may_join(&context.before, &[symbol]) || self.may_join(&[symbol], &context.after)
+        });
+        symbols
     }
 }

@@ -75,7 +75,13 @@ impl Learner<'_> {
             outer.stack.pop();
             (place, context)
         };
-        let readers: Vec<(Place, Context)> = run.readers(&self.hypothesis.network).map(with_context).collect();
+        let mut readers: Vec<(Place, Context)> = run.readers(&self.hypothesis.network).map(with_context).collect();
+        // A caller that is waiting for just this comes first, or the callee might run past its end.
+        let awaits = |(place, _): &(Place, Context)| {
+            let completion = &self.hypothesis[*place].completion;
+            !completion.is_empty() && rest.starts_with(completion)
+        };
+        readers.sort_by_key(|reader| !awaits(reader));
         let before = self.hypothesis.access(run, 0);
         let quick = readers.iter().flat_map(|(place, context)| {
             self.rejoining_ways(*place, rest[0]).map(|way| [&way[..], &context.after].concat())

@@ -38,11 +38,15 @@ impl Learner<'_> {
         }
         self.unpumped = self.hypothesis.network.reachable();
         self.pump_new_states()?;
-        if self.choose_witnesses() || self.stale {
+        if self.stale {
             return Err(Interrupt::Rebuild);
         }
         let exchanges = self.exchanges();
         if self.try_states(Aim::Discover, |this, place| this.exchanged(place, &exchanges), "exchanges")? {
+            return Ok(true);
+        }
+        let rivals = self.rivals();
+        if self.try_states(Aim::Discover, |this, place| this.hidden(place, &rivals), "hidden")? {
             return Ok(true);
         }
         let usage = self.usage();

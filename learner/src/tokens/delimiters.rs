@@ -41,7 +41,7 @@ pub(super) fn match_length(pattern: &Pattern, text: &str) -> Option<usize> {
     match pattern {
         Pattern::Literal { text: literal, any_case } => {
             let mut rest = text.chars();
-            let same = |a: char, b: char| a == b || *any_case && a.is_ascii() == b.is_ascii() && a.to_lowercase().eq(b.to_lowercase());
+            let same = |a: char, b: char| a == b || *any_case && a.is_ascii() == b.is_ascii() && folded(a).eq(folded(b));
             literal.chars().all(|a| rest.next().is_some_and(|b| same(a, b))).then(|| text.len() - rest.as_str().len())
         }
         Pattern::Nested { open, close } => {
@@ -64,6 +64,11 @@ pub(super) fn match_length(pattern: &Pattern, text: &str) -> Option<usize> {
         }
         Pattern::Regex(_) => None,
     }
+}
+
+/// The character without its case. Going through capitals joins the variants of a small letter.
+pub(super) fn folded(c: char) -> impl Iterator<Item = char> {
+    c.to_uppercase().flat_map(char::to_lowercase)
 }
 
 /// Members of a literal, nested or counted pattern, the plainest first.

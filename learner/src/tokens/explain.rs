@@ -30,6 +30,9 @@ impl TokenLearner<'_, '_> {
         let mut site = gaps.padded_site(text, span.clone());
         if let Some(end) = end {
             site.after.insert_str(0, &text[end..span.end]);
+            if self.lexicon().lex(&text[end..span.end]).is_err() {
+                self.add_pattern(Pattern::Literal { text: text[end..span.end].to_owned(), any_case: false }, Role::Global);
+            }
             span.end = end;
         }
         let lexeme = &text[span.clone()];
@@ -97,7 +100,7 @@ impl TokenLearner<'_, '_> {
 
     pub(super) fn add_literal(&mut self, site: &Site, lexeme: &str, role: Role) {
         let gaps = self.gaps();
-        let (lower, upper) = (lexeme.to_lowercase(), lexeme.to_uppercase());
+        let (lower, upper) = (lexeme.to_uppercase().to_lowercase(), lexeme.to_uppercase());
         let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
         let any_case = lower != upper && [&lower, &upper, &mixed].into_iter().all(|text| gaps.fits(site, text));
         trace!(1, "LITERAL {lexeme:?} {any_case} {role:?}");

@@ -30,7 +30,7 @@ use crate::characters::{Alphabet, class_of, members_of};
 use crate::dbg::{phase, trace};
 use crate::network::{Network, Symbol, Terminals};
 use crate::route::Route;
-use crate::structure::{Limits, Structure, force};
+use crate::structure::{Limits, Structure, Word, force};
 use crate::{Options, Stage};
 use automaton::Automaton;
 use gaps::{Gaps, Site, Tour, is_word};
@@ -63,6 +63,8 @@ pub(crate) struct TokenLearner<'a, 'o> {
     openers: Vec<String>,
     /// The words of the examples that have been tried as keywords.
     words: BTreeSet<String>,
+    /// The runs of touching symbols that have been tried as one lexeme.
+    joined: BTreeSet<Word>,
     examples: Vec<String>,
     dictionary: &'a [String],
     notices: BTreeSet<String>,
@@ -80,6 +82,7 @@ pub(crate) fn route<'a, 'o>(asker: &'a Asker<'o>, examples: &[&str], options: &'
         tour: Tour::default(),
         openers: Vec::new(),
         words: BTreeSet::new(),
+        joined: BTreeSet::new(),
         examples: examples.iter().map(|&text| text.to_owned()).collect(),
         dictionary: &options.dictionary,
         notices: BTreeSet::new(),
@@ -135,7 +138,7 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
                 if self.lexicon().literal_for(&word).is_some() {
                     continue;
                 }
-                let (lower, upper) = (word.to_lowercase(), word.to_uppercase());
+                let (lower, upper) = (word.to_uppercase().to_lowercase(), word.to_uppercase());
                 let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
                 let refused = |text: &String| !self.gaps().fits(&home, text);
                 let automaton = self.types[index].learner.automaton();

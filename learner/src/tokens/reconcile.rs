@@ -53,7 +53,7 @@ impl TokenLearner<'_, '_> {
             let before = (self.lexicon().version, text.clone());
             match self.lexicon().lex(&text) {
                 Err(at) => self.explain_at(&mut text, at),
-                Ok(lexemes) if self.find_keywords(&text, &lexemes) || self.replace_literal(&mut text, &lexemes) => {}
+                Ok(lexemes) if self.find_keywords(&text, &lexemes) || self.find_longer(&text, &lexemes) || self.replace_literal(&mut text, &lexemes) => {}
                 Ok(lexemes) => match self.culprit(&text, &lexemes) {
                     None => {
                         // Spelled afresh, the text may no longer need one of its literals.
@@ -169,6 +169,27 @@ impl TokenLearner<'_, '_> {
         self.lexicon().version != version
     }
 
+    /// Tries a lexeme together with those that touch it at the home of its type. Where a list may stand,
+    /// a lexeme that the type has overlooked passes for several.
+    fn find_longer(&mut self, text: &str, lexemes: &[Lexeme]) -> bool {
+        const MAX_PIECES: usize = 4;
+        for (index, first) in lexemes.iter().enumerate() {
+            let Some(id) = self.lexicon()[first.symbol].types().next() else { continue };
+            let touching = lexemes[index..].iter().take(MAX_PIECES).take_while(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
+            for count in 2..=touching.count() {
+                let pieces = &lexemes[index..index + count];
+                let longer = &text[first.span.start..pieces[count - 1].span.end];
+                let is_new = longer.ends_with(is_word) && self.joined.insert(self.lexicon().word(pieces));
+                if is_new && self.types[id.0].learner.includes(longer) {
+                    self.types[id.0].learner.teach(longer);
+                    self.refresh();
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
     /// The original piece is needed, and its stand-in will not do.
     fn admit(&mut self, culprit: Culprit, text: &mut String) {
         let gaps = self.gaps();
@@ -193,7 +214,7 @@ impl TokenLearner<'_, '_> {
                     && (!original.starts_with(char::is_alphabetic) || !original[*seam..].starts_with(is_word) || self.lexicon().literal_for(&original[..*seam]).is_some());
                 match seam.filter(is_known) {
                     Some(seam) => self.cut(&mut hybrid, start + seam),
-                    None if self.is_bound(&culprit) => {}
+                    None if self.is_bound(&culprit) => hybrid = self.unbind(&culprit),
                     None => self.explain(&hybrid, span),
                 }
             }
@@ -219,6 +240,30 @@ impl TokenLearner<'_, '_> {
             self.notices.insert("The oracle requires some names to match, which is beyond syntax.".to_owned());
         }
         bound
+    }
+
+    /// The text without a use of a bound name, so that the rest can be learned from. If the name cannot
+    /// go, it is written alike from now on wherever it stands as it does here.
+    fn unbind(&mut self, culprit: &Culprit) -> String {
+        const LONGEST_USE: usize = 4;
+        let text = &culprit.text;
+        let mut lexemes = self.lexicon().lex(text).unwrap_or_default();
+        lexemes.retain(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
+        let uses = || (0..lexemes.len()).filter(|&index| &text[lexemes[index].span.clone()] == culprit.original());
+        let windows = (1..=LONGEST_USE).flat_map(|length| {
+            uses().flat_map(move |index| (index.saturating_sub(length - 1)..=index).map(move |first| (first, first + length - 1)))
+        });
+        let mut shorter = windows.filter_map(|(first, last)| Some([&text[..lexemes[first].span.start], &text[lexemes.get(last)?.span.end..]].concat()));
+        let shorter = shorter.find(|shorter| self.gaps().asker.accepts(shorter));
+        shorter.unwrap_or_else(|| {
+            let repeating = uses().map(|index| (index.checked_sub(1).map(|left| lexemes[left].symbol), lexemes[index].symbol));
+            let sentences = &mut self.structure.language;
+            let count = sentences.repeating.len();
+            sentences.repeating.extend(repeating);
+            sentences.lexicon.version += sentences.repeating.len() - count;
+            self.structure.revise();
+            text.clone()
+        })
     }
 
     /// Makes a blank that turns out to matter into a literal.
