@@ -22,7 +22,7 @@ pub(crate) fn items(grammar: &Grammar, names: &Names) -> TokenStream {
         let docs = docs::code(label);
         quote!(#docs #name)
     });
-    let variant_lints = quote!(clippy::style);
+    let variant_lints = quote!(dead_code, clippy::style);
     quote! {
         /// Builds the text's tree.
         ///

@@ -14,6 +14,7 @@
 mod ast;
 mod docs;
 mod front;
+mod inlining;
 mod module;
 mod names;
 mod rules;
@@ -33,10 +34,11 @@ pub fn items(checked: &Checked) -> TokenStream {
     let steps = ostend_grammar::interpret::Steps::new(checked);
     let names = names::Names::new(checked.grammar(), &steps.labels);
     let plan = tokens::Plan::new(checked);
+    let inlined = inlining::rules_of_small_parser(checked, plan.size());
     let front = front::items(checked.grammar(), &names);
     let ast = ast::module(checked, &names);
-    let rules = rules::module(checked, &names, &plan.context_matters());
-    let tokens = tokens::module(checked, &names, &plan);
+    let rules = rules::module(checked, &names, &plan.context_matters(), inlined.as_deref());
+    let tokens = tokens::module(checked, &names, &plan, inlined.is_some());
     let table = table::module(&steps, &names);
     quote::quote!(#front #ast #rules #tokens #table)
 }

@@ -34,6 +34,13 @@ pub(crate) fn parse_path(path: &str) -> TokenStream {
     path.parse().expect("paths in the generator are valid")
 }
 
+/// Whether code uses a name.
+pub(crate) fn mentions(code: &TokenStream, name: &str) -> bool {
+    let mut used = BTreeSet::new();
+    path_starts(code.clone(), &mut used);
+    used.contains(name)
+}
+
 /// Collects the identifiers that do not come after `::`.
 fn path_starts(tokens: TokenStream, found: &mut BTreeSet<String>) {
     let mut colons = 0;

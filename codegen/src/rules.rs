@@ -26,7 +26,13 @@ const SPELLED_IN_CONDITION: usize = 3;
 const SPELLED_IN_ARM: usize = 24;
 
 /// `watched` are the tokens for which the scanner needs to know whether they can come next.
-pub(crate) fn module(checked: &Checked, names: &Names, watched: &TokenSet) -> TokenStream {
+/// A small parser has a list of `inlined` rules.
+pub(crate) fn module(
+    checked: &Checked,
+    names: &Names,
+    watched: &TokenSet,
+    inlined: Option<&[RuleId]>,
+) -> TokenStream {
     let ids = || (0..checked.grammar().rules.len()).map(RuleId);
     let mut scope = Scope::new(["p", "node", "follow", "kept", "rule", "token", "next", "watched"]);
     let mut writer = Writer {
@@ -42,13 +48,15 @@ pub(crate) fn module(checked: &Checked, names: &Names, watched: &TokenSet) -> To
         sets: Vec::new(),
         follow_is_used: false,
     };
-    let functions: Vec<_> = ids().map(|id| writer.function(id)).collect();
+    let functions: Vec<_> =
+        ids().map(|id| writer.function(id, inlined.is_some_and(|it| it.contains(&id)))).collect();
     let descend = writer.descend();
     let tests = writer.tests.iter().map(|(&rule, name)| {
         let pattern = names.pattern(checked.node(checked.body(rule)).first.iter());
         quote!(const fn #name(token: Kind) -> bool { matches!(token, #pattern) })
     });
     let context = (!watched.is_empty()).then(|| writer.context());
+    let is_small = inlined.is_some();
     let items = quote! {
         type Parser<'s, B> = Descent<'s, Syntax, B>;
 
@@ -58,6 +66,7 @@ pub(crate) fn module(checked: &Checked, names: &Names, watched: &TokenSet) -> To
 
         impl Language for Syntax {
             const LEXICON: Self = Self;
+            const SMALL: bool = #is_small;
             const RULES: &'static [RuleSteps<Kind>] = super::table::RULES;
             #descend
         }
@@ -103,7 +112,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn function(&mut self, rule: RuleId) -> TokenStream {
+    fn function(&mut self, rule: RuleId, is_inlined: bool) -> TokenStream {
         self.follow_is_used = false;
         let after = &After { tokens: TokenSet::new(), ends: true };
         let body = self.node(self.checked.body(rule), Site { label: None, after, checked: false });
@@ -114,8 +123,10 @@ impl Writer<'_> {
         let slots = Literal::usize_unsuffixed(self.checked.slots(rule));
         let kept =
             (self.checked.slots(rule) > 0).then(|| quote!(let mut kept = [Kept::NOTHING; #slots];));
+        let inline = is_inlined.then(|| quote!(#[inline(always)]));
         quote! {
             #docs
+            #inline
             fn #name(p: &mut Parser<'_, impl Build<Kind>> #follow) -> Outcome {
                 let node = p.open(#kind)?;
                 #kept

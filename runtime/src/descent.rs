@@ -22,6 +22,9 @@ pub type RuleSteps<K> = (K, &'static [Step<K>]);
 pub trait Language: Lexicon + Sized + 'static {
     /// The only value of this type.
     const LEXICON: Self;
+    /// The grammar is small enough for each place that takes a token to have its own copy of the
+    /// scanner, whose branches are then easier to predict.
+    const SMALL: bool;
     /// Each rule with its steps, in the order of the rules' indices.
     const RULES: &'static [RuleSteps<Self::Kind>];
 
@@ -108,7 +111,13 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
 
     #[inline(always)]
     fn advance(&mut self, next: impl Context<L::Kind>) {
-        advance::<L>(&mut self.lexer, &mut self.ahead, next);
+        match self.lexer.glance(&L::LEXICON, self.ahead.end) {
+            Ok(lexeme) => self.ahead = lexeme,
+            Err(start) if const { L::SMALL && !cfg!(debug_assertions) } => {
+                self.ahead = self.lexer.read(&L::LEXICON, start, &next);
+            }
+            Err(start) => read::<L>(&mut self.lexer, &mut self.ahead, start, next),
+        }
     }
 
     /// Starts a rule's node.
@@ -149,25 +158,25 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     }
 
     /// Takes the next token.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bump(&mut self) {
         self.bump_before(());
     }
 
     /// Takes the next token, if it is this one.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, token: L::Kind) -> bool {
         self.expect(token).is_ok()
     }
 
     /// Takes the next token, which must be this one.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect(&mut self, token: L::Kind) -> Outcome {
         self.expect_before(token, ())
     }
 
     /// [`Descent::bump`], with the tokens that can come after.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bump_before(&mut self, next: impl Context<L::Kind>) {
         self.builder.token(self.ahead.kind, self.ahead.start, self.ahead.end);
         if L::LEXICON.tight_end() {
@@ -177,13 +186,13 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     }
 
     /// [`Descent::eat`], with the tokens that can come after.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat_before(&mut self, token: L::Kind, next: impl Context<L::Kind>) -> bool {
         self.expect_before(token, next).is_ok()
     }
 
     /// [`Descent::expect`], with the tokens that can come after.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect_before(&mut self, token: L::Kind, next: impl Context<L::Kind>) -> Outcome {
         if !self.at(token) {
             return Err(Failed);
@@ -211,12 +220,13 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
 
 /// The one copy of a language's scanner that rule functions call, with or without a tree.
 #[inline(never)]
-fn advance<L: Language>(
+fn read<L: Language>(
     lexer: &mut Lexer<'_>,
     ahead: &mut Lexeme<L::Kind>,
+    start: usize,
     next: impl Context<L::Kind>,
 ) {
-    *ahead = lexer.next(&L::LEXICON, ahead.end, &next);
+    *ahead = lexer.read(&L::LEXICON, start, &next);
 }
 
 /// A set of the tokens whose context matters, by the numbers that generated code gives them.

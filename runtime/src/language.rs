@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use crate::scan::Scan;
+use crate::scan::{Lead, Scan};
 
 /// A token or a rule of one grammar.
 pub trait Kind: Copy + Eq + Debug + 'static {
@@ -40,7 +40,11 @@ pub trait Lexicon {
     /// The grammar's symbols.
     type Kind: Kind;
 
-    /// Offers `scan` each token that competes at its start, winners of ties first.
+    /// What a byte says by itself, where a token could start.
+    fn lead(&self, byte: u8) -> Lead<Self::Kind>;
+
+    /// Offers `scan` each token that competes at its start, winners of ties first. This is needed
+    /// only where the first byte is [`Lead::Undecided`].
     fn scan(&self, scan: &mut Scan<'_, Self::Kind>, context: &impl Context<Self::Kind>);
 
     /// Whether a token is skipped.

@@ -25,15 +25,11 @@ pub(super) fn remembering(
     }
     let accepting = (0..dfa.states.len()).filter(|&state| dfa.states[state].accepting);
     let accepting = accepting.map(Literal::usize_unsuffixed);
-    let accepts = match guard.map(|guard| tables.test(guard)) {
-        Some(guard) => {
-            quote!(|state, next| matches!(state, #(#accepting)|*) && !next.is_some_and(#guard))
-        }
-        None => quote!(|state, _| matches!(state, #(#accepting)|*)),
-    };
+    let guard =
+        guard.map(|guard| tables.test(guard)).map_or(quote!(None), |test| quote!(Some(&#test)));
     quote! {
         let step = |state, c| match (state, c) { #arms _ => None };
-        s.automaton(#kind, step, #accepts)
+        s.automaton(#kind, step, |state| matches!(state, #(#accepting)|*), #guard)
     }
 }
 

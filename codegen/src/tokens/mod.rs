@@ -8,27 +8,37 @@ use std::collections::BTreeMap;
 
 use ostend_grammar::interpret::describe;
 use ostend_grammar::{Checked, Pattern, Role, TokenId};
+use ostend_runtime::scan::Lead;
 pub(crate) use plan::Plan;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use self::classes::{Tables, byte_pattern};
 use crate::docs;
-use crate::module::{Imports, arm, attributes, with_imports};
+use crate::module::{Imports, arm, attributes, mentions, with_imports};
 use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
-    ("::ostend_runtime::scan", &["ByteSet", "Counted", "Cursor", "Match", "Scan", "within"]),
+    (
+        "::ostend_runtime::scan",
+        &["ByteSet", "Counted", "Cursor", "Lead", "Match", "Scan", "within"],
+    ),
     ("::ostend_runtime", &["Context", "Lexicon"]),
     ("super", &["Kind"]),
 ];
 
-pub(crate) fn module(checked: &Checked, names: &Names, plan: &Plan<'_>) -> TokenStream {
+pub(crate) fn module(
+    checked: &Checked,
+    names: &Names,
+    plan: &Plan<'_>,
+    is_small: bool,
+) -> TokenStream {
     let grammar = checked.grammar();
     let mut writer = Writer {
         checked,
         names,
         plan,
+        is_small,
         scope: Scope::new(["s", "context", "found", "word", "within"]),
         tables: Tables::default(),
         functions: TokenStream::new(),
@@ -42,7 +52,22 @@ pub(crate) fn module(checked: &Checked, names: &Names, plan: &Plan<'_>) -> Token
         let pattern = byte_pattern(bytes);
         arm(&quote!(Some(#pattern)), &ids.iter().map(|id| offers[id].clone()).collect())
     });
-    let context = if checked.contextual().is_empty() { quote!(_) } else { quote!(context) };
+    let (scan, body) = if dispatch.is_empty() {
+        (quote!(_), quote!())
+    } else {
+        (quote!(s), quote!(match s.byte() { #(#arms)* _ => {} }))
+    };
+    let context =
+        if offers.values().any(|it| mentions(it, "context")) { quote!(context) } else { quote!(_) };
+    let leads = plan.leads().into_iter().filter_map(|(bytes, lead)| {
+        let (variant, kind) = match lead {
+            Lead::Blank(kind) => (quote!(Blank), names.path(kind)),
+            Lead::Whole(kind) => (quote!(Whole), names.path(kind)),
+            Lead::Undecided => return None,
+        };
+        let bytes = Literal::byte_string(&bytes);
+        Some(quote!((#bytes, Lead::#variant(#kind))))
+    });
     let ids = || (0..grammar.tokens.len()).map(TokenId);
     let trivia = names.pattern(ids().filter(|id| grammar.tokens[id.0].role == Role::Trivia));
     let (token, is_trivia) = if trivia.is_empty() {
@@ -74,12 +99,20 @@ pub(crate) fn module(checked: &Checked, names: &Names, plan: &Plan<'_>) -> Token
         #[derive(Clone, Copy, Debug)]
         pub struct Syntax;
 
+        /// The bytes that need no scan.
+        static LEADS: [Lead<Kind>; 256] = Lead::table(&[#(#leads),*]);
+
         impl Lexicon for Syntax {
             type Kind = Kind;
 
             #[inline(always)]
-            fn scan(&self, s: &mut Scan<'_, Kind>, #context: &impl Context<Kind>) {
-                match s.byte() { #(#arms)* _ => {} }
+            fn lead(&self, byte: u8) -> Lead<Kind> {
+                LEADS[usize::from(byte)]
+            }
+
+            #[inline(always)]
+            fn scan(&self, #scan: &mut Scan<'_, Kind>, #context: &impl Context<Kind>) {
+                #body
             }
 
             #[inline]
@@ -110,6 +143,7 @@ struct Writer<'a> {
     checked: &'a Checked,
     names: &'a Names,
     plan: &'a Plan<'a>,
+    is_small: bool,
     scope: Scope,
     tables: Tables,
     functions: TokenStream,
@@ -174,7 +208,8 @@ impl Writer<'_> {
     fn function(&mut self, id: TokenId, parameter: &TokenStream, body: &TokenStream) -> Ident {
         let name = self.scope.lower(&self.names.lower(id), "_token");
         let docs = docs::code(&self.checked.grammar().tokens[id.0].pattern.to_string());
-        self.functions.extend(quote!(#docs #[inline] fn #name(#parameter) -> Match { #body }));
+        let inline = if self.is_small { quote!(#[inline(always)]) } else { quote!(#[inline]) };
+        self.functions.extend(quote!(#docs #inline fn #name(#parameter) -> Match { #body }));
         name
     }
 

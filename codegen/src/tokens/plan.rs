@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use ostend_grammar::interpret::first_bytes;
+use ostend_grammar::interpret::{Dispatch, Kind};
 use ostend_grammar::{CharDfa, Checked, Pattern, Role, TokenId, TokenSet};
+use ostend_runtime::scan::Lead;
 
 /// An automaton with more states is not written out as straight-line code.
 const DIRECT_STATES: usize = 32;
 
 pub(crate) struct Plan<'a> {
     checked: &'a Checked,
-    /// For each byte, the tokens that can start with it, winners of ties first.
-    by_byte: Vec<Vec<TokenId>>,
+    by_byte: Dispatch,
     /// The tokens that share a first byte with another.
     rivals: TokenSet,
     /// The literals that are found by reading a word token and looking its text up, by that token.
@@ -20,17 +20,11 @@ pub(crate) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(checked: &'a Checked) -> Self {
-        let mut ids: Vec<TokenId> = (0..checked.grammar().tokens.len()).map(TokenId).collect();
-        ids.sort_by_key(|&id| checked.automaton().rank(id));
-        let mut by_byte = vec![Vec::new(); 256];
-        for &id in &ids {
-            first_bytes(checked.automaton().token(id))
-                .for_each(|it| by_byte[usize::from(it)].push(id));
-        }
-        by_byte.iter_mut().for_each(Vec::dedup);
-        let rivals = by_byte.iter().filter(|ids| ids.len() > 1).flatten().copied().collect();
+        let by_byte = Dispatch::new(checked);
+        let rivals =
+            by_byte.candidates.iter().filter(|ids| ids.len() > 1).flatten().copied().collect();
         let mut plan = Plan { checked, by_byte, rivals, keywords: BTreeMap::new() };
-        for id in ids {
+        for id in (0..checked.grammar().tokens.len()).map(TokenId) {
             if let Some((word, text)) = plan.word_for(id) {
                 plan.keywords.entry(word).or_default().push((id, text));
             }
@@ -50,7 +44,8 @@ impl<'a> Plan<'a> {
             let matches = || self.checked.automaton().token(other).matches(text);
             other != literal && (tokens[other.0].pattern.is_delimited() || matches())
         };
-        let &word = self.by_byte[usize::from(*text.as_bytes().first()?)].iter().find(may_tie)?;
+        let &word =
+            self.by_byte.candidates[usize::from(*text.as_bytes().first()?)].iter().find(may_tie)?;
         let serves = matches!(tokens[word.0].pattern, Pattern::Regex(_))
             && tokens[word.0].role != Role::Contextual
             && [word, literal].iter().all(|id| tokens[id.0].not_before.is_none());
@@ -63,11 +58,32 @@ impl<'a> Plan<'a> {
         self.rivals.iter().filter(|&id| self.checked.contextual().contains(id)).collect()
     }
 
+    /// Each lead that settles what comes next, with its bytes.
+    pub(super) fn leads(&self) -> Vec<(Vec<u8>, Lead<Kind>)> {
+        let mut leads: Vec<(Vec<u8>, Lead<Kind>)> = Vec::new();
+        for (byte, lead) in (0..=u8::MAX).zip(self.by_byte.leads) {
+            match leads.iter_mut().find(|it| it.1 == lead) {
+                Some((bytes, _)) => bytes.push(byte),
+                None => leads.push((vec![byte], lead)),
+            }
+        }
+        leads
+    }
+
+    /// About how much code the scanner is, in states.
+    pub(crate) fn size(&self) -> usize {
+        let tried = self.dispatch().into_iter().flat_map(|(_, ids)| ids);
+        tried.map(|id| self.checked.automaton().token(id).states.len()).sum()
+    }
+
     /// Each list of tokens to try, with the first bytes that call for it.
     pub(super) fn dispatch(&self) -> Vec<(Vec<u8>, Vec<TokenId>)> {
         let looked_up: TokenSet = self.keywords.values().flatten().map(|&(id, _)| id).collect();
         let mut bytes = BTreeMap::<Vec<TokenId>, Vec<u8>>::new();
-        for (byte, ids) in (0..=u8::MAX).zip(&self.by_byte).filter(|(_, ids)| !ids.is_empty()) {
+        for (byte, ids) in (0..=u8::MAX).zip(&self.by_byte.candidates) {
+            if ids.is_empty() || self.by_byte.leads[usize::from(byte)] != Lead::Undecided {
+                continue;
+            }
             let tried = ids.iter().copied().filter(|&id| !looked_up.contains(id));
             bytes.entry(tried.collect()).or_default().push(byte);
         }

@@ -1,10 +1,10 @@
 //! A grammar's tokens, for the runtime's scanner.
 
-use ostend_runtime::scan::{Counted, Match, Scan};
+use ostend_runtime::scan::{Counted, Lead, Match, Scan};
 use ostend_runtime::{Context, Lexicon, Quoted};
 use regex_syntax::hir::ClassUnicode;
 
-use super::Kind;
+use super::{Dispatch, Kind};
 use crate::automaton::contains;
 use crate::{CharDfa, Checked, Grammar, Pattern, Role, TokenId};
 
@@ -22,8 +22,7 @@ pub fn describe(grammar: &Grammar, id: TokenId) -> String {
 pub(super) struct Tokens<'g> {
     grammar: &'g Grammar,
     tokens: Vec<Token<'g>>,
-    /// For each byte, the tokens that can start with it, winners of ties first.
-    candidates: Vec<Vec<TokenId>>,
+    dispatch: Dispatch,
 }
 
 #[derive(Clone, Debug)]
@@ -58,30 +57,14 @@ const STUCK: u16 = u16::MAX;
 impl<'g> Tokens<'g> {
     pub(super) fn new(checked: &'g Checked) -> Self {
         let (grammar, automaton) = (checked.grammar(), checked.automaton());
-        let mut ids: Vec<TokenId> = (0..grammar.tokens.len()).map(TokenId).collect();
-        let tokens = ids.iter().map(|&id| Token {
+        let tokens = (0..grammar.tokens.len()).map(TokenId).map(|id| Token {
             matcher: Matcher::new(&grammar.tokens[id.0], automaton.token(id)),
             guard: automaton.guard(id),
             role: grammar.tokens[id.0].role,
             description: describe(grammar, id),
         });
-        let tokens = tokens.collect();
-        ids.sort_by_key(|&id| automaton.rank(id));
-        let mut candidates = vec![Vec::new(); 256];
-        for id in ids {
-            first_bytes(automaton.token(id))
-                .for_each(|byte| candidates[usize::from(byte)].push(id));
-        }
-        candidates.iter_mut().for_each(Vec::dedup);
-        Tokens { grammar, tokens, candidates }
+        Tokens { grammar, tokens: tokens.collect(), dispatch: Dispatch::new(checked) }
     }
-}
-
-/// The bytes that a match can start with, some of them more than once.
-pub fn first_bytes(dfa: &CharDfa) -> impl Iterator<Item = u8> {
-    let lead = |c: char| c.encode_utf8(&mut [0; 4]).as_bytes()[0];
-    let ranges = dfa.states[0].edges.iter().flat_map(|(class, _)| class.ranges());
-    ranges.flat_map(move |range| lead(range.start())..=lead(range.end()))
 }
 
 impl<'g> Matcher<'g> {
@@ -137,17 +120,16 @@ impl Token<'_> {
     #[inline]
     fn find(&self, scan: &mut Scan<'_, Kind>, kind: Kind) -> Match {
         let guarded = |c| self.guard.is_some_and(|guard| contains(guard, c));
-        let accepts = |dfa: &CharDfa, state: u32, next: Option<char>| {
-            dfa.states[state as usize].accepting && !next.is_some_and(guarded)
-        };
+        let guard = self.guard.map(|_| &guarded as &dyn Fn(char) -> bool);
+        let accepts = |dfa: &CharDfa, state: u32| dfa.states[state as usize].accepting;
         let found = match &self.matcher {
             Matcher::Automaton(table) => {
                 let step = |state, c| table.step(state, c);
-                return scan.automaton(kind, step, |state, next| accepts(table.dfa, state, next));
+                return scan.automaton(kind, step, |state| accepts(table.dfa, state), guard);
             }
             Matcher::AnyCase(dfa) => {
                 let step = |state, c| step(dfa, state, c);
-                let found = scan.automaton(kind, step, |state, next| accepts(dfa, state, next));
+                let found = scan.automaton(kind, step, |state| accepts(dfa, state), guard);
                 return scan.whole(found);
             }
             Matcher::Single => scan.single(),
@@ -163,9 +145,14 @@ impl Lexicon for Tokens<'_> {
     type Kind = Kind;
 
     #[inline]
+    fn lead(&self, byte: u8) -> Lead<Kind> {
+        self.dispatch.leads[usize::from(byte)]
+    }
+
+    #[inline]
     fn scan(&self, scan: &mut Scan<'_, Kind>, context: &impl Context<Kind>) {
         let Some(byte) = scan.byte() else { return };
-        for &id in &self.candidates[usize::from(byte)] {
+        for &id in &self.dispatch.candidates[usize::from(byte)] {
             let (token, kind) = (&self.tokens[id.0], Kind::from(id));
             if token.role != Role::Contextual || context.allows(kind) {
                 let found = token.find(scan, kind);

@@ -11,6 +11,7 @@
 //! # Ok::<(), ostend_grammar::GrammarError>(())
 //! ```
 
+mod dispatch;
 mod kind;
 mod lexicon;
 mod steps;
@@ -18,9 +19,10 @@ mod steps;
 use ostend_runtime::machine::{Machine, Program};
 pub use ostend_runtime::{Cause, DEFAULT_MAX_DEPTH, Event, Position};
 
+pub use dispatch::Dispatch;
 pub use kind::{Kind, Label};
 use lexicon::Tokens;
-pub use lexicon::{describe, first_bytes};
+pub use lexicon::describe;
 pub use steps::Steps;
 
 use crate::{Checked, RuleId};

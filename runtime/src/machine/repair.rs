@@ -13,12 +13,14 @@ use crate::builder::Build;
 use crate::scan::Lexer;
 use crate::{Context, Kind, Lexicon};
 
-/// How many rules a repair may give up, unless it is at the end of the text.
+/// How many rules a repair may give up.
 const RULES: usize = 32;
 /// How many places in each of them it may go on from.
 const PLACES: usize = 12;
 /// How many counts of dropped tokens compete, from the first that allows any repair.
 const DROPS: usize = 4;
+/// Dropping what the user wrote counts as so many missing symbols.
+const DROP_COST: usize = 4;
 /// A trial that gets this many bytes far is as good as any.
 const HORIZON: usize = 16 * 1024;
 /// How many frames a trial copies. One that ends them all has also got far enough.
@@ -93,7 +95,7 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
             let (dropped, _) = lexer.inspect(self.lexicon, dropped.start, &self.next());
             cut = Cut { at: dropped.end, cost: cut.cost + 1 };
         }
-        repairs.sort_by_key(|(place, cut)| (place.cost + cut.cost, cut.cost));
+        repairs.sort_by_key(|(place, cut)| (place.cost + DROP_COST * cut.cost, cut.cost));
         let horizon = cut.at.saturating_add(HORIZON);
         let mut best = None;
         for (place, cut) in repairs {

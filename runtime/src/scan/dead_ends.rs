@@ -47,20 +47,27 @@ impl DeadEnds {
 }
 
 impl<K: Kind> Scan<'_, K> {
-    /// Matches `token` by its automaton, which starts in state 0. `accepts` is given a state and
-    /// the character after the match.
+    /// Matches `token` by its automaton, which starts in state 0. A match does not count before a
+    /// character for which `guard` holds.
     #[inline]
     pub fn automaton(
         &mut self,
         token: K,
         step: impl Fn(u32, char) -> Option<u32>,
-        accepts: impl Fn(u32, Option<char>) -> bool,
+        accepts: impl Fn(u32) -> bool,
+        guard: Option<&dyn Fn(char) -> bool>,
     ) -> Match {
         let (mut state, mut at) = (0, self.start);
         let mut accepted = (state, at);
+        // With no dead end to watch for, a state's loop needs no look at each character.
+        let hurries = guard.is_none() && self.memo.dead_ends.newest.len() <= at / BLOCK;
         let stuck = loop {
+            let stays = |&byte: &u8| byte.is_ascii() && step(state, byte.into()) == Some(state);
+            while hurries && self.text.as_bytes().get(at).is_some_and(stays) {
+                at += 1;
+            }
             let next = char_at(self.text, at);
-            if accepts(state, next) {
+            if accepts(state) && !guard.zip(next).is_some_and(|(guard, next)| guard(next)) {
                 accepted = (state, at);
             }
             let Some((c, target)) = next.and_then(|c| Some((c, step(state, c)?))) else { break at };

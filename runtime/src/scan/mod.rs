@@ -18,6 +18,33 @@ use crate::{Context, Kind, Lexicon};
 /// Where a token's longest match ends, or else how far its text could be read.
 pub type Match = Result<usize, usize>;
 
+/// What a byte says by itself, where a token could start. Most tokens need no more than this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lead<K> {
+    /// It is skipped, as this trivia or as part of it.
+    Blank(K),
+    /// It is the whole of this token, and starts no other.
+    Whole(K),
+    /// Tokens must be matched to tell.
+    Undecided,
+}
+
+impl<K: Copy> Lead<K> {
+    /// A table with these leads for these bytes.
+    pub const fn table(mut leads: &[(&[u8], Self)]) -> [Self; 256] {
+        let mut table = [Lead::Undecided; 256];
+        while let [(bytes, lead), rest @ ..] = leads {
+            let mut at = 0;
+            while at < bytes.len() {
+                table[bytes[at] as usize] = *lead;
+                at += 1;
+            }
+            leads = rest;
+        }
+        table
+    }
+}
+
 /// The contest for the longest match at one position.
 pub struct Scan<'a, K> {
     text: &'a str,
@@ -159,9 +186,26 @@ impl<'s> Lexer<'s> {
         scan
     }
 
-    /// The first token from `start` on that is not trivia.
+    /// Skips blanks, and gives the next token if it is one byte, or else where it starts.
     #[inline(always)]
-    pub(crate) fn next<L: Lexicon>(
+    pub(crate) fn glance<L: Lexicon>(
+        &self,
+        lexicon: &L,
+        mut start: usize,
+    ) -> Result<Lexeme<L::Kind>, usize> {
+        while let Some(&byte) = self.text.as_bytes().get(start) {
+            match lexicon.lead(byte) {
+                Lead::Whole(kind) => return Ok(Lexeme { kind, start, end: start + 1 }),
+                Lead::Undecided => break,
+                Lead::Blank(_) => start += 1,
+            }
+        }
+        Err(start)
+    }
+
+    /// The first token that is not trivia, from a `start` that [`Lexer::glance`] has given.
+    #[inline(always)]
+    pub(crate) fn read<L: Lexicon>(
         &mut self,
         lexicon: &L,
         mut start: usize,
@@ -172,9 +216,23 @@ impl<'s> Lexer<'s> {
             if !lexicon.is_trivia(kind) {
                 return Lexeme { kind, start, end };
             }
-            start = end;
+            match self.glance(lexicon, end) {
+                Ok(lexeme) => return lexeme,
+                Err(next) => start = next,
+            }
         }
         Lexeme { kind: L::Kind::END, start, end: start }
+    }
+
+    /// The first token from `start` on that is not trivia.
+    #[inline]
+    pub(crate) fn next<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        start: usize,
+        context: &impl Context<L::Kind>,
+    ) -> Lexeme<L::Kind> {
+        self.glance(lexicon, start).unwrap_or_else(|start| self.read(lexicon, start, context))
     }
 
     /// What stands at `start`, for a message or to be skipped: a token, even if it is trivia, or
@@ -191,6 +249,9 @@ impl<'s> Lexer<'s> {
         let Some(first) = rest.chars().next() else {
             return (Lexeme { kind: L::Kind::END, start, end: start }, None);
         };
+        if let Lead::Blank(kind) | Lead::Whole(kind) = lexicon.lead(rest.as_bytes()[0]) {
+            return (Lexeme { kind, start, end: start + 1 }, None);
+        }
         let Scan { best: (kind, end), nearest: (broken, stuck), .. } =
             self.scan(lexicon, start, context);
         if end > start {
