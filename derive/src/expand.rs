@@ -1,0 +1,102 @@
+//! What the macro writes.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use ostend_grammar::{Caveat, Checked};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{DeriveInput, Error, LitStr, Result};
+
+use crate::settings::Settings;
+
+/// A grammar, and where it came from.
+pub(crate) struct Source {
+    pub(crate) checked: Checked,
+    /// What a message calls the file that holds it.
+    pub(crate) name: String,
+    /// The file on whose change cargo must compile the crate again.
+    pub(crate) watched: Option<PathBuf>,
+}
+
+pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
+    let settings = Settings::read(input)?;
+    let (name, visibility) = (&input.ident, &input.vis);
+    let module = settings.module.clone();
+    let module = module.unwrap_or_else(|| ostend_codegen::module_name(&name.unraw().to_string()));
+    if module == *name {
+        let message = "the parser's module would have the type's name; set `module = ...`";
+        return Err(Error::new(name.span(), message));
+    }
+    let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
+    let (origin, source) = match (&settings.grammar, &settings.examples) {
+        (Some(path), _) => (path, read(&root, path)?),
+        #[cfg(feature = "learn")]
+        (_, Some(path)) => (path, crate::learn::learn(&root, path, &settings)?),
+        #[cfg(not(feature = "learn"))]
+        (_, Some(path)) => {
+            let message = "`examples` needs the feature `learn` of ostend-derive";
+            return Err(Error::new(path.span(), message));
+        }
+        (None, None) => {
+            let message = r#"add #[ostend(grammar = "FILE")] or #[ostend(examples = "FOLDER", oracle = "COMMAND")]"#;
+            return Err(Error::new(name.span(), message));
+        }
+    };
+    if let Some(message) = inexactness(&source).filter(|_| !settings.allow_inexact) {
+        return Err(Error::new(origin.span(), message));
+    }
+    let watched = source.watched.iter().map(|path| path.display().to_string());
+    let items = ostend_codegen::items(&source.checked);
+    let docs = format!(" The types and functions of the parser `{name}`.");
+    let (generics, arguments, bounds) = input.generics.split_for_impl();
+    Ok(quote! {
+        #[doc = #docs]
+        #visibility mod #module {
+            #(const _: &[u8] = ::core::include_bytes!(#watched);)*
+            #items
+        }
+
+        #[allow(dead_code)]
+        impl #generics #name #arguments #bounds {
+            /// Builds the text's tree, or gives its first error.
+            pub fn parse(text: &str) -> ::core::result::Result<#module::Tree<'_>, #module::Error> {
+                #module::parse(text)
+            }
+
+            /// Finds the text's first error, and builds no tree.
+            pub fn validate(text: &str) -> ::core::result::Result<(), #module::Error> {
+                #module::validate(text)
+            }
+
+            /// Builds an untyped tree whatever the text, and finds all its errors.
+            pub fn recover(text: &str) -> ::ostend_runtime::Recovered<'_, #module::Kind> {
+                #module::recover(text)
+            }
+        }
+    })
+}
+
+fn read(root: &Path, setting: &LitStr) -> Result<Source> {
+    let name = setting.value();
+    let unreadable = |error| {
+        Error::new(setting.span(), format!("cannot read {name}, relative to Cargo.toml: {error}"))
+    };
+    let path = std::path::absolute(root.join(&name)).map_err(unreadable)?;
+    let text = fs::read_to_string(&path).map_err(unreadable)?;
+    let checked = Checked::read(&text, &name).map_err(|error| Error::new(setting.span(), error))?;
+    Ok(Source { checked, name, watched: Some(path) })
+}
+
+/// Why the grammar cannot be trusted, if it says so itself.
+fn inexactness(source: &Source) -> Option<String> {
+    let reasons = source.checked.grammar().caveats.iter().filter_map(|caveat| match caveat {
+        Caveat::Inexact(reason) => Some(format!("\n  {reason:?}")),
+        Caveat::Reject(_) => None,
+    });
+    let (name, reasons) = (&source.name, reasons.collect::<String>());
+    (!reasons.is_empty()).then(|| {
+        format!("{name} is known to be inexact:{reasons}\nset `allow_inexact` to use it anyway")
+    })
+}
