@@ -7,6 +7,7 @@ mod learning;
 mod long_runs;
 mod oracles;
 mod papers;
+mod parsing;
 mod refine;
 mod support;
 mod toy;

@@ -1,0 +1,102 @@
+//! `check`, `parse` and `generate`.
+
+use std::fs;
+
+use crate::support::Dir;
+
+const LISTS: &str = "ostend 1
+list = \"(\" items:(WORD | list)* \")\" ;
+WORD = /[a-z]+/ ;
+skip = /[ \\n]+/ ;
+";
+
+fn dir() -> Dir {
+    let dir = Dir::new();
+    dir.write("g.ostend", LISTS);
+    dir.write("good", "(a (b))");
+    dir.write("bad", "(a\n 1)");
+    dir
+}
+
+#[test]
+fn check_gives_each_file_a_verdict() {
+    let dir = dir();
+    dir.ostend("check g.ostend good").exits(0).prints("accept good");
+    let run = dir.ostend("check g.ostend bad good").exits(1).prints("reject bad\naccept good\n");
+    run.says("bad:2:2: expected `(`, `)` or WORD, found `1`").says("2 |  1)\n  |  ^");
+    dir.ostend("check g.ostend absent good").exits(2).says("absent").prints("accept good");
+    dir.ostend("check g.ostend good --max-depth 0").exits(1).says("nested more than 0");
+    dir.ostend("check g.ostend good --rule lst").exits(2).says("no rule is called `lst`");
+}
+
+#[test]
+fn check_reads_lines_however_they_were_saved() {
+    let dir = dir();
+    let run = dir.piped("check g.ostend --jsonl -", "\u{FEFF}\"(\\u0061)\"\r\n\r\n\"(\"\r\n");
+    assert_eq!(run.exits(1).stdout, "accept\nreject\n");
+    let run = dir.piped("check g.ostend --jsonl -", "\"()\"\n()\n").exits(2).says("line 2");
+    assert_eq!(run.stdout, "");
+}
+
+#[test]
+fn a_snippet_is_short_and_cannot_steer_the_terminal() {
+    let dir = dir();
+    dir.write(
+        "long",
+        format!("({}\u{1B}[2J\u{9B}\u{202E}{}", "a ".repeat(50_000), "b".repeat(1000)),
+    );
+    let run = dir.ostend("check g.ostend long").exits(1).says("long:1:100002:");
+    assert!(run.stderr.len() < 600 && !run.stderr.contains(['\u{1B}', '\u{9B}', '\u{202E}']));
+}
+
+#[test]
+fn a_faulty_grammar_is_shown_in_place() {
+    let dir = dir();
+    dir.write("g.ostend", "ostend 1\na = \"x\" | \"x\" \"y\" ;");
+    dir.ostend("check g.ostend good").exits(2).says("g.ostend:2:5").says("gets there: \"x\"");
+}
+
+#[test]
+fn parse_prints_text_or_json() {
+    let dir = dir();
+    let text = dir.piped("parse g.ostend -", "(a)").exits(0).stdout;
+    assert_eq!(text, "list 0..3\n  \"(\" 0..1\n  items:WORD 1..2 \"a\"\n  \")\" 2..3\n");
+    let json = dir.ostend("parse g.ostend good --format json").exits(0).stdout;
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let word =
+        serde_json::json!({"kind": "WORD", "label": "items", "start": 4, "end": 5, "text": "b"});
+    assert_eq!(json["children"][2]["children"][1], word);
+}
+
+#[test]
+fn parse_recovers_when_asked() {
+    let dir = dir();
+    assert_eq!(dir.ostend("parse g.ostend bad").exits(1).stdout, "");
+    dir.ostend("parse g.ostend bad --recover").exits(1).prints("<error> 4..5 \"1\"\n  \")\" 5..6");
+}
+
+#[test]
+fn generate_checks_and_leaves_an_unchanged_file_alone() {
+    let dir = dir();
+    dir.ostend("generate g.ostend -o p.rs --check").exits(1).says("missing");
+    dir.ostend("generate g.ostend -o p.rs").exits(0);
+    assert_eq!(dir.read("p.rs"), dir.ostend("generate g.ostend").exits(0).stdout);
+    let modified = || fs::metadata(dir.path("p.rs")).unwrap().modified().unwrap();
+    dir.write("p.rs", dir.read("p.rs").replace('\n', "\r\n"));
+    let before = modified();
+    dir.ostend("generate g.ostend -o p.rs --check").exits(0);
+    dir.ostend("generate g.ostend -o p.rs").exits(0);
+    dir.write("g.ostend", LISTS.replace("a-z", "a-y"));
+    dir.ostend("generate g.ostend -o p.rs --check").exits(1).says("stale");
+    dir.write("g.ostend", "ostend 1\nlist = (");
+    dir.ostend("generate g.ostend -o p.rs").exits(2);
+    assert_eq!(modified(), before);
+}
+
+#[test]
+fn generate_does_not_replace_what_it_did_not_write() {
+    let dir = dir();
+    dir.ostend("generate g.ostend -o g.ostend").exits(2).says("--force");
+    assert_eq!(dir.read("g.ostend"), LISTS);
+    dir.ostend("generate g.ostend -o good --force").exits(0);
+}

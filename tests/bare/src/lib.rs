@@ -1,0 +1,12 @@
+//! The test is that this compiles without a warning.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+include!(concat!(env!("OUT_DIR"), "/parser.rs"));
+
+/// A second parser in the crate, private and unused.
+mod unused {
+    include!(concat!(env!("OUT_DIR"), "/parser.rs"));
+}

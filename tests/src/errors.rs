@@ -1,0 +1,98 @@
+//! Errors and recovery.
+
+use ostend_runtime::{Cause, Position};
+
+use crate::generated::json::{self, Kind, ast};
+use crate::generated::{config, csv, markup, query, statements};
+
+#[test]
+fn an_error_is_data() {
+    let error = json::validate("[\n \"é\", 1}").unwrap_err();
+    assert_eq!((error.span(), error.position()), (10..11, Position { line: 2, column: 8 }));
+    assert_eq!(
+        (error.found(), error.expected()),
+        (Kind::RBrace, &[Kind::Comma, Kind::RBracket][..])
+    );
+    let error: Box<dyn std::error::Error + Send + Sync> = error.into();
+    assert_eq!(error.to_string(), "2:8: expected `,` or `]`, found `}`");
+}
+
+#[test]
+fn messages_speak_in_the_terms_of_the_input() {
+    for (text, message) in [
+        ("{\u{FEFF}}", "1:2: expected `}` or STRING, found a byte order mark (U+FEFF)"),
+        ("1\u{2062}", "1:2: expected the end of the input, found U+2062"),
+        ("{\"a\"", "1:5: expected `:`, found the end of the input"),
+        ("{oops: 1}", "1:2: expected `}` or STRING, found `oops`"),
+        ("1 \"\u{202E}\"", r#"1:3: expected the end of the input, found `"\u{202e}"`"#),
+        ("[\"a\nb\"]", "1:4: the STRING that starts at 1:2 breaks off at a line break"),
+        ("\"abc", "1:5: the STRING that starts at 1:1 breaks off at the end of the input"),
+    ] {
+        assert_eq!(json::validate(text).unwrap_err().to_string(), message);
+    }
+    let long = json::validate(&format!("1 {}", "7".repeat(1000))).unwrap_err();
+    assert_eq!(
+        long.message(),
+        format!("expected the end of the input, found `{}…`", "7".repeat(32))
+    );
+}
+
+#[test]
+fn the_expected_set_looks_through_rules_that_could_have_gone_on() {
+    let message = statements::validate("a = 1 2").unwrap_err().to_string();
+    assert_eq!(message, "1:7: expected `;`, `<`, `<=`, `==`, `+`, `-`, `*` or `/`, found `2`");
+}
+
+#[test]
+fn special_tokens_have_their_own_errors() {
+    let error = markup::validate("<a><b></a></b>").unwrap_err();
+    assert_eq!(error.to_string(), "1:9: expected `b` again, found `a`");
+    assert_eq!(error.cause(), &Cause::Mismatch { original: 4..5 });
+    let message = markup::validate(" <a/>").unwrap_err().to_string();
+    assert_eq!(message, "1:1: expected `<`, found a space");
+    let message = query::validate("select /* /* */ a").unwrap_err().to_string();
+    assert_eq!(message, "1:18: the COMMENT that starts at 1:8 breaks off at the end of the input");
+    assert_eq!(csv::validate("a,\"b\"c").unwrap_err().span(), 5..6);
+}
+
+fn lines_of<K: ostend_runtime::Kind>(errors: &[ostend_runtime::Error<K>]) -> Vec<usize> {
+    errors.iter().map(|error| error.position().line).collect()
+}
+
+#[test]
+fn recovery_finds_each_error_and_keeps_what_is_whole() {
+    let (tree, errors) = config::recover("a = 1;\nb = [1 2];\nc = 3;\nd = ? ;\ne = 5\nf = 6;");
+    assert_eq!(lines_of(&errors), [2, 4, 6]);
+    let whole = tree.root().children().filter_map(|node| node.cast::<config::ast::Entry>());
+    assert_eq!(whole.map(|entry| entry.key().text()).collect::<Vec<_>>(), ["a", "c", "f"]);
+    assert!(tree.root().cast::<config::ast::File>().is_none());
+}
+
+#[test]
+fn one_missing_bracket_spoils_one_record() {
+    let record = r#"{"id": 1, "tags": ["x", "y"], "at": {"x": [1], "y": 2}, "ok": true}"#;
+    for (at, _) in record.match_indices(['{', '}', '[', ']']) {
+        let broken = [&record[..at], &record[at + 1..]].concat();
+        let text = format!("[{record},\n{broken},\n{}]", [record; 50].join(",\n"));
+        let (tree, errors) = json::recover(&text);
+        let objects = tree.root().descendants().filter_map(|node| node.cast::<ast::Object>());
+        assert_eq!(objects.filter(|it| it.text() == record).count(), 51, "{broken}");
+        assert!(lines_of(&errors).iter().all(|&line| line <= 3), "{broken}: {errors:?}");
+        assert!((1..=4).contains(&errors.len()), "{broken}: {errors:?}");
+    }
+}
+
+#[test]
+fn one_missing_token_spoils_one_statement() {
+    let statement = "while ( a < f ( b , 2 ) ) { x = ( x + 1 ) * 2 ; }";
+    let words: Vec<&str> = statement.split(' ').collect();
+    for at in 0..words.len() {
+        let broken = [&words[..at], &words[at + 1..]].concat().join(" ");
+        let text = format!("{broken}\n{}", [statement; 20].join("\n"));
+        let (tree, errors) = statements::recover(&text);
+        let whole = tree.root().descendants().filter(|node| !node.has_errors());
+        let whole =
+            whole.filter(|it| it.kind() == statements::Kind::Statement && it.text() == statement);
+        assert_eq!((whole.count(), errors.len()), (20, 1), "{broken}: {errors:?}");
+    }
+}
