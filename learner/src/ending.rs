@@ -11,6 +11,7 @@ use ostend_grammar::{Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule,
 use crate::asker::Asker;
 use crate::network::{Network, Terminals};
 use crate::readable::{self, ReadableError};
+use crate::route::Route;
 use crate::{Disagreement, LearnError, verify};
 
 /// A trial draws this many batches of samples, unless one shows a difference.
@@ -30,10 +31,13 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     /// Makes a readable grammar of a network, and spells out in it the examples that it rejects.
-    pub fn new(network: &Network, terminals: &Terminals, examples: &[&str], forced: usize) -> Result<Candidate, LearnError> {
+    pub fn new(route: &dyn Route, network: &Network, terminals: &Terminals, examples: &[&str], forced: usize) -> Result<Candidate, LearnError> {
         let invalid = |error: &dyn std::fmt::Display| LearnError::Invalid(error.to_string());
         let learned = match readable::grammar(network, terminals) {
-            Ok(grammar) => Some(grammar),
+            Ok(mut grammar) => {
+                route.finish(&mut grammar, examples);
+                Some(grammar)
+            }
             Err(ReadableError::Empty) => None,
             Err(error) => return Err(invalid(&error)),
         };

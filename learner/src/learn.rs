@@ -9,7 +9,7 @@ use crate::ending::{self, Candidate, Trial};
 use crate::excerpt::{SHORT, excerpt};
 use crate::oracle::{Oracle, Stop};
 use crate::route::Route;
-use crate::{Example, LearnError, Learned, Options, Progress, Stage, characters, tokens};
+use crate::{Example, LearnError, Learned, Options, Progress, Stage, quirks, tokens, words};
 
 /// The number of queries at which the first look at the tokens, and then each route, ends.
 const PREVIEW_QUERIES: usize = 90_000;
@@ -53,6 +53,16 @@ pub fn learn(
     options: &Options,
     on_progress: &mut dyn FnMut(&Progress),
 ) -> Result<Learned, LearnError> {
+    quirks::learn(examples, oracle, options, |oracle, options| follow_oracle(examples, oracle, options, on_progress))
+}
+
+/// Learns the oracle's language, less the very inputs that the user rejects.
+fn follow_oracle(
+    examples: &[Example],
+    oracle: &mut dyn Oracle,
+    options: &Options,
+    on_progress: &mut dyn FnMut(&Progress),
+) -> Result<Learned, LearnError> {
     let asker = Asker::new(oracle, on_progress);
     let texts = accepted_texts(&asker, examples)?;
     options.rejects.iter().for_each(|text| asker.overrule(text, false));
@@ -60,7 +70,7 @@ pub fn learn(
     let preview: Vec<&str> = job.preview.iter().map(String::as_str).collect();
 
     let (mut by_tokens, spacing) = tokens::route(&asker, &preview, options);
-    let mut by_characters = characters::route(&asker, options.seed);
+    let mut by_characters = words::route(&asker, options);
     trace!(1, "spacing {spacing}");
     asker.halt_at(PREVIEW_QUERIES);
     let routes: Vec<&mut dyn Route> = match spacing {
@@ -140,7 +150,9 @@ impl Job<'_, '_> {
     fn follow(&self, route: &mut dyn Route, limit: usize) -> Result<Attempt, LearnError> {
         let asker = self.asker;
         asker.halt_at(limit);
-        route.preview(&self.preview.iter().map(String::as_str).collect::<Vec<_>>());
+        let preview: Vec<&str> = self.preview.iter().map(String::as_str).collect();
+        route.preview(&preview);
+        route.survey(&preview, &self.examples);
         let mut taught = vec![0; self.examples.len()];
         let mut best: Option<(Candidate, Trial)> = None;
         for round in 0.. {
@@ -149,7 +161,7 @@ impl Job<'_, '_> {
             asker.enter(Stage::Grammar);
             let forced = self.examples.iter().filter(|text| !route.parses(text)).count();
             let (network, terminals) = route.export(&self.examples);
-            let candidate = match Candidate::new(&network, &terminals, &self.examples, forced) {
+            let candidate = match Candidate::new(route, &network, &terminals, &self.examples, forced) {
                 Ok(candidate) => candidate,
                 Err(_) if best.is_some() => break,
                 Err(error) => return Err(error),

@@ -1,5 +1,7 @@
 //! The two ways from text to a network, through tokens or through characters, seen from outside.
 
+use ostend_grammar::Grammar;
+
 use crate::network::{Network, Terminals};
 
 /// A hypothesis about texts that can be corrected.
@@ -9,6 +11,9 @@ pub(crate) trait Route {
     fn preview(&mut self, _examples: &[&str]) -> bool {
         true
     }
+
+    /// Looks for words that need symbols of their own, before any structure is learned.
+    fn survey(&mut self, _preview: &[&str], _examples: &[&str]) {}
 
     /// Makes later exploration more thorough, and costlier.
     fn deepen(&mut self);
@@ -26,6 +31,9 @@ pub(crate) trait Route {
 
     /// The hypothesis, made to accept `examples` where it does not.
     fn export(&mut self, examples: &[&str]) -> (Network, Terminals);
+
+    /// Adds to the readable grammar of an export what a network cannot say.
+    fn finish(&self, _grammar: &mut Grammar, _examples: &[&str]) {}
 
     /// What was noticed about the oracle, in sentences for the user.
     fn notices(&self) -> Vec<String> {

@@ -11,9 +11,9 @@ use crate::route::Route;
 use crate::structure::{Kind, Language, Limits, Structure, Word, force};
 
 /// Unicode versions differ in thousands of places, so the alphabet must stop growing somewhere.
-const MAX_SYMBOLS: usize = 260;
+pub(crate) const MAX_SYMBOLS: usize = 260;
 
-const LANGUAGE_LIMITS: Limits = Limits { states: 900, modules: 24, probes: 10 };
+pub(crate) const LANGUAGE_LIMITS: Limits = Limits { states: 900, modules: 24, probes: 10 };
 
 /// A set of texts, known only through questions. The methods are those of [`Language`].
 pub(crate) trait Texts {
@@ -105,7 +105,16 @@ impl<T: Texts> CharacterLearner<T> {
     /// Hands in a text that the network must get right, first splitting every class of characters
     /// that hides the reason for its verdict.
     pub fn give_text(&mut self, text: &str) {
-        let Spelled { texts, alphabet } = &mut self.language;
+        self.language.split_classes(text);
+        let word = self.language.alphabet.encode(text);
+        self.give(word);
+    }
+}
+
+impl<T: Texts> Spelled<T> {
+    /// Splits every class of characters that hides the reason for the verdict on `text`.
+    pub fn split_classes(&mut self, text: &str) {
+        let Spelled { texts, alphabet } = self;
         let truth = texts.accepts(text);
         let original: Vec<char> = text.chars().collect();
         while alphabet.symbols().count() < MAX_SYMBOLS && !texts.is_halted() {
@@ -117,14 +126,7 @@ impl<T: Texts> CharacterLearner<T> {
             let odd = last_before_change(original.len(), |at| verdict(&[&shown[..at], &original[at..]]) == truth);
             alphabet.split(original[odd], |c| verdict(&[&shown[..odd], &[c], &original[odd + 1..]]) == truth);
         }
-        let word = alphabet.encode(text);
-        self.give(word);
     }
-}
-
-/// The route for languages in which every character counts.
-pub(crate) fn route<'a>(asker: &'a Asker<'_>, seed: u64) -> impl Route + 'a {
-    CharacterLearner::over_characters(asker, LANGUAGE_LIMITS, seed)
 }
 
 impl<T: Texts> Route for CharacterLearner<T> {

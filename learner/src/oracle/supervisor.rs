@@ -114,7 +114,7 @@ impl<'a> Supervisor<'a> {
     }
 
     /// Each input that has been asked about and its verdict, in no particular order.
-    pub(super) fn answers(&self) -> impl Iterator<Item = (&str, Verdict)> {
+    pub(crate) fn answers(&self) -> impl Iterator<Item = (&str, Verdict)> {
         self.tallies.iter().map(|(input, tally)| (&**input, tally.verdict()))
     }
 

@@ -9,7 +9,7 @@ use crate::network::{CharState, Network, StateId};
 
 /// A deterministic automaton in which every state but the first can reach an accepting one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Automaton(pub Vec<CharState>);
+pub(crate) struct Automaton(pub Vec<CharState>);
 
 impl Automaton {
     /// The first module of a network over `alphabet`.

@@ -32,7 +32,7 @@ use crate::network::{Network, Symbol, Terminals};
 use crate::route::Route;
 use crate::structure::{Limits, Structure, Word, force};
 use crate::{Options, Stage};
-use automaton::Automaton;
+pub(crate) use automaton::Automaton;
 use gaps::{Gaps, Site, Tour, is_word};
 use lexicon::{Lexicon, Token};
 use sentences::Sentences;

@@ -1,0 +1,53 @@
+//! What oracles often take though their format does not allow it.
+
+use ostend_grammar::Checked;
+use ostend_grammar::interpret::Interpreter;
+
+use crate::oracle::{Oracle, Verdict};
+use crate::{Example, Learned};
+
+const JUNK: &str = " )]}>\"'\\ ?(";
+
+/// Adds a notice for each such thing that the oracle accepts and no example shows.
+pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut dyn Oracle) {
+    let texts = || examples.iter().map(|example| example.text.as_str());
+    let is_blank = |text: &str| text.trim().is_empty();
+    let shortest = texts().filter(|text| !is_blank(text)).min_by_key(|text| (text.len(), *text));
+    let Some(one) = shortest.filter(|_| learned.stopped.is_none()) else { return };
+    let probes = [
+        String::new(),
+        format!("{one}{one}"),
+        format!("{one}{JUNK}"),
+        format!("{JUNK}{one}"),
+        format!("{one}\0"),
+        format!("{one}\u{1}"),
+    ];
+    let Ok(verdicts) = oracle.ask(&probes.each_ref().map(String::as_str)) else { return };
+    learned.queries += probes.len();
+    let takes = |index: usize| verdicts.get(index) == Some(&Verdict::Accept);
+    let [empty, doubled, junk_after, junk_before, nul, control] = std::array::from_fn(takes);
+
+    let found = [
+        (empty && !texts().any(is_blank), "empty input"),
+        (doubled && !junk_after && is_one_part(learned, texts(), &probes[1]), "several documents in a row"),
+        (junk_after && !junk_before, "trailing junk"),
+        (nul && !control, "a NUL at the end"),
+    ];
+    let found: Vec<&str> = found.into_iter().filter_map(|(is_so, what)| is_so.then_some(what)).collect();
+    if !found.is_empty() {
+        learned.notices.push(format!(
+            "The oracle is lenient: it accepts {}. If that is not meant, give such inputs to reject.",
+            found.join(", ")
+        ));
+    }
+}
+
+/// Whether the start rule has more parts in `doubled` than in any example. Where it is a list of
+/// lines or statements, a longer example has as many.
+fn is_one_part<'t>(learned: &Learned, examples: impl Iterator<Item = &'t str>, doubled: &str) -> bool {
+    let Ok(grammar) = Checked::new(learned.grammar.clone()) else { return false };
+    let parser = Interpreter::new(&grammar);
+    let parts = |text: &str| parser.parse(text).map_or(usize::MAX, |it| it.root().children().count());
+    let doubled = parts(doubled);
+    examples.map(parts).all(|parts| parts < doubled)
+}

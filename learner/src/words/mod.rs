@@ -1,0 +1,308 @@
+//! The route for languages without trivia. Their symbols are characters, and a few whole words.
+//!
+//! Two kinds of word cannot be learned letter by letter. A [`reserved`] word makes of every name a
+//! tree of the words that it must not be, and [`bound`] names, which must match, are not
+//! context-free. Each becomes one symbol. With neither, this is the structure learner on characters.
+
+mod bound;
+mod echo;
+mod reserved;
+mod unique;
+
+use std::ops::Range;
+
+use ostend_grammar::{Grammar, Pattern, Role};
+
+use self::bound::Bound;
+use self::reserved::Reserved;
+use self::unique::Respelled;
+use crate::Options;
+use crate::asker::Asker;
+use crate::characters::{Alphabet, LANGUAGE_LIMITS, MAX_SYMBOLS, Spelled, Texts, class_of};
+use crate::network::{ModuleId, Network, Place, Run, Shape, Symbol, Terminal, Terminals};
+use crate::route::Route;
+use crate::structure::{Kind, Language, Structure, Word, force};
+
+/// The symbols of words follow those that characters can have: a bound name where it is
+/// introduced, one where it is repeated, and then the reserved words.
+const FIRST_WORD: u16 = MAX_SYMBOLS as u16 + 1;
+const BOUND: [Symbol; 2] = [Symbol(FIRST_WORD), Symbol(FIRST_WORD + 1)];
+const FIRST_RESERVED: u16 = FIRST_WORD + 2;
+
+/// The route for languages in which every character counts.
+pub(crate) fn route<'a>(asker: &'a Asker<'_>, options: &'a Options) -> impl Route + 'a {
+    let texts = Respelled { asker, marks: Vec::new() };
+    let characters = Spelled { texts, alphabet: Alphabet::new() };
+    let language = Worded { characters, reserved: Reserved::default(), bound: None };
+    let structure = Structure::new(language, LANGUAGE_LIMITS, options.seed);
+    WordRoute { structure, options, has_surveyed: false }
+}
+
+struct WordRoute<'a, 'o> {
+    structure: Structure<Worded<'a, 'o>>,
+    options: &'a Options,
+    has_surveyed: bool,
+}
+
+/// Texts as sequences of characters and words. Each text has one such sequence, and no other that
+/// is spelled the same is in the language.
+struct Worded<'a, 'o> {
+    characters: Spelled<Respelled<'a, 'o>>,
+    reserved: Reserved,
+    bound: Option<Bound<'a, 'o>>,
+}
+
+impl Worded<'_, '_> {
+    fn words(&self) -> impl Iterator<Item = Symbol> {
+        let reserved = (FIRST_RESERVED..).take(self.reserved.words.len()).map(Symbol);
+        BOUND.into_iter().filter(|_| self.bound.is_some()).chain(reserved)
+    }
+
+    fn spelling(&self, symbol: Symbol) -> Option<&str> {
+        match symbol.0.checked_sub(FIRST_RESERVED) {
+            Some(index) => Some(&self.reserved.words[usize::from(index)]),
+            None => self.bound.as_ref().filter(|_| BOUND.contains(&symbol)).map(Bound::spelling),
+        }
+    }
+
+    /// The text of `word` and where its bound names are, unless it is plainly no text's sequence.
+    fn render(&self, word: &[Symbol]) -> Option<(String, Vec<usize>)> {
+        let mut text = String::new();
+        let mut placed: Vec<(Symbol, Range<usize>)> = Vec::new();
+        for &symbol in word {
+            let start = text.len();
+            match self.spelling(symbol) {
+                Some(spelling) => {
+                    text.push_str(spelling);
+                    placed.push((symbol, start..text.len()));
+                }
+                None => text.push(self.characters.alphabet.shown(symbol)),
+            }
+        }
+        let stands = |(symbol, span): &(Symbol, Range<usize>)| match &self.bound {
+            Some(bound) if BOUND.contains(symbol) => {
+                bound.at(&text, span.start) == Some((*symbol, span.end))
+            }
+            _ => self.reserved.at(&text, span.start).is_some_and(|(_, end)| end == span.end),
+        };
+        placed.iter().all(stands).then_some(())?;
+        self.reserved.respell(&mut text, |at| placed.iter().any(|(_, span)| span.contains(&at)));
+        let names = placed.iter().filter(|(symbol, _)| BOUND.contains(symbol));
+        Some((text, names.map(|(_, span)| span.start).collect()))
+    }
+
+    /// The symbols of `text`, each with its bytes. `is_name` hears the symbols so far and decides
+    /// whether what looks like a bound name is one, or just part of a comment, say.
+    fn read(
+        &self,
+        text: &str,
+        mut is_name: impl FnMut(&[(Symbol, Range<usize>)], Symbol, Range<usize>) -> bool,
+    ) -> Vec<(Symbol, Range<usize>)> {
+        let mut symbols = Vec::new();
+        let mut at = 0;
+        while let Some(c) = text[at..].chars().next() {
+            let name = self.bound.as_ref().and_then(|bound| bound.at(text, at));
+            let keyword = || self.reserved.at(text, at).map(|(n, end)| (Symbol(FIRST_RESERVED + n), end));
+            let (symbol, end) = (name.filter(|&(symbol, end)| is_name(&symbols, symbol, at..end)))
+                .or_else(keyword)
+                .unwrap_or((self.characters.alphabet.symbol(c), at + c.len_utf8()));
+            symbols.push((symbol, at..end));
+            at = end;
+        }
+        symbols
+    }
+
+    /// Reads `text` as `network` would. Beyond where that is stuck, `guess` says what is a name.
+    fn read_along(
+        &self,
+        network: &Network,
+        text: &str,
+        guess: impl Fn(Range<usize>) -> bool,
+    ) -> Vec<(Symbol, Range<usize>)> {
+        let (mut run, mut done, mut is_stuck) = (Run::new(Place::entry(ModuleId(0))), 0, false);
+        self.read(text, |before, symbol, span| {
+            is_stuck = is_stuck || !before[done..].iter().all(|(it, _)| run.read(network, *it));
+            done = before.len();
+            let first = text[span.start..].chars().next().map(|c| self.characters.alphabet.symbol(c));
+            let reads = |symbol| !is_stuck && run.can_read(network, symbol);
+            reads(symbol) || !first.is_some_and(reads) && guess(span)
+        })
+    }
+}
+
+impl Language for Worded<'_, '_> {
+    fn symbols(&self) -> Vec<Symbol> {
+        self.characters.symbols().into_iter().chain(self.words()).collect()
+    }
+
+    fn kind(&self, symbol: Symbol) -> Kind {
+        if symbol.0 < FIRST_WORD { self.characters.kind(symbol) } else { Kind::Mark }
+    }
+
+    fn accepts(&self, word: &[Symbol]) -> bool {
+        let Some((text, names)) = self.render(word) else { return false };
+        self.characters.texts.accepts(&text)
+            && self.bound.as_ref().is_none_or(|bound| bound.has_names_just_at(&text, &names))
+    }
+
+    fn prefetch(&self, words: &[Word]) {
+        let texts = words.iter().filter_map(|word| Some(self.render(word)?.0));
+        self.characters.texts.prefetch(&texts.collect::<Vec<_>>());
+    }
+
+    fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
+        match symbol.0 {
+            ..FIRST_WORD => self.characters.twins(symbol),
+            FIRST_RESERVED.. => self.words().filter(|it| it.0 >= FIRST_RESERVED && *it != symbol).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn is_halted(&self) -> bool {
+        self.characters.is_halted()
+    }
+
+    fn report(&self, states: usize) {
+        self.characters.report(states);
+    }
+
+    fn show(&self, word: &[Symbol]) -> String {
+        let show = |&symbol: &Symbol| match self.spelling(symbol) {
+            Some(spelling) => format!("«{spelling}»"),
+            None => self.characters.show(&[symbol]),
+        };
+        word.iter().map(show).collect()
+    }
+}
+
+impl Route for WordRoute<'_, '_> {
+    fn survey(&mut self, preview: &[&str], examples: &[&str]) {
+        if std::mem::replace(&mut self.has_surveyed, true) {
+            return;
+        }
+        let language = &mut self.structure.language;
+        let asker = language.characters.texts.asker;
+        language.bound = Bound::find(asker, preview, self.options.seed);
+        if let Some(bound) = &mut language.bound {
+            language.characters.texts.marks = unique::find_marks(asker, preview);
+            bound.texts = language.characters.texts.clone();
+        } else {
+            language.reserved = Reserved::find(asker, examples, &self.options.dictionary);
+        }
+    }
+
+    fn teach(&mut self, text: &str) {
+        let network = self.structure.network().clone();
+        let language = &mut self.structure.language;
+        let is_accepted = language.characters.texts.accepts(text);
+        let read = |language: &Worded<'_, '_>, text: &str| {
+            let is_site = |span| language.bound.as_ref().is_some_and(|it| it.is_site(text, span));
+            language.read_along(&network, text, |span| is_accepted && is_site(span))
+        };
+        let mut plain = String::new();
+        for (symbol, span) in read(language, text) {
+            match &mut language.bound {
+                Some(bound) if BOUND.contains(&symbol) => {
+                    bound.teach(text, span);
+                    plain.push_str(bound.spelling());
+                }
+                _ => plain.push_str(&text[span]),
+            }
+        }
+        language.characters.split_classes(&plain);
+        let word = read(language, text).into_iter().map(|(symbol, _)| symbol).collect();
+        self.structure.give(word);
+        self.structure.absorb();
+    }
+
+    fn deepen(&mut self) {
+        self.structure.intensify();
+    }
+
+    fn explore(&mut self) {
+        self.structure.learn();
+        if crate::dbg::level() >= 2 {
+            self.structure.dump();
+        }
+    }
+
+    fn parses(&self, text: &str) -> bool {
+        self.structure.network().accepts(&self.encode(text))
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.structure.gave_up()
+    }
+
+    fn export(&mut self, examples: &[&str]) -> (Network, Terminals) {
+        let (mut network, language) = (self.structure.network().clone(), &self.structure.language);
+        examples.iter().for_each(|example| force(&mut network, &self.encode(example)));
+        let alphabet = &language.characters.alphabet;
+        let classes = alphabet.symbols().map(|symbol| alphabet.members(symbol).clone()).collect();
+        let stand_ins = echo::STAND_INS.into_iter().filter(|_| language.bound.is_some());
+        let stand_ins = stand_ins.map(|text| literal(text, Role::Contextual));
+        let words: Vec<Terminal> = stand_ins.chain(language.reserved.terminals()).collect();
+        if words.is_empty() {
+            return (network, Terminals::Characters(classes));
+        }
+        let symbols = language.symbols();
+        let packed = |symbol| Symbol(symbols.partition_point(|&other| other < symbol) as u16);
+        for state in network.modules.iter_mut().flat_map(|module| &mut module.states) {
+            state.moves = state.moves.iter().map(|(&symbol, &step)| (packed(symbol), step)).collect();
+        }
+        (network, Terminals::Mixed { classes, words })
+    }
+
+    fn finish(&self, grammar: &mut Grammar, examples: &[&str]) {
+        if let Some(name) = self.structure.language.bound.as_ref().and_then(Bound::pattern) {
+            echo::bind(grammar, &name, examples);
+        }
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.structure.language.characters.texts.notice().into_iter().collect()
+    }
+}
+
+impl WordRoute<'_, '_> {
+    fn encode(&self, text: &str) -> Word {
+        let symbols = self.structure.language.read_along(self.structure.network(), text, |_| false);
+        symbols.into_iter().map(|(symbol, _)| symbol).collect()
+    }
+}
+
+fn literal(text: &str, role: Role) -> Terminal {
+    let shape = Shape::Pattern(Pattern::Literal { text: text.to_owned(), any_case: false });
+    Terminal { shape, not_before: class_of([]), role }
+}
+
+fn is_word_character(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Where the words of `text` are. A word starts with a letter or an underscore.
+fn words_of(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + text[at..].find(|c: char| c.is_alphabetic() || c == '_')?;
+        at = text[start..].find(|c| !is_word_character(c)).map_or(text.len(), |end| start + end);
+        Some(start..at)
+    })
+}
+
+/// `word` with its last ASCII letter changed for one of the same case that is unlikely to mean
+/// anything.
+fn mutant(word: &str) -> Option<String> {
+    let at = word.rfind(|c: char| c.is_ascii_alphabetic())?;
+    let letter = match &word[at..=at] {
+        "q" => "z",
+        "Q" => "Z",
+        old if old < "a" => "Q",
+        _ => "q",
+    };
+    Some(replaced(word, at..at + 1, letter))
+}
+
+fn replaced(text: &str, span: Range<usize>, with: &str) -> String {
+    [&text[..span.start], with, &text[span.end..]].concat()
+}
