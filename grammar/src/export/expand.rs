@@ -184,6 +184,7 @@ impl<T: Tokens> Expansion<'_, T> {
         let mut ends = Ends::from([(context, Term::EMPTY)]);
         for (&part, after) in parts.iter().zip(afters.iter().rev()) {
             for (middle, mut head) in std::mem::take(&mut ends) {
+                self.steps += head.parts().len();
                 let tails = self.node(part, middle, after)?;
                 if tails.len() > 1 {
                     head = self.out.share(self.origin(), head);

@@ -111,7 +111,16 @@ impl<'g> Sampler<'g> {
             // Short sentences run into fewer dead ends.
             let magnitude = 4 << this.rng.u32(..if attempt < 2 { 8 } else { 3 });
             let spare = this.rng.u64(magnitude / 4..magnitude);
-            let sample = this.attempt(goal.take(), spare);
+            let mut sample = this.attempt(goal, spare);
+            // Many cheap alternatives at the top of a grammar must not crowd out long sentences.
+            let wanted = spare.min(this.plan.room(this.checked.body(RuleId(0)))) / 3;
+            for _ in 0..3 {
+                if goal.is_none()
+                    && sample.as_ref().is_some_and(|it| (it.text.len() as u64) < wanted)
+                {
+                    sample = this.attempt(None, spare).or(sample);
+                }
+            }
             goal = if attempt % 2 == 1 { this.next_goal() } else { None };
             sample
         });

@@ -6,6 +6,15 @@
 #include <sstream>
 
 #include "llama-grammar.h"
+#include "llama-vocab.h"
+
+// These stand in for the rest of llama.cpp, which a grammar without a model does not need.
+
+void ggml_abort(const char *, int, const char *, ...) { std::abort(); }
+
+int32_t llama_vocab::tokenize(const char *, int32_t, llama_token *, int32_t, bool, bool) const {
+    std::abort();
+}
 
 void llama_log_internal(ggml_log_level, const char *format, ...) {
     va_list arguments;
