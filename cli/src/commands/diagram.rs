@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use ostend_grammar::diagram;
 
+use crate::grammar_file;
 use crate::outcome::{Outcome, Status};
-use crate::{files, grammar_file};
 
 /// Draw a grammar as railroad diagrams
 #[derive(Debug, clap::Args)]
@@ -32,6 +32,6 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         diagram::html(&checked, &args.grammar.file_stem().unwrap_or_default().to_string_lossy())
     };
-    files::write_output(output, &text)?;
+    grammar_file::write_derived(&args.grammar, output, &text)?;
     Ok(Status::Yes)
 }

@@ -41,6 +41,6 @@ pub fn run(args: &Args) -> Outcome {
         (ExportError::Name(_), Some(output)) => Error::file(output, error),
         _ => Error::file(&args.grammar, error),
     })?;
-    files::write_output(output, &text)?;
+    grammar_file::write_derived(&args.grammar, output, &text)?;
     Ok(Status::Yes)
 }

@@ -5,7 +5,7 @@ use crate::support::Dir;
 fn with_list() -> Dir {
     let dir = Dir::new();
     let rules = r#"list = "(" (WORD | list)* ")" ; apart = "!" ; WORD = /[a-z]+/ ; skip = /\s+/ ;"#;
-    dir.write("g.ostend", &format!("ostend 1\n{rules}"));
+    dir.write("g.ostend", format!("ostend 1\n{rules}"));
     dir
 }
 
@@ -57,4 +57,13 @@ fn the_file_name_picks_the_kind_of_diagram() {
         dir.ostend(&format!("diagram g.ostend -o {file}")).exits(0);
         assert!(dir.read(file).starts_with(start));
     }
+}
+
+#[test]
+fn the_grammar_itself_is_never_the_output() {
+    let dir = with_list();
+    for command in ["diagram", "export --format pest"] {
+        dir.ostend(&format!("{command} g.ostend -o ./g.ostend")).exits(2).says("grammar itself");
+    }
+    assert!(dir.read("g.ostend").starts_with("ostend 1"));
 }
