@@ -1,7 +1,8 @@
 //! The grammar model, its text form, and everything that needs only a grammar.
 //!
 //! A [`Grammar`] is plain data, which reads and prints as a `.ostend` file. A [`Checked`] grammar
-//! is known to be LL(1) and has its token [`Automaton`]; everything else starts from one.
+//! is known to be LL(1) and has its token [`Automaton`]; everything else starts from one. The
+//! features `decide`, `diagram`, `export` and `random` each add the module of that name.
 //!
 //! ```
 //! use ostend_grammar::{Checked, Sampler};
@@ -19,6 +20,7 @@
 
 mod automaton;
 mod check;
+#[cfg(feature = "decide")]
 pub mod decide;
 #[cfg(feature = "diagram")]
 pub mod diagram;

@@ -8,6 +8,7 @@ mod product;
 mod scan;
 
 use std::collections::HashMap;
+use std::fmt;
 
 use regex_syntax::hir::ClassUnicode;
 
@@ -27,39 +28,53 @@ impl State {
 }
 
 /// Why a token has no automaton.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PatternError {
     /// The regular expression is malformed.
-    #[error("invalid regex: {0}")]
     Regex(String),
     /// It has `^`, `$`, `\b` or the like.
-    #[error("a regex cannot have anchors or word boundaries; a guard such as !/[a-z]/ may serve")]
     Anchor,
     /// It has `*?` or the like.
-    #[error("a regex cannot have lazy repeats, because the longest match always wins")]
     Lazy,
     /// It matches the empty text.
-    #[error("a token must not match the empty text")]
     Empty,
     /// It matches no text.
-    #[error("a token must match some text")]
     Nothing,
     /// The guard is not a set of single characters.
-    #[error("a guard must be one character class, such as /[a-z]/")]
     Guard,
     /// The delimiters are unusable, for this reason.
-    #[error("{0}")]
     Delimiters(&'static str),
     /// The automaton is past [`limits::STATES`] or [`limits::AUTOMATON_STEPS`].
-    #[error(
-        "the automaton takes more than {} states or {} steps to build",
-        limits::STATES,
-        limits::AUTOMATON_STEPS
-    )]
     TooLarge,
 }
 
+// Written out, because a derive would hold up the build of every crate that uses our macro.
+impl fmt::Display for PatternError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Regex(cause) => write!(f, "invalid regex: {cause}"),
+            Self::Anchor => {
+                f.write_str("a regex cannot have anchors; a guard such as !/[a-z]/ may serve")
+            }
+            Self::Lazy => {
+                f.write_str("a regex cannot have lazy repeats, as the longest match wins")
+            }
+            Self::Empty => f.write_str("a token must not match the empty text"),
+            Self::Nothing => f.write_str("a token must match some text"),
+            Self::Guard => f.write_str("a guard must be one character class, such as /[a-z]/"),
+            Self::Delimiters(cause) => f.write_str(cause),
+            Self::TooLarge => {
+                let (states, steps) = (limits::STATES, limits::AUTOMATON_STEPS);
+                write!(f, "the automaton takes more than {states} states or {steps} steps to build")
+            }
+        }
+    }
+}
+
+impl std::error::Error for PatternError {}
+
 /// The coarsest disjoint sets of which each class is a union, unless that is too much work.
+#[cfg(feature = "decide")]
 pub(crate) fn partition(classes: &[ClassUnicode]) -> Option<Vec<ClassUnicode>> {
     atoms::Atoms::new(classes, &mut Budget::new()).ok().map(|atoms| atoms.sets)
 }
