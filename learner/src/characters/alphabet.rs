@@ -83,6 +83,14 @@ impl Alphabet {
         self.letters[usize::from(symbol.0)].shown
     }
 
+    /// The kind of the symbol's characters. A mark that had to be split off has a role of its own.
+    pub fn kind(&self, symbol: Symbol) -> Kind {
+        match kind_of(self.shown(symbol)) {
+            Kind::RareMark if usize::from(symbol.0) >= INITIAL.letters.len() => Kind::Mark,
+            kind => kind,
+        }
+    }
+
     pub fn members(&self, symbol: Symbol) -> &ClassUnicode {
         &self.letters[usize::from(symbol.0)].members
     }

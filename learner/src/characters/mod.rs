@@ -60,7 +60,7 @@ impl<T: Texts> Language for Spelled<T> {
     }
 
     fn kind(&self, symbol: Symbol) -> Kind {
-        kind_of(self.alphabet.shown(symbol))
+        self.alphabet.kind(symbol)
     }
 
     fn accepts(&self, word: &[Symbol]) -> bool {

@@ -125,6 +125,22 @@ impl Run {
         })
     }
 
+    /// This run at each state that could be given the next symbol: the readers, and the entries of
+    /// the modules that they call.
+    pub fn origins(&self, network: &Network) -> Vec<Run> {
+        let mut origins = Vec::new();
+        for (returns, at) in self.readers(network).enumerate() {
+            let stack = &self.stack[..self.stack.len() - returns];
+            let calls = network[at].moves.values().filter_map(|step| Some((step.call?, at.at(step.target))));
+            for (callee, resume) in calls.collect::<std::collections::BTreeSet<_>>() {
+                let stack = [stack, &[Frame { caller: at, callee, resume }]].concat();
+                origins.push(Run { at: Place::entry(callee), stack, just_called: true });
+            }
+            origins.push(Run { at, stack: stack.to_vec(), just_called: false });
+        }
+        origins
+    }
+
     pub fn can_read(&self, network: &Network, symbol: Symbol) -> bool {
         self.readers(network).any(|place| network[place].moves.contains_key(&symbol))
     }

@@ -115,7 +115,7 @@ impl Learner<'_> {
                 lead.extend(next.phrases[0]);
                 state = next.target;
             }
-            let count = self.limits.probes.min(24) * if self.is_thorough { 2 } else { 1 } / 2;
+            let count = self.limits.probes.min(48) * if self.is_thorough { 2 } else { 1 } / 2;
             for &phrase in &guesses {
                 // The members of a class often go on with each other.
                 let completion = &self.hypothesis[branch.target].completion[..];

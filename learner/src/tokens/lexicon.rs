@@ -13,7 +13,7 @@ use regex_syntax::hir::ClassUnicode;
 use super::automaton::Automaton;
 use super::delimiters;
 use crate::characters::{PLAIN, contains};
-use crate::network::{Network, Place, Run, Shape, Symbol, Terminal};
+use crate::network::{Network, Place, Run, Shape, StateId, Symbol, Terminal};
 use crate::structure::Word;
 
 /// The position of a type in the learner's list.
@@ -76,6 +76,13 @@ impl Token {
         (self.literal().is_none(), std::cmp::Reverse(self.types().count()))
     }
 
+    fn may_start_with(&self, c: char) -> bool {
+        match &self.matcher {
+            Matcher::Pattern(_) => self.cover.iter().any(|sample| sample.starts_with(c)),
+            Matcher::Automaton(automaton) => automaton.next(StateId(0), c).is_some(),
+        }
+    }
+
     fn longest_match(&self, text: &str) -> Option<usize> {
         let allowed = |&end: &usize| !text[end..].starts_with(|c| contains(&self.not_before, c));
         match &self.matcher {
@@ -106,6 +113,8 @@ pub(super) struct Lexicon {
     tokens: Vec<Token>,
     /// The symbols in use, in the order in which they win ties.
     by_precedence: Vec<Symbol>,
+    /// For each ASCII character, those of them that can start with it.
+    by_first: Vec<Vec<Symbol>>,
     pub tight_start: bool,
     pub tight_end: bool,
     /// Counts the changes, so that a caller can tell whether it made any.
@@ -142,6 +151,8 @@ impl Lexicon {
         let symbols = (0..self.tokens.len() as u16).map(Symbol).filter(|&symbol| !self[symbol].retired);
         let mut symbols: Vec<Symbol> = symbols.collect();
         symbols.sort_by_key(|&symbol| self[symbol].precedence());
+        let starting = |c: char| symbols.iter().copied().filter(|&symbol| self[symbol].may_start_with(c)).collect();
+        self.by_first = ('\0'..='\x7f').map(starting).collect();
         self.by_precedence = symbols;
     }
 
@@ -238,7 +249,8 @@ impl Lexicon {
 
     /// The longest match at the start of `text` among the symbols for which `competes` holds.
     pub fn longest(&self, text: &str, competes: impl Fn(Symbol) -> bool) -> Option<(Symbol, usize)> {
-        let matches = self.symbols().iter().filter_map(|&symbol| Some((symbol, self[symbol].longest_match(text)?)));
+        let symbols = self.by_first.get(usize::from(*text.as_bytes().first()?)).unwrap_or(&self.by_precedence);
+        let matches = symbols.iter().filter_map(|&symbol| Some((symbol, self[symbol].longest_match(text)?)));
         matches.filter(|&(symbol, _)| competes(symbol)).min_by_key(|&(_, length)| std::cmp::Reverse(length))
     }
 

@@ -65,6 +65,8 @@ pub(crate) struct TokenLearner<'a, 'o> {
     words: BTreeSet<String>,
     /// The runs of touching symbols that have been tried as one lexeme.
     joined: BTreeSet<Word>,
+    /// How often the longest match has been found to span a boundary.
+    cuts: usize,
     examples: Vec<String>,
     dictionary: &'a [String],
     notices: BTreeSet<String>,
@@ -83,6 +85,7 @@ pub(crate) fn route<'a, 'o>(asker: &'a Asker<'o>, examples: &[&str], options: &'
         openers: Vec::new(),
         words: BTreeSet::new(),
         joined: BTreeSet::new(),
+        cuts: 0,
         examples: examples.iter().map(|&text| text.to_owned()).collect(),
         dictionary: &options.dictionary,
         notices: BTreeSet::new(),
@@ -168,7 +171,7 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
         }
         for symbol in self.lexicon().symbols().to_vec() {
             let token = &self.lexicon()[symbol];
-            if token.role == Role::Global && token.literal().is_some_and(|word| word.contains(is_word) && self.is_soft(word)) {
+            if token.role == Role::Global && token.literal().is_some_and(|word| word.contains(is_word)) && token.cover.iter().all(|word| self.is_soft(word)) {
                 trace!(1, "SOFT {:?}", token.literal());
                 self.change(symbol, |token| token.role = Role::Contextual);
             }
@@ -209,7 +212,7 @@ impl Route for TokenLearner<'_, '_> {
         }
         let unread = examples.iter().filter(|example| self.read_accepted(example).is_none());
         let tolerated = 1 + examples.len() / 8;
-        unread.take(tolerated + 1).count() <= tolerated
+        unread.take(tolerated + 1).count() <= tolerated && self.cuts <= 2 + examples.len() / 4
     }
 
     fn teach(&mut self, text: &str) {

@@ -136,6 +136,7 @@ impl TokenLearner<'_, '_> {
             if at < boundary && boundary < at + length && !self.lexicon().is_trivia(symbol) {
                 trace!(1, "CONTEXTUAL {:?}", &text[at..at + length]);
                 self.change(symbol, |token| token.role = Role::Contextual);
+                self.cuts += 1;
                 return text.insert(boundary, self.gaps().spacer);
             }
             at += length;

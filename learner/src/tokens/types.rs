@@ -85,6 +85,14 @@ impl Lexemes<'_, '_> {
         self.gaps.fits(&self.home, text)
     }
 
+    /// Whether the text fits only because a later closing delimiter, at the site, ends it.
+    fn is_closed_by_site(&self, text: &str) -> bool {
+        let closer = self.seed.chars().next_back().filter(|&c| !is_word(c) && !self.seed.starts_with(c));
+        !self.open_ended
+            && closer.is_some_and(|closer| self.home.after.contains(closer))
+            && self.gaps.is_free_at(&self.home, text, text.len())
+    }
+
     /// Whether a refused word is an exception, which the lexer can make, and not a hole in the type.
     fn is_reserved(&self, text: &str) -> bool {
         let mut rest = text.chars();
@@ -138,7 +146,7 @@ impl Lexemes<'_, '_> {
 impl Texts for Lexemes<'_, '_> {
     fn accepts(&self, text: &str) -> bool {
         let may_start = !matches!(self.family, Family::Led(lead) if !text.starts_with(lead));
-        !text.is_empty() && may_start && (self.fits(text) || self.is_reserved(text))
+        !text.is_empty() && may_start && (self.fits(text) && !self.is_closed_by_site(text) || self.is_reserved(text))
     }
 
     fn prefetch(&self, texts: &[String]) {
