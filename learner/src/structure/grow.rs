@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::hypothesis::{Context, Label, Link, Node, Test};
-use super::{Learner, Word};
+use super::hypothesis::{Branch, Context, Label, Link, Node, Test};
+use super::{Kind, Learner, Word};
 use crate::dbg::{phase, trace};
 use crate::network::{Place, Symbol};
 
 /// Completions are only locally shortest, so those of equal states may differ by this much.
 const COMPLETION_SLACK: usize = 2;
 
+const LARGE_CLASS: usize = 40;
 const MANY_LINKS: usize = 200;
 
 impl Learner<'_> {
@@ -39,7 +40,7 @@ impl Learner<'_> {
         let likely = rest.strip_suffix(&context.after[..]).filter(|way| !way.is_empty());
         let mut ways = likely.into_iter().chain((1..=rest.len()).map(|length| &rest[..length]));
         let Some(way) = ways.find(|way| completes(way)) else { return false };
-        let way = if self.rejoining_ways(place, symbol).any(|known| known == way) { way.to_vec() } else { self.shrink(way, 1, completes) };
+        let way = way.to_vec();
         trace!(3, "move M{} {} . {}", place.module.0, self.language.show(&access), self.language.show(&way));
         self.add_lesson(context.around(&[&access, &way]));
         self.offer_completion(place, &way);
@@ -52,13 +53,35 @@ impl Learner<'_> {
         true
     }
 
+    /// Adds the move for `way` if it only puts one more member into a class of symbols. That is most
+    /// moves of a language over characters, and needs no thought of callees or of shrinking.
+    pub(super) fn join_class(&mut self, place: Place, way: &[Symbol], context: &Context) -> bool {
+        let Some((&symbol, rest)) = way.split_first() else { return false };
+        let is_class = |branch: &Branch| {
+            let kind = self.language.kind(symbol);
+            let kin = branch.phrases.iter().filter(|phrase| self.language.kind(phrase[0]) == kind).count();
+            let node = &self.hypothesis[branch.target];
+            node.after.is_none() && node.completion == rest && (kin > 0 && kind != Kind::Mark || branch.phrases.len() > LARGE_CLASS)
+        };
+        if !self.hypothesis.branches(place).iter().any(is_class) || !self.completes(place, &[way]) {
+            return false;
+        }
+        self.add_lesson(context.around(&[&self.hypothesis[place].access, way]));
+        if place.is_entry() {
+            self.add_opener(place.module, way);
+        }
+        self.link(place, Label::Shift(symbol), vec![symbol], rest.to_vec());
+        true
+    }
+
     /// The symbol followed by the completion of the state or of one of its main targets. Most moves
     /// are like that, and then there is nothing to shrink.
     pub(super) fn rejoining_ways(&self, place: Place, symbol: Symbol) -> impl Iterator<Item = Word> {
         let targets = self.hypothesis.branches(place).into_iter().take(3).map(|branch| branch.target);
         let mut completions: Vec<&Word> = targets.chain([place]).map(|known| &self.hypothesis[known].completion).collect();
         completions.sort_by_key(|completion| completion.len());
-        completions.into_iter().map(move |completion| [&[symbol], &completion[..]].concat())
+        let own = Some(self.hypothesis[place].completion.clone()).filter(|own| own.first() == Some(&symbol));
+        own.into_iter().chain(completions.into_iter().map(move |completion| [&[symbol], &completion[..]].concat()))
     }
 
     /// Points a link to the first state that passes for its target, or to a new one.
@@ -133,7 +156,7 @@ impl Learner<'_> {
         let likely = rest.strip_suffix(&context.after[..]);
         let mut tests = likely.into_iter().chain((0..=rest.len()).map(|length| &rest[..length]));
         let Some(test) = tests.find(|test| differs(test)) else { return false };
-        let test = self.shrink(test, 0, differs);
+        let test = test.to_vec();
         let expected = self.completes(place, &[&test]);
         trace!(3, "split M{} {} / {} by {}", place.module.0, self.language.show(&access), self.language.show(other), self.language.show(&test));
         let culprit = other.last().copied();

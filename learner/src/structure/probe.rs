@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Kind, Learner, Word};
 use crate::network::{ModuleId, Move, Place, Run, Symbol};
 
-/// A state with more ways out than this offers only exchanges with its shortest.
+/// Only this many of a state's ways out are exchanged for all the others.
 const FEW_WAYS: usize = 6;
 
 /// How many links past a guess the states are compared with their rivals.
@@ -42,9 +42,10 @@ impl Learner<'_> {
         for &place in &places {
             let mut ways = hypothesis.ways_out(place);
             ways.extend(hypothesis.network[place].accepting.then(Word::new));
-            let shortest = ways.iter().min_by_key(|way| way.len());
+            ways.sort_by_key(Vec::len);
+            let shortest = &ways[..ways.len().min(FEW_WAYS - 1)];
             for (old, new) in ways.iter().flat_map(|old| ways.iter().map(move |new| (old, new))) {
-                if old == new || ways.len() > FEW_WAYS && Some(old) != shortest && Some(new) != shortest {
+                if old == new || !shortest.contains(old) && new != &ways[0] {
                     continue;
                 }
                 let common = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
@@ -202,7 +203,7 @@ impl Learner<'_> {
             kin.sort_by_cached_key(|symbol| self.lot((&node.access, symbol)));
             kin.truncate(if is_class || kind == Kind::Digit { usize::MAX } else { 1 });
             // Limits on a value, such as a month's, show only with the right digits after.
-            for tail in &tails[..if kind == Kind::Digit { 2 } else { 1 }] {
+            for tail in &tails[..if kind == Kind::Digit && size < 10 { 2 } else { 1 }] {
                 kin.iter().for_each(|&symbol| guess(symbol, tail));
             }
         }

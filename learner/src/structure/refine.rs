@@ -69,6 +69,10 @@ impl Learner<'_> {
         if rest.is_empty() {
             return false;
         }
+        let context = self.hypothesis.context(run);
+        if rest.strip_suffix(&context.after[..]).is_some_and(|way| self.join_class(run.at, way, &context)) {
+            return true;
+        }
         let mut outer = run.clone();
         let with_context = |place: Place| {
             let context = self.hypothesis.context(&outer);
@@ -152,7 +156,7 @@ impl Learner<'_> {
         // Shrinking may leave only what the caller sees, so the module gets other chances too.
         let context = self.hypothesis.context(run);
         let ways = self.hypothesis.ways_out(run.at).into_iter().map(|way| [way, context.after.clone()].concat());
-        let mut endings = [short.clone(), rest.to_vec()].into_iter().chain(ways);
+        let mut endings = [short.clone()].into_iter().chain(ways).chain([rest.to_vec()]);
         if endings.any(|ending| self.split(run.at, other, &ending, &context)) {
             return Ok(true);
         }

@@ -30,30 +30,48 @@ enum Aim {
 }
 
 impl Learner<'_> {
-    /// Corrects the counterexamples of the first search that finds any. Returns whether one did.
+    /// Runs the searches and corrects what they find. Returns whether they found anything.
     pub(super) fn search(&mut self) -> Flow<bool> {
-        let found = self.try_states(Aim::Test, Self::merges, "merges")? || self.try_states(Aim::Test, Self::calls, "calls")?;
+        let mut found = self.test_guesses()?;
+        // A discovery brings new guesses, and a wrong guess would mislead the next search.
+        let discoveries: [fn(&mut Self) -> Flow<bool>; 3] = [
+            |this| {
+                let exchanges = this.exchanges();
+                this.try_states(Aim::Discover, |this, place| this.exchanged(place, &exchanges), "exchanges")
+            },
+            |this| {
+                let usage = this.usage();
+                this.try_states(Aim::Discover, |this, place| this.probes(place, &usage), "probes")
+            },
+            |this| {
+                let rivals = this.rivals();
+                this.try_states(Aim::Discover, |this, place| this.hidden(place, &rivals), "hidden")
+            },
+        ];
+        for discover in discoveries {
+            while discover(self)? {
+                self.test_guesses()?;
+                found = true;
+            }
+        }
         if found {
             return Ok(true);
         }
         self.unpumped = self.hypothesis.network.reachable();
         self.pump_new_states()?;
-        if self.stale {
-            return Err(Interrupt::Rebuild);
-        }
-        let exchanges = self.exchanges();
-        if self.try_states(Aim::Discover, |this, place| this.exchanged(place, &exchanges), "exchanges")? {
-            return Ok(true);
-        }
-        let rivals = self.rivals();
-        if self.try_states(Aim::Discover, |this, place| this.hidden(place, &rivals), "hidden")? {
-            return Ok(true);
-        }
-        let usage = self.usage();
-        Ok(self.try_states(Aim::Discover, |this, place| this.probes(place, &usage), "probes")?
-            || self.is_thorough && { let suffixes = self.suffixes(); self.try_states(Aim::Test, |this, place| this.crossings(place, &suffixes), "cross")? }
+        let suffixes = self.suffixes();
+        Ok(self.is_thorough && self.try_states(Aim::Test, |this, place| this.crossings(place, &suffixes), "cross")?
             || self.try_states(Aim::Test, Self::paths, "paths")?
             || { let _p = phase("samples"); self.try_sentences(Aim::Test, self.samples())? })
+    }
+
+    /// Tests merges and calls until all pass. Returns whether any failed.
+    fn test_guesses(&mut self) -> Flow<bool> {
+        let mut found = false;
+        while self.try_states(Aim::Test, Self::merges, "merges")? || self.try_states(Aim::Test, Self::calls, "calls")? {
+            found = true;
+        }
+        if self.stale { Err(Interrupt::Rebuild) } else { Ok(found) }
     }
 
     fn try_states(&mut self, aim: Aim, search: impl Fn(&Self, Place) -> Vec<Word>, name: &'static str) -> Flow<bool> {
