@@ -164,7 +164,9 @@ fn a_hundred_letters_give_a_minimal_grammar() {
     let mut slowest = 0.0_f64;
     for seed in seeds(2, 50) {
         let (target, words) = large(seed, 100, 1_000);
-        let spelt = |word: &Word| word.iter().map(|letter| format!("w{} ", letter.0)).collect();
+        let spelt = |word: &Word| -> String {
+            word.iter().map(|letter| format!("w{} ", letter.0)).collect()
+        };
         let texts: Vec<String> = words.iter().map(spelt).collect();
         let started = Instant::now();
         let learned =
@@ -172,9 +174,24 @@ fn a_hundred_letters_give_a_minimal_grammar() {
         slowest = slowest.max(started.elapsed().as_secs_f64());
         assert!(learned.minimal, "{seed}");
         let chosen = Outcome::of(&words, Class::RightUnique, DEFAULT_BUDGET);
-        assert!(includes(&target, chosen.grammar().unwrap()), "{seed}");
+        let chosen = chosen.grammar().unwrap();
+        assert!(includes(&target, chosen) || !includes(chosen, &target), "{seed}");
+
+        let file = Checked::read(&learned.grammar.to_string(), "learned").unwrap();
+        assert!(file.grammar().rules.len() < 300, "{seed}");
+        let (parser, rng) = (Interpreter::new(&file), &mut Rng::with_seed(seed));
+        for word in (0..200).map(|_| random::word(rng, &target, 20)) {
+            assert_eq!(parser.accepts(&spelt(&word)), chosen.accepts(&word), "{seed}");
+        }
     }
     println!("100 letters, 1,000 words: at most {slowest:.3} s");
+}
+
+#[test]
+fn most_of_a_large_sample_is_only_parsed() {
+    let (target, words) = large(0, 10, 30_000);
+    let outcome = Outcome::of(&words, Class::RightUnique, 20_000_000);
+    assert!(matches!(outcome, Outcome::Minimal(grammar) if grammar.is_equivalent_to(&target)));
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub fn run(args: &super::Args, examples: &[Example]) -> Learning {
     let Args { tokens, very_simple, .. } = args.positive;
     let options = Options { tokens: tokens.unwrap_or_default(), very_simple, ..Options::default() };
     let learned = positive::learn(examples, &options).map_err(|error| match error {
-        positive::Error::Excluded(_) => Error::message(format!(
+        positive::Error::Excluded(_) | positive::Error::Undecided => Error::message(format!(
             "{error}\nhint: with --oracle, ostend learns far more languages"
         )),
         _ => Error::message(error),

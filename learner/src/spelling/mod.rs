@@ -1,18 +1,25 @@
 //! Between text and the letters of a simple grammar, for the two learners that give one.
 
+mod network;
+mod plain;
+
 use std::fmt;
 use std::str::FromStr;
 
-use ostend_grammar::decide::{Conversion, Letter, Letters, Nonterminal, Simple, representative};
+use ostend_grammar::decide::{Conversion, Letter, Letters, Simple, representative};
 use ostend_grammar::{Checked, Grammar, Pattern, Role, Token, TokenId};
-use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
 use rustc_hash::FxHashMap;
 
-use crate::network::{Module, ModuleId, Move, Network, State, StateId, Symbol, Terminals};
+use self::network::network;
+use crate::network::Terminals;
 use crate::readable;
 
 /// The most letters in an alphabet.
 pub const MAX_LETTERS: usize = 4_000;
+
+/// A right-unique grammar with more choices than this is written plainly, without trying to do better.
+const MAX_POLISHED_CHOICES: usize = 24;
 
 /// What counts as one letter of a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -153,19 +160,51 @@ impl Spelling {
 
     /// A readable grammar for the texts of the words of `simple`.
     pub fn grammar(&self, simple: &Simple) -> Result<Checked, Unwritable> {
-        let network = network(&simple.prime_form().regrouped(), self.end_marker);
         let names = &self.names[..self.names.len() - usize::from(self.end_marker.is_some())];
         let lexer = self.lexer.clone().unwrap_or_else(|| match self.tokens {
             Tokens::Characters => Lexer::Classes(names.iter().map(|name| class_of(name)).collect()),
             Tokens::Words => Lexer::Of(word_lexer(names)),
         });
-        let grammar = match lexer {
-            Lexer::Classes(classes) => readable::grammar(&network, &Terminals::Characters(classes)),
-            Lexer::Of(lexer) => readable::with_lexer(&network, &lexer),
+        let primes = simple.prime_form().regrouped();
+        let plain = plain::grammar(&primes, self.end_marker, names, lexer.to_grammar());
+
+        let choices = primes.nonterminals().filter(|&head| primes.rules(head).len() > 1).count();
+        let tangled = choices > MAX_POLISHED_CHOICES && simple.is_right_unique();
+        let polished =
+            (!tangled).then(|| network(&primes, self.end_marker)).and_then(|network| match lexer {
+                Lexer::Classes(classes) => {
+                    readable::grammar(&network, &Terminals::Characters(classes)).ok()
+                }
+                Lexer::Of(lexer) => readable::with_lexer(&network, &lexer).ok(),
+            });
+        let size = |grammar: &Grammar| -> usize {
+            grammar.rules.iter().map(|it| it.body.preorder().count()).sum()
         };
-        let grammar = grammar.map_err(|error| Unwritable(error.to_string()))?;
+        let grammar =
+            polished.filter(|polished| size(polished) <= 2 * size(&plain)).unwrap_or(plain);
         Checked::new(grammar).map_err(|error| Unwritable(error.to_string()))
     }
+}
+
+impl Lexer {
+    /// A grammar whose first tokens are the letters.
+    fn to_grammar(&self) -> Grammar {
+        let pattern = |class: &ClassUnicode| match class.ranges() {
+            [one] if one.len() == 1 => literal(one.start().to_string()),
+            _ => Pattern::Regex(Hir::class(Class::Unicode(class.clone())).to_string()),
+        };
+        match self {
+            Lexer::Of(grammar) => grammar.clone(),
+            Lexer::Classes(classes) => {
+                let tokens = classes.iter().map(|class| Token::new(pattern(class), Role::Global));
+                Grammar { tokens: tokens.collect(), ..Grammar::default() }
+            }
+        }
+    }
+}
+
+fn literal(text: String) -> Pattern {
+    Pattern::Literal { text, any_case: false }
 }
 
 fn class_of(characters: &str) -> ClassUnicode {
@@ -173,9 +212,8 @@ fn class_of(characters: &str) -> ClassUnicode {
 }
 
 fn word_lexer(words: &[String]) -> Grammar {
-    let literal = |text: &String| Pattern::Literal { text: text.clone(), any_case: false };
     let mut tokens: Vec<Token> =
-        words.iter().map(|it| Token::new(literal(it), Role::Global)).collect();
+        words.iter().map(|it| Token::new(literal(it.clone()), Role::Global)).collect();
     tokens.push(Token {
         name: Some("OTHER_WORD".to_owned()),
         comments: vec![
@@ -185,42 +223,4 @@ fn word_lexer(words: &[String]) -> Grammar {
     });
     tokens.push(Token::new(Pattern::Regex(r"\s+".to_owned()), Role::Trivia));
     Grammar { tokens, ..Grammar::default() }
-}
-
-/// Module 0 reads the start, and each nonterminal has a module. One that can read the end marker
-/// is last in every word, so it may read nothing instead.
-fn network(grammar: &Simple, end_marker: Option<Letter>) -> Network {
-    let symbol = |letter: &Letter| Symbol(letter.0 as u16);
-    // Adds the states that read `body`, and gives the first.
-    let chain = |states: &mut Vec<State>, body: &[Nonterminal]| {
-        let first = StateId(states.len());
-        for &part in body {
-            let call = Move { call: Some(ModuleId(part.0 + 1)), target: StateId(states.len() + 1) };
-            let letters = grammar.rules(part).keys();
-            let accepting = letters.clone().any(|&letter| Some(letter) == end_marker);
-            let letters = letters.filter(|&&letter| Some(letter) != end_marker);
-            states.push(State {
-                accepting,
-                moves: letters.map(|letter| (symbol(letter), call)).collect(),
-            });
-        }
-        states.push(State { accepting: true, ..State::default() });
-        first
-    };
-    let mut start = Vec::new();
-    chain(&mut start, grammar.start());
-    let module = |head| {
-        let mut states = vec![State::default()];
-        for (letter, body) in grammar.rules(head) {
-            if Some(*letter) == end_marker {
-                states[0].accepting = true;
-            } else {
-                let target = chain(&mut states, body);
-                states[0].moves.insert(symbol(letter), Move { call: None, target });
-            }
-        }
-        states
-    };
-    let modules = std::iter::once(start).chain(grammar.nonterminals().map(module));
-    Network { modules: modules.map(|states| Module { states }).collect() }
 }
