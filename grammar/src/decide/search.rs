@@ -12,6 +12,9 @@ const SHORT: usize = 120;
 /// What testing a text costs beyond its bytes.
 const OVERHEAD: usize = 40;
 
+/// What it costs to look for a sentence in vain.
+const NO_SAMPLE: usize = 200_000;
+
 pub(super) struct Search<'g> {
     grammars: [&'g Checked; 2],
     parsers: [Interpreter<'g>; 2],
@@ -56,10 +59,9 @@ impl<'g> Search<'g> {
                 break;
             }
             let sampler = &mut samplers[turn % 2];
-            // Making a sentence takes longer than testing one, and finding none longer still.
+            // Making a sentence takes longer than testing one.
             let sample = sampler.sample_lexemes();
-            self.spent +=
-                sample.as_ref().map_or(self.effort.bytes / 200 + 1, |it| 8 * it.text.len());
+            self.spent += sample.as_ref().map_or(NO_SAMPLE, |it| 8 * it.text.len());
             let Some(sample) = sample else { continue };
             self.test(&sample.text);
             (0..4).for_each(|_| self.test(&sampler.mutate(&sample)));

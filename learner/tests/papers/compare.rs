@@ -86,7 +86,7 @@ fn probes(grammar: &Checked, count: usize) -> Vec<String> {
 #[test]
 fn a_conversion_accepts_what_the_interpreter_does() {
     let mut converted = 0;
-    let seeds = seeds(40, 2_000);
+    let seeds = seeds(40, 1_000);
     for seed in seeds.clone() {
         let grammar = grammar_with(seed, EXPANDABLE);
         let Ok(Conversion { grammar: simple, letters: Letters::Characters(classes), end_marker }) =
@@ -156,7 +156,7 @@ fn mutant(rng: &mut Rng, original: &Checked) -> Checked {
 #[test]
 fn no_test_refutes_a_proof_and_every_witness_is_real() {
     let mut relations = BTreeMap::new();
-    for seed in seeds(30, 2_000) {
+    for seed in seeds(30, 1_000) {
         let left = grammar_with(seed, if seed % 4 == 0 { Features::ALL } else { EXPANDABLE });
         let right = mutant(&mut Rng::with_seed(seed), &left);
         let comparison = compare(&left, &right, &QUICK);

@@ -164,13 +164,15 @@ fn a_hundred_letters_give_a_minimal_grammar() {
     let mut slowest = 0.0_f64;
     for seed in seeds(2, 50) {
         let (target, words) = large(seed, 100, 1_000);
-        let spelt = |word: &Word| -> String {
-            word.iter().map(|letter| format!("w{} ", letter.0)).collect()
+        let tokens = [Tokens::Words, Tokens::Characters][seed as usize % 2];
+        let spell = |letter: &Letter| match tokens {
+            Tokens::Words => format!("w{} ", letter.0),
+            Tokens::Characters => ('!'..).nth(letter.0).unwrap().to_string(),
         };
+        let spelt = |word: &Word| word.iter().map(spell).collect::<String>() + "\n";
         let texts: Vec<String> = words.iter().map(spelt).collect();
         let started = Instant::now();
-        let learned =
-            learn(&texts, Options { tokens: Tokens::Words, ..Options::default() }).unwrap();
+        let learned = learn(&texts, Options { tokens, ..Options::default() }).unwrap();
         slowest = slowest.max(started.elapsed().as_secs_f64());
         assert!(learned.minimal, "{seed}");
         let chosen = Outcome::of(&words, Class::RightUnique, DEFAULT_BUDGET);

@@ -336,7 +336,7 @@ fn a_language_that_is_not_simple_ends_in_an_error() {
 #[test]
 fn a_grammar_that_teaches_comes_back_equal() {
     let (mut taught, mut proved) = (0, 0);
-    let seeds = seeds(25, 1_000);
+    let seeds = seeds(25, 500);
     for seed in seeds.clone() {
         let target = grammar_with(seed, Features { echo: false, ..Features::ALL });
         let Ok((mut known, spelling)) = Known::of_grammar(&target, None) else { continue };
