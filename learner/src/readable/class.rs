@@ -44,6 +44,19 @@ pub fn is_empty(class: &ClassUnicode) -> bool {
     class.ranges().is_empty()
 }
 
+pub fn overlap(a: &ClassUnicode, b: &ClassUnicode) -> bool {
+    let meets = |range: &ClassUnicodeRange| {
+        let next = b.ranges().get(b.ranges().partition_point(|it| it.end() < range.start()));
+        next.is_some_and(|it| it.start() <= range.end())
+    };
+    a.iter().any(meets)
+}
+
+/// About how many characters of a class pass a test: only its first few hundred are tried.
+pub fn count(class: &ClassUnicode, test: impl Fn(char) -> bool) -> usize {
+    chars(class).take(300).filter(|&c| test(c)).count()
+}
+
 pub fn contains(class: &ClassUnicode, c: char) -> bool {
     let ranges = class.ranges();
     ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|it| it.start() <= c)
@@ -51,6 +64,14 @@ pub fn contains(class: &ClassUnicode, c: char) -> bool {
 
 pub fn chars(class: &ClassUnicode) -> impl Iterator<Item = char> + '_ {
     class.iter().flat_map(|range| range.start()..=range.end())
+}
+
+/// Whether a class is ASCII, and has each of its letters in both cases.
+pub fn is_caseless_ascii(class: &ClassUnicode) -> bool {
+    let paired = |c: char| {
+        contains(class, c.to_ascii_lowercase()) && contains(class, c.to_ascii_uppercase())
+    };
+    class.is_ascii() && chars(class).all(paired)
 }
 
 /// The character of a class that has only one.
@@ -114,7 +135,14 @@ pub fn bracketed(class: &ClassUnicode) -> String {
 /// The inside of a class, with named sets wherever they save ranges.
 fn with_names(class: &ClassUnicode) -> String {
     let (mut text, mut rest, mut excess) = (String::new(), class.clone(), ClassUnicode::empty());
-    for (name, set) in NAMED.iter().filter(|_| !class.is_ascii()) {
+    let near = |set: &ClassUnicode| {
+        let mut missing = set.iter().filter(|range| !contains(class, range.start()));
+        !class.is_ascii() && missing.nth(EXCEPTIONS).is_none()
+    };
+    for (name, set) in NAMED.iter().filter(|it| near(&it.1)) {
+        if !overlap(&rest, set) {
+            continue;
+        }
         let (left, extra) = (without(&rest, set), union([&excess, &without(set, class)]));
         let count = |a: &ClassUnicode, b: &ClassUnicode| a.ranges().len() + b.ranges().len();
         if extra.ranges().len() <= EXCEPTIONS && count(&left, &extra) < count(&rest, &excess) {
@@ -145,7 +173,7 @@ fn escaped(c: char, special: &str) -> String {
     match c {
         '\t' | '\n' | '\r' => c.escape_default().to_string(),
         _ if special.contains(c) => format!("\\{c}"),
-        _ if c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric() => c.to_string(),
+        _ if c.is_ascii_graphic() || c.escape_debug().len() == 1 => c.to_string(),
         '\0'..='\u{FF}' => format!("\\x{:02X}", u32::from(c)),
         _ => format!("\\u{{{:X}}}", u32::from(c)),
     }

@@ -1,13 +1,18 @@
 //! Simplifies the tokens of a network, and leaves what the lexer and parser accept together alone.
 
 use ostend_grammar::{CharDfa, Pattern, Role, Token, TokenId, TokenSet};
-use regex_syntax::hir::ClassUnicode;
+use regex_syntax::hir::{ClassUnicode, Hir};
 
 use super::graph::Numbering;
 use super::pool::Pool;
 use super::vocabulary::Look;
 use super::{ReadableError, class, prune, regex};
 use crate::network::{CharState, Shape, StateId, Terminal};
+
+/// A regular expression up to this length is left as it is.
+const LONG_REGEX: usize = 24;
+/// Bounds the sum of the squared sizes of the automata that are searched for short expressions.
+const EFFORT: usize = 8_000;
 
 /// Tokens by their symbols. One that is gone keeps its place, so that the others keep theirs.
 pub struct Lexicon {
@@ -28,16 +33,16 @@ impl Entry {
         Some(Self { token, automaton, first })
     }
 
+    /// The automaton of this token's texts and those of `others`.
+    fn union<'e>(&'e self, others: impl IntoIterator<Item = &'e Self>) -> Option<CharDfa> {
+        let patterns = [self].into_iter().chain(others).map(|it| it.token.pattern.to_hir().ok());
+        let union = Hir::alternation(patterns.collect::<Option<_>>()?);
+        CharDfa::new(&Pattern::Regex(union.to_string())).ok()
+    }
+
     /// The same token, matching the texts of `others` too.
     fn widened<'e>(&'e self, others: impl IntoIterator<Item = &'e Self>) -> Option<Self> {
-        let patterns = [self].into_iter().chain(others).map(|it| it.token.pattern.to_hir().ok());
-        let union = regex_syntax::hir::Hir::alternation(patterns.collect::<Option<_>>()?);
-        let automaton = CharDfa::new(&Pattern::Regex(union.to_string())).ok()?;
-        let states = automaton.states.into_iter().map(|state| {
-            let edges = state.edges.into_iter().map(|(class, target)| (class, StateId(target)));
-            CharState { accepting: state.accepting, edges: edges.collect() }
-        });
-        let pattern = Pattern::Regex(regex::show(&states.collect::<Vec<_>>())?);
+        let pattern = Pattern::Regex(regex::show(&states(&self.union(others)?))?);
         Self::new(Token { pattern, ..self.token.clone() })
     }
 
@@ -49,7 +54,7 @@ impl Entry {
     /// characters with which they go on where one of the other's ends.
     fn overlap(&self, other: &Self) -> (bool, ClassUnicode) {
         let (mut same, mut beyond) = (false, ClassUnicode::empty());
-        if class::is_empty(&class::both(&self.first, &other.first)) {
+        if !class::overlap(&self.first, &other.first) {
             return (same, beyond);
         }
         if self.token.pattern.is_delimited() || other.token.pattern.is_delimited() {
@@ -64,9 +69,7 @@ impl Entry {
                 if theirs.accepting {
                     beyond.union(class);
                 }
-                for edge in
-                    theirs.edges.iter().filter(|it| !class::is_empty(&class::both(class, &it.0)))
-                {
+                for edge in theirs.edges.iter().filter(|it| class::overlap(class, &it.0)) {
                     pairs.number((*target, edge.1));
                 }
             }
@@ -74,6 +77,14 @@ impl Entry {
         }
         (same, beyond)
     }
+}
+
+fn states(automaton: &CharDfa) -> Vec<CharState> {
+    let states = automaton.states.iter().map(|state| {
+        let edges = state.edges.iter().map(|(class, target)| (class.clone(), StateId(*target)));
+        CharState { accepting: state.accepting, edges: edges.collect() }
+    });
+    states.collect()
 }
 
 impl Lexicon {
@@ -130,6 +141,7 @@ impl Lexicon {
         for keyword in self.with_role(|role| role == Role::Global).iter() {
             if let Some(name) = self.stand_in(keyword)
                 && let Some(softer) = without_parallel_moves(pool, keyword, name)
+                && self.holds(name, keyword)
             {
                 *pool = softer;
                 self.set_role(keyword, Role::Contextual);
@@ -137,14 +149,19 @@ impl Lexicon {
         }
     }
 
-    /// The token that would get every text of a literal if the literal did not compete.
+    /// The token that would get the text of a literal if the literal did not compete.
     fn stand_in(&self, id: TokenId) -> Option<TokenId> {
         let entry = self.entries[id.0].as_ref().filter(|it| it.token.pattern.is_literal())?;
         let &(name, wider) = self.rivals(id, entry).first()?;
         let plain =
             wider.token.role == Role::Global && wider.token.not_before == entry.token.not_before;
-        (plain && wider.regex().is_some() && wider.widened([entry])?.automaton == wider.automaton)
-            .then_some(name)
+        (plain && wider.regex().is_some()).then_some(name)
+    }
+
+    /// Whether one token matches every text of another.
+    fn holds(&self, wide: TokenId, narrow: TokenId) -> bool {
+        let entries = self.entries[wide.0].as_ref().zip(self.entries[narrow.0].as_ref());
+        entries.is_some_and(|(wide, narrow)| wide.union([narrow]).as_ref() == Some(&wide.automaton))
     }
 
     /// Unites tokens of one look, or of which one holds the other, if they move alike everywhere.
@@ -183,12 +200,13 @@ impl Lexicon {
     pub fn fill_holes(&mut self) {
         for index in 0..self.entries.len() {
             let Some(entry) = &self.entries[index] else { continue };
-            let Some(length) = entry.regex().map(str::len).filter(|&length| length > 24) else {
+            let Some(length) = entry.regex().map(str::len).filter(|&length| length > LONG_REGEX)
+            else {
                 continue;
             };
             let always_wins = |&(id, it): &(TokenId, &Entry)| {
                 let everywhere = it.token.role == Role::Global && it.token.not_before.is_none();
-                let near = !class::is_empty(&class::both(&it.first, &entry.first));
+                let near = class::overlap(&it.first, &entry.first);
                 everywhere
                     && near
                     && !it.token.pattern.is_delimited()
@@ -202,6 +220,21 @@ impl Lexicon {
             let wider = wider.filter(|it| it.regex().is_some_and(|it| it.len() < length));
             if let Some(best) = wider.min_by_key(|it| it.regex().map(str::len)) {
                 self.entries[index] = Some(best);
+            }
+        }
+    }
+
+    /// Looks hard for shorter regular expressions, as long as that is cheap.
+    pub fn shorten(&mut self) {
+        let mut spent = 0;
+        for Entry { token, automaton, .. } in self.entries.iter_mut().flatten() {
+            let effort = (automaton.states.len() + 4).pow(2);
+            if let Pattern::Regex(text) = &mut token.pattern
+                && text.len() > LONG_REGEX
+                && spent + effort <= EFFORT
+            {
+                spent += effort;
+                *text = regex::show_briefly(&states(automaton)).unwrap_or(std::mem::take(text));
             }
         }
     }
@@ -233,7 +266,7 @@ impl Lexicon {
                 let (same, beyond) = entry.overlap(victim);
                 let wins_tie = same && Self::rank(id, entry) < Self::rank(*other, victim);
                 !wins_tie
-                    && class::is_empty(&class::both(&beyond, next))
+                    && !class::overlap(&beyond, next)
                     && !(same && entry.token.pattern.is_delimited())
             })
         };

@@ -5,6 +5,7 @@
 //! | `pool`, `prune` | merge equal states and modules, drop useless moves, make loops of tail calls |
 //! | `characters` | folds a network over characters into one over tokens |
 //! | `lexicon`, `regex` | write tokens briefly, unite twins, make soft keywords contextual |
+//! | `rounds` | restores loops that greed has smudged |
 //! | `flow`, `structure` | turn each automaton into a deterministic expression |
 //! | `polish`, `share` | inline, lift what is repeated, give each construct a rule |
 //! | `names`, `vocabulary` | name rules and tokens by their looks |
@@ -13,12 +14,14 @@ mod characters;
 mod class;
 mod flow;
 mod graph;
+
 mod lexicon;
 mod names;
 mod polish;
 mod pool;
 mod prune;
 mod regex;
+mod rounds;
 mod rules;
 mod share;
 mod structure;
@@ -28,8 +31,10 @@ mod vocabulary;
 use ostend_grammar::{Expr, Grammar, Role, Rule, TokenId, TokenSet};
 use regex_syntax::hir::ClassUnicode;
 
+use self::characters::Folded;
 use self::lexicon::Lexicon;
 use self::pool::Pool;
+use self::rules::Rules;
 use self::term::Term;
 use self::vocabulary::Vocabulary;
 use crate::network::{Network, Terminal, Terminals};
@@ -70,10 +75,12 @@ pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, Read
     lexicon.unite_twins(&mut pool);
     lexicon.soften_keywords(&mut pool);
     lexicon.tidy(&pool);
+    lexicon.shorten();
     grammar.tokens = lexicon.into_tokens(&mut pool);
-    let vocabulary = Vocabulary::new(&grammar.tokens);
-    names::name_tokens(&mut grammar.tokens, &vocabulary);
-    Ok(with_rules(grammar, pool, &vocabulary))
+    let mut vocabulary = Vocabulary::new(&grammar.tokens);
+    let rules = rules(pool, &mut vocabulary);
+    names::name_tokens(&mut grammar.tokens, &rules, &vocabulary);
+    Ok(finish(grammar, &rules, &vocabulary))
 }
 
 /// The same for a network whose symbols are the tokens of `lexer`. They are kept as they are,
@@ -91,7 +98,8 @@ pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, Readabl
     let Grammar { tight_start, tight_end, .. } = *lexer;
     let grammar =
         Grammar { tokens: lexer.tokens.clone(), tight_start, tight_end, ..Grammar::default() };
-    Ok(with_rules(grammar, pool, &Vocabulary::new(&lexer.tokens)))
+    let mut vocabulary = Vocabulary::new(&lexer.tokens);
+    Ok(finish(grammar, &rules(pool, &mut vocabulary), &vocabulary))
 }
 
 /// A network over characters and some whole words, as one over tokens.
@@ -102,6 +110,7 @@ fn fold(
 ) -> Result<(Pool, Lexicon), ReadableError> {
     let symbols = classes.len() + words.len();
     let mut pool = Pool::new(network, symbols)?;
+    let classes = &characters::join_alike(&mut pool, classes);
     let occurs = |id: &TokenId| classes.get(id.0).is_none_or(|it| !class::is_empty(it));
     let readable = (0..symbols).map(TokenId).filter(occurs).collect();
     simplify(&mut pool, &readable, &TokenSet::new())?;
@@ -109,7 +118,7 @@ fn fold(
         pool = unfolded;
         simplify(&mut pool, &readable, &TokenSet::new())?;
     }
-    let (pool, tokens) = characters::tokenize(pool, classes, words);
+    let Folded { pool, tokens } = characters::fold(pool, classes, words);
     let mut lexicon = Lexicon::of_terminals(words)?;
     lexicon.extend(tokens);
     Ok((pool, lexicon))
@@ -131,27 +140,39 @@ fn simplify(
     Ok(())
 }
 
-fn with_rules(mut grammar: Grammar, mut pool: Pool, vocabulary: &Vocabulary) -> Grammar {
+fn rules(mut pool: Pool, vocabulary: &mut Vocabulary) -> Rules {
     prune::spell_traps(&mut pool);
     pool.minimize();
-    let mut rules = structure::rules(&pool);
-    polish::polish(&mut rules, vocabulary);
-    let names = names::name_rules(&rules, &grammar.tokens, vocabulary);
-    let rule = |(name, body)| Rule { name, comments: Vec::new(), body: expression(body) };
+    let plain = structure::rules(&pool);
+    vocabulary.find_angles(&plain.bodies);
+    let plain = polish::polish(plain, vocabulary);
+    let other = rounds::extract(&pool).map(|it| polish::polish(structure::rules(&it), vocabulary));
+    other.filter(|it| it.weight() < plain.weight()).unwrap_or(plain)
+}
+
+fn finish(mut grammar: Grammar, rules: &Rules, vocabulary: &Vocabulary) -> Grammar {
+    let names = names::name_rules(rules, &grammar.tokens, vocabulary);
+    let rule = |(name, body)| Rule { name, comments: Vec::new(), body: expression(body, rules) };
     grammar.rules = names.into_iter().zip(&rules.bodies).map(rule).collect();
     grammar.mark_greedy();
     grammar.normalize();
     grammar
 }
 
-fn expression(term: &Term) -> Expr {
+fn expression(term: &Term, rules: &Rules) -> Expr {
+    let inner = |list: &[Term]| list.iter().map(|it| expression(it, rules)).collect();
     match term {
         Term::Token(id) => Expr::Token(*id),
         Term::Rule(id) => Expr::Rule(*id),
-        Term::Sequence(parts) => Expr::Sequence(parts.iter().map(expression).collect()),
-        Term::Choice(list) => Expr::Choice(list.iter().map(expression).collect()),
-        Term::Repeat(body, count) => {
-            Expr::Repeat { body: Box::new(expression(body)), count: *count, greedy: false }
-        }
+        Term::Sequence(parts) => Expr::Sequence(inner(parts)),
+        Term::Choice(list) => Expr::Choice(inner(list)),
+        Term::Repeat(body, count) => match **body {
+            Term::Rule(id) if rules.bodies[id.0].is_nullable() => Expr::Rule(id),
+            _ => Expr::Repeat {
+                body: Box::new(expression(body, rules)),
+                count: *count,
+                greedy: false,
+            },
+        },
     }
 }

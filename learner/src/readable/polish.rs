@@ -1,5 +1,7 @@
 //! Rewrites rules into those that the language's author would have written.
 
+use std::collections::BTreeSet;
+
 use ostend_grammar::{Count, RuleId};
 
 use super::rules::Rules;
@@ -14,22 +16,92 @@ const SHORT_ENDING: usize = 3;
 /// The largest item of a list whose suffixes are moved into it, which copies them.
 const LARGEST_ITEM: usize = 200;
 
-pub fn polish(rules: &mut Rules, vocabulary: &Vocabulary) {
+pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
+    let rules = &mut grammar;
     let needless = |body: &Term, uses: usize| uses == 1 || body.size() == 1;
     rules.inline(|body, uses| needless(body, uses) || body.weight() <= 3 && uses < 20);
     rules.rewrite(|term| close_constructs(term, vocabulary));
     rules.rewrite(nest_loops);
     recurse_on_prefixes(rules, vocabulary);
+    turn_tail_lists(rules);
     for _ in 0..2 {
         share::share(rules, vocabulary);
         rules.inline(needless);
     }
+    allow_empty(rules);
     let mut index = 0;
     while index < rules.bodies.len() {
         name_constructs(rules, index, vocabulary);
         index += 1;
     }
-    rules.inline(|body, _| body.is_leaf());
+    let tails = share::list_tails(rules);
+    let items = tails
+        .keys()
+        .filter_map(|tail| if let Some(Term::Rule(id)) = tail.last() { Some(id.0) } else { None });
+    let items: BTreeSet<Term> = items.map(|id| rules.bodies[id].clone()).collect();
+    rules.inline(|body, uses| {
+        let slight =
+            vocabulary.extent(body) <= 2 && body.size() <= 3 && !matches!(body, Term::Choice(_));
+        let meant = items.contains(body)
+            || is_letters(body, vocabulary)
+            || vocabulary.is_keyword_led(body)
+            || vocabulary.is_prefixed(body);
+        body.is_leaf() || slight && !meant && !body.is_nullable() && (uses > 1 || body.size() == 1)
+    });
+    grammar
+}
+
+/// Starts a list with a trailing separator at its item: `x r?` with `r = "," (x r?)?` becomes
+/// `list = x ("," list?)?`.
+fn turn_tail_lists(rules: &mut Rules) {
+    for index in 0..rules.bodies.len() {
+        let again = Term::Rule(RuleId(index)).repeated(Count::Optional);
+        if let [separator, Term::Repeat(more, Count::Optional)] = rules.bodies[index].parts()
+            && let [first, .., last] = more.parts()
+            && separator.is_token_choice()
+            && *last == again
+            && !more.is_nullable()
+            && !first.is_token_choice()
+        {
+            let (list, others) = ((**more).clone(), rules.bodies.len());
+            let reference = rules.lift(list.clone());
+            share::replace(&mut rules.bodies[..others], &list, &reference);
+        }
+    }
+    rules.inline(|_, uses| uses == 1);
+}
+
+/// Lets a rule that is always optional match nothing, if its body then reads better: `a* b?` for
+/// `a+ b? | b`. Its uses keep their `?` until the grammar is written, so that terms stay regular.
+fn allow_empty(rules: &mut Rules) {
+    let mut required = vec![0isize; rules.bodies.len()];
+    for term in rules.bodies.iter().flat_map(Term::preorder) {
+        match term {
+            Term::Rule(id) => required[id.0] += 1,
+            Term::Repeat(body, Count::Optional) => body
+                .parts()
+                .iter()
+                .filter(|_| body.is_leaf())
+                .flat_map(Term::rules)
+                .for_each(|id| required[id.0] -= 1),
+            _ => {}
+        }
+    }
+    for index in (1..required.len()).filter(|&index| required[index] == 0) {
+        let optional = Term::choice([rules.bodies[index].clone(), Term::EMPTY], Factoring::Gentle);
+        if !matches!(optional, Term::Repeat(_, Count::Optional)) {
+            rules.bodies[index] = optional;
+            if rules.bodies[0] == Term::Rule(RuleId(index)).repeated(Count::Optional) {
+                rules.bodies[0] = Term::Rule(RuleId(index));
+            }
+        }
+    }
+    rules.inline(|_, _| false);
+    let start = rules.bodies[0].clone();
+    if start.is_nullable() && start.size() > 1 {
+        let reference = Term::Rule(RuleId(0)).repeated(Count::Optional);
+        share::replace(&mut rules.bodies[1..], &start, &reference);
+    }
 }
 
 /// Gives alternatives back the endings that minimising took from them: their closing brackets, and
@@ -97,7 +169,8 @@ fn nest_loops(term: Term) -> Term {
             && let Some(length) =
                 body.children().iter().map(|it| common_ending(&list, it.parts())).max()
             && let item = list[list.len() - length..].to_vec()
-            && (1..=LARGEST_ITEM).contains(&item.iter().map(Term::size).sum())
+            && item.iter().map(Term::size).sum::<usize>() <= LARGEST_ITEM
+            && !matches!(item[..], [Term::Token(_)])
             && !item.iter().all(Term::is_nullable)
             && let (again, suffixes) = body
                 .alternatives()
@@ -123,13 +196,19 @@ fn recurse_on_prefixes(rules: &mut Rules, vocabulary: &Vocabulary) {
     let mut made = Vec::new();
     for index in (0..recursive.len()).filter(|&index| recursive[index]) {
         let body = std::mem::replace(&mut rules.bodies[index], Term::EMPTY);
+        let size = body.size();
         rules.bodies[index] = body.rewrite(Factoring::Gentle, &mut |term| {
             let [Term::Repeat(prefix, Count::Any), rest @ ..] = term.parts() else { return term };
-            let is_header = |it: &Term| it.size() > 1 && !vocabulary.ends_with_terminator(it);
             let length = if matches!(rest, [Term::Choice(_), ..]) { 1 } else { rest.len() };
             let base = Term::sequence(rest[..length].to_vec());
-            let has_header = prefix.alternatives().iter().any(is_header);
-            if base.is_nullable() || !has_header || vocabulary.closes(&base) {
+            let is_header = |it: &Term| {
+                let led =
+                    vocabulary.keyword(&it.parts()[0]).is_some() && matches!(base, Term::Choice(_));
+                it.size() > 1
+                    && !vocabulary.ends_with_terminator(it)
+                    && (led || term.size() == size)
+            };
+            if base.is_nullable() || !prefix.alternatives().iter().any(is_header) {
                 return term;
             }
             let rule = Term::Rule(RuleId(rules.bodies.len()));
@@ -151,10 +230,10 @@ fn recurse_on_prefixes(rules: &mut Rules, vocabulary: &Vocabulary) {
 /// Gives a rule of its own to each part of a body that a reader would have a word for.
 fn name_constructs(rules: &mut Rules, index: usize, vocabulary: &Vocabulary) {
     let body = std::mem::replace(&mut rules.bodies[index], Term::EMPTY);
-    let crowded = body.size() > LARGEST_RULE;
+    let crowded = vocabulary.extent(&body) > LARGEST_RULE;
     let mut namer = Constructs { rules, vocabulary, crowded };
     let named = match body {
-        Term::Choice(list) => namer.alternatives(list),
+        Term::Choice(list) => namer.alternatives(list, 2),
         // In a list with a trailing separator, `r = x ("," r?)?`, the item is a construct.
         Term::Sequence(mut parts) if is_tail_list(&parts, RuleId(index)) => {
             let tail = parts.pop();
@@ -181,14 +260,19 @@ struct Constructs<'a> {
 
 impl Constructs<'_> {
     fn is_construct(&self, term: &Term) -> bool {
-        let keyword = self.vocabulary.keyword(&term.parts()[0]).is_some();
-        term.size() >= 3 || keyword && term.parts().len() > 1
+        let (vocabulary, parts) = (self.vocabulary, term.parts());
+        let bracketed = parts.last().is_some_and(|it| vocabulary.nesting(it) < 0);
+        let fragment = vocabulary.starts_with_separator(term) || parts.len() < 3;
+        let large = vocabulary.extent(term) > if fragment { 5 } else { 2 };
+        parts.len() > 1 && (vocabulary.is_keyword_led(term) || bracketed || large)
     }
 
-    fn alternatives(&mut self, list: Vec<Term>) -> Term {
-        let named = list
-            .into_iter()
-            .map(|it| if self.is_construct(&it) { self.rules.lift(it) } else { it });
+    /// A choice with a rule for each construct that mentions at least so many things.
+    fn alternatives(&mut self, list: Vec<Term>, least: usize) -> Term {
+        let named = list.into_iter().map(|it| {
+            let lifted = self.is_construct(&it) && self.vocabulary.extent(&it) >= least;
+            if lifted { self.rules.lift(it) } else { self.inside(it) }
+        });
         Term::any_of(named.collect::<Vec<_>>())
     }
 
@@ -196,30 +280,64 @@ impl Constructs<'_> {
     fn inside(&mut self, term: Term) -> Term {
         match term {
             Term::Sequence(parts) => {
-                Term::Sequence(parts.into_iter().map(|it| self.part(it, None)).collect())
+                let parts = self.operations(parts);
+                let part = |at: usize| match &parts[at] {
+                    // The `separator x` of a list stays with its first `x`.
+                    Term::Repeat(tail, count) if common_ending(&parts[..at], tail.parts()) > 0 => {
+                        self.inside((**tail).clone()).repeated(*count)
+                    }
+                    other => self.part(other.clone(), None),
+                };
+                Term::Sequence((0..parts.len()).map(part).collect())
             }
             Term::Repeat(body, count) => self.part(*body, Some(count)).repeated(count),
-            Term::Choice(list) => self.alternatives(list),
+            Term::Choice(list) => self.alternatives(list, 5),
             leaf => leaf,
         }
+    }
+
+    /// The parts of a sequence, with a rule for each `x (operator x)*` between others.
+    fn operations(&mut self, mut parts: Vec<Term>) -> Vec<Term> {
+        let mut at = 1;
+        while at + 2 < parts.len() {
+            if let [operand @ Term::Rule(_), Term::Repeat(tail, Count::Any)] = &parts[at..at + 2]
+                && let [operator, same] = tail.parts()
+                && same == operand
+                && self.vocabulary.are_operators(operator.alternatives())
+            {
+                let operation = Term::Sequence(parts.drain(at..at + 2).collect());
+                parts.insert(at, self.rules.lift(operation));
+            }
+            at += 1;
+        }
+        parts
     }
 
     /// A part of a sequence, or the body of a repeat with this count.
     fn part(&mut self, term: Term, count: Option<Count>) -> Term {
         let looped = count.is_some_and(|count| count != Count::Optional);
+        let term = if matches!(term, Term::Sequence(_)) { self.inside(term) } else { term };
+        let extent = self.vocabulary.extent(&term);
         let lifted = match &term {
             Term::Choice(list) => {
-                let constructs = list.iter().filter(|it| self.is_construct(it)).count();
-                term.size() > 6 || constructs > 0 && (looped || list.len() > 2 || self.crowded)
+                let constructs = list.iter().any(|it| self.is_construct(it));
+                list.len() > 6 || constructs && (looped || list.len() > 2)
             }
-            Term::Sequence(_) if self.vocabulary.starts_with_separator(&term) => term.size() > 6,
-            Term::Sequence(_) if looped => term.size() >= 3,
-            Term::Repeat(letter, Count::AtLeastOne) => {
-                self.vocabulary.class(letter) == Some(Class::Letter)
+            Term::Sequence(parts) if looped => {
+                extent > 2 || parts.last().and_then(|it| self.vocabulary.mark(it)) == Some("\n")
             }
-            Term::Sequence(_) => term.size() > if self.crowded { 3 } else { 6 },
-            _ => false,
+            Term::Sequence(_) => extent > if self.crowded { 4 } else { 7 },
+            _ => is_letters(&term, self.vocabulary),
         };
-        if lifted { self.rules.lift(term) } else { self.inside(term) }
+        match term {
+            _ if lifted => self.rules.lift(term),
+            Term::Sequence(_) => term,
+            _ => self.inside(term),
+        }
     }
+}
+
+/// Whether a term is a word that could not be made a token.
+fn is_letters(term: &Term, vocabulary: &Vocabulary) -> bool {
+    matches!(term, Term::Repeat(letter, Count::AtLeastOne) if vocabulary.class(letter) == Some(Class::Letter))
 }

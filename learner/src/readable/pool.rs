@@ -177,6 +177,21 @@ impl Pool {
         self.states.iter().flat_map(|state| state.moves.keys().copied()).collect()
     }
 
+    /// Whether two steps do the same on a symbol, though their callees may differ on others.
+    pub fn is_same_move<'p>(
+        &'p self,
+        symbol: TokenId,
+        a: Option<&'p Step>,
+        b: Option<&'p Step>,
+    ) -> bool {
+        let chain = |first: Option<&'p Step>| {
+            let steps =
+                std::iter::successors(first, move |step| self[step.call?].moves.get(&symbol));
+            steps.map(|step| step.target)
+        };
+        a.is_some() && chain(a).eq(chain(b))
+    }
+
     /// For each state, a number that it shares with the states that move as it does.
     pub fn classes(&self) -> Vec<usize> {
         let mut class: Vec<usize> = self.states.iter().map(|it| it.accepting.into()).collect();

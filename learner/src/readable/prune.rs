@@ -7,76 +7,93 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{TokenId, TokenSet};
+use rustc_hash::FxHashMap;
 
 use super::pool::{Pool, START, State, Step};
 use super::{ReadableError, graph};
 use crate::network::StateId;
 
 /// For each move, the symbols before which its module can return once the move is taken.
-pub struct Exits {
+pub struct Exits<'p> {
+    pool: &'p Pool,
     /// Stands for the end of the input, and comes after every symbol.
     end: TokenId,
-    of_move: Vec<BTreeMap<TokenId, TokenSet>>,
-    /// The same for each state, whatever comes next.
+    /// Those of the moves that call. Any other has the exits of its target.
+    of_call: FxHashMap<(StateId, TokenId), TokenSet>,
+    /// Those of each state, whatever comes next.
     of_state: Vec<TokenSet>,
 }
 
-impl Exits {
-    pub fn new(pool: &Pool) -> Self {
+impl<'p> Exits<'p> {
+    pub fn new(pool: &'p Pool) -> Self {
         let end = TokenId(pool.symbols().iter().last().map_or(0, |last| last.0 + 1));
-        let at_once = |state: &State| {
-            let others = (0..=end.0).map(TokenId).filter(|it| !state.moves.contains_key(it));
-            others.filter(|_| state.accepting).collect()
-        };
-        let nothing = |state: &State| state.moves.keys().map(|&on| (on, TokenSet::new())).collect();
-        let of_move = pool.states.iter().map(nothing).collect();
-        let mut exits = Self { end, of_move, of_state: pool.states.iter().map(at_once).collect() };
+        let all: TokenSet = (0..=end.0).map(TokenId).collect();
+        let of_state = pool.states.iter().map(|state| unread(state, &all)).collect();
+        let mut exits = Self { pool, end, of_call: FxHashMap::default(), of_state };
         let users = graph::reversed(&pool.graph(Step::states));
+        let callers =
+            graph::reversed(&pool.graph(|step| step.states().filter(move |_| step.call.is_some())));
         let mut pending: BTreeSet<usize> = (0..pool.states.len()).collect();
         while let Some(id) = pending.pop_last() {
-            if exits.update(pool, StateId(id)) {
+            if exits.update(StateId(id)) {
                 pending.extend(&users[id]);
+                // A call reads the exits of its callee's and its target's own targets.
+                pending.extend(users[id].iter().flat_map(|&user| &callers[user]));
             }
         }
         exits
     }
 
-    fn update(&mut self, pool: &Pool, id: StateId) -> bool {
+    /// Whether anything grew that other states depend on.
+    fn update(&mut self, id: StateId) -> bool {
+        let mut all = self.of_state[id.0].clone();
         let mut changed = false;
-        let mut known: BTreeMap<(StateId, TokenSet), TokenSet> = BTreeMap::new();
-        for (&symbol, &Step { call, target }) in &pool[id].moves {
-            let found = match call.map(|callee| self.of_move[callee.0].get(&symbol)) {
-                None => self.of_state[target.0].clone(),
-                Some(None) => continue,
-                Some(Some(next)) => {
-                    let entry = known.entry((target, next.clone()));
-                    entry.or_insert_with(|| self.resumed(pool, target, next)).clone()
-                }
+        let mut known: FxHashMap<(StateId, TokenSet), TokenSet> = FxHashMap::default();
+        for (&symbol, &Step { call, target }) in &self.pool[id].moves {
+            let Some(callee) = call else {
+                all.union_with(&self.of_state[target.0]);
+                continue;
             };
-            changed |= self.of_move[id.0].entry(symbol).or_default().union_with(&found);
-            self.of_state[id.0].union_with(&found);
+            let Some(next) = self.of_move(callee, symbol) else { continue };
+            let found =
+                known.entry((target, next.clone())).or_insert_with(|| self.resumed(target, next));
+            all.union_with(found);
+            changed |= self.of_call.entry((id, symbol)).or_default().union_with(found);
         }
-        changed
+        self.of_state[id.0].union_with(&all) || changed
+    }
+
+    fn of_move(&self, id: StateId, symbol: TokenId) -> Option<&TokenSet> {
+        let step = self.pool[id].moves.get(&symbol)?;
+        if step.call.is_some() {
+            self.of_call.get(&(id, symbol))
+        } else {
+            Some(&self.of_state[step.target.0])
+        }
     }
 
     /// The exits of a state that is entered before one of the symbols `next`.
-    fn resumed(&self, pool: &Pool, id: StateId, next: &TokenSet) -> TokenSet {
-        let mut found = if pool[id].accepting { next.clone() } else { TokenSet::new() };
-        pool[id].moves.keys().for_each(|&symbol| found.remove(symbol));
-        for (_, exits) in self.of_move[id.0].iter().filter(|(on, _)| next.contains(**on)) {
-            found.union_with(exits);
-        }
+    fn resumed(&self, id: StateId, next: &TokenSet) -> TokenSet {
+        let mut found = unread(&self.pool[id], next);
+        found.union_with(&self.after(id, next));
         found
     }
 
     /// The symbols that can come next when `callee` has read a phrase that starts in `symbols`.
     pub fn after(&self, callee: StateId, symbols: &TokenSet) -> TokenSet {
         let mut next = TokenSet::new();
-        for exits in symbols.iter().filter_map(|symbol| self.of_move[callee.0].get(&symbol)) {
-            next.union_with(exits);
+        for &symbol in self.pool[callee].moves.keys().filter(|&&it| symbols.contains(it)) {
+            self.of_move(callee, symbol).into_iter().for_each(|exits| _ = next.union_with(exits));
         }
         next
     }
+}
+
+/// Those of the symbols before which a state returns at once.
+fn unread(state: &State, symbols: &TokenSet) -> TokenSet {
+    let mut unread = if state.accepting { symbols.clone() } else { TokenSet::new() };
+    state.moves.keys().for_each(|&symbol| unread.remove(symbol));
+    unread
 }
 
 /// For each state, the symbols on which its callers may move if it returns.
@@ -106,11 +123,14 @@ pub fn drop_dead_moves(pool: &mut Pool, contextual: &TokenSet) -> Result<(), Rea
     if !exits.of_state[START.0].contains(exits.end) {
         return Err(ReadableError::Empty);
     }
-    let dead = pool.add(State::default());
-    for (state, exits) in pool.states.iter_mut().zip(&exits.of_move) {
-        let hopeless = exits.iter().filter(|(_, exits)| exits.is_empty());
-        state.moves.extend(hopeless.map(|(&symbol, _)| (symbol, Step::to(dead))));
+    let moves = pool.ids().flat_map(|id| pool[id].moves.keys().map(move |&symbol| (id, symbol)));
+    let hopeless: Vec<_> =
+        moves.filter(|&(id, on)| exits.of_move(id, on).is_none_or(TokenSet::is_empty)).collect();
+    if hopeless.is_empty() {
+        return Ok(());
     }
+    let dead = pool.add(State::default());
+    hopeless.into_iter().for_each(|(id, symbol)| _ = pool[id].moves.insert(symbol, Step::to(dead)));
     let follow = followers(pool);
     for (State { accepting, moves }, follow) in pool.states.iter_mut().zip(&follow) {
         let matters = |on: TokenId| contextual.contains(on) || *accepting && follow.contains(on);
@@ -123,7 +143,11 @@ pub fn drop_dead_moves(pool: &mut Pool, contextual: &TokenSet) -> Result<(), Rea
 /// Drops, after each call, the moves on symbols that the callee never leaves unread. This shows
 /// which calls are tail calls.
 pub fn drop_swallowed_moves(pool: &mut Pool) {
-    let exits = Exits::new(pool);
+    if pool.callees().is_empty() {
+        return;
+    }
+    let before = pool.clone();
+    let exits = Exits::new(&before);
     let mut copies: BTreeMap<(StateId, TokenSet), StateId> = BTreeMap::new();
     let mut originals = Vec::new();
     let known = pool.states.len();

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{Count, RuleId};
 
-use super::graph;
+use super::graph::{self, Numbering};
 use super::term::{Factoring, Term};
 
-/// The first body is that of the start rule. It alone may match nothing, if nothing uses it.
+/// The first body is that of the start rule. A rule that can match nothing is used only with `?`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rules {
     pub bodies: Vec<Term>,
@@ -22,6 +22,11 @@ impl Rules {
         RuleId(self.bodies.len() - 1)
     }
 
+    /// How much there is to read.
+    pub fn weight(&self) -> usize {
+        self.bodies.iter().map(Term::weight).sum()
+    }
+
     /// For each rule, those that it uses, as often as it does.
     pub fn graph(&self) -> Vec<Vec<usize>> {
         self.bodies.iter().map(|body| body.rules().map(|id| id.0).collect()).collect()
@@ -34,16 +39,20 @@ impl Rules {
         }
     }
 
-    /// Drops the rules that nothing reaches, and puts each of the rest before those first used by it.
+    /// Drops the rules that nothing reaches, and puts those that a rule is first to use side by
+    /// side, before their own parts.
     pub fn sort(&mut self) {
-        let mut graph = self.graph();
-        graph.iter_mut().for_each(|used| used.reverse());
-        let mut order = graph::postorder(&graph, [0]);
-        order.reverse();
+        let mut order = Numbering::starting_with(0);
+        let mut pending = vec![0];
+        while let Some(rule) = pending.pop() {
+            let known = order.len();
+            self.bodies[rule].rules().for_each(|used| _ = order.number(used.0));
+            pending.extend(order[known..].iter().rev());
+        }
         let mut number = vec![RuleId(0); self.bodies.len()];
         order.iter().enumerate().for_each(|(new, &old)| number[old] = RuleId(new));
         let take = |old: usize| std::mem::replace(&mut self.bodies[old], Term::EMPTY);
-        self.bodies = order.into_iter().map(take).collect();
+        self.bodies = order.iter().copied().map(take).collect();
         self.renumber(&number);
     }
 

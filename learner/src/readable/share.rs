@@ -1,6 +1,6 @@
 //! Finds what a grammar says more than once, and says it once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{Count, RuleId};
 use rustc_hash::FxHashMap;
@@ -22,15 +22,26 @@ pub fn share(rules: &mut Rules, vocabulary: &Vocabulary) {
     let mut spent = 0;
     let mut refused = BTreeSet::new();
     loop {
-        let weight: usize = rules.bodies.iter().map(Term::weight).sum();
-        spent += weight + weight * rules.bodies.len() / 20;
+        spent += rules.weight() * (20 + rules.bodies.len()) / 20;
         if spent > EFFORT {
             return;
         }
         use_existing_rules(rules);
-        let item = list_items(rules).filter(|it| is_whole(it.parts(), vocabulary));
-        let item = item.filter(|it| !refused.contains(it)).min_by_key(Term::weight);
-        let Some(pattern) = item.or_else(|| most_repeated(rules, vocabulary, &refused)) else {
+        let fresh = |it: &Term| is_whole(it.parts(), vocabulary) && !refused.contains(it);
+        let tails = list_tails(rules);
+        let items =
+            tails.iter().map(|(tail, length)| Term::sequence(tail[tail.len() - length..].to_vec()));
+        let items = items
+            .filter(|it| {
+                (vocabulary.extent(it) > 1 || it.preorder().any(|it| matches!(it, Term::Choice(_))))
+                    && !vocabulary.is_headless(it)
+            })
+            .chain(repeated_things(rules, &tails, vocabulary));
+        let Some(pattern) = items
+            .filter(fresh)
+            .min_by_key(|it| (it.weight(), it.clone()))
+            .or_else(|| most_repeated(rules, &tails, vocabulary, &refused))
+        else {
             return;
         };
         let others = rules.bodies.len();
@@ -96,25 +107,64 @@ fn holds(term: &Term, pattern: &Term) -> bool {
     }
 }
 
-/// Each `x` of an `x (separator x)*` that is more than one name.
-fn list_items(rules: &Rules) -> impl Iterator<Item = Term> {
+/// The `separator x` of each `x (separator x)*`, with the number of parts in `x`.
+pub type Tails<'r> = BTreeMap<&'r [Term], usize>;
+
+pub fn list_tails(rules: &Rules) -> Tails<'_> {
     let sequences = rules.bodies.iter().flat_map(Term::preorder).map(Term::parts);
-    let prefixes =
-        sequences.flat_map(|parts| (1..parts.len()).map(|at| (&parts[..at], &parts[at])));
-    let items = prefixes.filter_map(|(before, repeat)| {
+    let places = sequences.flat_map(|parts| (1..parts.len()).map(|at| (&parts[..at], &parts[at])));
+    let tails = places.filter_map(|(before, repeat)| {
         let Term::Repeat(body, Count::Any | Count::AtLeastOne) = repeat else { return None };
         let shared = common_ending(before, body.parts()).min(body.parts().len() - 1);
-        Some(Term::sequence(before[before.len() - shared..].to_vec()))
+        (shared > 0).then_some((body.parts(), shared))
     });
-    items.filter(|item| item.size() > 1)
+    tails.collect()
+}
+
+/// The loop bodies, kinds of value, bracketed groups and prefixed operands that occur twice.
+/// Like the items of lists they are things, which the runs that hold them may not be.
+fn repeated_things(rules: &Rules, tails: &Tails, vocabulary: &Vocabulary) -> Vec<Term> {
+    let mut counts: FxHashMap<&[Term], usize> = FxHashMap::default();
+    for term in rules.bodies.iter().flat_map(Term::preorder) {
+        let parts = term.parts();
+        let groups =
+            (0..parts.len()).filter(|&at| vocabulary.nesting(&parts[at]) > 0).filter_map(|at| {
+                let mut runs = (at + 3..=parts.len()).take(LONGEST_RUN).map(|end| &parts[at..end]);
+                runs.find(|run| is_whole(run, vocabulary))
+            });
+        let prefixed = parts.windows(2).filter(|run| {
+            matches!(run[0], Term::Repeat(..))
+                && vocabulary.is_prefixed(&Term::Sequence(run.to_vec()))
+        });
+        let round = match term {
+            Term::Repeat(body, Count::Any | Count::AtLeastOne) if body.size() > 2 => {
+                Some(body.parts())
+            }
+            Term::Choice(list) if list.iter().all(|it| vocabulary.class(it).is_some()) => {
+                Some(parts)
+            }
+            _ => None,
+        };
+        for run in groups.chain(prefixed).chain(round.filter(|it| !tails.contains_key(it))) {
+            *counts.entry(run).or_default() += 1;
+        }
+    }
+    let repeated = counts.into_iter().filter(|&(_, count)| count > 1);
+    repeated.map(|(run, _)| Term::sequence(run.to_vec())).collect()
 }
 
 /// The part whose rule would save most, if any would save enough to be worth a name.
-fn most_repeated(rules: &Rules, vocabulary: &Vocabulary, refused: &BTreeSet<Term>) -> Option<Term> {
+fn most_repeated(
+    rules: &Rules,
+    tails: &Tails,
+    vocabulary: &Vocabulary,
+    refused: &BTreeSet<Term>,
+) -> Option<Term> {
     let mut runs: FxHashMap<&[Term], usize> = FxHashMap::default();
     let mut choices: FxHashMap<&[Term], usize> = FxHashMap::default();
     for term in rules.bodies.iter().flat_map(Term::preorder) {
         match term {
+            Term::Sequence(parts) if tails.contains_key(&parts[..]) => {}
             Term::Sequence(parts) => {
                 let lengths = (2..parts.len().min(LONGEST_RUN)).chain([parts.len().max(2)]);
                 for run in lengths.flat_map(|length| parts.windows(length)) {
@@ -146,11 +196,14 @@ fn most_repeated(rules: &Rules, vocabulary: &Vocabulary, refused: &BTreeSet<Term
     }
 
     let saving = |term: &Term, count: usize| {
-        // A run that starts with a separator, or may be empty, is rarely a thing with a name.
-        let fragment = term.is_nullable() || vocabulary.starts_with_separator(term);
-        let (weight, price) = (term.weight(), if fragment { 6 } else { 2 });
+        // A run that starts in the middle of a construct, or may be empty, rarely has a name.
+        let fragment = term.is_nullable()
+            || vocabulary.is_headless(term)
+            || vocabulary.starts_with_separator(term);
+        let (weight, price) = (term.weight(), if fragment { 4 } else { 2 });
         let saving = ((count - 1) * (weight - 1)).checked_sub(price + 1)?;
-        let named = weight >= 3 && (!fragment || weight >= 5) || matches!(term, Term::Choice(_));
+        let named = (vocabulary.extent(term) > 2 || term.size() > 4) && (!fragment || weight >= 5)
+            || matches!(term, Term::Choice(_));
         (named && term.size() > 1).then_some(if fragment { saving / 2 } else { saving })
     };
     found.retain(|(term, _)| !refused.contains(term));

@@ -103,17 +103,23 @@ impl Term {
         for ending in
             endings.filter(|it| matches!(it, Self::Choice(_))).cloned().collect::<Vec<_>>()
         {
-            if ending.children().iter().all(|it| list.contains(it)) {
+            let class = factoring == Factoring::Eager && ending.is_token_choice();
+            if !class && ending.children().iter().all(|it| list.contains(it)) {
                 list.retain(|it| !ending.children().contains(it));
                 list.push(ending);
             }
         }
         let count = list.len();
         let mut groups: BTreeMap<Option<Self>, Vec<Self>> = BTreeMap::new();
+        // In a regular expression, single tokens are better off together, as one class.
+        let singles = list.iter().filter(|it| it.is_leaf()).count();
+        let mut result = Vec::new();
+        if factoring == Factoring::Eager && singles > 1 {
+            result.extend(list.extract_if(.., |it| it.is_leaf()));
+        }
         for alternative in list {
             groups.entry(alternative.parts().last().cloned()).or_default().push(alternative);
         }
-        let mut result = Vec::new();
         for (last, group) in groups {
             let open_ended = last.is_some_and(|it| !it.is_leaf());
             let whole = factoring == Factoring::Whole && group.len() == count;

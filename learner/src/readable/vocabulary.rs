@@ -1,10 +1,10 @@
 //! What tokens look like. This steers only where rules are cut and what things are called, never
 //! what a grammar accepts.
 
-use ostend_grammar::{CharDfa, Pattern, Role, Token};
+use ostend_grammar::{CharDfa, Count, Pattern, Role, Token, TokenSet};
 use regex_syntax::hir::ClassUnicode;
 
-use super::class;
+use super::class::{self, count};
 use super::term::Term;
 
 pub const OPENERS: &str = "([{⟨";
@@ -93,7 +93,7 @@ impl Look {
             (Class::String, lead)
         } else if marks(&all) > 12 || has(' ') && letters(&all) > 20 {
             if marks(&first) > 3 || wordy(&first) {
-                (Class::Text, None)
+                (Class::Text, quality(if marks(&all) == 32 && has(' ') { "line" } else { "plain" }))
             } else {
                 (Class::Comment, lead)
             }
@@ -124,15 +124,6 @@ impl Look {
         };
         Self::Class(class, quality)
     }
-}
-
-/// How many characters of a class pass a test, judged by the starts of its ranges.
-pub fn count(class: &ClassUnicode, test: impl Fn(char) -> bool) -> usize {
-    class
-        .iter()
-        .flat_map(|range| (range.start()..=range.end()).take(128))
-        .filter(|&c| test(c))
-        .count()
 }
 
 fn case(class: &ClassUnicode) -> Option<String> {
@@ -176,11 +167,37 @@ pub fn mark_name(mark: char) -> Option<&'static str> {
 /// The looks of a grammar's tokens.
 pub struct Vocabulary {
     pub looks: Vec<Look>,
+    /// The marks of `<` or `>` that are brackets in this grammar.
+    angles: TokenSet,
 }
 
 impl Vocabulary {
     pub fn new(tokens: &[Token]) -> Self {
-        Self { looks: tokens.iter().map(Look::of).collect() }
+        Self { looks: tokens.iter().map(Look::of).collect(), angles: TokenSet::new() }
+    }
+
+    /// Takes angles for brackets if a sequence has a pair of them, and neither is an operator.
+    pub fn find_angles(&mut self, bodies: &[Term]) {
+        let terms = || bodies.iter().flat_map(Term::preorder);
+        let operators: Vec<&Term> = terms()
+            .filter(|it| matches!(it, Term::Choice(_)) && it.is_token_choice())
+            .flat_map(Term::children)
+            .collect();
+        for parts in terms().map(Term::parts) {
+            let find = |mark: char| {
+                let angle = |it: &Term| {
+                    self.mark(it)
+                        .is_some_and(|text| !text.is_empty() && text.chars().all(|c| c == mark))
+                };
+                parts.iter().position(|it| angle(it) && !operators.contains(&it))
+            };
+            if let Some((open, close)) =
+                find('<').zip(find('>')).filter(|(open, close)| open < close)
+                && let (Term::Token(open), Term::Token(close)) = (&parts[open], &parts[close])
+            {
+                self.angles.union_with(&[*open, *close].into_iter().collect());
+            }
+        }
     }
 
     pub fn look(&self, term: &Term) -> Option<&Look> {
@@ -214,11 +231,49 @@ impl Vocabulary {
         term.preorder().filter(|it| it.is_leaf()).all(|it| self.mark(it) == Some(""))
     }
 
+    /// How many things a term mentions, if white space is none and a choice of tokens is one.
+    pub fn extent(&self, term: &Term) -> usize {
+        match term {
+            _ if term.is_token_choice() => usize::from(!self.is_blank(term)),
+            Term::Rule(_) => 1,
+            _ => term.children().iter().map(|it| self.extent(it)).sum(),
+        }
+    }
+
+    /// Whether a term is a sequence that starts with a keyword, optional parts aside.
+    pub fn is_keyword_led(&self, term: &Term) -> bool {
+        let first = term.parts().iter().find(|it| !it.is_nullable());
+        term.parts().len() > 1 && first.and_then(|it| self.keyword(it)).is_some()
+    }
+
+    /// Whether a term is a sequence with a keyword inside, but neither one nor a bracket in front.
+    pub fn is_headless(&self, term: &Term) -> bool {
+        let [first, rest @ .., _] = term.parts() else { return false };
+        let led = self.is_keyword_led(term) || self.nesting(first) > 0;
+        !led && rest.iter().any(|it| self.keyword(it).is_some())
+    }
+
+    /// Whether these marks or keywords are infix operators, and no mere separators.
+    pub fn are_operators(&self, marks: &[Term]) -> bool {
+        let separates =
+            |it: &Term| matches!(self.mark(it), Some("," | ";" | "\n" | "." | ":" | "::" | ""));
+        marks.iter().all(|it| self.mark(it).or(self.keyword(it)).is_some())
+            && !marks.iter().all(separates)
+    }
+
+    /// Whether a term is some prefix operators and their operand.
+    pub fn is_prefixed(&self, term: &Term) -> bool {
+        let fixed = |it: &Term| self.keyword(it).or(self.mark(it)).is_some_and(|it| !it.is_empty());
+        matches!(term.parts(), [Term::Repeat(marks, Count::Any), operand] if marks.alternatives().iter().all(fixed) && !operand.is_nullable())
+    }
+
     /// 1 for an opening bracket, -1 for a closing one, otherwise 0.
     pub fn nesting(&self, term: &Term) -> isize {
         let has =
             |set: &str| self.mark(term).is_some_and(|text| text.contains(|c| set.contains(c)));
-        isize::from(has(OPENERS)) - isize::from(has(CLOSERS))
+        let angle = matches!(term, Term::Token(id) if self.angles.contains(*id));
+        let (openers, closers) = if angle { ("<", ">") } else { (OPENERS, CLOSERS) };
+        isize::from(has(openers)) - isize::from(has(closers))
     }
 
     /// How many more brackets a term can open than close.
@@ -228,11 +283,6 @@ impl Vocabulary {
             Term::Sequence(_) => inner.sum(),
             _ => inner.max().unwrap_or(self.nesting(term)),
         }
-    }
-
-    /// Whether a term starts by closing a bracket.
-    pub fn closes(&self, term: &Term) -> bool {
-        term.parts().first().is_some_and(|first| self.nesting(first) < 0)
     }
 
     /// Whether a term starts with marks that only make sense after something else.

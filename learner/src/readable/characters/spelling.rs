@@ -5,8 +5,8 @@ use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 use rustc_hash::FxHashMap;
 
 use crate::network::{CharState, StateId};
-use crate::readable::vocabulary::count;
-use crate::readable::{class, regex};
+use crate::readable::class::{self, count};
+use crate::readable::regex;
 
 const MOST_LITERALS: usize = 40;
 /// With more letters or digits than this in one place, a class says it better.
@@ -63,13 +63,7 @@ fn words_and_regex(mut states: Vec<CharState>) -> Option<Vec<Pattern>> {
 /// The texts of an automaton, if they are few and a list of them is about as short as a regex.
 pub fn literals(states: &[CharState]) -> Option<Vec<Pattern>> {
     let edges = || states.iter().flat_map(|state| &state.edges).map(|edge| &edge.0);
-    let paired = |class: &ClassUnicode| {
-        let swapped = |c: char| {
-            if c.is_ascii_lowercase() { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }
-        };
-        class.is_ascii() && class::chars(class).all(|c| class::contains(class, swapped(c)))
-    };
-    let any_case = edges().all(paired);
+    let any_case = edges().all(class::is_caseless_ascii);
     let mut texts = Vec::new();
     let mut pending = vec![(String::new(), 0)];
     while let Some((text, id)) = pending.pop() {

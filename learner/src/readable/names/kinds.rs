@@ -1,0 +1,416 @@
+//! What each rule is, judged by its shape: a statement, a list, an operand.
+
+use ostend_grammar::{Count, RuleId, Token};
+
+use crate::readable::graph;
+use crate::readable::rules::Rules;
+use crate::readable::term::Term;
+use crate::readable::vocabulary::{Class, Look, Vocabulary, mark_name};
+
+/// A kind depends on those of a rule's parts and of its user, so all are judged this many times.
+const PASSES: usize = 5;
+/// The kind of a rule of which nothing is known.
+const UNKNOWN: &str = "part";
+
+/// The word that says what a name is: `stmt` of `if_stmt`.
+pub fn noun(name: &str) -> &str {
+    name.rsplit('_').find(|word| word.starts_with(char::is_alphabetic)).unwrap_or(name)
+}
+
+fn plural(name: &str) -> String {
+    match noun(name) {
+        noun if noun.ends_with(['s', 'x', 'y']) => format!("{noun}_list"),
+        noun => format!("{noun}s"),
+    }
+}
+
+/// A term without its `?`, `*` or `+`.
+fn bare(term: &Term) -> &Term {
+    if let Term::Repeat(body, _) = term { body } else { term }
+}
+
+fn is_loop(term: &Term) -> bool {
+    matches!(term, Term::Repeat(_, Count::Any | Count::AtLeastOne))
+}
+
+/// `item (separator item)*`, in any of its spellings.
+struct List<'t> {
+    item: &'t Term,
+    separators: &'t [Term],
+}
+
+pub struct Kinds<'a> {
+    rules: &'a Rules,
+    tokens: &'a [Token],
+    vocabulary: &'a Vocabulary,
+    /// For each rule, the first one before it that uses it.
+    users: Vec<Option<RuleId>>,
+    recursive: Vec<bool>,
+    kinds: Vec<String>,
+}
+
+impl<'a> Kinds<'a> {
+    pub fn new(rules: &'a Rules, tokens: &'a [Token], vocabulary: &'a Vocabulary) -> Self {
+        let graph = rules.graph();
+        let first_user =
+            |(id, users): (usize, Vec<usize>)| users.into_iter().find(|&it| it < id).map(RuleId);
+        let users = graph::reversed(&graph).into_iter().enumerate().map(first_user).collect();
+        let (recursive, kinds) = (graph::on_cycle(&graph), vec![UNKNOWN.to_owned(); graph.len()]);
+        let mut this = Self { rules, tokens, vocabulary, users, recursive, kinds };
+        for _ in 0..PASSES {
+            for index in (0..graph.len()).rev().chain(0..graph.len()) {
+                this.kinds[index] = this.judge(RuleId(index));
+            }
+        }
+        this
+    }
+
+    /// One or two words.
+    pub fn of(&self, rule: RuleId) -> String {
+        self.kinds[rule.0].clone()
+    }
+
+    pub fn user(&self, rule: RuleId) -> Option<RuleId> {
+        self.users[rule.0]
+    }
+
+    /// The keyword that a rule starts with.
+    pub fn stem(&self, rule: RuleId) -> Option<&str> {
+        let first = self.rules.bodies[rule.0].parts().iter().find(|it| !it.is_nullable());
+        self.vocabulary.keyword(first?).filter(|word| word.is_ascii())
+    }
+
+    /// Words that can tell a rule from others of its kind: those for its parts, and for its marks.
+    pub fn features(&self, rule: RuleId) -> (Vec<String>, Vec<String>) {
+        let (mut words, mut marks, mut symbols) = (Vec::new(), Vec::new(), Vec::new());
+        for leaf in self.rules.bodies[rule.0].preorder().filter(|it| it.is_leaf()).take(6) {
+            match self.vocabulary.look(leaf) {
+                Some(Look::Keyword(word)) => words.extend(words.is_empty().then(|| word.clone())),
+                Some(Look::Mark(text)) => {
+                    symbols.extend(text.chars().next().and_then(mark_name).map(str::to_owned))
+                }
+                _ if self.is_blank(leaf) => {}
+                _ => marks.push(noun(&self.word(leaf)).to_owned()),
+            }
+        }
+        marks.retain(|word| word != UNKNOWN && word != "operand");
+        marks.dedup();
+        let pair = marks.first_chunk().map(|[first, second]| format!("{first}_{second}"));
+        marks.extend(symbols.into_iter().chain(pair));
+        (words, marks)
+    }
+
+    /// The body of a rule, or any other term as it is.
+    fn resolved(&self, term: &'a Term) -> &'a Term {
+        if let Term::Rule(rule) = term { &self.rules.bodies[rule.0] } else { term }
+    }
+
+    fn is_blank(&self, term: &'a Term) -> bool {
+        self.vocabulary.is_blank(self.resolved(term))
+    }
+
+    /// The parts of a sequence that are not white space.
+    fn parts(&self, term: &'a Term) -> Vec<&'a Term> {
+        term.parts().iter().filter(|it| !self.is_blank(it)).collect()
+    }
+
+    /// What to call a term that is an item of something.
+    fn word(&self, term: &Term) -> String {
+        match bare(term) {
+            Term::Rule(rule) => self.of(*rule),
+            Term::Token(id) => self.tokens[id.0].name.as_deref().unwrap_or("item").to_lowercase(),
+            _ => "item".into(),
+        }
+    }
+
+    fn is_mark(&self, term: &Term, marks: &str) -> bool {
+        self.vocabulary.mark(term).is_some_and(|mark| marks.split(' ').any(|it| it == mark))
+    }
+
+    fn list(&self, parts: &[&'a Term]) -> Option<List<'a>> {
+        let [item, Term::Repeat(more, _)] = parts else { return None };
+        let (separator, next) = match self.parts(more)[..] {
+            [next] => (&more.parts()[0], next),
+            [separator, next] => (separator, next),
+            _ => return None,
+        };
+        let recurs =
+            matches!(bare(next), Term::Rule(_)) && self.parts(self.resolved(bare(next))) == parts;
+        let separators = self.resolved(bare(separator)).alternatives();
+        (more.parts().len() > 1 && (next == *item || recurs))
+            .then_some(List { item: bare(item), separators })
+    }
+
+    /// The operands of `x (op y)* (op z)?`, if that is what a body is.
+    fn operands(&self, body: &'a Term) -> Option<Vec<&'a Term>> {
+        let parts = self.parts(body);
+        let (&first, tails) =
+            parts.split_first().filter(|it| !it.1.is_empty() && !it.0.is_nullable())?;
+        let operand = |&tail: &&'a Term| {
+            let inside = self.parts(self.resolved(bare(tail)));
+            let operators = self.resolved(inside.first()?).alternatives();
+            let alone =
+                self.vocabulary.keyword(inside[0]).is_some() || self.is_mark(inside[0], "= :=");
+            let infix =
+                self.vocabulary.are_operators(operators) && self.vocabulary.nesting(inside[0]) == 0;
+            inside
+                .get(1)
+                .copied()
+                .filter(|_| tail.is_nullable() && infix && (is_loop(tail) || !alone))
+        };
+        let mut operands = tails.iter().map(operand).collect::<Option<Vec<_>>>()?;
+        operands.push(first);
+        operands.iter().any(|it| matches!(it, Term::Rule(_))).then_some(operands)
+    }
+
+    fn judge(&self, rule: RuleId) -> String {
+        let (body, this) = (&self.rules.bodies[rule.0], Term::Rule(rule));
+        let user =
+            self.user(rule).map(|user| (&self.rules.bodies[user.0], self.kinds[user.0].as_str()));
+        if self.operands(body).is_some() {
+            return self.operation(body).into();
+        } else if user.and_then(|it| self.operands(it.0)).is_some_and(|it| it.contains(&&this)) {
+            return "operand".into();
+        } else if let Term::Choice(list) = body {
+            return self.choice(rule, list, user.map_or("", |it| noun(it.1)));
+        }
+        let among = user.filter(|(body, _)| {
+            body.alternatives().len() > 1 && body.alternatives().contains(&this)
+        });
+        let family = among.map(|(_, kind)| match noun(kind) {
+            "operand" | "primary" => "expr",
+            other => other,
+        });
+        let kind = self.sequence(body, family);
+        // A start rule is not named after a mere part or prefix.
+        let kind = kind.filter(|it| {
+            user.is_some() || !["unary_expr", "clause", "term"].iter().any(|end| it.ends_with(end))
+        });
+        kind.unwrap_or_else(|| {
+            let Some((around, _)) = user else { return self.start(body).into() };
+            let repeated = around.preorder().any(|it| is_loop(it) && *bare(it) == this);
+            let listed = self.list(&self.parts(around)).is_some_and(|it| *it.item == this);
+            let noun = match family {
+                Some(family) => family,
+                None if repeated || listed => "entry",
+                None if self.follows(rule, ":") => "type",
+                None if self.follows(rule, "=") => "value",
+                None if around.parts().last().map(bare) == Some(&this) => "tail",
+                None => UNKNOWN,
+            };
+            let lead =
+                self.parts(body).first().and_then(|it| self.vocabulary.mark(it)?.chars().next());
+            let stem = self.user(rule).and_then(|user| self.stem(user));
+            stem.or(lead.and_then(mark_name)).map_or(noun.into(), |word| format!("{word}_{noun}"))
+        })
+    }
+
+    /// Whether a rule's user has it straight after one of these marks.
+    fn follows(&self, rule: RuleId, marks: &str) -> bool {
+        let mut terms =
+            self.user(rule).into_iter().flat_map(|user| self.rules.bodies[user.0].preorder());
+        terms.any(|it| {
+            self.parts(it)
+                .windows(2)
+                .any(|it| self.is_mark(it[0], marks) && *it[1] == Term::Rule(rule))
+        })
+    }
+
+    fn start(&self, body: &Term) -> &'static str {
+        let mut nouns = body.rules().map(|rule| noun(&self.kinds[rule.0]));
+        match () {
+            _ if nouns.any(|it| it.starts_with("stmt")) => "program",
+            _ if self.recursive[0] => "expr",
+            _ => "document",
+        }
+    }
+
+    fn operation(&self, body: &'a Term) -> &'static str {
+        let list = self.list(&self.parts(body));
+        let only = |marks| {
+            list.as_ref().is_some_and(|it| it.separators.iter().all(|it| self.is_mark(it, marks)))
+        };
+        let named = [("sum", "+ -"), ("product", "* / %"), ("comparison", "< > <= >= == != <> =")];
+        named.into_iter().find(|it| only(it.1)).map_or("expr", |it| it.0)
+    }
+
+    fn choice(&self, rule: RuleId, list: &'a [Term], within: &str) -> String {
+        let vocabulary = self.vocabulary;
+        let count = |test: &dyn Fn(&'a Term) -> bool| {
+            list.iter().filter(|it| test(self.resolved(it))).count()
+        };
+        let head = |term: &'a Term| {
+            self.parts(term).into_iter().find(|it| !it.is_nullable()).unwrap_or(term)
+        };
+        let classed = |class| {
+            count(&|it| it.alternatives().iter().any(|it| vocabulary.class(it) == Some(class)))
+        };
+        let keywords =
+            count(&|it| self.parts(it).iter().all(|it| vocabulary.keyword(it).is_some()));
+        let marks = count(&|it| it.alternatives().iter().all(|it| vocabulary.mark(it).is_some()))
+            + classed(Class::Operator);
+        let scalars =
+            count(&|it| it.alternatives().iter().any(|it| vocabulary.class(it).is_some()));
+        let is_command = |it: &'a Term| {
+            let word = vocabulary.keyword(head(it)).is_some_and(|word| word.chars().count() > 1);
+            word && !it
+                .preorder()
+                .filter(|it| it.is_leaf())
+                .all(|it| vocabulary.keyword(it).or(vocabulary.mark(it)).is_some())
+                || self.is_assignment(&self.parts(it))
+                || vocabulary.ends_with_terminator(it)
+        };
+        let commands = count(&is_command);
+        let kind = match within {
+            _ if keywords == list.len() => {
+                return format!(
+                    "{}_keyword",
+                    vocabulary.keyword(self.resolved(&list[0])).unwrap_or("")
+                );
+            }
+            _ if marks > 0 && marks + keywords == list.len() => "operator",
+            _ if classed(Class::Name) > 0 && classed(Class::Name) + keywords == list.len() => {
+                "name"
+            }
+            _ if classed(Class::Text) > 0 && scalars == list.len() => "field",
+            _ if list.iter().all(|it| self.resolved(it).is_token_choice()) => "literal",
+            _ if self.is_suffix(rule) && count(&|it| vocabulary.starts_with_separator(it)) > 0 => {
+                "suffix"
+            }
+            "operand" => "primary",
+            _ if commands > 0 && (scalars == 0 || commands * 2 > list.len()) => "stmt",
+            _ if scalars > 0 => "value",
+            _ if self.recursive[rule.0] => "term",
+            _ => "item",
+        };
+        kind.into()
+    }
+
+    /// Whether a rule stands last in its user, after something that is no mark.
+    fn is_suffix(&self, rule: RuleId) -> bool {
+        let terms =
+            self.user(rule).into_iter().flat_map(|user| self.rules.bodies[user.0].preorder());
+        terms.map(Term::parts).any(|parts| {
+            matches!(parts, [.., before, last] if *bare(last) == Term::Rule(rule) && !before.is_nullable() && self.vocabulary.mark(before).or(self.vocabulary.keyword(before)).is_none())
+        })
+    }
+
+    fn is_assignment(&self, parts: &[&Term]) -> bool {
+        parts.len() > 2 && parts.iter().skip(1).take(2).any(|it| self.is_mark(it, "= := <-"))
+    }
+
+    fn sequence(&self, body: &'a Term, family: Option<&str>) -> Option<String> {
+        let (vocabulary, parts) = (self.vocabulary, &self.parts(body)[..]);
+        let Some((&first, &last)) = parts.first().zip(parts.last()) else {
+            return Some("space".into());
+        };
+        if let Some(list) = self.list(parts) {
+            let item = self.word(list.item);
+            let all = |marks| list.separators.iter().all(|it| self.is_mark(it, marks));
+            return Some(match noun(&item) {
+                _ if all("\n") => plural(&item),
+                "field" | "text" => "row".into(),
+                "name" if all(". :: /") => "path".into(),
+                noun => format!("{noun}_list"),
+            });
+        }
+        if is_loop(first) && parts[1..].iter().all(|it| it.is_nullable()) {
+            let item =
+                self.parts(bare(first)).into_iter().find(|it| vocabulary.mark(it).is_none())?;
+            let letters = vocabulary.class(item) == Some(Class::Letter);
+            return Some(match plural(&self.word(item)) {
+                _ if letters => "name".into(),
+                stmts if stmts == "stmts" && parts.len() > 1 => "block".into(),
+                other => other,
+            });
+        }
+        let required = parts.iter().position(|it| !it.is_nullable()).unwrap_or(0);
+        if let Some(word) = vocabulary.keyword(parts[required]).filter(|word| word.is_ascii()) {
+            let noun = family.unwrap_or(if word.chars().count() > 1 { "clause" } else { "term" });
+            return Some(format!("{word}_{noun}"));
+        }
+        if parts.len() > 2
+            && vocabulary.nesting(first) > 0
+            && parts[1..parts.len() - 1].iter().all(|it| vocabulary.nesting(it) == 0)
+            && vocabulary.nesting(last) < 0
+        {
+            return Some(self.bracketed(
+                vocabulary.mark(first)?.chars().next()?,
+                &parts[1..parts.len() - 1],
+                family,
+            ));
+        }
+        let next = parts.get(required + 1).copied();
+        let opens = |term: &'a Term| {
+            self.resolved(bare(term)).parts().first().is_some_and(|it| self.is_mark(it, "("))
+        };
+        let named = ["name", "letter"].contains(&noun(&self.word(parts[required])));
+        let kind = match () {
+            _ if self.is_mark(first, "<") && parts.len() > 1 && family != Some("suffix") => {
+                "element"
+            }
+            _ if self.is_mark(first, "@") && family.is_none() => "annotation",
+            _ if self.is_assignment(parts) && vocabulary.class(last) == Some(Class::String) => {
+                "attribute"
+            }
+            _ if self.is_assignment(parts) => "assignment",
+            _ if next.is_some_and(|it| self.is_mark(it, ": => ->")) && parts.len() > 2 => "member",
+            _ if self.is_mark(last, "\n") => "line",
+            _ if matches!(parts, [_, body, _] if vocabulary.keyword(first).and(vocabulary.keyword(last)).is_some() && body.rules().any(|it| self.of(it).starts_with("stmt"))) => {
+                "block"
+            }
+            _ if self.is_mark(last, ";") && family.is_none() => "stmt",
+            _ if named && parts.len() == 2 && next.is_some_and(opens) => "call",
+            _ if opens(first)
+                && parts[1..]
+                    .iter()
+                    .any(|it| ["stmts", "block"].contains(&noun(&self.word(it)))) =>
+            {
+                "function_body"
+            }
+            _ if parts.len() == 2 && is_loop(last) && noun(&self.word(last)) == "suffix" => {
+                "postfix_expr"
+            }
+            _ if vocabulary.is_prefixed(body) && self.word(last) == "value" => "prefixed_value",
+            _ if first.is_nullable()
+                && bare(first).is_token_choice()
+                && vocabulary.class(bare(first)).is_none()
+                && parts.len() == 2
+                && family.is_none() =>
+            {
+                "unary_expr"
+            }
+            _ => return None,
+        };
+        Some(kind.into())
+    }
+
+    fn bracketed(&self, open: char, inside: &[&'a Term], family: Option<&str>) -> String {
+        let content = if let [only] = inside { self.parts(bare(only)) } else { inside.to_vec() };
+        let spelled = if let [only] = content[..] {
+            self.parts(self.resolved(bare(only)))
+        } else {
+            content.clone()
+        };
+        let list =
+            self.list(&spelled).filter(|list| !self.vocabulary.are_operators(list.separators));
+        let many = list.is_some() || content.len() > 1 || inside.iter().any(|it| !it.is_leaf());
+        let item = list.map(|it| it.item).or(content.first().copied());
+        let item = item.map_or("item".into(), |it| self.word(it));
+        let kind = match (open, noun(&item)) {
+            (_, "member" | "members") if open != '(' => "object",
+            (_, "stmt" | "stmts" | "block" | "line" | "lines" | "program") => "block",
+            ('(', "name") if many => "parameters",
+            ('(', "expr" | "sum" | "member" | "members") if many => "arguments",
+            ('(', _) if many => "list",
+            ('[', _) if many => "array",
+            ('<', _) if many && family == Some("value") => "list",
+            ('[', _) if family == Some("suffix") => "index",
+            ('[', "name" | "path" | "text") if family != Some("value") => "header",
+            ('(', "expr" | "sum" | "product" | "comparison") => "paren_expr",
+            ('{', noun) if many => return format!("{noun}_set"),
+            (_, noun) => return format!("{}_{noun}", mark_name(open).unwrap_or("bracket")),
+        };
+        kind.into()
+    }
+}

@@ -1,0 +1,216 @@
+//! A short regular expression for the automaton of a token.
+
+mod factor;
+mod print;
+
+use ostend_grammar::{CharDfa, Count, Pattern, RuleId, TokenId, TokenSet};
+use regex_syntax::hir::ClassUnicode;
+
+use self::print::Printer;
+use super::flow::Flow;
+use super::pool::{Pool, START, State, Step};
+use super::rules::Rules;
+use super::term::{Factoring, Term};
+use super::{class, prune, structure};
+use crate::network::{CharState, StateId};
+
+/// An automaton can need an expression of exponential size. None larger than this is built.
+const LARGEST: usize = 4_000;
+/// Nor one that nests deeper than this.
+const DEEPEST: usize = 100;
+/// Up to this many states, eliminating them one by one is worth a try.
+const SMALL: usize = 8;
+/// An expression that costs no more than this is not split.
+const SIMPLE: usize = 32;
+/// How many times over an automaton may be split.
+const MOST_SPLITS: usize = 5;
+/// The largest expression that is searched for needless parts.
+const LARGEST_TIDIED: usize = 250;
+
+/// The minimal form of an automaton, or nothing if it matches no text.
+pub fn minimal(states: &[CharState]) -> Option<Vec<CharState>> {
+    let (mut pool, atoms) = over_atoms(states);
+    prune::drop_dead_moves(&mut pool, &TokenSet::new()).ok()?;
+    let edges = |state: &State| {
+        let groups = state.groups().into_iter();
+        groups
+            .map(|(step, on)| (class::union(on.iter().map(|it| &atoms[it.0])), step.target))
+            .collect()
+    };
+    Some(
+        pool.states
+            .iter()
+            .map(|it| CharState { accepting: it.accepting, edges: edges(it) })
+            .collect(),
+    )
+}
+
+fn over_atoms(states: &[CharState]) -> (Pool, Vec<ClassUnicode>) {
+    let atoms = class::atoms(states.iter().flat_map(|state| &state.edges).map(|edge| &edge.0));
+    let convert = |state: &CharState| {
+        let moves = atoms.iter().enumerate().filter_map(|(index, atom)| {
+            let sample = class::chars(atom).next()?;
+            let edge = state.edges.iter().find(|edge| class::contains(&edge.0, sample))?;
+            Some((TokenId(index), Step::to(edge.1)))
+        });
+        State { accepting: state.accepting, moves: moves.collect() }
+    };
+    (Pool { states: states.iter().map(convert).collect() }, atoms)
+}
+
+/// The expression of a [`minimal`] automaton, unless it is too large to write.
+pub fn show(states: &[CharState]) -> Option<String> {
+    let (pool, atoms) = over_atoms(states);
+    let printer = Printer::new(atoms);
+    Some(printer.text(&best(&pool, &printer, 0)?))
+}
+
+/// The same, with a longer search for a short one.
+pub fn show_briefly(states: &[CharState]) -> Option<String> {
+    let (pool, atoms) = over_atoms(states);
+    let stand_ins = ('\u{4E00}'..).step_by(2).take(atoms.len()).map(|c| class::of([c]));
+    let (plain, printer) = (Printer::new(stand_ins.collect()), Printer::new(atoms));
+    Some(printer.text(&without_slack(best(&pool, &printer, MOST_SPLITS)?, &plain)))
+}
+
+/// Drops each optional part and alternative that adds no text. Splitting leaves some behind.
+fn without_slack(mut term: Term, printer: &Printer) -> Term {
+    if term.size() > LARGEST_TIDIED {
+        return term;
+    }
+    let automaton = |term: &Term| CharDfa::new(&Pattern::Regex(printer.text(term))).ok();
+    let Some(wanted) = automaton(&term) else { return term };
+    let mut tried = 0;
+    while let Some(shorter) = omission(&term, &mut tried.clone()) {
+        if automaton(&shorter).as_ref() == Some(&wanted) {
+            term = shorter;
+        } else {
+            tried += 1;
+        }
+    }
+    term
+}
+
+/// The term without one of its optional parts or longer alternatives, after passing over so many.
+fn omission(term: &Term, skipped: &mut usize) -> Option<Term> {
+    term.children().iter().enumerate().find_map(|(index, child)| {
+        let removable = match term {
+            Term::Sequence(_) => child.is_nullable(),
+            Term::Choice(_) => !child.is_leaf(),
+            _ => false,
+        };
+        let mut list = term.children().to_vec();
+        if removable && *skipped == 0 {
+            list.remove(index);
+        } else {
+            *skipped -= usize::from(removable);
+            list[index] = omission(child, skipped)?;
+        }
+        Some(match term {
+            Term::Repeat(_, count) => Term::sequence(list).repeated(*count),
+            Term::Choice(_) => Term::choice(list, Factoring::Eager),
+            _ => Term::sequence(list),
+        })
+    })
+}
+
+/// The most readable of the expressions that several methods give.
+fn best(pool: &Pool, printer: &Printer, splits: usize) -> Option<Term> {
+    let plain = Flow::new(pool, START, |_| Term::EMPTY);
+    let structured = [plain.shared(), plain].map(|flow| {
+        let mut rules = Rules { bodies: vec![Term::EMPTY] };
+        rules.bodies[0] = structure::expression(&flow, Factoring::Eager, &mut rules);
+        rules
+    });
+    let systems =
+        structured.into_iter().chain((pool.states.len() <= SMALL).then(|| equations(pool)));
+    let tidy = |term: Term| term.rewrite(Factoring::Eager, &mut separate_runs);
+    let direct = systems.filter_map(solve).map(tidy).min_by_key(|it| printer.cost(it));
+    let cost = direct.as_ref().map_or(usize::MAX, |it| printer.cost(it));
+    let factored = || {
+        let factors = factor::split(pool)?;
+        let part = |pool: &Pool| best(pool, printer, splits - 1);
+        let both = Term::sequence([part(&factors.head)?, part(&factors.tail)?]);
+        let rest = factors.rest.as_ref().map_or(Some(None), |rest| part(rest).map(Some))?;
+        Some(Term::choice([both].into_iter().chain(rest), Factoring::Eager))
+    };
+    let factored = (cost > SIMPLE && splits > 0).then(factored).flatten();
+    factored.filter(|it| printer.cost(it) < cost - cost / 8).or(direct)
+}
+
+/// A rule for each state that reads on, after a first one for the whole.
+fn equations(pool: &Pool) -> Rules {
+    let reference = |id: StateId| match &pool[id] {
+        state if state.is_final() => Term::EMPTY,
+        state if state.accepting => Term::Rule(RuleId(id.0 + 1)).repeated(Count::Optional),
+        _ => Term::Rule(RuleId(id.0 + 1)),
+    };
+    let body = |state: &State| {
+        let ways = state.groups().into_iter().map(|(step, symbols)| {
+            Term::sequence([Term::any_of(symbols.iter().map(Term::Token)), reference(step.target)])
+        });
+        Term::choice(ways, Factoring::Eager)
+    };
+    Rules { bodies: [reference(START)].into_iter().chain(pool.states.iter().map(body)).collect() }
+}
+
+/// `x (s? x)*` is better known as `x+ (s x+)*`.
+fn separate_runs(term: Term) -> Term {
+    let Term::Sequence(parts) = term else { return term };
+    let mut list: Vec<Term> = Vec::new();
+    for part in parts {
+        if let Term::Repeat(body, Count::Any) = &part
+            && let [Term::Repeat(separator, Count::Optional), item] = body.parts()
+            && list.pop_if(|last| last == item).is_some()
+        {
+            let run = item.clone().repeated(Count::AtLeastOne);
+            let more = Term::sequence([(**separator).clone(), run.clone()]);
+            list.extend([run, more.repeated(Count::Any)]);
+        } else {
+            list.push(part);
+        }
+    }
+    Term::sequence(list)
+}
+
+/// Removes rules that recur only at their ends, by Arden's lemma: `r = a r | b` is `a* b`.
+fn solve(mut rules: Rules) -> Option<Term> {
+    while rules.bodies.len() > 1 {
+        let id = RuleId(rules.bodies.len() - 1);
+        let (again, done) = split(rules.bodies.pop()?, id);
+        let again = again.map_or(Term::EMPTY, |it| it.repeated(Count::Any));
+        let solution = Term::sequence([again, done?]);
+        for body in &mut rules.bodies {
+            body.substitute(id, &solution, Factoring::Eager);
+            if body.size() > LARGEST || body.depth() > DEEPEST {
+                return None;
+            }
+        }
+    }
+    rules.bodies.pop()
+}
+
+/// The `a` and `b` with which a term is `a rule | b`.
+fn split(term: Term, rule: RuleId) -> (Option<Term>, Option<Term>) {
+    if term.rules().all(|it| it != rule) {
+        return (None, Some(term));
+    }
+    let any = |list: Vec<Term>| {
+        let (again, done): (Vec<_>, Vec<_>) = list.into_iter().map(|it| split(it, rule)).unzip();
+        let unite = |list: Vec<Option<Term>>| {
+            let list: Vec<Term> = list.into_iter().flatten().collect();
+            (!list.is_empty()).then(|| Term::choice(list, Factoring::Eager))
+        };
+        (unite(again), unite(done))
+    };
+    match term {
+        Term::Token(_) | Term::Rule(_) => (Some(Term::EMPTY), None),
+        Term::Choice(list) => any(list),
+        Term::Repeat(body, _) => any(vec![*body, Term::EMPTY]),
+        Term::Sequence(mut parts) => {
+            let (again, done) = split(parts.pop().unwrap_or(Term::EMPTY), rule);
+            let after_head = |last| Term::sequence(parts.iter().cloned().chain([last]));
+            (again.map(after_head), done.map(after_head))
+        }
+    }
+}
