@@ -13,10 +13,13 @@ use crate::{Example, LearnError, Learned, Options, Progress, Stage, quirks, toke
 
 /// The number of queries at which the first look at the tokens, and then each route, ends.
 const PREVIEW_QUERIES: usize = 90_000;
-const ROUTE_QUERIES: [usize; 2] = [200_000, 240_000];
+const ROUTE_QUERIES: [usize; 2] = [225_000, 240_000];
 
-/// A route that errs on more than this share of the tests is compared with the other one.
-const TOLERABLE_ERROR: f64 = 0.01;
+/// A route that errs on more than this share of the tests or examples is compared with the other one.
+const TOLERABLE_ERROR: f64 = 0.12;
+
+/// Error rates that differ by less than this are alike, as far as a trial can tell.
+const NOISE: f64 = 0.01;
 
 /// How often a route is tested and corrected.
 const MAX_ROUNDS: u64 = 40;
@@ -84,7 +87,7 @@ fn follow_oracle(
             (Ok(first), Ok(second)) => Ok(job.better(first, second)),
             (first, second) => first.or(second),
         };
-        if std::env::var("ONE").is_ok() || asker.stop().is_some() || attempt.as_ref().is_ok_and(Attempt::is_good) {
+        if std::env::var("ONE").is_ok() || asker.stop().is_some() || attempt.as_ref().is_ok_and(|attempt| job.is_good(attempt)) {
             break;
         }
     }
@@ -134,15 +137,18 @@ struct Attempt {
     candidate: Candidate,
     trial: Trial,
     predicted: usize,
-    /// Whether it ended at one of its limits.
-    exhausted: bool,
+    end: End,
     notices: Vec<String>,
 }
 
-impl Attempt {
-    fn is_good(&self) -> bool {
-        self.trial.error_rate() <= TOLERABLE_ERROR && self.candidate.forced == 0 && !self.exhausted
-    }
+/// Why a route ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum End {
+    /// There was nothing more to learn from.
+    Settled,
+    /// The hypothesis kept growing.
+    Outgrown,
+    OutOfQueries,
 }
 
 impl Job<'_, '_> {
@@ -175,7 +181,7 @@ impl Job<'_, '_> {
             asker.halt_at(limit);
             let goes_on = round < MAX_ROUNDS && !route.is_exhausted() && self.teach_differences(route, &candidate, &trial);
             // Rates from a few hundred tests are rough, so a later grammar must be clearly worse to lose.
-            if best.as_ref().is_none_or(|(_, earlier)| trial.error_rate() <= 2.0 * earlier.error_rate() + TOLERABLE_ERROR && !trial.texts.is_empty()) {
+            if best.as_ref().is_none_or(|(_, earlier)| trial.error_rate() <= 2.0 * earlier.error_rate() + NOISE && !trial.texts.is_empty()) {
                 best = Some((candidate, trial));
             }
             if !goes_on {
@@ -186,10 +192,14 @@ impl Job<'_, '_> {
             }
         }
         let (candidate, trial) = best.ok_or(LearnError::NoExamples)?;
-        let exhausted = route.is_exhausted() || asker.is_halted();
+        let end = match (asker.is_halted(), route.is_exhausted()) {
+            (true, _) => End::OutOfQueries,
+            (false, true) => End::Outgrown,
+            (false, false) => End::Settled,
+        };
         asker.halt_at(usize::MAX);
         let predicted = taught.iter().filter(|&&lessons| lessons == 0).count().saturating_sub(candidate.forced);
-        Ok(Attempt { candidate, trial, predicted, exhausted, notices: route.notices() })
+        Ok(Attempt { candidate, trial, predicted, end, notices: route.notices() })
     }
 
     /// Examples are tests first: only one that fails is learned from, and only a short part of it.
@@ -244,6 +254,11 @@ impl Job<'_, '_> {
         text.len() > self.asker.longest_accepted().max(SHORT / 4)
     }
 
+    fn is_good(&self, attempt: &Attempt) -> bool {
+        let forced = attempt.candidate.forced as f64 / self.examples.len() as f64;
+        attempt.trial.error_rate().max(forced) <= TOLERABLE_ERROR && attempt.end != End::Outgrown
+    }
+
     /// The attempt that does better on the tests of both, or else the one with the smaller grammar.
     fn better(&self, first: Attempt, second: Attempt) -> Attempt {
         let errors = |attempt: &Attempt| {
@@ -259,7 +274,7 @@ impl Job<'_, '_> {
     }
 
     fn conclude(&self, attempt: Attempt, options: &Options) -> Result<Learned, LearnError> {
-        let Attempt { candidate, trial, predicted, exhausted, mut notices } = attempt;
+        let Attempt { candidate, trial, predicted, end, mut notices } = attempt;
         let disagreements = ending::disagreements(self.asker, &candidate.grammar, &trial.differences);
         if disagreements.iter().any(|found| self.exceeds_length_limit(&found.text)) {
             notices.push(format!("The oracle seems to limit length: it accepted nothing over {} bytes.", self.asker.longest_accepted()));
@@ -269,7 +284,10 @@ impl Job<'_, '_> {
         match &stopped {
             Some(Stop::Failed(cause)) => return Err(LearnError::Oracle(cause.clone())),
             Some(stop) => caveats.push(Caveat::Inexact(format!("unfinished: {stop}"))),
-            None if exhausted => {
+            None if end == End::OutOfQueries => {
+                caveats.push(Caveat::Inexact("unfinished: the learner used all the queries that it allows itself".to_owned()));
+            }
+            None if end == End::Outgrown => {
                 let reason = "unfinished: the grammar kept growing, so the language is probably not LL(1)";
                 caveats.push(Caveat::Inexact(reason.to_owned()));
             }

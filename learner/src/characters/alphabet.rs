@@ -25,6 +25,8 @@ const EXCEPTIONAL: &str = "\u{85}\u{a0}\u{feff}";
 /// The characters of Latin-1 before this one are often special cases.
 const FIRST_TYPICAL: char = '\u{c0}';
 
+const SHORT_RUN: usize = 8;
+
 #[derive(Clone, Debug)]
 struct Letter {
     members: ClassUnicode,
@@ -119,6 +121,11 @@ impl Alphabet {
         let last = extent(&|distance| members.get(position + distance).copied());
         let mut run = ClassUnicode::new([ClassUnicodeRange::new(first.unwrap_or(odd), last.unwrap_or(odd))]);
         run.intersect(&old.members);
+        // A short run may be one of several, such as the accented letters of one language.
+        if members_of(&run).nth(SHORT_RUN).is_none() {
+            let block = members.iter().copied().filter(|&c| u32::from(c) >> 7 == u32::from(odd) >> 7);
+            run.union(&class_of(block.filter(|&c| odd.is_alphabetic() && alike(c))));
+        }
         run.difference(&class_of([old.shown]));
         old.members.difference(&run);
         self.starts.extend(old.members.iter().map(|range| (range.start(), symbol)));

@@ -43,6 +43,16 @@ impl Automaton {
         self
     }
 
+    /// If every member starts with one mark: that mark, what follows it if anything does, and whether
+    /// nothing may.
+    pub fn without_lead(&self) -> Option<(char, Automaton, bool)> {
+        let [(class, second)] = &self.0[0].edges[..] else { return None };
+        let mark = members_of(class).next().filter(|_| members_of(class).nth(1).is_none())?;
+        let mut rest = self.clone();
+        rest.0[0].edges = self.0[second.0].edges.clone();
+        Some((mark, rest, self.0[second.0].accepting))
+    }
+
     /// The texts that both automata accept.
     pub fn intersection(&self, other: &Automaton) -> Automaton {
         let mut pairs = vec![(StateId(0), StateId(0))];

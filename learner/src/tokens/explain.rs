@@ -41,6 +41,11 @@ impl TokenLearner<'_, '_> {
             return self.explain(text, span.start..span.start + seam);
         }
         let is_free = holds_free_text(gaps, &site, lexeme);
+        // An oracle that stops reading somewhere takes any junk from there on. That is no token.
+        let ends_input = site.after.is_empty() && is_free && gaps.takes_junk(&format!("{}\n", site.fill(lexeme)), "");
+        if ends_input && !self.examples.iter().any(|example| example.ends_with(lexeme)) {
+            return;
+        }
         let (role, terminator) = match self.trivia_home(&site, lexeme, terminator) {
             Some((home, terminator)) => {
                 site = home;

@@ -76,7 +76,7 @@ impl Token {
         (self.literal().is_none(), std::cmp::Reverse(self.types().count()))
     }
 
-    fn may_start_with(&self, c: char) -> bool {
+    pub fn may_start_with(&self, c: char) -> bool {
         match &self.matcher {
             Matcher::Pattern(_) => self.cover.iter().any(|sample| sample.starts_with(c)),
             Matcher::Automaton(automaton) => automaton.next(StateId(0), c).is_some(),
@@ -168,8 +168,16 @@ impl Lexicon {
     pub fn add_pattern(&mut self, pattern: Pattern, role: Role) {
         if self.find(&Key::Pattern(pattern.clone())).is_none() {
             let samples = delimiters::samples(&pattern);
-            let symbol = self.push(Key::Pattern(pattern.clone()), Matcher::Pattern(pattern), role);
-            self.change(symbol, |token| (token.witnesses, token.cover) = (samples[..1].to_vec(), samples));
+            // A literal in any case takes over the symbol of one that was known in a single case.
+            let is_included = |symbol: &Symbol| self[*symbol].literal().is_some_and(|old| delimiters::match_length(&pattern, old) == Some(old.len()));
+            let old = self.symbols().iter().copied().find(is_included);
+            let (key, matcher) = (Key::Pattern(pattern.clone()), Matcher::Pattern(pattern));
+            let symbol = old.unwrap_or_else(|| self.push(key.clone(), matcher.clone(), role));
+            self.version += 1;
+            self.change(symbol, |token| {
+                (token.key, token.matcher, token.role) = (key, matcher, role);
+                (token.witnesses, token.cover) = (samples[..1].to_vec(), samples);
+            });
         }
     }
 

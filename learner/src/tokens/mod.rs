@@ -13,6 +13,7 @@
 mod automaton;
 mod delimiters;
 mod explain;
+mod export;
 mod gaps;
 mod lexicon;
 mod reconcile;
@@ -20,7 +21,7 @@ mod sentences;
 mod survey;
 mod types;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ostend_grammar::{Pattern, Role};
 use regex_syntax::hir::ClassUnicode;
@@ -67,6 +68,8 @@ pub(crate) struct TokenLearner<'a, 'o> {
     joined: BTreeSet<Word>,
     /// How often the longest match has been found to span a boundary.
     cuts: usize,
+    /// Words that may be names in most places but not in all, so each place is learned for itself.
+    firm_words: BTreeSet<String>,
     examples: Vec<String>,
     dictionary: &'a [String],
     notices: BTreeSet<String>,
@@ -86,6 +89,7 @@ pub(crate) fn route<'a, 'o>(asker: &'a Asker<'o>, examples: &[&str], options: &'
         words: BTreeSet::new(),
         joined: BTreeSet::new(),
         cuts: 0,
+        firm_words: BTreeSet::new(),
         examples: examples.iter().map(|&text| text.to_owned()).collect(),
         dictionary: &options.dictionary,
         notices: BTreeSet::new(),
@@ -171,7 +175,7 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
         }
         for symbol in self.lexicon().symbols().to_vec() {
             let token = &self.lexicon()[symbol];
-            if token.role == Role::Global && token.literal().is_some_and(|word| word.contains(is_word)) && token.cover.iter().all(|word| self.is_soft(word)) {
+            if token.role == Role::Global && token.literal().is_some_and(|word| word.contains(is_word)) && !self.firm_words.iter().any(|word| self.lexicon().literal_for(word) == Some(symbol)) && token.cover.iter().all(|word| self.is_soft(word)) {
                 trace!(1, "SOFT {:?}", token.literal());
                 self.change(symbol, |token| token.role = Role::Contextual);
             }
@@ -251,15 +255,7 @@ impl Route for TokenLearner<'_, '_> {
                 force(&mut network, &lexicon.word(&lexemes));
             }
         }
-        // Terminals are listed in the order in which they win ties.
-        let lexicon = self.lexicon();
-        let numbers: BTreeMap<Symbol, Symbol> = lexicon.symbols().iter().copied().zip((0..).map(Symbol)).collect();
-        for state in network.modules.iter_mut().flat_map(|module| &mut module.states) {
-            let moves = state.moves.iter().filter(|(symbol, _)| !lexicon.is_trivia(**symbol));
-            state.moves = moves.filter_map(|(symbol, &step)| Some((*numbers.get(symbol)?, step))).collect();
-        }
-        let tokens = lexicon.symbols().iter().map(|&symbol| lexicon[symbol].terminal()).collect();
-        (network, Terminals::Tokens { tokens, tight_start: lexicon.tight_start, tight_end: lexicon.tight_end })
+        export::export(network, self.lexicon())
     }
 
     fn notices(&self) -> Vec<String> {

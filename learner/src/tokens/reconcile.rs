@@ -66,7 +66,11 @@ impl TokenLearner<'_, '_> {
                     Some(culprit) => self.admit(culprit, &mut text),
                 },
             }
-            if before.0 == self.lexicon().version && before.1 == text || self.gaps().asker.is_halted() {
+            let is_stuck = |this: &Self, text: &str| before.0 == this.lexicon().version && before.1 == text;
+            if is_stuck(self, &text) {
+                self.explain_first_misreading(&mut text);
+            }
+            if is_stuck(self, &text) || self.gaps().asker.is_halted() {
                 break;
             }
         }
@@ -129,11 +133,31 @@ impl TokenLearner<'_, '_> {
         }
     }
 
+    /// Accounts for the first lexeme that does not end at a boundary. After one such, a quote may be
+    /// taken for an opening one, and all that follows misleads.
+    fn explain_first_misreading(&mut self, text: &mut String) {
+        const MAX_LEXEMES: usize = 200;
+        let mut at = 0;
+        for _ in 0..MAX_LEXEMES {
+            let Some((symbol, length)) = self.lexicon().longest(&text[at..], |_| true) else { return };
+            let (before, after) = text.split_at(at + length);
+            let is_closed = self.lexicon()[symbol].key != Key::Blanks && !self.lexicon()[symbol].takes_spacer;
+            if is_closed && !after.is_empty() && !self.gaps().is_boundary(before, after) {
+                return self.explain_at(text, at);
+            }
+            at += length;
+        }
+    }
+
     /// Makes the token that straddles a boundary contextual, and puts a blank there.
     fn cut(&mut self, text: &mut String, boundary: usize) {
         let mut at = 0;
         while let Some((symbol, length)) = self.lexicon().longest(&text[at..], |_| true) {
             if at < boundary && boundary < at + length && !self.lexicon().is_trivia(symbol) {
+                let spaced = format!("{}{}{}", &text[at..boundary], self.gaps().spacer, &text[boundary..]);
+                if self.lexicon().longest(&spaced, |_| true).is_some_and(|(_, length)| at + length > boundary) {
+                    return;
+                }
                 trace!(1, "CONTEXTUAL {:?}", &text[at..at + length]);
                 self.change(symbol, |token| token.role = Role::Contextual);
                 self.cuts += 1;
@@ -292,13 +316,13 @@ impl TokenLearner<'_, '_> {
     fn forbid_gap(&mut self, culprit: &Culprit, left: Option<Symbol>, right: Option<Symbol>) {
         let (gaps, site, gap) = (self.gaps(), culprit.site(), culprit.original());
         let spacer = gaps.spacer;
-        if !gaps.fits(&site, &spacer.to_string()) {
+        if !gaps.fits(&site, &spacer.to_string()) && left.is_none_or(|left| !self.lexicon()[left].takes_spacer) {
             let lexicon = &mut self.structure.language.lexicon;
             lexicon.tight_start |= left.is_none();
             lexicon.tight_end |= right.is_none();
             return lexicon.version += 1;
         }
-        if let Some(left) = left.filter(|_| gaps.fits(&site, &format!("{spacer}{gap}"))) {
+        if let Some(left) = left.filter(|&left| self.lexicon()[left].takes_spacer && gap.starts_with(spacer) || gaps.fits(&site, &format!("{spacer}{gap}"))) {
             let next = gap.chars().chain(site.after.chars()).next().unwrap_or(spacer);
             return self.guard(left, right.filter(|_| gap.is_empty()), next);
         }
@@ -360,7 +384,11 @@ impl TokenLearner<'_, '_> {
         } else if !gaps.fits(&site, &self.lexicon()[symbol].witnesses[0]) && !gaps.fits(&site, &self.lexicon()[symbol].witnesses[self.lexicon()[symbol].witnesses.len() / 2]) {
             // Only a name that stands elsewhere is accepted.
         } else if Family::of(gaps, &site, &culprit.canonical) == Family::Word && lexeme.chars().count() > 1 && mutants(lexeme).iter().all(|mutant| gaps.fits(&site, mutant)) {
-            self.add_pattern(Pattern::Literal { text: lexeme.to_owned(), any_case: false }, Role::Global);
+            self.firm_words.insert(lexeme.to_owned());
+            match self.lexicon().literal_for(lexeme) {
+                Some(soft) => self.change(soft, |token| token.role = Role::Global),
+                None => self.add_pattern(Pattern::Literal { text: lexeme.to_owned(), any_case: false }, Role::Global),
+            }
         } else {
             let count = self.types.len();
             self.add_type(vec![site], &culprit.canonical, Role::Global, None);

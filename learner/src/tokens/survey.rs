@@ -24,10 +24,13 @@ impl TokenLearner<'_, '_> {
 
     /// Other members of each type at each of its sites, and texts that are nearly members.
     fn members(&self) -> Vec<String> {
+        let mut tried = BTreeSet::new();
         let mut texts = Vec::new();
         for (site, symbols) in self.sites() {
             for token in symbols.iter().map(|&symbol| &self.lexicon()[symbol]) {
                 let misses = token.automaton().map(|automaton| automaton.near_misses()).unwrap_or_default();
+                let cases = token.literal().map(|word| [word.to_uppercase(), word.to_lowercase()]);
+                texts.extend(cases.iter().flatten().filter(|&word| tried.insert(word.clone())).map(|word| site.fill(word)));
                 let is_own = |word: &&String| token.automaton().is_some_and(|automaton| automaton.accepts(word));
                 let words = self.words.iter().filter(is_own).cloned().collect();
                 for (mut members, count) in [(token.cover.clone(), 2 * PER_SITE), (misses, PER_SITE), (words, PER_SITE)] {

@@ -35,8 +35,12 @@ impl Family {
     }
 }
 
+fn is_digit(c: char) -> bool {
+    c.is_ascii_digit()
+}
+
 fn is_number_like(text: &str) -> bool {
-    !text.starts_with('_') && text.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric)
+    !text.starts_with('_') && text.chars().find(|c| c.is_alphanumeric()).is_some_and(|c| c.is_ascii_digit())
 }
 
 /// Whether junk may be put near the start of the lexeme, or at its end.
@@ -85,12 +89,17 @@ impl Lexemes<'_, '_> {
         self.gaps.fits(&self.home, text)
     }
 
-    /// Whether the text fits only because a later closing delimiter, at the site, ends it.
-    fn is_closed_by_site(&self, text: &str) -> bool {
-        let closer = self.seed.chars().next_back().filter(|&c| !is_word(c) && !self.seed.starts_with(c));
-        !self.open_ended
-            && closer.is_some_and(|closer| self.home.after.contains(closer))
-            && self.gaps.is_free_at(&self.home, text, text.len())
+    /// Whether the text fits only by running on into the site: to a closing delimiter there, or past
+    /// a line break that it escapes.
+    fn runs_on(&self, text: &str) -> bool {
+        let is_free = || self.gaps.is_free_at(&self.home, text, text.len());
+        if self.open_ended {
+            return text.ends_with(|c: char| c.is_ascii_punctuation()) && !is_free();
+        }
+        // A quote that opens as well as closes would leave the site's own quotes unbalanced.
+        let closers = inner_gaps(&self.seed).rev().take(2).map(|at| &self.seed[at..]);
+        let mut closers = closers.filter(|closer| !closer.contains(is_word) && !self.seed.starts_with(closer));
+        closers.any(|closer| self.home.after.contains(closer)) && is_free()
     }
 
     /// Whether a refused word is an exception, which the lexer can make, and not a hole in the type.
@@ -122,7 +131,7 @@ impl Lexemes<'_, '_> {
                 let inside = format!("{0}{first}{0}", self.seed);
                 self.fits(&inside) && self.is_single(&inside)
             }
-            Family::Word => !first.is_numeric(),
+            Family::Word => !first.is_ascii_digit(),
         }
     }
 
@@ -136,7 +145,7 @@ impl Lexemes<'_, '_> {
             Family::Led(_) => !is_inside_word(text, at) && self.fits(&text[..at]),
             Family::Word => !is_inside_word(text, at),
             Family::Number => {
-                !is_inside_word(text, at) || text[..at].chars().all(char::is_numeric) && !text[at..].starts_with(char::is_numeric)
+                !is_inside_word(text, at) || text[..at].ends_with(is_digit) && !text[at..].starts_with(is_digit) && !text[..at].contains(char::is_alphabetic)
             }
         };
         !inner_gaps(text).filter(may_split).any(|at| self.gaps.splits(&self.home, text, at))
@@ -146,7 +155,7 @@ impl Lexemes<'_, '_> {
 impl Texts for Lexemes<'_, '_> {
     fn accepts(&self, text: &str) -> bool {
         let may_start = !matches!(self.family, Family::Led(lead) if !text.starts_with(lead));
-        !text.is_empty() && may_start && (self.fits(text) && !self.is_closed_by_site(text) || self.is_reserved(text))
+        !text.is_empty() && may_start && (self.fits(text) && !self.runs_on(text) || self.is_reserved(text))
     }
 
     fn prefetch(&self, texts: &[String]) {
@@ -157,7 +166,10 @@ impl Texts for Lexemes<'_, '_> {
     fn admits(&self, text: &str) -> bool {
         let ends_alike = || self.gaps.is_free_at(&self.home, text, text.len()) == self.open_ended;
         // A closed lexeme that ends as the seed does is closed too, which saves asking.
-        let plainly_closed = !self.open_ended && (text.chars().all(is_word) || text.chars().next_back() == self.seed.chars().next_back());
+        let plainly_closed = !self.open_ended && match self.family {
+            Family::Led(_) => text.chars().next_back() == self.seed.chars().next_back() && !text.ends_with(is_word),
+            Family::Word | Family::Number => text.chars().all(is_word),
+        };
         self.has_family(text) && (plainly_closed || ends_alike()) && self.is_single(text)
     }
 
