@@ -144,6 +144,8 @@ impl Cutter<'_, '_> {
         let mut todo = BinaryHeap::new();
         loop {
             while let Some(piece) = self.pieces.get(rules.len()) {
+                let cost = piece.weight() + self.machine.end().0;
+                self.steps = self.steps.checked_sub(cost).ok_or(Obstacle::TooLarge)?;
                 todo.push((piece.stack.len() + piece.lookahead(), rules.len()));
                 rules.push(Rules::new());
             }
@@ -160,11 +162,9 @@ impl Cutter<'_, '_> {
         }
     }
 
-    fn admit(&mut self, piece: &Configuration) -> Result<(), Obstacle> {
+    fn admit(&self, piece: &Configuration) -> Result<(), Obstacle> {
         let rule = |frame| self.machine.rule_of(frame).to_owned();
         let height = piece.stack.len();
-        let cost = self.machine.end().0 * (1 + (height + piece.lookahead()) / 16);
-        self.steps = self.steps.checked_sub(cost + 1).ok_or(Obstacle::TooLarge)?;
         // Without recursion no part of a rule is on the stack twice.
         if height > self.machine.checked.nodes().len() + 2 {
             Err(Obstacle::OpenEnded(rule(piece.stack[height / 2])))

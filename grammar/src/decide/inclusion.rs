@@ -229,7 +229,7 @@ impl<'a> RightUnique<'a> {
 }
 
 /// Adds `more` to `set`, and says whether that changed it.
-pub(super) fn absorb(set: &mut FixedBitSet, more: &FixedBitSet) -> bool {
+fn absorb(set: &mut FixedBitSet, more: &FixedBitSet) -> bool {
     let grew = !more.is_subset(set);
     set.union_with(more);
     grew

@@ -18,6 +18,9 @@ use super::simple::Letter;
 /// The longest word that is spelt out. A shortest difference can be exponentially long.
 const MAX_WORD: u64 = 1 << 20;
 
+/// The steps that keeping a node counts for.
+const NODE_WEIGHT: usize = 2;
+
 /// What [`explore`] found.
 pub(super) struct Exploration {
     /// For each side, a shortest word that only it accepts, without the end marker.
@@ -84,8 +87,10 @@ impl<'m, 'g> Side<'m, 'g> {
     }
 
     fn number(&mut self, configuration: Configuration) -> usize {
-        self.work += 1 + (configuration.stack.len() + configuration.lookahead()) / 4;
-        self.configurations.intern(configuration)
+        let (known, weight) = (self.configurations.len(), configuration.weight());
+        let number = self.configurations.intern(configuration);
+        self.work += if number == known { weight } else { weight / 8 };
+        number
     }
 
     /// How many frames a goal leaves out.
@@ -225,7 +230,10 @@ impl Product<'_, '_> {
         let new = Node { goal, pair, length, origin, visited: false };
         let node = *self.node_numbers.entry((goal, pair)).or_insert(self.nodes.len());
         match self.nodes.get_mut(node) {
-            None => self.nodes.push(new),
+            None => {
+                self.work += NODE_WEIGHT;
+                self.nodes.push(new);
+            }
             Some(known) if length < known.length => *known = new,
             Some(_) => return,
         }

@@ -142,11 +142,6 @@ impl Spelling {
         self.names.len()
     }
 
-    /// What counts as a letter.
-    pub fn tokens(&self) -> Tokens {
-        self.tokens
-    }
-
     /// The letters of a text, or else the first piece of it that is no letter.
     pub fn word<'t>(&self, text: &'t str) -> Result<Vec<Letter>, &'t str> {
         self.tokens.split(text).map(|name| self.numbers.get(name).copied().ok_or(name)).collect()

@@ -30,6 +30,9 @@ pub fn grammar(value: &Value) -> &Value {
     value.as_str().map_or(value, |name| &CASES["grammars"][name])
 }
 
+/// A head, its letter and its body.
+type Rule = (Nonterminal, Letter, Vec<Nonterminal>);
+
 /// Numbers letters as they are met.
 #[derive(Default)]
 pub struct Alphabet(pub Vec<String>);
@@ -69,10 +72,7 @@ impl Alphabet {
         ContextFree::new(start[0], &rules.into_iter().map(production).collect::<Vec<_>>())
     }
 
-    fn rules(
-        &mut self,
-        name: &Value,
-    ) -> (Vec<Nonterminal>, Vec<(Nonterminal, Letter, Vec<Nonterminal>)>) {
+    fn rules(&mut self, name: &Value) -> (Vec<Nonterminal>, Vec<Rule>) {
         let mut numbers = HashMap::new();
         let mut number = |name| {
             let next = Nonterminal(numbers.len());

@@ -205,6 +205,16 @@ fn the_longest_match_is_part_of_the_language() {
 }
 
 #[test]
+fn the_order_of_tokens_that_tie_is_part_of_the_language() {
+    let (nested, plain) = (r#"N = nested "<" to ">" ;"#, "P = /<[a-z]*>/ ;");
+    let with = |tokens: [&str; 2]| read(&format!(r#"s = N | P "!" ; {}"#, tokens.concat()));
+    assert!(compare(&with([nested, plain]), &with([plain, nested]), &QUICK).differ);
+    let word = "P = /[a-z]+/ ;";
+    let comparison = compare(&with([nested, word]), &with([word, nested]), &QUICK);
+    assert_eq!(comparison.relation(), Some(Relation::Equal));
+}
+
+#[test]
 fn decides_beyond_simple_grammars() {
     let dangling = read(r#"s = "i" s ("e" s)?! | "x" ;"#);
     let relation = |other| compare(&dangling, &read(other), &QUICK).relation();

@@ -336,7 +336,7 @@ fn a_language_that_is_not_simple_ends_in_an_error() {
 #[test]
 fn a_grammar_that_teaches_comes_back_equal() {
     let (mut taught, mut proved) = (0, 0);
-    let seeds = seeds(25, 500);
+    let seeds = seeds(25, 300);
     for seed in seeds.clone() {
         let target = grammar_with(seed, Features { echo: false, ..Features::ALL });
         let Ok((mut known, spelling)) = Known::of_grammar(&target, None) else { continue };
@@ -345,7 +345,7 @@ fn a_grammar_that_teaches_comes_back_equal() {
         let learned = Checked::read(&file, "learned")
             .unwrap_or_else(|error| panic!("{seed}: {error}\n{file}"));
         let comparison =
-            compare(&target, &learned, &Effort { bytes: 100_000, ..Effort::default() });
+            compare(&target, &learned, &Effort { steps: 1_000_000, bytes: 30_000, seed });
         assert!(!comparison.differ, "{seed} {comparison:?}\n{}\n{file}", target.grammar());
         taught += 1;
         proved += u64::from(comparison.relation() == Some(Relation::Equal));

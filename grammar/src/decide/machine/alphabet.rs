@@ -3,7 +3,7 @@
 use regex_syntax::hir::ClassUnicode;
 
 use crate::automaton::partition;
-use crate::{Checked, TokenId};
+use crate::{Checked, Grammar, State, TokenId};
 
 /// Disjoint sets of characters that some grammars do not tell apart. The plainest comes first.
 pub(in crate::decide) fn character_classes(grammars: &[&Checked]) -> Option<Vec<ClassUnicode>> {
@@ -44,7 +44,7 @@ fn plainness(character: char) -> (u8, char) {
 pub(in crate::decide) fn common_tokens(left: &Checked, right: &Checked) -> Option<Vec<TokenId>> {
     let (ours, theirs) = (left.grammar(), right.grammar());
     let (our_lexer, their_lexer) = (left.automaton(), right.automaton());
-    let edges = |grammar: &crate::Grammar| (grammar.tight_start, grammar.tight_end);
+    let edges = |grammar: &Grammar| (grammar.tight_start, grammar.tight_end);
     if edges(ours) != edges(theirs) || ours.tokens.len() != theirs.tokens.len() {
         return None;
     }
@@ -67,22 +67,12 @@ pub(in crate::decide) fn common_tokens(left: &Checked, right: &Checked) -> Optio
         let theirs = their_lexer.rank(twins[a.0]).cmp(&their_lexer.rank(twins[b.0]));
         our_lexer.rank(a).cmp(&our_lexer.rank(b)) == theirs
     };
-    let states = (0..=u16::MAX).take(our_lexer.state_count()).map(crate::State);
-    let mut ties = states.flat_map(|state| our_lexer.accepts(state).windows(2));
-    // The automaton shows only how a delimited token opens: it may tie with any that start alike.
-    let opening = |id: TokenId| {
-        let mut class = ClassUnicode::empty();
-        our_lexer.token(id).states[0].edges.iter().for_each(|edge| class.union(&edge.0));
-        class
+    let ranked_alike = |state: State| {
+        // Past its opener, a delimited token may end wherever another that goes on there does.
+        let opened = our_lexer.opens(state);
+        let rivals = || our_lexer.reachable(state).iter().chain(opened.iter().copied());
+        our_lexer.accepts(state).windows(2).all(|tie| alike(tie[0], tie[1]))
+            && opened.iter().all(|&token| rivals().all(|rival| alike(token, rival)))
     };
-    let ids = || (0..twins.len()).map(TokenId);
-    let mut delimited = ids().filter(|id| ours.tokens[id.0].pattern.is_delimited());
-    let apart = |a, b| {
-        let mut shared = opening(a);
-        shared.intersect(&opening(b));
-        shared.ranges().is_empty()
-    };
-    let same_ranks = ties.all(|tie| alike(tie[0], tie[1]))
-        && delimited.all(|a| ids().all(|b| alike(a, b) || apart(a, b)));
-    same_ranks.then_some(twins)
+    (0..=u16::MAX).take(our_lexer.state_count()).map(State).all(ranked_alike).then_some(twins)
 }

@@ -45,6 +45,11 @@ impl Configuration {
     pub fn lookahead(&self) -> usize {
         self.control.lookahead()
     }
+
+    /// The steps that keeping it counts for, so that a budget of steps bounds memory too.
+    pub fn weight(&self) -> usize {
+        8 + (self.stack.len() + self.lookahead()) / 3
+    }
 }
 
 impl<'g> Machine<'g> {

@@ -2,7 +2,7 @@
 
 use crate::decide::Obstacle;
 use crate::decide::interner::Interner;
-use crate::{Checked, Count, NodeKind, RuleId, TokenId, TokenSet};
+use crate::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
 
 /// A grammar whose stack can pass this height is taken to nest without bound.
 const MAX_FLAT_HEIGHT: usize = 32;
@@ -64,7 +64,7 @@ impl Parser {
         let mut branches = vec![Branch::default(); checked.nodes().len()];
         for (id, node) in checked.nodes().iter().enumerate().rev() {
             let mut own = |kind, nullable| vec![item(kind, &node.first, nullable, node.rule)];
-            let branch = |id: &crate::NodeId| branches[id.0].clone();
+            let branch = |id: &NodeId| branches[id.0].clone();
             let items = match &node.kind {
                 _ if node.nullable && node.first.is_empty() => Vec::new(),
                 NodeKind::Token(token) => own(Kind::Token(*token), false),

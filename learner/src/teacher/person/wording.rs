@@ -11,10 +11,9 @@ Type :undo to take back the last answer, :stop to go on another time, :help for 
 
 pub const HELP: &str = "\
 Type an answer as it is, or as a JSON string such as \"a \\n\" if it has spaces or line breaks.
-A part is a stretch of a valid text that stands alone: how it is written has no bearing on what may
-come after it, and its end shows by itself. In `(1+2)`, `1+2)` is a part if `)` is all that shows
-where a sum ends. A question with ___ shows the start of a text and the shortest way to write all
-that comes after the part. Say no if not every text with that start has a part that ends there.";
+The gap in \"start\" ___ \"end\" is a part if every valid text with that start goes on with a piece and
+then a rest, where the piece shows by itself where it ends, any piece goes with any rest, and the
+end is a shortest rest. In prefix arithmetic \"+\" ___ \"1\" is one: an expression, and then another.";
 
 pub fn question(question: &Question, tokens: Tokens) -> String {
     let letters = match tokens {
