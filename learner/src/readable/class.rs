@@ -124,7 +124,10 @@ pub fn bracketed(class: &ClassUnicode) -> String {
     let negated = [ranges(&rest), with_names(&rest)].map(|inside| format!("[^{inside}]"));
     let everything = is_empty(&rest).then(|| r"[\s\S]".to_owned());
     let others = bare.into_iter().chain(everything).chain([format!("[{named}]")]).chain(negated);
-    let mut shorter: Vec<String> = others.filter(|text| text.len() < plain.len()).collect();
+    // A class that reaches the last character is thought of by what it lacks.
+    let longest = if contains(class, char::MAX) { usize::MAX } else { plain.len() };
+    let others = others.filter(|text| text.len() < longest && !text.contains(r"\u{10FFFF}"));
+    let mut shorter: Vec<String> = others.collect();
     shorter.sort_by_key(String::len);
     // Negation has odd corners around the surrogates, so the parser has the last word.
     let same =

@@ -22,6 +22,7 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
     rules.inline(|body, uses| needless(body, uses) || body.weight() <= 3 && uses < 20);
     rules.rewrite(|term| close_constructs(term, vocabulary));
     rules.rewrite(nest_loops);
+    rules.rewrite(|term| separate_lines(term, vocabulary));
     recurse_on_prefixes(rules, vocabulary);
     turn_tail_lists(rules);
     for _ in 0..2 {
@@ -183,6 +184,36 @@ fn nest_loops(term: Term) -> Term {
             let suffixes = Term::choice(suffixes, Factoring::Gentle).repeated(Count::Any);
             let again = Term::sequence([Term::choice(again, Factoring::Gentle), suffixes.clone()]);
             list.extend([suffixes, again.repeated(Count::Any)]);
+        } else {
+            list.push(part);
+        }
+    }
+    Term::sequence(list)
+}
+
+/// `x (("," | NEWLINE) x)*` is a list of lines: `x ("," x)* (NEWLINE x ("," x)*)*`.
+fn separate_lines(term: Term, vocabulary: &Vocabulary) -> Term {
+    let Term::Sequence(parts) = term else { return term };
+    let mut list: Vec<Term> = Vec::new();
+    for part in parts {
+        if let Term::Repeat(body, Count::Any) = &part
+            && let [Term::Choice(separators), item @ ..] = body.parts()
+            && !item.is_empty()
+            && list.ends_with(item)
+            && item.iter().map(Term::size).sum::<usize>() <= LARGEST_ITEM
+            && let (ends, others) = separators
+                .iter()
+                .cloned()
+                .partition::<Vec<_>, _>(|it| vocabulary.mark(it) == Some("\n"))
+            && !ends.is_empty()
+            && !others.is_empty()
+        {
+            let more = |separators, rest: &[Term]| {
+                Term::sequence([&[Term::any_of(separators)], item, rest].concat())
+                    .repeated(Count::Any)
+            };
+            let rest_of_line = more(others, &[]);
+            list.extend([rest_of_line.clone(), more(ends, &[rest_of_line])]);
         } else {
             list.push(part);
         }

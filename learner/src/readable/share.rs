@@ -176,7 +176,11 @@ fn most_repeated(
             _ => {}
         }
     }
-    let runs = runs.into_iter().filter(|&(run, count)| count > 1 && is_whole(run, vocabulary));
+    // A run that ends with a mark like `=` or `</` is cut off from what the mark announces.
+    let announces =
+        |it: &Term| vocabulary.mark(it).is_some_and(|it| it.ends_with(['=', '/', ',', ':', '<']));
+    let ends_well = |run: &[Term]| is_whole(run, vocabulary) && !run.last().is_some_and(announces);
+    let runs = runs.into_iter().filter(|&(run, count)| count > 1 && ends_well(run));
     let mut found: Vec<(Term, usize)> =
         runs.map(|(it, n)| (Term::sequence(it.to_vec()), n)).collect();
 

@@ -72,7 +72,8 @@ impl Look {
             && [6, 12].contains(&count(&all, |c| c.is_ascii_hexdigit() && !c.is_ascii_digit()))
             && letters(&all) <= 14;
 
-        let (class, quality) = if count(&all, |c| !c.is_whitespace()) == 0 || trivia && !wordy(&all)
+        let (class, quality) = if count(&all, |c| !c.is_whitespace() && !c.is_control()) == 0
+            || trivia && !wordy(&all)
         {
             (
                 if has(' ') || !(has('\n') || has('\r')) { Class::Space } else { Class::Newline },
@@ -214,6 +215,9 @@ impl Vocabulary {
 
     /// The text of a mark. Any line end counts as one.
     pub fn mark(&self, term: &Term) -> Option<&str> {
+        if let Term::Choice(list) = term {
+            return list.iter().all(|it| self.mark(it) == Some("\n")).then_some("\n");
+        }
         match self.look(term)? {
             Look::Mark(text) => Some(text),
             Look::Class(Class::Newline, _) => Some("\n"),

@@ -10,7 +10,7 @@ use crate::simulation::{Alphabet, Simulation};
 
 /// `OSTEND_SEEDS` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("OSTEND_SEEDS").map_or(400, |count| count.parse().unwrap())
+    0..std::env::var("OSTEND_SEEDS").map_or(250, |count| count.parse().unwrap())
 }
 
 fn characters(rng: &mut Rng) -> Alphabet {

@@ -142,6 +142,19 @@ fn characters_fold_into_fields() {
 }
 
 #[test]
+fn line_ends_bind_more_loosely_than_other_separators() {
+    let field = r#"([^",\n][^,\n]*|"[^"]*")"#;
+    let lines = folded(&format!(r"{field}([,\n]{field})*"));
+    assert_eq!(lines[..2], [r#"rows = row ("\n" row)*"#, r#"row = field ("," field)*"#]);
+}
+
+#[test]
+fn required_spaces_belong_to_the_operators_between_them() {
+    let lines = folded("if (yes|no)( & (yes|no))* then stop");
+    assert!(lines[0].contains(r#"(" & " "#) && lines[0].contains(r#" " then " "#), "{lines:#?}");
+}
+
+#[test]
 fn a_comment_a_key_and_a_value_are_one_token_each() {
     let lines = folded(r"((#[^\n]*|\[[a-z]+\]|[a-z]+=[^\n]*)?\n)+");
     for wanted in [r"COMMENT = /#[^\n]*/", r#"assignment = NAME "=" TEXT?"#] {

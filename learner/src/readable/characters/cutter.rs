@@ -3,12 +3,17 @@
 //! It goes by looks: words, numbers, quoted text, runs of marks, white space. Whatever it decides,
 //! the language stays the same, for the caller checks the outcome.
 
+use std::collections::BTreeSet;
+
 use ostend_grammar::TokenId;
 
 use super::survey::{Edge, JOINERS, Sort, Survey};
 use crate::network::StateId;
 use crate::readable::class;
 use crate::readable::pool::START;
+
+/// The most characters in a word that takes in the spaces on both its sides.
+const LONGEST_INFIX: usize = 12;
 
 /// How much a word takes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +30,10 @@ pub enum Grain {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mode {
     Start,
-    /// A space or mark that belongs to whatever comes next.
+    /// A mark that belongs to whatever comes next.
     Lead,
+    /// An operator or keyword between two spaces, which are part of it.
+    Infix,
     Keyword,
     Name,
     Number,
@@ -41,7 +48,6 @@ pub enum Mode {
     Closed(TokenId),
     Blanks,
     CarriageReturn,
-    Bracket,
     Done,
 }
 
@@ -62,11 +68,12 @@ impl Cutter<'_> {
             _ if namelike && self.grain == Grain::Letters => Mode::Done,
             _ if wordy && namelike => Mode::Name,
             _ if wordy => Mode::Keyword,
-            _ if self.leads(from, edge) => Mode::Lead,
-            Sort::Blank => Mode::Blanks,
+            _ if self.opens_infix(from, edge) => Mode::Infix,
+            _ if self.leads(edge) => Mode::Lead,
+            _ if survey.is_spacing(from, edge) => Mode::Blanks,
             Sort::LineEnd if survey.is_among(symbol, "\r") => Mode::CarriageReturn,
-            Sort::LineEnd => Mode::Done,
-            Sort::Bracket => Mode::Bracket,
+            Sort::LineEnd | Sort::Bracket => Mode::Done,
+
             _ if self.is_sign(from, edge) => Mode::Number,
             _ if self.is_sigil(edge) || self.opens_comment(edge) => Mode::Name,
             _ => Mode::Marks,
@@ -79,6 +86,7 @@ impl Cutter<'_> {
         let (sort, wordy) = (survey.sort(symbol), survey.is_wordy(from, symbol));
         let forced = survey.reads_only(from, |it| it == symbol);
         let padding = forced && survey.is_among(symbol, " ") && !survey.reads(target, Sort::Blank);
+        let operator = || survey.reads(target, Sort::Mark) && self.opens_infix(from, edge);
         Some(match mode {
             _ if sort == Sort::Whole => return None,
             Mode::Lead => Some(self.first(from, edge)).filter(|&it| it != Mode::Lead)?,
@@ -89,7 +97,9 @@ impl Cutter<'_> {
             {
                 Mode::Quoted(quote)
             }
-            Mode::Keyword | Mode::Marks | Mode::Bracket if padding => Mode::Done,
+            Mode::Infix if sort == Sort::Blank => Mode::Done,
+            Mode::Infix => mode,
+            Mode::Keyword | Mode::Marks if padding && !operator() => Mode::Done,
             Mode::Keyword if wordy && survey.is_namelike(from) => Mode::Name,
             Mode::Keyword if wordy && (survey.is_hex(from) || self.spells_on(from, edge)) => mode,
             Mode::Name if wordy || self.joins_names(from, edge) => mode,
@@ -99,36 +109,50 @@ impl Cutter<'_> {
             Mode::Joint if sort == Sort::Mark && survey.reads_only(from, |_| true) => Mode::Joint,
             Mode::Joint if survey.is_among(symbol, ".-+") => Mode::Joint,
             Mode::Marks if self.extends_marks(from, edge, forced) => mode,
-            Mode::Blanks if sort == Sort::Blank && !wordy => mode,
+            Mode::Blanks if !wordy && survey.is_spacing(from, edge) => mode,
             Mode::CarriageReturn if survey.is_among(symbol, "\n") => Mode::Done,
             _ => return None,
         })
     }
 
-    /// Whether a required space, or a mark after a word, is followed by one of a few fixed texts.
-    fn leads(&self, from: StateId, edge: Edge) -> bool {
-        let (survey, Edge { symbol, target }) = (self.survey, edge);
-        let spelled =
-            |it: TokenId| ![Sort::Blank, Sort::Bracket, Sort::Whole].contains(&survey.sort(it));
-        if survey.is_namelike(target)
-            || survey.is_hex(target)
-            || !survey.reads_only(target, spelled)
+    /// Whether a required space is followed by one of a few fixed texts and then another space.
+    fn opens_infix(&self, from: StateId, Edge { symbol, target }: Edge) -> bool {
+        let survey = self.survey;
+        let elsewhere = |it: Edge| survey.has(from, it) || survey.has(START, it);
+        if !survey.is_among(symbol, " ")
+            || survey.reads(target, Sort::Blank)
+            || survey.edges(target).any(elsewhere)
         {
-            false
-        } else if survey.is_among(symbol, " ") {
-            !survey.reads(target, Sort::Digit)
-                && !survey.edges(target).any(|it| survey.has(from, it))
-        } else {
-            let infix = survey.is_among(symbol, JOINERS) && survey.after_word.contains(&edge);
-            infix && survey.reads(target, Sort::Letter)
+            return false;
         }
+        let spelled =
+            |it: TokenId| [Sort::Letter, Sort::Mark].contains(&survey.sort(it)) || it == symbol;
+        let mut reached = BTreeSet::from([target]);
+        for _ in 0..LONGEST_INFIX {
+            if !reached.iter().all(|&id| !survey.is_namelike(id) && survey.reads_only(id, spelled))
+            {
+                return false;
+            }
+            let edges = reached.into_iter().flat_map(|id| survey.edges(id));
+            reached = edges.filter(|it| it.symbol != symbol).map(|it| it.target).collect();
+        }
+        reached.is_empty()
+    }
+
+    /// Whether a mark after a word is followed by one of a few keywords.
+    fn leads(&self, edge: Edge) -> bool {
+        let (survey, Edge { symbol, target }) = (self.survey, edge);
+        let spelled = |it| [Sort::Letter, Sort::Digit, Sort::Mark].contains(&survey.sort(it));
+        let few = !survey.is_namelike(target) && !survey.is_hex(target);
+        let infix = survey.is_among(symbol, JOINERS) && survey.after_word.contains(&edge);
+        infix && few && survey.reads(target, Sort::Letter) && survey.reads_only(target, spelled)
     }
 
     /// Whether a mark is the sign of a number that could do without it.
     fn is_sign(&self, from: StateId, Edge { symbol, target }: Edge) -> bool {
         let survey = self.survey;
         let numeric = |it: TokenId| survey.sort(it) == Sort::Digit || survey.is_among(it, ".");
-        let optional = survey.edges(target).all(|it| survey.has(from, it));
+        let optional = survey.edges(target).any(|it| survey.has(from, it));
         survey.is_among(symbol, "+-")
             && from != target
             && optional
@@ -217,10 +241,12 @@ impl Cutter<'_> {
                     .edges(target)
                     .any(|it| survey.sort(it.symbol) > Sort::Digit && survey.has(from, it));
             let point = survey.is_among(symbol, ".") && self.is_joiner(from, edge);
-            (point
-                && (digits || optional || survey.pool[target].accepting)
-                && survey.rejoins(from, target))
-            .then_some(Mode::Number)
+            // A fraction that has to come here may be optional after other digits.
+            let forced = survey.reads_only(from, |it| it == symbol);
+            let mut sources =
+                survey.pool.ids().filter(|&id| id == from || forced && survey.has(id, edge));
+            let fraction = point && (digits || optional || survey.pool[target].accepting);
+            (fraction && sources.any(|id| survey.rejoins(id, target))).then_some(Mode::Number)
         }
     }
 

@@ -37,7 +37,7 @@ impl Sort {
             _ if class::count(class, |c| c.is_alphabetic() || c == '_') > 0 => Self::Letter,
             Some(c) if c.is_numeric() => Self::Digit,
             Some('\n' | '\r') => Self::LineEnd,
-            Some(c) if c.is_whitespace() => Self::Blank,
+            Some(c) if c.is_whitespace() || c.is_control() => Self::Blank,
             Some(c) if OPENERS.contains(c) || CLOSERS.contains(c) => Self::Bracket,
             Some(_) => Self::Mark,
         }
@@ -176,6 +176,13 @@ impl<'p> Survey<'p> {
     /// Whether a state reads a symbol as part of a word.
     pub fn is_wordy(&self, id: StateId, symbol: TokenId) -> bool {
         self.words[id.0].symbols.contains(symbol)
+    }
+
+    /// Whether an edge reads a blank, or a line end that is just like one.
+    pub fn is_spacing(&self, id: StateId, edge: Edge) -> bool {
+        let blank = |it: Edge| it.target == edge.target && self.sort(it.symbol) == Sort::Blank;
+        let sort = self.sort(edge.symbol);
+        sort == Sort::Blank || sort == Sort::LineEnd && self.edges(id).any(blank)
     }
 
     pub fn is_namelike(&self, id: StateId) -> bool {

@@ -154,6 +154,8 @@ impl<'a> Tokenizer<'a> {
             (Mode::Quoted(_), _) => Family::Quoted,
             (Mode::Number, _) => Family::Number,
             (Mode::Name | Mode::Keyword | Mode::Lead | Mode::Compound, _) => Family::Word,
+            (Mode::Done, Sort::Letter | Sort::Digit) => Family::Word,
+            (Mode::Blanks, _) => Family::Other(Sort::Blank),
             (_, sort) => Family::Other(sort),
         };
         (family, mode)

@@ -9,6 +9,8 @@ use crate::readable::vocabulary::{Class, Look, Vocabulary, mark_name};
 
 /// A kind depends on those of a rule's parts and of its user, so all are judged this many times.
 const PASSES: usize = 5;
+/// Only so many rules are looked at to tell one kind from another.
+const MOST_COMPARED: usize = 200;
 /// The kind of a rule of which nothing is known.
 const UNKNOWN: &str = "part";
 
@@ -45,6 +47,8 @@ pub struct Kinds<'a> {
     vocabulary: &'a Vocabulary,
     /// For each rule, the first one before it that uses it.
     users: Vec<Option<RuleId>>,
+    /// Whether a rule is used more than once.
+    shared: Vec<bool>,
     recursive: Vec<bool>,
     kinds: Vec<String>,
 }
@@ -54,9 +58,11 @@ impl<'a> Kinds<'a> {
         let graph = rules.graph();
         let first_user =
             |(id, users): (usize, Vec<usize>)| users.into_iter().find(|&it| it < id).map(RuleId);
-        let users = graph::reversed(&graph).into_iter().enumerate().map(first_user).collect();
+        let users = graph::reversed(&graph);
+        let shared = users.iter().map(|users| users.len() > 1).collect();
+        let users = users.into_iter().enumerate().map(first_user).collect();
         let (recursive, kinds) = (graph::on_cycle(&graph), vec![UNKNOWN.to_owned(); graph.len()]);
-        let mut this = Self { rules, tokens, vocabulary, users, recursive, kinds };
+        let mut this = Self { rules, tokens, vocabulary, users, shared, recursive, kinds };
         for _ in 0..PASSES {
             for index in (0..graph.len()).rev().chain(0..graph.len()) {
                 this.kinds[index] = this.judge(RuleId(index));
@@ -70,13 +76,14 @@ impl<'a> Kinds<'a> {
         self.kinds[rule.0].clone()
     }
 
-    pub fn user(&self, rule: RuleId) -> Option<RuleId> {
+    fn user(&self, rule: RuleId) -> Option<RuleId> {
         self.users[rule.0]
     }
 
-    /// The keyword that a rule starts with.
+    /// The keyword that starts the one rule which uses this one.
     pub fn stem(&self, rule: RuleId) -> Option<&str> {
-        let first = self.rules.bodies[rule.0].parts().iter().find(|it| !it.is_nullable());
+        let user = self.user(rule).filter(|_| !self.shared[rule.0])?;
+        let first = self.rules.bodies[user.0].parts().iter().find(|it| !it.is_nullable());
         self.vocabulary.keyword(first?).filter(|word| word.is_ascii())
     }
 
@@ -123,8 +130,10 @@ impl<'a> Kinds<'a> {
         }
     }
 
-    fn is_mark(&self, term: &Term, marks: &str) -> bool {
-        self.vocabulary.mark(term).is_some_and(|mark| marks.split(' ').any(|it| it == mark))
+    fn is_mark(&self, term: &'a Term, marks: &str) -> bool {
+        self.vocabulary
+            .mark(self.resolved(term))
+            .is_some_and(|mark| marks.split(' ').any(|it| it == mark))
     }
 
     fn list(&self, parts: &[&'a Term]) -> Option<List<'a>> {
@@ -200,7 +209,7 @@ impl<'a> Kinds<'a> {
             };
             let lead =
                 self.parts(body).first().and_then(|it| self.vocabulary.mark(it)?.chars().next());
-            let stem = self.user(rule).and_then(|user| self.stem(user));
+            let stem = self.stem(rule);
             stem.or(lead.and_then(mark_name)).map_or(noun.into(), |word| format!("{word}_{noun}"))
         })
     }
@@ -262,12 +271,14 @@ impl<'a> Kinds<'a> {
         };
         let commands = count(&is_command);
         let kind = match within {
+            _ if keywords == list.len() && keywords > 4 => "keyword",
             _ if keywords == list.len() => {
                 return format!(
                     "{}_keyword",
                     vocabulary.keyword(self.resolved(&list[0])).unwrap_or("")
                 );
             }
+            _ if list.iter().all(|it| self.is_mark(it, "\n")) => "newline",
             _ if marks > 0 && marks + keywords == list.len() => "operator",
             _ if classed(Class::Name) > 0 && classed(Class::Name) + keywords == list.len() => {
                 "name"
@@ -278,12 +289,25 @@ impl<'a> Kinds<'a> {
                 "suffix"
             }
             "operand" => "primary",
-            _ if commands > 0 && (scalars == 0 || commands * 2 > list.len()) => "stmt",
+            _ if commands > 0 && (scalars == 0 || commands * 2 > list.len()) => {
+                self.statement(rule, within)
+            }
             _ if scalars > 0 => "value",
             _ if self.recursive[rule.0] => "term",
             _ => "item",
         };
         kind.into()
+    }
+
+    /// What to call a choice of statements, of which a grammar may have several.
+    fn statement(&self, rule: RuleId, within: &str) -> &'static str {
+        let nests = |index: usize| self.recursive[index] && self.kinds[index] == "stmt";
+        match within {
+            _ if self.recursive[rule.0] => "stmt",
+            _ if (0..self.kinds.len()).take(MOST_COMPARED).any(nests) => "definition",
+            "stmt" => "declaration",
+            _ => "stmt",
+        }
     }
 
     /// Whether a rule stands last in its user, after something that is no mark.
@@ -295,7 +319,7 @@ impl<'a> Kinds<'a> {
         })
     }
 
-    fn is_assignment(&self, parts: &[&Term]) -> bool {
+    fn is_assignment(&self, parts: &[&'a Term]) -> bool {
         parts.len() > 2 && parts.iter().skip(1).take(2).any(|it| self.is_mark(it, "= := <-"))
     }
 
@@ -310,13 +334,15 @@ impl<'a> Kinds<'a> {
             return Some(match noun(&item) {
                 _ if all("\n") => plural(&item),
                 "field" | "text" => "row".into(),
-                "name" if all(". :: /") => "path".into(),
+                "name" | "literal" if all(". :: /") => "path".into(),
                 noun => format!("{noun}_list"),
             });
         }
         if is_loop(first) && parts[1..].iter().all(|it| it.is_nullable()) {
-            let item =
-                self.parts(bare(first)).into_iter().find(|it| vocabulary.mark(it).is_none())?;
+            let item = self
+                .parts(bare(first))
+                .into_iter()
+                .find(|it| vocabulary.mark(self.resolved(it)).is_none())?;
             let letters = vocabulary.class(item) == Some(Class::Letter);
             return Some(match plural(&self.word(item)) {
                 _ if letters => "name".into(),
@@ -359,7 +385,10 @@ impl<'a> Kinds<'a> {
             _ if matches!(parts, [_, body, _] if vocabulary.keyword(first).and(vocabulary.keyword(last)).is_some() && body.rules().any(|it| self.of(it).starts_with("stmt"))) => {
                 "block"
             }
-            _ if self.is_mark(last, ";") && family.is_none() => "stmt",
+            _ if self.is_mark(last, ";") && family.is_none() && required + 1 < parts.len() => {
+                "stmt"
+            }
+            _ if self.word(first) == "keyword" && next.is_some_and(opens) => "call",
             _ if named && parts.len() == 2 && next.is_some_and(opens) => "call",
             _ if opens(first)
                 && parts[1..]

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ostend_grammar::{Pattern, Role, RuleId, Token};
 
 use self::kinds::{Kinds, noun};
-use super::graph;
+
 use super::rules::Rules;
 use super::term::Term;
 use super::vocabulary::{Class, Look, Vocabulary, mark_name};
@@ -87,12 +87,11 @@ pub fn name_rules(rules: &Rules, tokens: &[Token], vocabulary: &Vocabulary) -> V
     let kinds = Kinds::new(rules, tokens, vocabulary);
     let mut register = Register::default();
     register.taken.insert("skip".to_owned());
-    let uses = graph::reversed(&rules.graph());
+
     let mut names: Vec<String> = Vec::new();
     for rule in (0..rules.bodies.len()).map(RuleId) {
         let kind = kinds.of(rule);
-        let users = kinds.user(rule).into_iter().filter(|_| uses[rule.0].len() == 1);
-        let stems = users.filter_map(|user| kinds.stem(user).map(str::to_owned));
+        let stems = kinds.stem(rule).map(str::to_owned);
         let (words, marks) = kinds.features(rule);
         let marks = marks.into_iter().filter(|_| !kind.contains('_'));
         let qualities = words.into_iter().chain(stems).chain(marks);
