@@ -27,7 +27,12 @@ impl<'a> Asker<'a> {
             oracle: RefCell::new(oracle),
             on_progress: RefCell::new(on_progress),
             answers: RefCell::default(),
-            progress: Cell::new(Progress { stage: Stage::Tokens, queries: 0, symbols: 0, states: 0 }),
+            progress: Cell::new(Progress {
+                stage: Stage::Tokens,
+                queries: 0,
+                symbols: 0,
+                states: 0,
+            }),
             allowance: Cell::new(usize::MAX),
             stop: RefCell::new(None),
         }
@@ -57,7 +62,8 @@ impl<'a> Asker<'a> {
         match self.oracle.borrow_mut().ask(&new) {
             Ok(verdicts) => {
                 let answers = new.iter().zip(verdicts);
-                let answers = answers.map(|(&text, verdict)| (text.into(), verdict == Verdict::Accept));
+                let answers =
+                    answers.map(|(&text, verdict)| (text.into(), verdict == Verdict::Accept));
                 self.answers.borrow_mut().extend(answers);
             }
             Err(stop) => *self.stop.borrow_mut() = Some(stop),
@@ -77,7 +83,13 @@ impl<'a> Asker<'a> {
 
     /// The length in bytes of the longest text that was accepted.
     pub fn longest_accepted(&self) -> usize {
-        self.answers.borrow().iter().filter(|(_, accepted)| **accepted).map(|(text, _)| text.len()).max().unwrap_or(0)
+        self.answers
+            .borrow()
+            .iter()
+            .filter(|(_, accepted)| **accepted)
+            .map(|(text, _)| text.len())
+            .max()
+            .unwrap_or(0)
     }
 
     /// Halts once there have been this many queries in all.

@@ -6,7 +6,9 @@
 use std::collections::BTreeSet;
 
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule, RuleId, Sampler, Token, TokenId};
+use ostend_grammar::{
+    Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule, RuleId, Sampler, Token, TokenId,
+};
 
 use crate::asker::Asker;
 use crate::network::{Network, Terminals};
@@ -31,7 +33,13 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     /// Makes a readable grammar of a network, and spells out in it the examples that it rejects.
-    pub fn new(route: &dyn Route, network: &Network, terminals: &Terminals, examples: &[&str], forced: usize) -> Result<Candidate, LearnError> {
+    pub fn new(
+        route: &dyn Route,
+        network: &Network,
+        terminals: &Terminals,
+        examples: &[&str],
+        forced: usize,
+    ) -> Result<Candidate, LearnError> {
         let invalid = |error: &dyn std::fmt::Display| LearnError::Invalid(error.to_string());
         let learned = match readable::grammar(network, terminals) {
             Ok(mut grammar) => {
@@ -43,10 +51,14 @@ impl Candidate {
         };
         let mut memorised = Vec::new();
         loop {
-            let grammar = Checked::new(with_literals(learned.clone(), &memorised)).map_err(|error| invalid(&error));
+            let grammar = Checked::new(with_literals(learned.clone(), &memorised))
+                .map_err(|error| invalid(&error));
             let parser = grammar.as_ref().ok().map(Interpreter::new);
-            let missing = examples.iter().filter(|text| !parser.as_ref().is_some_and(|parser| parser.accepts(text)));
-            let missing: Vec<&str> = missing.copied().filter(|text| !memorised.contains(text)).collect();
+            let missing = examples
+                .iter()
+                .filter(|text| !parser.as_ref().is_some_and(|parser| parser.accepts(text)));
+            let missing: Vec<&str> =
+                missing.copied().filter(|text| !memorised.contains(text)).collect();
             if missing.is_empty() || learned.is_some() && parser.is_none() {
                 return Ok(Candidate { grammar: grammar?, forced: forced.max(memorised.len()) });
             }
@@ -71,12 +83,19 @@ fn with_literals(grammar: Option<Grammar>, texts: &[&str]) -> Grammar {
     }
     for &text in texts.iter().filter(|text| !text.is_empty()) {
         choices.push(Expr::Token(TokenId(grammar.tokens.len())));
-        grammar.tokens.push(Token::new(Pattern::Literal { text: text.to_owned(), any_case: false }, Role::Contextual));
+        grammar.tokens.push(Token::new(
+            Pattern::Literal { text: text.to_owned(), any_case: false },
+            Role::Contextual,
+        ));
     }
     let body = match (choices.is_empty(), texts.contains(&"")) {
         (true, _) => Expr::Sequence(Vec::new()),
         (false, false) => Expr::Choice(choices),
-        (false, true) => Expr::Repeat { body: Box::new(Expr::Choice(choices)), count: Count::Optional, greedy: false },
+        (false, true) => Expr::Repeat {
+            body: Box::new(Expr::Choice(choices)),
+            count: Count::Optional,
+            greedy: false,
+        },
     };
     let comments = vec!["These examples could not be learned, and are only remembered.".to_owned()];
     grammar.rules.insert(0, Rule { name: "remembered_or_learned".to_owned(), comments, body });
@@ -95,13 +114,14 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    /// Tries samples of the grammar and near misses of them.
-    pub fn run(asker: &Asker, grammar: &Checked, seed: u64) -> Trial {
+    /// Tries samples of the grammar and near misses of them; three times as many if `is_wary`.
+    pub fn run(asker: &Asker, grammar: &Checked, seed: u64, is_wary: bool) -> Trial {
         let _p = crate::dbg::phase("trial");
         let (parser, mut sampler) = (Interpreter::new(grammar), Sampler::new(grammar, seed));
         let mut trial = Trial::default();
         let mut batch = Vec::new();
-        for _ in 0..BATCHES {
+        let scale = if is_wary { 3 } else { 1 };
+        for _ in 0..scale * BATCHES {
             for _ in 0..SAMPLES_PER_BATCH {
                 let Some(sample) = sampler.sample_lexemes() else { break };
                 batch.extend((0..NEAR_MISSES_PER_SAMPLE).map(|_| sampler.mutate(&sample)));
@@ -114,7 +134,7 @@ impl Trial {
                     trial.differences.push(text);
                 }
             }
-            if trial.differences.len() >= REPORTED {
+            if trial.differences.len() >= scale * REPORTED {
                 break;
             }
         }
@@ -141,10 +161,17 @@ pub(crate) fn shrink(asker: &Asker, grammar: &Checked, text: &str) -> String {
 }
 
 /// The first few differences, shrunk, without repeats.
-pub(crate) fn disagreements(asker: &Asker, grammar: &Checked, differences: &[String]) -> Vec<Disagreement> {
+pub(crate) fn disagreements(
+    asker: &Asker,
+    grammar: &Checked,
+    differences: &[String],
+) -> Vec<Disagreement> {
     let shrunk = differences.iter().take(REPORTED).map(|text| shrink(asker, grammar, text));
     let distinct: BTreeSet<(usize, String)> = shrunk.map(|text| (text.len(), text)).collect();
-    distinct.into_iter().map(|(_, text)| Disagreement { oracle_accepts: asker.accepts(&text), text }).collect()
+    distinct
+        .into_iter()
+        .map(|(_, text)| Disagreement { oracle_accepts: asker.accepts(&text), text })
+        .collect()
 }
 
 /// The line in the grammar file for a difference.

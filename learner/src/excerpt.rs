@@ -24,10 +24,14 @@ pub(crate) fn excerpt(asker: &Asker, text: &str, is_new: impl Fn(&str) -> bool) 
     while text.len() > SHORT && failures < 20 * PATIENCE && !asker.is_halted() {
         // Large spans come first, and smaller ones as those fail.
         let scale = rng.u32(1..=1 + (failures / PATIENCE).min(5) as u32);
-        let start = text.floor_char_boundary(rng.usize(..text.len()).saturating_sub(text.len() / 16));
-        let start = text[start..].find(|c: char| !c.is_alphanumeric()).map_or(start, |offset| start + offset);
+        let start =
+            text.floor_char_boundary(rng.usize(..text.len()).saturating_sub(text.len() / 16));
+        let start = text[start..]
+            .find(|c: char| !c.is_alphanumeric())
+            .map_or(start, |offset| start + offset);
         let length = (text.len() - start).min(text.len() >> (scale - 1));
-        let shorter = [&text[..start], &text[likest(&text, start, length / 2..length + 1)..]].concat();
+        let shorter =
+            [&text[..start], &text[likest(&text, start, length / 2..length + 1)..]].concat();
         if shorter.len() == text.len() || !is_new(&shorter) {
             failures += 5;
         } else if asker.accepts(&shorter) {
@@ -42,10 +46,18 @@ pub(crate) fn excerpt(asker: &Asker, text: &str, is_new: impl Fn(&str) -> bool) 
 /// The offset at one of these distances from `start` where the text goes on most as it does there.
 fn likest(text: &str, start: usize, distances: std::ops::Range<usize>) -> usize {
     let bytes = text.as_bytes();
-    let alike = |(a, b): &(&u8, &u8)| a == b || a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric();
+    let alike =
+        |(a, b): &(&u8, &u8)| a == b || a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric();
     let likeness = |&end: &usize| {
-        let after = bytes[start..].iter().zip(&bytes[end..]).take(LIKENESS).take_while(alike).count();
-        let before = bytes[..start].iter().rev().zip(bytes[..end].iter().rev()).take(2).take_while(alike).count();
+        let after =
+            bytes[start..].iter().zip(&bytes[end..]).take(LIKENESS).take_while(alike).count();
+        let before = bytes[..start]
+            .iter()
+            .rev()
+            .zip(bytes[..end].iter().rev())
+            .take(2)
+            .take_while(alike)
+            .count();
         after + before
     };
     let ends = distances.map(|distance| start + distance).filter(|&end| text.is_char_boundary(end));

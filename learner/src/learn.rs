@@ -11,9 +11,11 @@ use crate::oracle::{Oracle, Stop};
 use crate::route::Route;
 use crate::{Example, LearnError, Learned, Options, Progress, Stage, quirks, tokens, words};
 
-/// The number of queries at which the first look at the tokens, and then each route, ends.
+/// The number of queries at which the first look at the tokens ends.
 const PREVIEW_QUERIES: usize = 90_000;
-const ROUTE_QUERIES: [usize; 2] = [225_000, 240_000];
+
+/// The number of queries at which learning ends with what it has.
+const MAX_QUERIES: usize = 240_000;
 
 /// A route that errs on more than this share of the tests or examples is compared with the other one.
 const TOLERABLE_ERROR: f64 = 0.12;
@@ -56,7 +58,9 @@ pub fn learn(
     options: &Options,
     on_progress: &mut dyn FnMut(&Progress),
 ) -> Result<Learned, LearnError> {
-    quirks::learn(examples, oracle, options, |oracle, options| follow_oracle(examples, oracle, options, on_progress))
+    quirks::learn(examples, oracle, options, |oracle, options| {
+        follow_oracle(examples, oracle, options, on_progress)
+    })
 }
 
 /// Learns the oracle's language, less the very inputs that the user rejects.
@@ -69,7 +73,12 @@ fn follow_oracle(
     let asker = Asker::new(oracle, on_progress);
     let texts = accepted_texts(&asker, examples)?;
     options.rejects.iter().for_each(|text| asker.overrule(text, false));
-    let job = Job { asker: &asker, preview: preview(&asker, &texts), examples: texts, seed: options.seed };
+    let job = Job {
+        asker: &asker,
+        preview: preview(&asker, &texts),
+        examples: texts,
+        seed: options.seed,
+    };
     let preview: Vec<&str> = job.preview.iter().map(String::as_str).collect();
 
     let (mut by_tokens, spacing) = tokens::route(&asker, &preview, options);
@@ -82,12 +91,15 @@ fn follow_oracle(
         _ => vec![&mut by_characters],
     };
     let mut attempt = Err(LearnError::NoExamples);
-    for (route, limit) in routes.into_iter().zip(ROUTE_QUERIES) {
-        attempt = match (attempt, job.follow(route, limit)) {
+    for route in routes {
+        attempt = match (attempt, job.follow(route)) {
             (Ok(first), Ok(second)) => Ok(job.better(first, second)),
             (first, second) => first.or(second),
         };
-        if std::env::var("ONE").is_ok() || asker.stop().is_some() || attempt.as_ref().is_ok_and(|attempt| job.is_good(attempt)) {
+        if std::env::var("ONE").is_ok()
+            || asker.stop().is_some()
+            || attempt.as_ref().is_ok_and(|attempt| job.is_final(attempt))
+        {
             break;
         }
     }
@@ -114,11 +126,15 @@ fn accepted_texts<'e>(asker: &Asker, examples: &'e [Example]) -> Result<Vec<&'e 
 fn preview(asker: &Asker, examples: &[&str]) -> Vec<String> {
     const MAX_TEXTS: usize = 40;
     const ENOUGH_BYTES: usize = 600;
-    let short: Vec<&str> = examples.iter().copied().filter(|text| text.len() <= 2 * SHORT).collect();
+    let short: Vec<&str> =
+        examples.iter().copied().filter(|text| text.len() <= 2 * SHORT).collect();
     let bytes = short.iter().map(|text| text.len()).sum::<usize>();
     let stride = bytes.div_ceil(PREVIEW_BYTES).max(short.len().div_ceil(MAX_TEXTS)).max(1);
-    let mut preview: Vec<String> = short.iter().step_by(stride).map(|&text| text.to_owned()).collect();
-    for text in examples[short.len()..].iter().take(ENOUGH_BYTES.saturating_sub(bytes).div_ceil(SHORT)) {
+    let mut preview: Vec<String> =
+        short.iter().step_by(stride).map(|&text| text.to_owned()).collect();
+    for text in
+        examples[short.len()..].iter().take(ENOUGH_BYTES.saturating_sub(bytes).div_ceil(SHORT))
+    {
         preview.push(excerpt(asker, text, |part| part.len() >= SHORT / 2));
     }
     preview
@@ -153,41 +169,55 @@ enum End {
 
 impl Job<'_, '_> {
     /// Learns, tests and corrects, until a test shows nothing that can be corrected.
-    fn follow(&self, route: &mut dyn Route, limit: usize) -> Result<Attempt, LearnError> {
+    fn follow(&self, route: &mut dyn Route) -> Result<Attempt, LearnError> {
         let asker = self.asker;
-        asker.halt_at(limit);
+        asker.halt_at(MAX_QUERIES);
         let preview: Vec<&str> = self.preview.iter().map(String::as_str).collect();
         route.preview(&preview);
         route.survey(&preview, &self.examples);
         let mut taught = vec![0; self.examples.len()];
         let mut best: Option<(Candidate, Trial)> = None;
         for round in 0.. {
-            asker.halt_at(limit);
+            asker.halt_at(MAX_QUERIES);
             self.teach_examples(route, &mut taught);
             asker.enter(Stage::Grammar);
             let forced = self.examples.iter().filter(|text| !route.parses(text)).count();
             let (network, terminals) = route.export(&self.examples);
-            let candidate = match Candidate::new(route, &network, &terminals, &self.examples, forced) {
-                Ok(candidate) => candidate,
-                Err(_) if best.is_some() => break,
-                Err(error) => return Err(error),
-            };
+            let candidate =
+                match Candidate::new(route, &network, &terminals, &self.examples, forced) {
+                    Ok(candidate) => candidate,
+                    Err(_) if best.is_some() => break,
+                    Err(error) => return Err(error),
+                };
 
             // The verdict on a grammar is worth its few queries even when the allowance is spent.
             asker.halt_at(usize::MAX);
             asker.enter(Stage::Testing);
-            let trial = Trial::run(asker, &candidate.grammar, self.seed.wrapping_add(round));
-            trace!(1, "ROUND {round}: {} queries, {forced} forced, {} of {} differ: {:?}", asker.queries(), trial.differences.len(), trial.texts.len(), trial.differences.iter().take(3).collect::<Vec<_>>());
-            asker.halt_at(limit);
-            let goes_on = round < MAX_ROUNDS && !route.is_exhausted() && self.teach_differences(route, &candidate, &trial);
+            let trial =
+                Trial::run(asker, &candidate.grammar, self.seed.wrapping_add(round), round > 1);
+            trace!(
+                1,
+                "ROUND {round}: {} queries, {forced} forced, {} of {} differ: {:?}",
+                asker.queries(),
+                trial.differences.len(),
+                trial.texts.len(),
+                trial.differences.iter().take(3).collect::<Vec<_>>()
+            );
+            asker.halt_at(MAX_QUERIES);
+            let goes_on = round < MAX_ROUNDS
+                && !route.is_exhausted()
+                && self.teach_differences(route, &candidate, &trial);
+            let is_rough = trial.error_rate() > 2.0 * NOISE;
             // Rates from a few hundred tests are rough, so a later grammar must be clearly worse to lose.
-            if best.as_ref().is_none_or(|(_, earlier)| trial.error_rate() <= 2.0 * earlier.error_rate() + NOISE && !trial.texts.is_empty()) {
+            if best.as_ref().is_none_or(|(_, earlier)| {
+                trial.error_rate() <= 2.0 * earlier.error_rate() + NOISE && !trial.texts.is_empty()
+            }) {
                 best = Some((candidate, trial));
             }
             if !goes_on {
                 break;
             }
-            if round > 0 {
+            if round > 0 || is_rough {
                 route.deepen();
             }
         }
@@ -198,7 +228,8 @@ impl Job<'_, '_> {
             (false, false) => End::Settled,
         };
         asker.halt_at(usize::MAX);
-        let predicted = taught.iter().filter(|&&lessons| lessons == 0).count().saturating_sub(candidate.forced);
+        let predicted =
+            taught.iter().filter(|&&lessons| lessons == 0).count().saturating_sub(candidate.forced);
         Ok(Attempt { candidate, trial, predicted, end, notices: route.notices() })
     }
 
@@ -210,12 +241,24 @@ impl Job<'_, '_> {
             let mut learned = false;
             for (&example, lessons) in self.examples.iter().zip(&mut *taught) {
                 // What is learned from a short example may spare cutting a long one.
-                if example.len() > 2 * SHORT && !explored && *lessons == 0 && self.preview.iter().any(|text| route.parses(text)) {
+                if example.len() > 2 * SHORT
+                    && !explored
+                    && *lessons == 0
+                    && self.preview.iter().any(|text| route.parses(text))
+                {
                     route.explore();
                     explored = true;
                 }
-                while *lessons < 4 + example.len().min(20 * SHORT) / 100 && !route.is_exhausted() && !self.asker.is_halted() && !route.parses(example) {
-                    let part = if example.len() <= 2 * SHORT { example.to_owned() } else { excerpt(self.asker, example, |part| !route.parses(part)) };
+                while *lessons < 4 + example.len().min(20 * SHORT) / 100
+                    && !route.is_exhausted()
+                    && !self.asker.is_halted()
+                    && !route.parses(example)
+                {
+                    let part = if example.len() <= 2 * SHORT {
+                        example.to_owned()
+                    } else {
+                        excerpt(self.asker, example, |part| !route.parses(part))
+                    };
                     trace!(1, "EXAMPLE {part:?}");
                     route.teach(&part);
                     *lessons += if route.parses(&part) { 1 } else { 2 + example.len() / 300 };
@@ -231,16 +274,26 @@ impl Job<'_, '_> {
     }
 
     /// Teaches the shortest differences. Returns whether the route has taken any of them in.
-    fn teach_differences(&self, route: &mut dyn Route, candidate: &Candidate, trial: &Trial) -> bool {
-        const TAUGHT: usize = 8;
+    fn teach_differences(
+        &self,
+        route: &mut dyn Route,
+        candidate: &Candidate,
+        trial: &Trial,
+    ) -> bool {
+        const TAUGHT: usize = 20;
         let mut learned = false;
         for text in trial.differences.iter().take(TAUGHT) {
-            let is_wrong = |route: &dyn Route, text: &str| route.parses(text) != self.asker.accepts(text);
+            let is_wrong =
+                |route: &dyn Route, text: &str| route.parses(text) != self.asker.accepts(text);
             if self.asker.is_halted() || !is_wrong(route, text) {
                 continue;
             }
             let is_long = text.len() > SHORT / 2;
-            let text = if is_long { ending::shrink(self.asker, &candidate.grammar, text) } else { text.clone() };
+            let text = if is_long {
+                ending::shrink(self.asker, &candidate.grammar, text)
+            } else {
+                text.clone()
+            };
             if !self.exceeds_length_limit(&text) {
                 route.teach(&text);
                 learned |= !is_wrong(route, &text);
@@ -254,9 +307,14 @@ impl Job<'_, '_> {
         text.len() > self.asker.longest_accepted().max(SHORT / 4)
     }
 
-    fn is_good(&self, attempt: &Attempt) -> bool {
+    /// Whether there is no point in trying another route.
+    fn is_final(&self, attempt: &Attempt) -> bool {
         let forced = attempt.candidate.forced as f64 / self.examples.len() as f64;
-        attempt.trial.error_rate().max(forced) <= TOLERABLE_ERROR && attempt.end != End::Outgrown
+        match attempt.end {
+            End::Settled => attempt.trial.error_rate().max(forced) <= TOLERABLE_ERROR,
+            End::Outgrown => false,
+            End::OutOfQueries => true,
+        }
     }
 
     /// The attempt that does better on the tests of both, or else the one with the smaller grammar.
@@ -264,20 +322,33 @@ impl Job<'_, '_> {
         let errors = |attempt: &Attempt| {
             let parser = Interpreter::new(&attempt.candidate.grammar);
             let rate = |trial: &Trial| {
-                let wrong = trial.texts.iter().filter(|text| parser.accepts(text) != self.asker.accepts(text));
+                let wrong = trial
+                    .texts
+                    .iter()
+                    .filter(|text| parser.accepts(text) != self.asker.accepts(text));
                 wrong.count() as f64 / trial.texts.len().max(1) as f64
             };
-            rate(&first.trial) + rate(&second.trial) + attempt.candidate.forced as f64 / self.examples.len() as f64
+            rate(&first.trial)
+                + rate(&second.trial)
+                + attempt.candidate.forced as f64 / self.examples.len() as f64
         };
         trace!(1, "ROUTES {} {}", errors(&first), errors(&second));
-        if !second.trial.texts.is_empty() && errors(&second) < errors(&first) { second } else { first }
+        if !second.trial.texts.is_empty() && errors(&second) < errors(&first) {
+            second
+        } else {
+            first
+        }
     }
 
     fn conclude(&self, attempt: Attempt, options: &Options) -> Result<Learned, LearnError> {
         let Attempt { candidate, trial, predicted, end, mut notices } = attempt;
-        let disagreements = ending::disagreements(self.asker, &candidate.grammar, &trial.differences);
+        let disagreements =
+            ending::disagreements(self.asker, &candidate.grammar, &trial.differences);
         if disagreements.iter().any(|found| self.exceeds_length_limit(&found.text)) {
-            notices.push(format!("The oracle seems to limit length: it accepted nothing over {} bytes.", self.asker.longest_accepted()));
+            notices.push(format!(
+                "The oracle seems to limit length: it accepted nothing over {} bytes.",
+                self.asker.longest_accepted()
+            ));
         }
         let stopped = self.asker.stop();
         let mut caveats = Vec::new();
@@ -285,17 +356,22 @@ impl Job<'_, '_> {
             Some(Stop::Failed(cause)) => return Err(LearnError::Oracle(cause.clone())),
             Some(stop) => caveats.push(Caveat::Inexact(format!("unfinished: {stop}"))),
             None if end == End::OutOfQueries => {
-                caveats.push(Caveat::Inexact("unfinished: the learner used all the queries that it allows itself".to_owned()));
+                caveats.push(Caveat::Inexact(
+                    "unfinished: the learner used all the queries that it allows itself".to_owned(),
+                ));
             }
             None if end == End::Outgrown => {
-                let reason = "unfinished: the grammar kept growing, so the language is probably not LL(1)";
+                let reason =
+                    "unfinished: the grammar kept growing, so the language is probably not LL(1)";
                 caveats.push(Caveat::Inexact(reason.to_owned()));
             }
             None => {}
         }
         if candidate.forced > 0 {
             let (forced, all) = (candidate.forced, self.examples.len());
-            caveats.push(Caveat::Inexact(format!("{forced} of {all} examples could not be learned and were patched in")));
+            caveats.push(Caveat::Inexact(format!(
+                "{forced} of {all} examples could not be learned and were patched in"
+            )));
         }
         caveats.extend(disagreements.iter().map(ending::caveat));
         caveats.extend(options.rejects.iter().cloned().map(Caveat::Reject));

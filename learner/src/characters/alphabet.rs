@@ -14,8 +14,8 @@ use crate::structure::{Kind, Word};
 pub(crate) const PLAIN: &str = "qzjkwvyxghmpcbuldfnsrtoiea1234567890QZJKWVYXGHMPCBULDFNSRTOIEA";
 
 const CATEGORIES: [&str; 29] = [
-    "Ll", "Lu", "Lo", "Lt", "Lm", "Nd", "Nl", "No", "Mn", "Mc", "Me", "So", "Sm", "Sc", "Sk", "Po", "Pc", "Pd",
-    "Ps", "Pe", "Pi", "Pf", "Zs", "Zl", "Zp", "Cc", "Cf", "Co", "Cn",
+    "Ll", "Lu", "Lo", "Lt", "Lm", "Nd", "Nl", "No", "Mn", "Mc", "Me", "So", "Sm", "Sc", "Sk", "Po",
+    "Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Zs", "Zl", "Zp", "Cc", "Cf", "Co", "Cn",
 ];
 
 /// Characters that many programs treat apart from their category: next line, no-break space and the
@@ -114,16 +114,24 @@ impl Alphabet {
         // Strides double, so that a short run is not mistaken for part of a long one.
         let extent = |member: &dyn Fn(usize) -> Option<char>| {
             let is_alike = |distance| member(distance).is_some_and(&alike);
-            let beyond = (0..).map(|power| 1 << power).find(|&distance| !is_alike(distance)).unwrap_or(1);
-            member(beyond / 2 + last_before_change(beyond - beyond / 2, |offset| is_alike(beyond / 2 + offset)))
+            let beyond =
+                (0..).map(|power| 1 << power).find(|&distance| !is_alike(distance)).unwrap_or(1);
+            member(
+                beyond / 2
+                    + last_before_change(beyond - beyond / 2, |offset| {
+                        is_alike(beyond / 2 + offset)
+                    }),
+            )
         };
         let first = extent(&|distance| position.checked_sub(distance).map(|index| members[index]));
         let last = extent(&|distance| members.get(position + distance).copied());
-        let mut run = ClassUnicode::new([ClassUnicodeRange::new(first.unwrap_or(odd), last.unwrap_or(odd))]);
+        let mut run =
+            ClassUnicode::new([ClassUnicodeRange::new(first.unwrap_or(odd), last.unwrap_or(odd))]);
         run.intersect(&old.members);
         // A short run may be one of several, such as the accented letters of one language.
         if members_of(&run).nth(SHORT_RUN).is_none() {
-            let block = members.iter().copied().filter(|&c| u32::from(c) >> 7 == u32::from(odd) >> 7);
+            let block =
+                members.iter().copied().filter(|&c| u32::from(c) >> 7 == u32::from(odd) >> 7);
             run.union(&class_of(block.filter(|&c| odd.is_alphabetic() && alike(c))));
         }
         run.difference(&class_of([old.shown]));

@@ -68,7 +68,8 @@ impl<T: Texts> Language for Spelled<T> {
     }
 
     fn prefetch(&self, words: &[Word]) {
-        self.texts.prefetch(&words.iter().map(|word| self.alphabet.render(word)).collect::<Vec<_>>());
+        self.texts
+            .prefetch(&words.iter().map(|word| self.alphabet.render(word)).collect::<Vec<_>>());
     }
 
     fn admits(&self, word: &[Symbol]) -> bool {
@@ -118,13 +119,18 @@ impl<T: Texts> Spelled<T> {
         let truth = texts.accepts(text);
         let original: Vec<char> = text.chars().collect();
         while alphabet.symbols().count() < MAX_SYMBOLS && !texts.is_halted() {
-            let shown: Vec<char> = original.iter().map(|&c| alphabet.shown(alphabet.symbol(c))).collect();
+            let shown: Vec<char> =
+                original.iter().map(|&c| alphabet.shown(alphabet.symbol(c))).collect();
             let verdict = |parts: &[&[char]]| texts.accepts(&String::from_iter(parts.concat()));
             if verdict(&[&shown]) == truth {
                 break;
             }
-            let odd = last_before_change(original.len(), |at| verdict(&[&shown[..at], &original[at..]]) == truth);
-            alphabet.split(original[odd], |c| verdict(&[&shown[..odd], &[c], &original[odd + 1..]]) == truth);
+            let odd = last_before_change(original.len(), |at| {
+                verdict(&[&shown[..at], &original[at..]]) == truth
+            });
+            alphabet.split(original[odd], |c| {
+                verdict(&[&shown[..odd], &[c], &original[odd + 1..]]) == truth
+            });
         }
     }
 }
@@ -141,7 +147,9 @@ impl<T: Texts> Route for CharacterLearner<T> {
 
     fn explore(&mut self) {
         self.learn();
-        if crate::dbg::level() >= 2 { self.dump(); }
+        if crate::dbg::level() >= 2 {
+            self.dump();
+        }
     }
 
     fn parses(&self, text: &str) -> bool {

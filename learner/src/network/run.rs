@@ -131,7 +131,10 @@ impl Run {
         let mut origins = Vec::new();
         for (returns, at) in self.readers(network).enumerate() {
             let stack = &self.stack[..self.stack.len() - returns];
-            let calls = network[at].moves.values().filter_map(|step| Some((step.call?, at.at(step.target))));
+            let calls = network[at]
+                .moves
+                .values()
+                .filter_map(|step| Some((step.call?, at.at(step.target))));
             for (callee, resume) in calls.collect::<std::collections::BTreeSet<_>>() {
                 let stack = [stack, &[Frame { caller: at, callee, resume }]].concat();
                 origins.push(Run { at: Place::entry(callee), stack, just_called: true });
@@ -166,7 +169,8 @@ impl Network {
     /// The length of the longest phrase of `module` that `word` starts with.
     pub(crate) fn longest_phrase(&self, module: ModuleId, word: &[Symbol]) -> Option<usize> {
         let mut run = Run::new(Place::entry(module));
-        let ends = word.iter().map_while(|&symbol| run.read(self, symbol).then(|| run.can_end(self)));
+        let ends =
+            word.iter().map_while(|&symbol| run.read(self, symbol).then(|| run.can_end(self)));
         ends.enumerate().filter(|&(_, ends)| ends).last().map(|(index, _)| index + 1)
     }
 

@@ -64,19 +64,32 @@ pub(super) enum Habit {
 
 impl Habit {
     pub fn describe(self, grammar: &Grammar) -> String {
-        let name = |kind: Kind| if kind == Kind::END { "an end".to_owned() } else { kind.name(grammar) };
+        let name =
+            |kind: Kind| if kind == Kind::END { "an end".to_owned() } else { kind.name(grammar) };
         match self {
             Habit::Empty => "that is empty".to_owned(),
             Habit::Several => "that has several parts at its top".to_owned(),
             Habit::Control(token) => format!("whose {} has a control character", name(token)),
-            Habit::Rim(token, [Letter::Edge, it]) => format!("whose {} starts with {}", name(token), it.describe()),
-            Habit::Rim(token, [it, _]) => format!("whose {} ends with {}", name(token), it.describe()),
-            Habit::Opening(token, c) => {
-                format!("whose {} opens with {c:?} and then {}", name(token), Letter::class_of(c).describe())
+            Habit::Rim(token, [Letter::Edge, it]) => {
+                format!("whose {} starts with {}", name(token), it.describe())
             }
-            Habit::Inside(token, c, next) => format!("whose {} has {c:?} and then {}", name(token), next.describe()),
+            Habit::Rim(token, [it, _]) => {
+                format!("whose {} ends with {}", name(token), it.describe())
+            }
+            Habit::Opening(token, c) => {
+                format!(
+                    "whose {} opens with {c:?} and then {}",
+                    name(token),
+                    Letter::class_of(c).describe()
+                )
+            }
+            Habit::Inside(token, c, next) => {
+                format!("whose {} has {c:?} and then {}", name(token), next.describe())
+            }
             Habit::Part(_, part) => format!("that has {} in such a place", name(part)),
-            Habit::Neighbours(a, b) | Habit::Step(_, a, b) => format!("that has {} and then {}", name(a), name(b)),
+            Habit::Neighbours(a, b) | Habit::Step(_, a, b) => {
+                format!("that has {} and then {}", name(a), name(b))
+            }
         }
     }
 }
@@ -148,7 +161,8 @@ fn in_a_row(kinds: impl Iterator<Item = Kind>) -> impl Iterator<Item = (Kind, Ki
 
 fn spelling(lexeme: Node<'_>) -> Vec<Habit> {
     let (token, letters) = (lexeme.kind(), lexeme.text().chars().collect::<Vec<_>>());
-    let mark = |c: Option<&char>| c.filter(|c| c.is_ascii_punctuation()).map(|&c| Letter::Exactly(c));
+    let mark =
+        |c: Option<&char>| c.filter(|c| c.is_ascii_punctuation()).map(|&c| Letter::Exactly(c));
     let mut habits = Vec::new();
     habits.extend(letters.iter().any(|c| c.is_control()).then_some(Habit::Control(token)));
     habits.extend(mark(letters.first()).map(|it| Habit::Rim(token, [Letter::Edge, it])));

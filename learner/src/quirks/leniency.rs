@@ -29,11 +29,15 @@ pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut d
 
     let found = [
         (empty && !texts().any(is_blank), "empty input"),
-        (doubled && !junk_after && is_one_part(learned, texts(), &probes[1]), "several documents in a row"),
+        (
+            doubled && !junk_after && is_one_part(learned, texts(), &probes[1]),
+            "several documents in a row",
+        ),
         (junk_after && !junk_before, "trailing junk"),
         (nul && !control, "a NUL at the end"),
     ];
-    let found: Vec<&str> = found.into_iter().filter_map(|(is_so, what)| is_so.then_some(what)).collect();
+    let found: Vec<&str> =
+        found.into_iter().filter_map(|(is_so, what)| is_so.then_some(what)).collect();
     if !found.is_empty() {
         learned.notices.push(format!(
             "The oracle is lenient: it accepts {}. If that is not meant, give such inputs to reject.",
@@ -44,10 +48,15 @@ pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut d
 
 /// Whether the start rule has more parts in `doubled` than in any example. Where it is a list of
 /// lines or statements, a longer example has as many.
-fn is_one_part<'t>(learned: &Learned, examples: impl Iterator<Item = &'t str>, doubled: &str) -> bool {
+fn is_one_part<'t>(
+    learned: &Learned,
+    examples: impl Iterator<Item = &'t str>,
+    doubled: &str,
+) -> bool {
     let Ok(grammar) = Checked::new(learned.grammar.clone()) else { return false };
     let parser = Interpreter::new(&grammar);
-    let parts = |text: &str| parser.parse(text).map_or(usize::MAX, |it| it.root().children().count());
+    let parts =
+        |text: &str| parser.parse(text).map_or(usize::MAX, |it| it.root().children().count());
     let doubled = parts(doubled);
     examples.map(parts).all(|parts| parts < doubled)
 }

@@ -28,7 +28,8 @@ pub(crate) fn learn(
     }
     let mut remembering = Supervisor::new(oracle);
     let lenient = learner(&mut remembering, &Options { rejects: Vec::new(), ..options.clone() })?;
-    let grammar = Checked::new(lenient.grammar).map_err(|it| LearnError::Invalid(it.to_string()))?;
+    let grammar =
+        Checked::new(lenient.grammar).map_err(|it| LearnError::Invalid(it.to_string()))?;
     let parser = Interpreter::new(&grammar);
     let habits = habit::blame(&grammar, &parser, examples, &options.rejects);
 
@@ -64,7 +65,8 @@ impl Strict<'_> {
 impl Oracle for Strict<'_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
         let allowed: Vec<bool> = inputs.iter().map(|input| self.allows(input)).collect();
-        let open = inputs.iter().zip(&allowed).filter_map(|(input, allowed)| allowed.then_some(*input));
+        let open =
+            inputs.iter().zip(&allowed).filter_map(|(input, allowed)| allowed.then_some(*input));
         let mut verdicts = self.oracle.ask(&open.collect::<Vec<_>>())?.into_iter();
         let verdict = |allowed: bool| allowed.then(|| verdicts.next()).flatten();
         Ok(allowed.into_iter().map(verdict).map(|it| it.unwrap_or(Verdict::Reject)).collect())

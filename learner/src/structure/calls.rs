@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::hypothesis::{Context, Label, Link};
-use super::{Flow, Interrupt, Learner, Word};
+use super::{Flow, Interrupt, Kind, Learner, Word};
 use crate::dbg::{phase, trace};
 use crate::network::{Frame, ModuleId, Move, Place, Run, Symbol};
 
@@ -50,7 +50,16 @@ struct Objection {
 impl Definition {
     pub fn new(contexts: Vec<Context>) -> Definition {
         let (openers, required, objections) = Default::default();
-        Definition { contexts, unclosed: None, openers, required, objections, witness: None, optional: false, rank: 0 }
+        Definition {
+            contexts,
+            unclosed: None,
+            openers,
+            required,
+            objections,
+            witness: None,
+            optional: false,
+            rank: 0,
+        }
     }
 
     pub fn shortest(&self) -> Option<&Word> {
@@ -59,16 +68,14 @@ impl Definition {
 
     /// Whether the module has been seen to swallow the start of a tail like this one.
     pub fn swallows(&self, tail: &[Symbol]) -> bool {
-        self.objections.iter().filter_map(|objection| objection.swallowed.as_ref()).any(|swallowed| tail.first() == swallowed.first())
+        self.objections
+            .iter()
+            .filter_map(|objection| objection.swallowed.as_ref())
+            .any(|swallowed| tail.first() == swallowed.first())
     }
 
     fn witness(&self) -> Option<&Word> {
         self.witness.as_ref().or(self.shortest())
-    }
-
-    /// The phrases that every site must take, the most telling first.
-    fn samples(&self) -> impl Iterator<Item = &Word> {
-        self.required.iter().rev().chain(self.openers.values())
     }
 }
 
@@ -82,6 +89,23 @@ impl Learner<'_> {
         }
     }
 
+    /// The module's openers, but only a few for letters or digits of one kind.
+    pub(super) fn typical_openers(&self, module: ModuleId) -> impl Iterator<Item = &Word> {
+        const PER_KIND: usize = 3;
+        let mut counts = BTreeMap::<Kind, usize>::new();
+        self.definitions[module.0].openers.values().filter(move |phrase| {
+            let kind = self.language.kind(phrase[0]);
+            let count = counts.entry(kind).or_default();
+            *count += 1;
+            kind == Kind::Mark || phrase.len() > 1 || *count <= PER_KIND
+        })
+    }
+
+    /// The phrases of a module that every site must take, the most telling first.
+    fn required_phrases(&self, module: ModuleId) -> impl Iterator<Item = &Word> {
+        self.definitions[module.0].required.iter().rev().chain(self.typical_openers(module))
+    }
+
     pub(super) fn escapes(&self, module: ModuleId, parts: &[&[Symbol]]) -> bool {
         let unclosed = self.definitions[module.0].unclosed.as_ref();
         unclosed.is_some_and(|context| self.language.accepts(&context.around(parts)))
@@ -89,24 +113,39 @@ impl Learner<'_> {
 
     pub(super) fn rank_modules(&mut self) {
         let _p = phase("rank");
-        let known: Vec<Word> = self.definitions[1..].iter().flat_map(|definition| definition.openers.values().cloned()).collect();
-        for (module, phrase) in (1..self.definitions.len()).flat_map(|module| known.iter().map(move |phrase| (ModuleId(module), phrase))) {
-            if !self.definitions[module.0].openers.contains_key(&phrase[0]) && self.is_phrase(module, &[phrase]) && !self.escapes(module, &[phrase]) {
+        let known: Vec<Word> = self.definitions[1..]
+            .iter()
+            .flat_map(|definition| definition.openers.values().cloned())
+            .collect();
+        for (module, phrase) in (1..self.definitions.len())
+            .flat_map(|module| known.iter().map(move |phrase| (ModuleId(module), phrase)))
+        {
+            if !self.definitions[module.0].openers.contains_key(&phrase[0])
+                && self.is_phrase(module, &[phrase])
+                && !self.escapes(module, &[phrase])
+            {
                 self.add_opener(module, phrase);
             }
         }
         for module in 1..self.definitions.len() {
-            let includes = |other: &&Definition| other.samples().all(|phrase| self.is_phrase(ModuleId(module), &[phrase]));
-            self.definitions[module].rank = self.definitions[1..].iter().filter(includes).count();
+            let includes = |&other: &usize| {
+                self.required_phrases(ModuleId(other))
+                    .all(|phrase| self.is_phrase(ModuleId(module), &[phrase]))
+            };
+            self.definitions[module].rank = (1..self.definitions.len()).filter(includes).count();
         }
     }
 
     /// The modules that the state might call, the best choice first.
     pub(super) fn possible_callees(&self, place: Place) -> Vec<ModuleId> {
-        let is_kept = |definition: &Definition| !definition.optional || definition.objections.is_empty();
-        let modules = (1..self.definitions.len()).filter(|&module| is_kept(&self.definitions[module])).map(ModuleId);
-        let mut modules: Vec<ModuleId> =
-            modules.filter(|&callee| !place.is_entry() || !self.starts_with(callee, place.module)).collect();
+        let is_kept =
+            |definition: &Definition| !definition.optional || definition.objections.is_empty();
+        let modules = (1..self.definitions.len())
+            .filter(|&module| is_kept(&self.definitions[module]))
+            .map(ModuleId);
+        let mut modules: Vec<ModuleId> = modules
+            .filter(|&callee| !place.is_entry() || !self.starts_with(callee, place.module))
+            .collect();
         modules.sort_by_key(|&callee| {
             let definition = &self.definitions[callee.0];
             let is_called = self.hypothesis[place].links.contains_key(&Label::Call(callee));
@@ -118,7 +157,11 @@ impl Learner<'_> {
     /// Whether `module` is `other`, or may call it before it reads anything.
     fn starts_with(&self, module: ModuleId, other: ModuleId) -> bool {
         module == other
-            || self.hypothesis.callees(Place::entry(module)).iter().any(|&callee| self.starts_with(callee, other))
+            || self
+                .hypothesis
+                .callees(Place::entry(module))
+                .iter()
+                .any(|&callee| self.starts_with(callee, other))
     }
 
     /// Makes the state call a module on the first symbol of `way`, a completion, if one fits.
@@ -142,8 +185,13 @@ impl Learner<'_> {
             }
         };
         let Some(tail) = tail.map(<[Symbol]>::to_vec) else { return false };
-        let is_free = |opener: &&Word| !self.hypothesis.network[place].moves.contains_key(&opener[0]);
-        let openers = definition.openers.values().filter(is_free).filter(|opener| self.completes(place, &[opener, &tail]));
+        let is_free =
+            |opener: &&Word| !self.hypothesis.network[place].moves.contains_key(&opener[0]);
+        let openers = definition
+            .openers
+            .values()
+            .filter(is_free)
+            .filter(|opener| link.is_none() || self.completes(place, &[opener, &tail]));
         let openers: Vec<Word> = openers.cloned().collect();
         if !openers.iter().any(|opener| opener[0] == way[0]) {
             return false;
@@ -151,13 +199,19 @@ impl Learner<'_> {
         let target = match link {
             Some(link) => link.target,
             None => {
-                let allowed = |witness: &&Word| openers.iter().any(|opener| opener[0] == witness[0]);
-                let witness = definition.witness().filter(allowed).or(openers.iter().min_by_key(|opener| opener.len()));
+                let allowed =
+                    |witness: &&Word| openers.iter().any(|opener| opener[0] == witness[0]);
+                let witness = definition
+                    .witness()
+                    .filter(allowed)
+                    .or(openers.iter().min_by_key(|opener| opener.len()));
                 self.link(place, label, witness.cloned().unwrap_or_default(), tail.clone()).state
             }
         };
         for opener in openers {
-            self.hypothesis.network[place].moves.insert(opener[0], Move { call: Some(callee), target });
+            self.hypothesis.network[place]
+                .moves
+                .insert(opener[0], Move { call: Some(callee), target });
             if place.is_entry() {
                 self.add_opener(place.module, &[opener, tail.clone()].concat());
             }
@@ -169,11 +223,14 @@ impl Learner<'_> {
     pub(super) fn fits(&self, place: Place, callee: ModuleId, tail: &[Symbol]) -> bool {
         let definition = &self.definitions[callee.0];
         let holds = |objection: &Objection| {
-            let accepts = |word: &Word| self.completes(place, &[word, if objection.needs_tail { tail } else { &[] }]);
+            let accepts = |word: &Word| {
+                self.completes(place, &[word, if objection.needs_tail { tail } else { &[] }])
+            };
             objection.swallowed.as_ref().is_some_and(|swallowed| tail.starts_with(swallowed))
                 || accepts(&objection.accepted) && !objection.refused.as_ref().is_some_and(accepts)
         };
-        definition.samples().all(|phrase| self.completes(place, &[phrase, tail])) && !definition.objections.iter().any(holds)
+        self.required_phrases(callee).all(|phrase| self.completes(place, &[phrase, tail]))
+            && !definition.objections.iter().any(holds)
     }
 
     pub(super) fn call_link(&self, frame: &Frame) -> &Link {
@@ -187,7 +244,12 @@ impl Learner<'_> {
     }
 
     /// To the run's module `other` is the same as the access of its state, but not to the sentence.
-    pub(super) fn blame_confusion(&mut self, run: &Run, other: &[Symbol], rest: &[Symbol]) -> Flow<bool> {
+    pub(super) fn blame_confusion(
+        &mut self,
+        run: &Run,
+        other: &[Symbol],
+        rest: &[Symbol],
+    ) -> Flow<bool> {
         self.blame(run, Some(other), rest)
     }
 
@@ -198,19 +260,37 @@ impl Learner<'_> {
             let own = self.hypothesis.access(run, level + 1);
             let shared = &own[..own.len() - self.hypothesis[run.at].access.len()];
             let other = other.map(|other| [shared, other].concat());
-            let accepts = |prefix: &Word, suffix: &[Symbol]| self.completes(frame.caller, &[prefix, suffix]);
-            let shows = |suffix: &&[Symbol]| accepts(&own, suffix) != other.as_ref().is_some_and(|other| accepts(other, suffix));
+            let accepts =
+                |prefix: &Word, suffix: &[Symbol]| self.completes(frame.caller, &[prefix, suffix]);
+            let shows = |suffix: &&[Symbol]| {
+                accepts(&own, suffix) != other.as_ref().is_some_and(|other| accepts(other, suffix))
+            };
             let least = usize::from(other.is_none() && own.is_empty()).min(rest.len());
-            let Some(suffix) = (least..=rest.len()).map(|length| &rest[..length]).find(shows) else { continue };
+            let Some(suffix) = (least..=rest.len()).map(|length| &rest[..length]).find(shows)
+            else {
+                continue;
+            };
             let prefixes = std::iter::once(&own).chain(&other);
-            let mut phrases = prefixes.flat_map(|prefix| (0..=suffix.len()).map(move |length| [prefix, &suffix[..length]].concat()));
+            let mut phrases = prefixes.flat_map(|prefix| {
+                (0..=suffix.len()).map(move |length| [prefix, &suffix[..length]].concat())
+            });
             let tail = self.call_link(frame).rest.clone();
             let misfit = |phrase: &[Symbol]| {
-                !phrase.is_empty() && self.is_phrase(frame.callee, &[phrase]) && !self.completes(frame.caller, &[phrase, &tail]) && !self.escapes(frame.callee, &[phrase])
+                !phrase.is_empty()
+                    && self.is_phrase(frame.callee, &[phrase])
+                    && !self.completes(frame.caller, &[phrase, &tail])
+                    && !self.escapes(frame.callee, &[phrase])
             };
             if let Some(phrase) = phrases.find(|phrase| misfit(phrase)) {
                 let phrase = self.shrink(&phrase, 0, misfit);
-                trace!(2, "REQUIRE M{} {} (at M{} {})", frame.callee.0, self.language.show(&phrase), frame.caller.module.0, self.language.show(&self.hypothesis[frame.caller].access));
+                trace!(
+                    2,
+                    "REQUIRE M{} {} (at M{} {})",
+                    frame.callee.0,
+                    self.language.show(&phrase),
+                    frame.caller.module.0,
+                    self.language.show(&self.hypothesis[frame.caller].access)
+                );
                 add_new(&mut self.definitions[frame.callee.0].required, phrase)?;
                 continue;
             }
@@ -218,12 +298,32 @@ impl Learner<'_> {
                 Some(other) if accepts(other, suffix) => (other, Some(&own)),
                 _ => (&own, other.as_ref()),
             };
-            let short = suffix.strip_suffix(&tail[..]).filter(|short| other.is_some() || !short.is_empty());
+            let short =
+                suffix.strip_suffix(&tail[..]).filter(|short| other.is_some() || !short.is_empty());
             let ended = |prefix: &Word| [prefix, short.unwrap_or(suffix)].concat();
-            let phrase = self.hypothesis.network.longest_phrase(frame.callee, &own).filter(|&length| other.is_none() && length < own.len());
-            let swallowed = phrase.map(|length| [&own[length..], &suffix[..suffix.len().min(1)]].concat());
-            let objection = Objection { accepted: ended(yes), refused: no.map(ended), needs_tail: short.is_some(), swallowed };
-            trace!(2, "OBJECT M{} {} / {:?} {} (at M{} {})", frame.callee.0, self.language.show(&objection.accepted), objection.refused.as_ref().map(|w| self.language.show(w)), objection.needs_tail, frame.caller.module.0, self.language.show(&self.hypothesis[frame.caller].access));
+            let phrase = self
+                .hypothesis
+                .network
+                .longest_phrase(frame.callee, &own)
+                .filter(|&length| other.is_none() && length < own.len());
+            let swallowed =
+                phrase.map(|length| [&own[length..], &suffix[..suffix.len().min(1)]].concat());
+            let objection = Objection {
+                accepted: ended(yes),
+                refused: no.map(ended),
+                needs_tail: short.is_some(),
+                swallowed,
+            };
+            trace!(
+                2,
+                "OBJECT M{} {} / {:?} {} (at M{} {})",
+                frame.callee.0,
+                self.language.show(&objection.accepted),
+                objection.refused.as_ref().map(|w| self.language.show(w)),
+                objection.needs_tail,
+                frame.caller.module.0,
+                self.language.show(&self.hypothesis[frame.caller].access)
+            );
             add_new(&mut self.definitions[frame.callee.0].objections, objection)?;
         }
         Ok(false)
@@ -236,16 +336,26 @@ impl Learner<'_> {
         for module in (1..self.definitions.len()).map(ModuleId) {
             let Some(current) = self.definitions[module.0].witness() else { continue };
             let Some(swallowed) = self.swallowed(module, current) else { continue };
-            let ends = self.hypothesis.places(module).filter(|&place| self.hypothesis.network[place].accepting);
-            let phrases = ends.map(|place| &self.hypothesis[place].access).filter(|phrase| !phrase.is_empty());
-            let rivals = phrases.filter_map(|phrase| Some((self.swallowed(module, phrase)?, phrase)));
+            let ends = self
+                .hypothesis
+                .places(module)
+                .filter(|&place| self.hypothesis.network[place].accepting);
+            let phrases = ends
+                .map(|place| &self.hypothesis[place].access)
+                .filter(|phrase| !phrase.is_empty());
+            let rivals =
+                phrases.filter_map(|phrase| Some((self.swallowed(module, phrase)?, phrase)));
             // A state may lack a move only because it has not been found yet, so ask.
             let better = rivals.filter(|(fewer, phrase)| {
                 fewer.len() < swallowed.len()
                     && fewer.keys().all(|symbol| swallowed.contains_key(symbol))
-                    && swallowed.iter().all(|(symbol, way)| fewer.contains_key(symbol) || !self.is_phrase(module, &[phrase, way]))
+                    && swallowed.iter().all(|(symbol, way)| {
+                        fewer.contains_key(symbol) || !self.is_phrase(module, &[phrase, way])
+                    })
             });
-            if let Some((_, phrase)) = better.min_by_key(|(fewer, phrase)| (fewer.len(), phrase.len())) {
+            if let Some((_, phrase)) =
+                better.min_by_key(|(fewer, phrase)| (fewer.len(), phrase.len()))
+            {
                 trace!(2, "WITNESS M{} {}", module.0, self.language.show(phrase));
                 self.definitions[module.0].witness = Some(phrase.clone());
                 changed = true;

@@ -1,6 +1,6 @@
 //! The network under construction, with the evidence behind each of its states.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
 use super::Word;
@@ -87,7 +87,9 @@ impl Node {
     /// name" gains a test for each keyword, and most of those matter to one symbol only.
     pub fn tests_for<'a>(&'a self, phrase: &'a [Symbol]) -> impl Iterator<Item = &'a Test> {
         const ALWAYS: usize = 5;
-        let matters = move |(index, test): &(usize, &Test)| *index < ALWAYS || test.culprit == phrase.last().copied();
+        let matters = move |(index, test): &(usize, &Test)| {
+            *index < ALWAYS || test.culprit == phrase.last().copied()
+        };
         self.tests.iter().enumerate().rev().filter(matters).map(|(_, test)| test)
     }
 }
@@ -97,6 +99,8 @@ impl Node {
 pub(super) struct Hypothesis {
     pub network: Network,
     nodes: Vec<Vec<Node>>,
+    /// The states that have gained or changed a link, in order.
+    changes: Vec<Place>,
 }
 
 impl Index<Place> for Hypothesis {
@@ -113,6 +117,14 @@ impl IndexMut<Place> for Hypothesis {
     }
 }
 
+/// A point in the history of a hypothesis.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Epoch(usize);
+
+impl Epoch {
+    pub const BEGINNING: Epoch = Epoch(0);
+}
+
 /// The links of a state that lead to one target.
 pub(super) struct Branch<'a> {
     pub phrases: Vec<&'a [Symbol]>,
@@ -122,7 +134,7 @@ pub(super) struct Branch<'a> {
 impl Hypothesis {
     pub fn with_modules(count: usize) -> Hypothesis {
         let network = Network { modules: vec![Module::default(); count] };
-        Hypothesis { network, nodes: vec![Vec::new(); count] }
+        Hypothesis { network, nodes: vec![Vec::new(); count], changes: Vec::new() }
     }
 
     pub fn add_state(&mut self, module: ModuleId, accepting: bool, node: Node) -> Place {
@@ -142,7 +154,28 @@ impl Hypothesis {
                 moves.values_mut().filter(|old| old.call == step.call).for_each(|old| *old = step)
             }
         }
+        self.changes.push(from);
+        if self[from.at(link.target)].links.is_empty() {
+            self.changes.push(from.at(link.target));
+        }
         self[from].links.insert(label, link);
+    }
+
+    /// The present point in the hypothesis's history.
+    pub fn now(&self) -> Epoch {
+        Epoch(self.changes.len())
+    }
+
+    /// The reachable states that have changed since then, or link to one that has.
+    pub fn changed_since(&self, epoch: Epoch) -> Vec<Place> {
+        let changed: BTreeSet<Place> = self.changes[epoch.0..].iter().copied().collect();
+        let mut places = self.network.reachable();
+        places.retain(|&place| {
+            epoch == Epoch::BEGINNING
+                || changed.contains(&place)
+                || self[place].links.values().any(|link| changed.contains(&place.at(link.target)))
+        });
+        places
     }
 
     pub fn size(&self) -> usize {
@@ -182,7 +215,10 @@ impl Hypothesis {
         let plain = |&symbol: &Symbol| {
             let moves = &self.network[run.at].moves;
             let step = moves.get(&symbol).filter(|step| step.call.is_none());
-            let plain = moves.iter().find(|(_, other)| Some(*other) == step).map_or(symbol, |(&plain, _)| plain);
+            let plain = moves
+                .iter()
+                .find(|(_, other)| Some(*other) == step)
+                .map_or(symbol, |(&plain, _)| plain);
             run.read(&self.network, symbol);
             plain
         };
@@ -215,7 +251,8 @@ impl Hypothesis {
                 let (Some(callee), Some(outer)) = (label.callee(), sites.get(&place.module)) else {
                     continue;
                 };
-                let site = outer.narrowed(&self[place].access, &self[place.at(link.target)].completion);
+                let site =
+                    outer.narrowed(&self[place].access, &self[place.at(link.target)].completion);
                 sites.entry(callee).or_insert(site);
             }
         }

@@ -170,13 +170,18 @@ impl<L: Language> Structure<L> {
         let contexts = self.hypothesis.call_sites();
         let mut sites = Vec::new();
         for place in self.hypothesis.network.reachable() {
-            let (Some(outer), node) = (contexts.get(&place.module), &self.hypothesis[place]) else { continue };
+            let (Some(outer), node) = (contexts.get(&place.module), &self.hypothesis[place]) else {
+                continue;
+            };
             let mut branches = std::collections::BTreeMap::<_, Word>::new();
-            for (&symbol, step) in self.hypothesis.network[place].moves.iter().filter(|(_, step)| step.call.is_none()) {
+            for (&symbol, step) in
+                self.hypothesis.network[place].moves.iter().filter(|(_, step)| step.call.is_none())
+            {
                 branches.entry(step.target).or_default().push(symbol);
             }
             sites.extend(branches.into_iter().map(|(target, symbols)| SymbolSite {
-                context: outer.narrowed(&node.access, &self.hypothesis[place.at(target)].completion),
+                context:
+                    outer.narrowed(&node.access, &self.hypothesis[place.at(target)].completion),
                 symbols,
             }));
         }
@@ -192,7 +197,9 @@ impl<L: Language> Structure<L> {
     pub fn pairings(&self) -> Vec<Word> {
         Learner::list_pairings(self)
     }
-    pub fn dump(&self) { Learner::dump2(self) }
+    pub fn dump(&self) {
+        Learner::dump2(self)
+    }
 }
 
 impl Learner<'_> {
@@ -213,7 +220,13 @@ impl Learner<'_> {
 
     fn rebuild(&mut self) -> Flow {
         let _p = phase("replay");
-        trace!(2, "REBUILD {} from {} states, {} lessons", self.builds, self.hypothesis.size(), self.lessons.len());
+        trace!(
+            2,
+            "REBUILD {} from {} states, {} lessons",
+            self.builds,
+            self.hypothesis.size(),
+            self.lessons.len()
+        );
         self.builds += 1;
         self.outdated = false;
         self.unfinished.clear();
@@ -261,7 +274,11 @@ impl Learner<'_> {
         self.refine_until_right(sentence, |_| Ok(())).map(drop)
     }
 
-    fn refine_until_right(&mut self, sentence: &[Symbol], after_step: impl Fn(&mut Self) -> Flow) -> Flow<bool> {
+    fn refine_until_right(
+        &mut self,
+        sentence: &[Symbol],
+        after_step: impl Fn(&mut Self) -> Flow,
+    ) -> Flow<bool> {
         // Far more steps than a sentence can need: only answers that fit no network go on so long.
         for steps in 0..50 + 4 * sentence.len() {
             if !self.is_counterexample(sentence) {
@@ -328,10 +345,26 @@ impl Learner<'_> {
     pub fn dump2(&self) {
         for place in self.hypothesis.network.reachable() {
             let n = &self.hypothesis[place];
-            let mut line = format!("M{}.{}{} <{}|{}>", place.module.0, place.state.0, if self.hypothesis.network[place].accepting {"F"} else {""}, self.language.show(&n.access), self.language.show(&n.completion));
+            let mut line = format!(
+                "M{}.{}{} <{}|{}>",
+                place.module.0,
+                place.state.0,
+                if self.hypothesis.network[place].accepting { "F" } else { "" },
+                self.language.show(&n.access),
+                self.language.show(&n.completion)
+            );
             let mut g = std::collections::BTreeMap::<_, Word>::new();
-            for (s, m) in &self.hypothesis.network[place].moves { g.entry(*m).or_default().push(*s); }
-            for (m, w) in g { line += &format!("  {}{} ->{}", m.call.map_or(String::new(), |c| format!("M{}:", c.0)), self.language.show(&w).chars().take(50).collect::<String>(), m.target.0); }
+            for (s, m) in &self.hypothesis.network[place].moves {
+                g.entry(*m).or_default().push(*s);
+            }
+            for (m, w) in g {
+                line += &format!(
+                    "  {}{} ->{}",
+                    m.call.map_or(String::new(), |c| format!("M{}:", c.0)),
+                    self.language.show(&w).chars().take(50).collect::<String>(),
+                    m.target.0
+                );
+            }
             eprintln!("{line}");
         }
     }

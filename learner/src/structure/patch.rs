@@ -36,11 +36,18 @@ pub(crate) fn force(network: &mut Network, word: &[Symbol]) {
 fn bridge(network: &mut Network, run: &Run, rest: &[Symbol]) {
     let mut bridges = Vec::new();
     for from in run.origins(network) {
-        let states = (0..network.modules[from.at.module.0].states.len()).map(|state| from.at.at(StateId(state)));
-        for (target, length) in states.flat_map(|target| (1..=LONGEST.min(rest.len())).map(move |length| (target, length))) {
+        let states = (0..network.modules[from.at.module.0].states.len())
+            .map(|state| from.at.at(StateId(state)));
+        for (target, length) in states
+            .flat_map(|target| (1..=LONGEST.min(rest.len())).map(move |length| (target, length)))
+        {
             let mut onward = from.resumed_at(target);
             let read = onward.read_all(network, &rest[length..]);
-            let reach = if length + read == rest.len() && onward.can_end(network) { usize::MAX } else { read };
+            let reach = if length + read == rest.len() && onward.can_end(network) {
+                usize::MAX
+            } else {
+                read
+            };
             // A construct of its own ends its module, where borrowing another's middle would not.
             let merit = (reach, network[target].accepting, from.stack.len(), length);
             bridges.extend((reach >= CONVINCING).then_some((merit, from.at, length, target.state)));

@@ -15,7 +15,13 @@ const HIDDEN_DEPTH: usize = 3;
 const FEW_MATES: usize = 24;
 
 /// For a word, those that may stand in its place somewhere.
-pub(super) type Exchanges = BTreeMap<Word, BTreeSet<Word>>;
+#[derive(Default)]
+pub(super) struct Exchanges {
+    anywhere: BTreeMap<Word, BTreeSet<Word>>,
+    /// The same with the phrase that came before. Where the link for that phrase is a guess, only
+    /// these try it, since all else starts from the access of the state that it was merged with.
+    after_phrase: BTreeMap<Word, BTreeSet<Word>>,
+}
 
 /// The ways out of the states that share a module and a completion.
 pub(super) type Rivals = BTreeMap<(ModuleId, Word), BTreeSet<Word>>;
@@ -34,40 +40,96 @@ pub(super) struct Usage {
 }
 
 impl Learner<'_> {
-    /// Pairs of words that lead from one state to the same completion.
+    /// Pairs of words that lead from one state to the same place.
     pub(super) fn exchanges(&self) -> Exchanges {
         let hypothesis = &self.hypothesis;
+        let mut exchanges = Exchanges::default();
         let places = hypothesis.network.reachable();
-        let mut exchanges = Exchanges::new();
-        for &place in &places {
+        let mut arrivals = BTreeMap::<Place, BTreeSet<&[Symbol]>>::new();
+        for branch in places.iter().flat_map(|&place| hypothesis.branches(place)) {
+            arrivals.entry(branch.target).or_default().insert(branch.phrases[0]);
+        }
+        for place in places {
             let mut ways = hypothesis.ways_out(place);
             ways.extend(hypothesis.network[place].accepting.then(Word::new));
             ways.sort_by_key(Vec::len);
-            let shortest = &ways[..ways.len().min(FEW_WAYS - 1)];
-            for (old, new) in ways.iter().flat_map(|old| ways.iter().map(move |new| (old, new))) {
-                if old == new || !shortest.contains(old) && new != &ways[0] {
-                    continue;
+            let pairs = (0..ways.len()).flat_map(|old| (0..ways.len()).map(move |new| (old, new)));
+            for (old, new) in pairs.filter(|&(old, new)| old != new && (old < FEW_WAYS || new == 0))
+            {
+                let (old, new) = self.divergence(place, &ways[old], &ways[new]);
+                exchanges.anywhere.entry(old.to_vec()).or_default().insert(new.to_vec());
+                for &last in arrivals.get(&place).into_iter().flatten().take(FEW_WAYS) {
+                    exchanges
+                        .after_phrase
+                        .entry([last, old].concat())
+                        .or_default()
+                        .insert([last, new].concat());
                 }
-                let common = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
-                let (old, new) = (&old[..old.len() - common], &new[..new.len() - common]);
-                exchanges.entry(old.to_vec()).or_default().insert(new.to_vec());
             }
         }
         exchanges
+    }
+
+    /// Two completions of a state, up to where they meet again or else up to their common ending.
+    fn divergence<'w>(
+        &self,
+        place: Place,
+        old: &'w [Symbol],
+        new: &'w [Symbol],
+    ) -> (&'w [Symbol], &'w [Symbol]) {
+        let network = &self.hypothesis.network;
+        let path = |word: &[Symbol]| {
+            let mut run = Run::new(place);
+            let onward =
+                word.iter().map_while(|&symbol| run.read(network, symbol).then(|| run.clone()));
+            std::iter::once(Run::new(place)).chain(onward).collect::<Vec<Run>>()
+        };
+        let (old_path, new_path) = (path(old), path(new));
+        let mut meetings = new_path.iter().enumerate().skip(1).filter_map(|(new_end, run)| {
+            Some((old_path.iter().position(|other| other == run)?, new_end))
+        });
+        let common = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+        let ends = (old.len() - common, new.len() - common);
+        let (old_end, new_end) = meetings
+            .find(|&(old_end, new_end)| old_end + new_end < ends.0 + ends.1)
+            .unwrap_or(ends);
+        (&old[..old_end], &new[..new_end])
     }
 
     /// Completions of the state in which a word that it reads has been exchanged.
     pub(super) fn exchanged(&self, place: Place, exchanges: &Exchanges) -> Vec<Word> {
         let (hypothesis, network) = (&self.hypothesis, &self.hypothesis.network);
         let mut ways = Vec::new();
-        for (old, replacements) in exchanges {
+        let mut guesses = BTreeSet::new();
+        for link in hypothesis[place].links.values() {
+            guesses.extend(
+                hypothesis
+                    .is_merge(place, &link.phrase, place.at(link.target))
+                    .then_some(link.phrase[0]),
+            );
+        }
+        let after_guess = guesses.into_iter().flat_map(|first| {
+            exchanges.after_phrase.range(vec![first]..).take_while(move |(old, _)| old[0] == first)
+        });
+        for (old, replacements) in exchanges.anywhere.iter().chain(after_guess) {
             let mut run = Run::new(place);
-            if run.read_all(network, old) < old.len() || old.is_empty() && self.is_inside_word(place) {
+            if run.read_all(network, old) < old.len()
+                || old.is_empty() && self.is_inside_word(place)
+            {
                 continue;
             }
             let after = hypothesis.context(&run).after;
-            for new in replacements {
-                ways.push([new, &hypothesis[run.at].completion, &after].map(Vec::as_slice).concat());
+            // Characters that have never met seldom do, unlike tokens.
+            let access = &hypothesis[place].access;
+            let is_likely = |new: &&Word| {
+                !old.is_empty()
+                    || self.may_join(access, new)
+                    || self.lot((access, new)) % 40 < self.limits.probes
+            };
+            for new in replacements.iter().filter(is_likely) {
+                ways.push(
+                    [new, &hypothesis[run.at].completion, &after].map(Vec::as_slice).concat(),
+                );
                 // If the state reads both, what may follow the one may well follow the other.
                 let mut other = Run::new(place);
                 if other.read_all(network, new) == new.len() && other != run && !new.is_empty() {
@@ -103,27 +165,42 @@ impl Learner<'_> {
             guesses.retain(|phrase| self.hypothesis.is_merge(place, phrase, branch.target));
             // In a class, one member of each kind speaks for the others.
             let mut kinds = BTreeSet::new();
-            guesses.retain(|phrase| branch.phrases.len() <= FEW_WAYS || kinds.insert(self.language.kind(phrase[0]).min(Kind::Control)));
+            guesses.retain(|phrase| {
+                let kind = self.language.kind(phrase[0]);
+                kinds.insert(kind.min(Kind::Control))
+                    || branch.phrases.len() <= if kind == Kind::Mark { FEW_MATES } else { FEW_WAYS }
+            });
             let mut lacking = Vec::new();
             let (mut lead, mut state) = (Word::new(), branch.target);
             for _ in 0..HIDDEN_DEPTH {
-                let rivals = rivals[&(place.module, self.hypothesis[state].completion.clone())].iter();
+                let rivals =
+                    rivals[&(place.module, self.hypothesis[state].completion.clone())].iter();
                 let rivals = rivals.filter(|way| !self.hypothesis.network.completes(state, way));
                 lacking.extend(rivals.map(|way| (lead.clone(), way)));
                 let next = self.hypothesis.branches(state).into_iter();
-                let next = next.min_by_key(|next| self.hypothesis[next.target].completion.len() + next.phrases[0].len());
-                let Some(next) = next.filter(|_| !self.hypothesis.network[state].accepting) else { break };
+                let next = next.min_by_key(|next| {
+                    self.hypothesis[next.target].completion.len() + next.phrases[0].len()
+                });
+                let Some(next) = next.filter(|_| !self.hypothesis.network[state].accepting) else {
+                    break;
+                };
                 lead.extend(next.phrases[0]);
                 state = next.target;
             }
-            let count = self.limits.probes.min(48) * if self.is_thorough { 2 } else { 1 } / 2;
+            let count = if self.is_thorough { 60 } else { self.limits.probes.min(48) / 2 };
             for &phrase in &guesses {
                 // The members of a class often go on with each other.
                 let completion = &self.hypothesis[branch.target].completion[..];
                 ways.extend(guesses.iter().take(3).map(|next| [phrase, next, completion].concat()));
-                let is_likely = |lead: &Word, way: &Word| self.may_join(if lead.is_empty() { phrase } else { lead }, way);
-                lacking.sort_by_cached_key(|(lead, way)| (!is_likely(lead, way), self.lot((phrase, lead, way))));
-                ways.extend(lacking.iter().take(count).map(|(lead, way)| [phrase, lead, way].concat()));
+                let is_likely = |lead: &Word, way: &Word| {
+                    self.may_join(if lead.is_empty() { phrase } else { lead }, way)
+                };
+                lacking.sort_by_cached_key(|(lead, way)| {
+                    (!is_likely(lead, way), lead.len(), self.lot((phrase, lead, way)))
+                });
+                ways.extend(
+                    lacking.iter().take(count).map(|(lead, way)| [phrase, lead, way].concat()),
+                );
             }
         }
         ways
@@ -132,7 +209,9 @@ impl Learner<'_> {
     /// Whether the state only passes from one fixed letter to the next.
     fn is_inside_word(&self, place: Place) -> bool {
         let state = &self.hypothesis.network[place];
-        let is_letter = |symbol: Option<&Symbol>| symbol.is_some_and(|&symbol| self.language.kind(symbol).is_letter());
+        let is_letter = |symbol: Option<&Symbol>| {
+            symbol.is_some_and(|&symbol| self.language.kind(symbol).is_letter())
+        };
         !state.accepting
             && state.moves.len() == 1
             && is_letter(state.moves.keys().next())
@@ -154,9 +233,16 @@ impl Learner<'_> {
         for branch in places.iter().flat_map(|&place| hypothesis.branches(place)) {
             let node = &hypothesis[branch.target];
             for phrase in branch.phrases.iter().filter(|_| node.after.is_none()) {
-                *counts.entry((branch.target.module, phrase[0])).or_default().entry(&node.completion).or_default() += 1;
+                *counts
+                    .entry((branch.target.module, phrase[0]))
+                    .or_default()
+                    .entry(&node.completion)
+                    .or_default() += 1;
                 if branch.phrases.len() <= FEW_MATES {
-                    mates.entry(phrase[0]).or_default().extend(branch.phrases.iter().map(|mate| mate[0]));
+                    mates
+                        .entry(phrase[0])
+                        .or_default()
+                        .extend(branch.phrases.iter().map(|mate| mate[0]));
                 }
                 special.extend((branch.phrases.len() <= FEW_WAYS).then_some(phrase[0]));
             }
@@ -168,7 +254,12 @@ impl Learner<'_> {
             sequels.into_iter().map(|(sequel, _)| sequel.clone()).collect()
         };
         Usage {
-            symbols: self.language.symbols().into_iter().map(|symbol| (symbol, self.language.kind(symbol))).collect(),
+            symbols: self
+                .language
+                .symbols()
+                .into_iter()
+                .map(|symbol| (symbol, self.language.kind(symbol)))
+                .collect(),
             special,
             mates,
             sequels: counts.into_iter().map(|(key, counts)| (key, commonest(counts))).collect(),
@@ -176,8 +267,8 @@ impl Learner<'_> {
         }
     }
 
-    /// Symbols that the state has no move on, each with a few likely completions.
-    pub(super) fn probes(&self, place: Place, usage: &Usage) -> Vec<Word> {
+    /// Symbols like those that the state has moves on, each with the completion that follows those.
+    pub(super) fn classmates(&self, place: Place, usage: &Usage) -> Vec<Word> {
         let (hypothesis, state) = (&self.hypothesis, &self.hypothesis.network[place]);
         let node = &hypothesis[place];
         let sequel = |step: &Move| &hypothesis[place.at(step.target)].completion;
@@ -190,15 +281,34 @@ impl Learner<'_> {
         let mut classes = BTreeMap::<(Kind, Place), usize>::new();
         for (&symbol, step) in state.moves.iter().filter(|(_, step)| step.call.is_none()) {
             *classes.entry((self.language.kind(symbol), place.at(step.target))).or_default() += 1;
-            let mates = usage.mates.get(&symbol).into_iter().flatten().copied().filter(|_| state.moves.len() > 1);
-            self.language.twins(symbol).into_iter().chain(mates).for_each(|twin| guess(twin, sequel(step)));
+            let mates = usage
+                .mates
+                .get(&symbol)
+                .into_iter()
+                .flatten()
+                .copied()
+                .filter(|_| state.moves.len() > 1);
+            self.language
+                .twins(symbol)
+                .into_iter()
+                .chain(mates)
+                .for_each(|twin| guess(twin, sequel(step)));
         }
-        let is_fork = self.is_fork(place);
         for (&(kind, target), &size) in &classes {
-            let tails = [hypothesis[target].completion.clone(), hypothesis.plain_completion(target)];
-            let is_class = size >= if kind == Kind::Mark { 4 } else if kind.is_rare() { 1 } else { 2 };
-            let is_kin = |other: Kind| other == kind || is_class && kind.is_rare() && other.is_rare();
-            let kin = usage.symbols.iter().filter(|(_, other)| is_kin(*other)).map(|&(symbol, _)| symbol);
+            let tails =
+                [hypothesis[target].completion.clone(), hypothesis.plain_completion(target)];
+            let is_class = size
+                >= if kind == Kind::Mark {
+                    4
+                } else if kind.is_rare() {
+                    1
+                } else {
+                    2
+                };
+            let is_kin =
+                |other: Kind| other == kind || is_class && kind.is_rare() && other.is_rare();
+            let kin =
+                usage.symbols.iter().filter(|(_, other)| is_kin(*other)).map(|&(symbol, _)| symbol);
             let mut kin: Vec<Symbol> = kin.collect();
             kin.sort_by_cached_key(|symbol| self.lot((&node.access, symbol)));
             kin.truncate(if is_class || kind == Kind::Digit { usize::MAX } else { 1 });
@@ -207,11 +317,21 @@ impl Learner<'_> {
                 kin.iter().for_each(|&symbol| guess(symbol, tail));
             }
         }
-        if self.is_inside_word(place) {
-            return ways.into_iter().collect();
-        }
+        ways.into_iter().collect()
+    }
 
-        // Otherwise it may be an extra symbol, stand for a known one, or join two of what came last.
+    /// Symbols that the state has no move on, each with a few likely completions: it may be an extra
+    /// symbol, stand for a known one, or join two of what came last.
+    pub(super) fn probes(&self, place: Place, usage: &Usage) -> Vec<Word> {
+        if self.is_inside_word(place) {
+            return Vec::new();
+        }
+        let (hypothesis, state) = (&self.hypothesis, &self.hypothesis.network[place]);
+        let (node, is_fork) = (&hypothesis[place], self.is_fork(place));
+        let mut ways = BTreeSet::new();
+        let mut guess = |symbol: Symbol, tail: &[Symbol]| {
+            ways.extend((!state.moves.contains_key(&symbol)).then(|| [&[symbol], tail].concat()));
+        };
         let main = hypothesis.branches(place).into_iter().next();
         let replaced = main.as_ref().map(|branch| &hypothesis[branch.target].completion);
         let joined = self.last_phrase(place).map(|last| [last, &node.completion].concat());
@@ -221,8 +341,13 @@ impl Learner<'_> {
         for (symbol, kind) in symbols {
             let is_special = usage.special.contains(&symbol);
             let odds = usage.forks * if is_fork { 1 } else { 3 };
-            let is_drawn = !kind.is_rare() && self.lot((&node.access, symbol)) % odds < self.limits.probes * if self.is_thorough { 3 } else { 1 };
-            let stands_for_kind = is_fork && !state.moves.contains_key(&symbol) && first_of_kind.insert(kind);
+            // A whole class shows through any one member, so letters and digits are drawn less.
+            let odds = odds * if kind == Kind::Mark || self.limits.modules == 0 { 1 } else { 2 };
+            let is_drawn = !kind.is_rare()
+                && self.lot((&node.access, symbol)) % odds
+                    < self.limits.probes * if self.is_thorough { 3 } else { 1 };
+            let stands_for_kind =
+                is_fork && !state.moves.contains_key(&symbol) && first_of_kind.insert(kind);
             if !(is_drawn || stands_for_kind || is_special && is_fork) {
                 continue;
             }
@@ -230,10 +355,16 @@ impl Learner<'_> {
             let is_likely = |tail: &&Word| !is_special || self.may_join(&[symbol], tail);
             let is_class = main.as_ref().is_some_and(|branch| branch.phrases.len() > 1);
             guess(symbol, &node.completion);
-            replaced.filter(|tail| is_class || is_likely(tail)).into_iter().for_each(|tail| guess(symbol, tail));
+            replaced
+                .filter(|tail| is_class || is_likely(tail))
+                .into_iter()
+                .for_each(|tail| guess(symbol, tail));
             if !kind.is_rare() {
                 let joined = joined.iter().filter(|_| kind == Kind::Mark || state.accepting);
-                joined.filter(is_likely).chain(own.filter(|_| is_special)).for_each(|tail| guess(symbol, tail));
+                joined
+                    .filter(is_likely)
+                    .chain(own.filter(|_| is_special))
+                    .for_each(|tail| guess(symbol, tail));
             }
         }
         ways.into_iter().collect()

@@ -36,7 +36,9 @@ impl Pump {
 
     /// The context of the core at a depth of nesting.
     fn context(&self, outer: &Context, depth: usize) -> Context {
-        outer.narrowed(&self.before, &self.after).narrowed(&self.open.repeat(depth), &self.close.repeat(depth))
+        outer
+            .narrowed(&self.before, &self.after)
+            .narrowed(&self.open.repeat(depth), &self.close.repeat(depth))
     }
 
     /// The same phrases, with the opener cut as far left and the closer as far right as they can be.
@@ -73,11 +75,17 @@ impl Pump {
                 ..self.clone()
             })
         });
-        let parts: [fn(&mut Pump) -> &mut Word; 5] =
-            [|p| &mut p.before, |p| &mut p.after, |p| &mut p.open, |p| &mut p.close, |p| &mut p.core];
+        let parts: [fn(&mut Pump) -> &mut Word; 5] = [
+            |p| &mut p.before,
+            |p| &mut p.after,
+            |p| &mut p.open,
+            |p| &mut p.close,
+            |p| &mut p.core,
+        ];
         let cut = parts.into_iter().flat_map(move |part| {
             let length = part(&mut self.clone()).len();
-            let spans = (0..length).flat_map(move |start| (start + 1..=length).rev().map(move |end| start..end));
+            let spans = (0..length)
+                .flat_map(move |start| (start + 1..=length).rev().map(move |end| start..end));
             spans.map(move |span| {
                 let mut pump = self.clone();
                 part(&mut pump).drain(span);
@@ -85,7 +93,9 @@ impl Pump {
             })
         });
         // Part of the opener or closer may be an ordinary phrase that happened to repeat with it.
-        let spans = |length: usize| (0..length).flat_map(move |start| (start + 1..=length).map(move |end| (start, end)));
+        let spans = |length: usize| {
+            (0..length).flat_map(move |start| (start + 1..=length).map(move |end| (start, end)))
+        };
         let inner_open = spans(self.open.len()).map(|(start, end)| Pump {
             before: [&self.before, &self.open[..start]].concat(),
             open: self.open[start..end].to_vec(),
@@ -99,22 +109,37 @@ impl Pump {
             ..self.clone()
         });
         let innermost = (1..self.open.len()).rev().flat_map(move |start| {
-            (1..self.close.len()).map(move |end| Pump { open: self.open[start..].to_vec(), close: self.close[..end].to_vec(), ..self.clone() })
+            (1..self.close.len()).map(move |end| Pump {
+                open: self.open[start..].to_vec(),
+                close: self.close[..end].to_vec(),
+                ..self.clone()
+            })
         });
         // The cuts may move past symbols that differ from the brackets' own but do the same.
-        let left = self.before.split_last().zip(self.open.split_last()).map(|((&taken, before), (&given, open))| Pump {
-            before: before.to_vec(),
-            open: [&[taken], open].concat(),
-            core: [&[given], &self.core[..]].concat(),
-            ..self.clone()
-        });
-        let right = self.close.split_first().zip(self.after.split_first()).map(|((&given, close), (&taken, after))| Pump {
-            core: [&self.core[..], &[given]].concat(),
-            close: [close, &[taken]].concat(),
-            after: after.to_vec(),
-            ..self.clone()
-        });
-        trimmed.chain(left).chain(right).chain(innermost).chain(inner_open).chain(inner_close).chain(cut).filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
+        let left = self.before.split_last().zip(self.open.split_last()).map(
+            |((&taken, before), (&given, open))| Pump {
+                before: before.to_vec(),
+                open: [&[taken], open].concat(),
+                core: [&[given], &self.core[..]].concat(),
+                ..self.clone()
+            },
+        );
+        let right = self.close.split_first().zip(self.after.split_first()).map(
+            |((&given, close), (&taken, after))| Pump {
+                core: [&self.core[..], &[given]].concat(),
+                close: [close, &[taken]].concat(),
+                after: after.to_vec(),
+                ..self.clone()
+            },
+        );
+        trimmed
+            .chain(left)
+            .chain(right)
+            .chain(innermost)
+            .chain(inner_open)
+            .chain(inner_close)
+            .chain(cut)
+            .filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
     }
 }
 
@@ -164,10 +189,12 @@ impl Learner<'_> {
                 }
                 for length in 1..=way.len().saturating_sub(outer.completion.len()) {
                     for start in 0..=way.len() - length {
-                        let (core, close, after) = (&way[..start], &way[start..start + length], &way[start + length..]);
+                        let (core, close, after) =
+                            (&way[..start], &way[start..start + length], &way[start + length..]);
                         let shallow = [core, after].concat();
                         if shallow == outer.completion || network.completes(ancestor, &shallow) {
-                            let [before, open, core, close, after] = [&outer.access, open, core, close, after].map(<[_]>::to_vec);
+                            let [before, open, core, close, after] =
+                                [&outer.access, open, core, close, after].map(<[_]>::to_vec);
                             pumps.push(Pump { before, open, core, close, after });
                         }
                     }
@@ -188,7 +215,8 @@ impl Learner<'_> {
         // Several surpluses are tried, since a finite automaton can count modulo a small number.
         let surplus = || 2..=TESTED_DEPTH + 1;
         [2, 0, 1, 3, TESTED_DEPTH].into_iter().all(|depth| accepts(depth, depth))
-            && (surplus().all(|closes| !accepts(1, closes)) || surplus().all(|opens| !accepts(opens, 1)))
+            && (surplus().all(|closes| !accepts(1, closes))
+                || surplus().all(|opens| !accepts(opens, 1)))
     }
 
     /// Makes the likeliest module for the pump that has not been tried.
@@ -213,7 +241,8 @@ impl Learner<'_> {
             // that has not either, the callee swallows the start of the closer.
             let is_new = self.define(&outer, &pump);
             let swallows = self.definitions.iter().any(|known| known.swallows(&pump.close));
-            let mut inner = (0..=if swallows { pump.close.len() } else { 0 }).map(|length| pump.closing_later(length));
+            let mut inner = (0..=if swallows { pump.close.len() } else { 0 })
+                .map(|length| pump.closing_later(length));
             let needs_inner = !is_new || self.is_wider_inside(&outer[outer.len() - 1], &pump);
             if let Some(shared) = self.definitions.last_mut().filter(|_| is_new) {
                 shared.optional = needs_inner;
@@ -233,7 +262,14 @@ impl Learner<'_> {
         if self.definitions.iter().any(|known| known.contexts == contexts) {
             return false;
         }
-        trace!(2, "MODULE M{}: {}", self.definitions.len(), [&outer.before, &pump.before, &pump.open, &pump.core, &pump.close, &pump.after].map(|w| self.language.show(w)).join(" | "));
+        trace!(
+            2,
+            "MODULE M{}: {}",
+            self.definitions.len(),
+            [&outer.before, &pump.before, &pump.open, &pump.core, &pump.close, &pump.after]
+                .map(|w| self.language.show(w))
+                .join(" | ")
+        );
         let unclosed = contexts[0].narrowed(&pump.open, &[]);
         let mut phrases: Vec<Word> = (0..=2).map(|depth| pump.inside(depth, depth)).collect();
         let module = ModuleId(self.definitions.len());
@@ -260,8 +296,16 @@ impl Learner<'_> {
     fn reduce(&self, module: ModuleId, pump: &Pump) -> Pump {
         let mut pump = pump.clone().widened();
         loop {
-            let plausible = |pump: &Pump| pump.phrase(2, 2).windows(2).filter(|pair| !self.may_join(&pair[..1], &pair[1..])).count() <= 2;
-            let smaller = pump.reductions().find(|pump| plausible(pump) && !self.explains(module, pump) && self.nests(module, pump));
+            let plausible = |pump: &Pump| {
+                pump.phrase(2, 2)
+                    .windows(2)
+                    .filter(|pair| !self.may_join(&pair[..1], &pair[1..]))
+                    .count()
+                    <= 2
+            };
+            let smaller = pump.reductions().find(|pump| {
+                plausible(pump) && !self.explains(module, pump) && self.nests(module, pump)
+            });
             match smaller {
                 Some(smaller) => pump = smaller.widened(),
                 None => return pump,
@@ -272,9 +316,12 @@ impl Learner<'_> {
     /// Whether some symbol is a phrase inside the brackets but not outside them.
     fn is_wider_inside(&self, outer: &Context, pump: &Pump) -> bool {
         let (outside, inside) = (pump.context(outer, 0), pump.context(outer, 1));
-        let fits = |context: &Context, parts: &[&[Symbol]]| self.language.accepts(&context.around(parts));
+        let fits =
+            |context: &Context, parts: &[&[Symbol]]| self.language.accepts(&context.around(parts));
         self.plausible_phrases(&inside).into_iter().any(|symbol| {
-            fits(&inside, &[&[symbol]]) && !fits(&outside, &[&[symbol]]) && !fits(&inside, &[&[symbol], &pump.core])
+            fits(&inside, &[&[symbol]])
+                && !fits(&outside, &[&[symbol]])
+                && !fits(&inside, &[&[symbol], &pump.core])
         })
     }
 
@@ -282,7 +329,9 @@ impl Learner<'_> {
     fn plausible_phrases(&self, context: &Context) -> Vec<Symbol> {
         let mut symbols = self.language.symbols();
         symbols.retain(|&symbol| {
-            self.language.kind(symbol) == Kind::Mark || self.may_join(&context.before, &[symbol]) || self.may_join(&[symbol], &context.after)
+            self.language.kind(symbol) == Kind::Mark
+                || self.may_join(&context.before, &[symbol])
+                || self.may_join(&[symbol], &context.after)
         });
         symbols
     }

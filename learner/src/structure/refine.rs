@@ -28,7 +28,8 @@ impl Learner<'_> {
         let mut changed = end;
         if truth {
             // Returns before getting stuck hide the states that might have gone on instead.
-            let returns = trace[..end].iter().rev().take_while(|moment| moment.step == Step::Return);
+            let returns =
+                trace[..end].iter().rev().take_while(|moment| moment.step == Step::Return);
             changed = end - returns.count();
             if self.verdict_at(&trace[changed]) {
                 let Moment { run, rest, .. } = &trace[changed];
@@ -70,7 +71,12 @@ impl Learner<'_> {
             return false;
         }
         let context = self.hypothesis.context(run);
-        if rest.strip_suffix(&context.after[..]).is_some_and(|way| self.join_class(run.at, way, &context)) {
+        if self.join_class(
+            run.at,
+            rest[0],
+            rest.len().saturating_sub(context.after.len()),
+            &context,
+        ) {
             return true;
         }
         let mut outer = run.clone();
@@ -79,7 +85,8 @@ impl Learner<'_> {
             outer.stack.pop();
             (place, context)
         };
-        let mut readers: Vec<(Place, Context)> = run.readers(&self.hypothesis.network).map(with_context).collect();
+        let mut readers: Vec<(Place, Context)> =
+            run.readers(&self.hypothesis.network).map(with_context).collect();
         // A caller that is waiting for just this comes first, or the callee might run past its end.
         let awaits = |(place, _): &(Place, Context)| {
             let completion = &self.hypothesis[*place].completion;
@@ -92,7 +99,9 @@ impl Learner<'_> {
         });
         let holds = |way: &Word| {
             let sentence = [&before[..], way].concat();
-            way.len() <= rest.len() && self.language.accepts(&sentence) && self.language.admits(&sentence)
+            way.len() <= rest.len()
+                && self.language.accepts(&sentence)
+                && self.language.admits(&sentence)
         };
         let quick = { quick }.find(holds);
         let rest = quick.unwrap_or_else(|| self.short_continuation(run, rest));
@@ -111,7 +120,9 @@ impl Learner<'_> {
         // Most constructs are soon over, and then the known way to the end will do.
         let endings = [[&node.completion[..], &after].concat(), after];
         let mut guesses = (1..rest.len()).flat_map(|length| {
-            let fits = move |ending: &&Word| length + ending.len() < rest.len() && self.may_join(&rest[..length], ending);
+            let fits = move |ending: &&Word| {
+                length + ending.len() < rest.len() && self.may_join(&rest[..length], ending)
+            };
             endings.iter().filter(fits).map(move |ending| [&rest[..length], ending].concat())
         });
         let guess = guesses.find(|guess| holds(guess));
@@ -123,7 +134,9 @@ impl Learner<'_> {
         let (run, rest) = (&before.run, after.rest);
         let access = self.hypothesis[run.at].access.clone();
         match (before.step, run.stack.last()) {
-            (Step::Shift, _) => self.separate(&after.run, &[&access, &before.rest[..1]].concat(), rest),
+            (Step::Shift, _) => {
+                self.separate(&after.run, &[&access, &before.rest[..1]].concat(), rest)
+            }
             (Step::Return, Some(frame)) => {
                 let witness = self.call_link(frame).phrase.clone();
                 let called = [&self.hypothesis[frame.caller].access[..], &witness].concat();
@@ -155,7 +168,11 @@ impl Learner<'_> {
         let short = self.short_difference(run, other, rest);
         // Shrinking may leave only what the caller sees, so the module gets other chances too.
         let context = self.hypothesis.context(run);
-        let ways = self.hypothesis.ways_out(run.at).into_iter().map(|way| [way, context.after.clone()].concat());
+        let ways = self
+            .hypothesis
+            .ways_out(run.at)
+            .into_iter()
+            .map(|way| [way, context.after.clone()].concat());
         let mut endings = [short.clone()].into_iter().chain(ways).chain([rest.to_vec()]);
         if endings.any(|ending| self.split(run.at, other, &ending, &context)) {
             return Ok(true);
@@ -167,7 +184,9 @@ impl Learner<'_> {
     /// A short ending that still tells `other` from the access of the run's state.
     fn short_difference(&self, run: &Run, other: &[Symbol], rest: &[Symbol]) -> Word {
         let before = self.hypothesis.context(run).before;
-        let accepts = |prefix: &[Symbol], rest: &[Symbol]| self.language.accepts(&[&before, prefix, rest].concat());
+        let accepts = |prefix: &[Symbol], rest: &[Symbol]| {
+            self.language.accepts(&[&before, prefix, rest].concat())
+        };
         let access = &self.hypothesis[run.at].access[..];
         let (yes, no) = if accepts(other, rest) { (other, access) } else { (access, other) };
         self.shrink(rest, 0, |rest| accepts(yes, rest) && !accepts(no, rest))

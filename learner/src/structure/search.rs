@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use fastrand::Rng;
 
-use super::hypothesis::{Context, Hypothesis};
+use super::hypothesis::{Epoch, Hypothesis};
 use super::{Flow, Interrupt, Learner, Word};
 use crate::dbg::phase;
 use crate::lot::lot;
@@ -20,6 +20,9 @@ const BATCH: usize = 48;
 /// In a branch with more links than this, most are tested with only one next move.
 const SMALL_BRANCH: usize = 10;
 
+/// How often a test goes round a loop.
+const LOOP_TEST: usize = 5;
+
 /// What a search expects of the network.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Aim {
@@ -29,62 +32,124 @@ enum Aim {
     Discover,
 }
 
+/// Tries sentences through the states that have changed since some time.
+type Search<'l> = fn(&mut Learner<'l>, Epoch) -> Flow<bool>;
+
 impl Learner<'_> {
     /// Runs the searches and corrects what they find. Returns whether they found anything.
     pub(super) fn search(&mut self) -> Flow<bool> {
-        let mut found = self.test_guesses()?;
-        // A discovery brings new guesses, and a wrong guess would mislead the next search.
-        let discoveries: [fn(&mut Self) -> Flow<bool>; 3] = [
-            |this| {
+        let discoveries: [Search; 3] = [
+            |this, since| {
                 let exchanges = this.exchanges();
-                this.try_states(Aim::Discover, |this, place| this.exchanged(place, &exchanges), "exchanges")
+                this.try_states(
+                    Aim::Discover,
+                    since,
+                    |this, place| this.exchanged(place, &exchanges),
+                    "exchanges",
+                )
             },
-            |this| {
+            |this, since| {
                 let usage = this.usage();
-                this.try_states(Aim::Discover, |this, place| this.probes(place, &usage), "probes")
+                let found = this.until_quiet(since, |this, since| {
+                    this.try_states(
+                        Aim::Discover,
+                        since,
+                        |this, place| this.classmates(place, &usage),
+                        "classmates",
+                    )
+                })?;
+                Ok(this.try_states(
+                    Aim::Discover,
+                    since,
+                    |this, place| this.probes(place, &usage),
+                    "probes",
+                )? || found)
             },
-            |this| {
+            |this, since| {
                 let rivals = this.rivals();
-                this.try_states(Aim::Discover, |this, place| this.hidden(place, &rivals), "hidden")
+                this.try_states(
+                    Aim::Discover,
+                    since,
+                    |this, place| this.hidden(place, &rivals),
+                    "hidden",
+                )
             },
         ];
+        let mut found = self.test_guesses(Epoch::BEGINNING)?;
         for discover in discoveries {
-            while discover(self)? {
-                self.test_guesses()?;
-                found = true;
-            }
+            // A discovery brings new guesses, and a wrong guess would mislead the next search.
+            found |= self.until_quiet(Epoch::BEGINNING, |this, since| {
+                let start = this.hypothesis.now();
+                Ok(discover(this, since)? && this.test_guesses(start).map(|_| true)?)
+            })?;
         }
         if found {
             return Ok(true);
         }
         self.unpumped = self.hypothesis.network.reachable();
         self.pump_new_states()?;
-        let suffixes = self.suffixes();
-        Ok(self.is_thorough && self.try_states(Aim::Test, |this, place| this.crossings(place, &suffixes), "cross")?
-            || self.try_states(Aim::Test, Self::paths, "paths")?
-            || { let _p = phase("samples"); self.try_sentences(Aim::Test, self.samples())? })
+        let (suffixes, all) = (self.suffixes(), Epoch::BEGINNING);
+        Ok(self.is_thorough
+            && self.try_states(
+                Aim::Test,
+                all,
+                |this, place| this.crossings(place, &suffixes),
+                "cross",
+            )?
+            || self.try_states(Aim::Test, all, Self::paths, "paths")?
+            || self.until_quiet(all, |this, _| {
+                let _p = phase("samples");
+                this.try_sentences(Aim::Test, this.samples())
+            })?)
+    }
+
+    /// Repeats a search on what its findings have changed, until it finds nothing.
+    fn until_quiet(
+        &mut self,
+        mut since: Epoch,
+        search: impl Fn(&mut Self, Epoch) -> Flow<bool>,
+    ) -> Flow<bool> {
+        let mut found = false;
+        loop {
+            let start = self.hypothesis.now();
+            if !search(self, since)? {
+                return Ok(found);
+            }
+            (since, found) = (start, true);
+        }
     }
 
     /// Tests merges and calls until all pass. Returns whether any failed.
-    fn test_guesses(&mut self) -> Flow<bool> {
-        let mut found = false;
-        while self.try_states(Aim::Test, Self::merges, "merges")? || self.try_states(Aim::Test, Self::calls, "calls")? {
-            found = true;
-        }
-        if self.stale { Err(Interrupt::Rebuild) } else { Ok(found) }
+    fn test_guesses(&mut self, since: Epoch) -> Flow<bool> {
+        let merged = self.until_quiet(since, |this, since| {
+            this.try_states(Aim::Test, since, Self::merges, "merges")
+        })?;
+        // A change in a callee matters to every caller.
+        let called = self.try_states(Aim::Test, Epoch::BEGINNING, Self::calls, "calls")?;
+        if self.stale { Err(Interrupt::Rebuild) } else { Ok(merged || called) }
     }
 
-    fn try_states(&mut self, aim: Aim, search: impl Fn(&Self, Place) -> Vec<Word>, name: &'static str) -> Flow<bool> {
+    fn try_states(
+        &mut self,
+        aim: Aim,
+        since: Epoch,
+        search: impl Fn(&Self, Place) -> Vec<Word>,
+        name: &'static str,
+    ) -> Flow<bool> {
         let _p = phase(name);
-        self.try_sentences(aim, self.through_states(search))
+        self.try_sentences(aim, self.through_states(since, search))
     }
 
-    /// Makes sentences of the completions that `search` gives for each state.
-    fn through_states(&self, search: impl Fn(&Self, Place) -> Vec<Word>) -> Vec<Word> {
+    /// Makes sentences of the completions that `search` gives for each state that has changed.
+    fn through_states(
+        &self,
+        since: Epoch,
+        search: impl Fn(&Self, Place) -> Vec<Word>,
+    ) -> Vec<Word> {
         let sites = self.hypothesis.call_sites();
         let mut sentences = Vec::new();
-        for place in self.hypothesis.network.reachable() {
-            let Some(site): Option<&Context> = sites.get(&place.module) else { continue };
+        for place in self.hypothesis.changed_since(since) {
+            let Some(site) = sites.get(&place.module) else { continue };
             let access = &self.hypothesis[place].access;
             sentences.extend(search(self, place).iter().map(|way| site.around(&[access, way])));
         }
@@ -117,13 +182,23 @@ impl Learner<'_> {
         let mut ways = Vec::new();
         for branch in self.hypothesis.branches(place) {
             let onward = self.hypothesis.ways_out(branch.target);
-            let guesses = branch.phrases.iter().filter(|phrase| self.hypothesis.is_merge(place, phrase, branch.target));
+            let guesses = branch
+                .phrases
+                .iter()
+                .filter(|phrase| self.hypothesis.is_merge(place, phrase, branch.target));
             for (index, &phrase) in guesses.enumerate() {
                 let thorough = branch.phrases.len() <= SMALL_BRANCH || index == 0;
                 let chosen = |way: &&Word| self.lot((phrase, way));
                 let one = onward.iter().min_by_key(chosen);
                 let onward = onward.iter().filter(|&way| thorough || Some(way) == one);
                 ways.extend(onward.map(|way| [phrase, way].concat()));
+                // A loop may be a count that has not run out yet.
+                if branch.target == place && index == 0 {
+                    ways.push(
+                        [&phrase.repeat(LOOP_TEST), &self.hypothesis[place].completion[..]]
+                            .concat(),
+                    );
+                }
             }
         }
         ways
@@ -138,8 +213,12 @@ impl Learner<'_> {
             let tail = &self.hypothesis[resume].completion;
             ways.extend(self.cover(callee).iter().map(|phrase| [&phrase[..], tail].concat()));
             let onward = self.hypothesis.ways_out(resume);
-            for end in self.hypothesis.places(callee).filter(|&end| self.hypothesis.network[end].accepting) {
-                ways.extend(onward.iter().map(|way| [&self.hypothesis[end].access[..], way].concat()));
+            for end in
+                self.hypothesis.places(callee).filter(|&end| self.hypothesis.network[end].accepting)
+            {
+                ways.extend(
+                    onward.iter().map(|way| [&self.hypothesis[end].access[..], way].concat()),
+                );
             }
         }
         ways
@@ -147,7 +226,7 @@ impl Learner<'_> {
 
     /// Phrases that between them use each first symbol and each branch of the module.
     fn cover(&self, module: ModuleId) -> BTreeSet<Word> {
-        let mut cover: BTreeSet<Word> = self.definitions[module.0].openers.values().cloned().collect();
+        let mut cover: BTreeSet<Word> = self.typical_openers(module).cloned().collect();
         for place in self.hypothesis.places(module) {
             let access = &self.hypothesis[place].access[..];
             cover.extend(self.hypothesis.ways_out(place).iter().map(|way| [access, way].concat()));
@@ -161,7 +240,10 @@ impl Learner<'_> {
         for place in self.hypothesis.network.reachable() {
             let node = &self.hypothesis[place];
             let own = node.tests.iter().map(|test| &test.suffix).chain([&node.completion]);
-            suffixes.entry(place.module).or_default().extend(own.cloned().chain(self.hypothesis.ways_out(place)));
+            suffixes
+                .entry(place.module)
+                .or_default()
+                .extend(own.cloned().chain(self.hypothesis.ways_out(place)));
         }
         suffixes
     }
@@ -169,13 +251,18 @@ impl Learner<'_> {
     /// Each branch with suffixes from all over its module. This finds what a merge hides: that a
     /// prefix can go on in a way that the state it was merged with cannot.
     fn crossings(&self, place: Place, suffixes: &BTreeMap<ModuleId, BTreeSet<Word>>) -> Vec<Word> {
-        const PER_BRANCH: usize = 24;
+        const PER_BRANCH: usize = 12;
         let mut ways = Vec::new();
         for branch in self.hypothesis.branches(place) {
             let phrase = branch.phrases[0];
-            let mut likely: Vec<&Word> = suffixes[&place.module].iter().filter(|suffix| self.may_join(phrase, suffix)).collect();
+            let mut likely: Vec<&Word> = suffixes[&place.module]
+                .iter()
+                .filter(|suffix| self.may_join(phrase, suffix))
+                .collect();
             likely.sort_by_cached_key(|suffix| self.lot((&self.hypothesis[place].access, suffix)));
-            ways.extend(likely.into_iter().take(PER_BRANCH).map(|suffix| [phrase, suffix].concat()));
+            ways.extend(
+                likely.into_iter().take(PER_BRANCH).map(|suffix| [phrase, suffix].concat()),
+            );
         }
         ways
     }
@@ -186,12 +273,17 @@ impl Learner<'_> {
         let mut ways = Vec::new();
         for first in hypothesis.branches(place) {
             let mut phrases = first.phrases.iter();
-            let Some(guess) = phrases.find(|phrase| hypothesis.is_merge(place, phrase, first.target)) else { continue };
+            let Some(guess) =
+                phrases.find(|phrase| hypothesis.is_merge(place, phrase, first.target))
+            else {
+                continue;
+            };
             let (lead, fork) = next_choice(hypothesis, first.target);
             let mut paths = Vec::new();
             for second in hypothesis.branches(fork) {
                 let (middle, fork) = next_choice(hypothesis, second.target);
-                let path = |last: &Word| [guess, &lead[..], second.phrases[0], &middle, last].concat();
+                let path =
+                    |last: &Word| [guess, &lead[..], second.phrases[0], &middle, last].concat();
                 paths.extend(hypothesis.ways_out(fork).iter().map(path));
             }
             paths.sort_by_key(|path| self.lot(path));
@@ -202,9 +294,10 @@ impl Learner<'_> {
 
     /// Sentences that between them put side by side most symbols that can be.
     pub(super) fn list_pairings(&self) -> Vec<Word> {
-        let mut sentences = self.through_states(|this, place| this.hypothesis.ways_out(place));
-        sentences.extend(self.through_states(Self::merges));
-        sentences.extend(self.through_states(Self::calls));
+        let mut sentences =
+            self.through_states(Epoch::BEGINNING, |this, place| this.hypothesis.ways_out(place));
+        sentences.extend(self.through_states(Epoch::BEGINNING, Self::merges));
+        sentences.extend(self.through_states(Epoch::BEGINNING, Self::calls));
         sentences.extend(self.samples());
         sentences.retain(|sentence| self.hypothesis.network.accepts(sentence));
         sentences
@@ -212,7 +305,8 @@ impl Learner<'_> {
 
     /// Random sentences of the network.
     fn samples(&self) -> Vec<Word> {
-        let count = (20 + 4 * self.hypothesis.size()).min(400);
+        let count =
+            (20 + 4 * self.hypothesis.size()).min(400) * if self.is_thorough { 5 } else { 1 };
         let sample = |index: usize| {
             let mut rng = Rng::with_seed(self.seed.wrapping_add(index as u64));
             let mut sentence = Word::new();
@@ -234,7 +328,9 @@ impl Learner<'_> {
             let branch: Vec<_> = links.iter().filter(|(_, link)| link.target == target).collect();
             let (label, link) = branch[rng.usize(..branch.len())];
             match label.callee() {
-                Some(callee) if sentence.len() < length => self.walk(Place::entry(callee), rng, length, sentence),
+                Some(callee) if sentence.len() < length => {
+                    self.walk(Place::entry(callee), rng, length, sentence)
+                }
                 _ => sentence.extend(&link.phrase),
             }
             place = place.at(target);

@@ -14,14 +14,19 @@ const MAX_UNWRAPPINGS: usize = 24;
 impl Learner<'_> {
     /// A word for which `holds` is still true and from which nothing more can be cut. The first
     /// `keep` symbols stay.
-    pub(super) fn shrink(&self, word: &[Symbol], keep: usize, holds: impl Fn(&[Symbol]) -> bool) -> Word {
+    pub(super) fn shrink(
+        &self,
+        word: &[Symbol],
+        keep: usize,
+        holds: impl Fn(&[Symbol]) -> bool,
+    ) -> Word {
         let _p = crate::dbg::phase("shrink");
         let mut word = word.to_vec();
         loop {
             let length = word.len();
             let mut start = keep;
             while start < word.len() {
-                let shorter = self.cuts_at(&word, start).find(|shorter| holds(shorter));
+                let shorter = self.cuts_at(&word, start, keep).find(|shorter| holds(shorter));
                 match shorter {
                     Some(shorter) => word = shorter,
                     None => start += 1,
@@ -38,29 +43,59 @@ impl Learner<'_> {
     }
 
     /// The word with a phrase at `start` replaced by its module's shortest, or a span deleted.
-    fn cuts_at<'a>(&'a self, word: &'a [Symbol], start: usize) -> impl Iterator<Item = Word> + 'a {
+    fn cuts_at<'a>(
+        &'a self,
+        word: &'a [Symbol],
+        start: usize,
+        keep: usize,
+    ) -> impl Iterator<Item = Word> + 'a {
         let (left, right) = word.split_at(start);
+        let is_letter = move |index: usize| {
+            word.get(index).is_some_and(|&symbol| self.language.kind(symbol).is_letter())
+        };
+        let is_inside_word = move |gap: usize| gap > 0 && is_letter(gap - 1) && is_letter(gap);
         let replaced = (1..self.definitions.len()).filter_map(move |module| {
             let shortest = self.definitions[module].shortest()?;
             let length = self.hypothesis.network.longest_phrase(ModuleId(module), right)?;
             (shortest.len() < length).then(|| [left, shortest, &right[length..]].concat())
         });
         let spans = (1..=right.len()).rev().filter(move |&length| {
-            word.len() <= SHORT || length == 1 || self.may_join(left, &right[length..])
+            // In a run of letters, try only what makes a name short: keeping its first letter.
+            let is_cut = match (is_inside_word(start), is_inside_word(start + length)) {
+                (false, false) => true,
+                (true, false) => {
+                    (start < 2 || !is_inside_word(start - 1))
+                        && (start + 1..start + length).all(is_inside_word)
+                        || start == keep
+                }
+                (_, true) => false,
+            };
+            let is_whole_word = || (start + 1..start + length).all(is_inside_word);
+            word.len() <= SHORT
+                || is_cut && (is_whole_word() || self.may_join(left, &right[length..]))
         });
         spans.map(move |length| [left, &right[length..]].concat()).chain(replaced)
     }
 
     /// The word without two spans that can only go together, as brackets do. The likeliest come first.
-    fn unwrappings<'a>(&'a self, word: &'a [Symbol], keep: usize) -> impl Iterator<Item = Word> + 'a {
-        let loose = move |span: &Range<usize>| self.may_join(&word[..span.start], &word[span.end..]);
-        let spans = move |from: usize, length: usize| (from..(word.len() + 1).saturating_sub(length)).map(move |start| start..start + length);
+    fn unwrappings<'a>(
+        &'a self,
+        word: &'a [Symbol],
+        keep: usize,
+    ) -> impl Iterator<Item = Word> + 'a {
+        let loose =
+            move |span: &Range<usize>| self.may_join(&word[..span.start], &word[span.end..]);
+        let spans = move |from: usize, length: usize| {
+            (from..(word.len() + 1).saturating_sub(length)).map(move |start| start..start + length)
+        };
         let lengths = (1..=LONGEST_BRACKET).flat_map(|length| [(1, length), (length + 1, 1)]);
         let pairs = lengths.flat_map(move |(opener, closer)| {
             spans(keep, opener).filter(loose).flat_map(move |open| {
                 spans(open.end + 1, closer).filter(loose).map(move |close| (open.clone(), close))
             })
         });
-        pairs.take(MAX_UNWRAPPINGS).map(|(open, close)| [&word[..open.start], &word[open.end..close.start], &word[close.end..]].concat())
+        pairs.take(MAX_UNWRAPPINGS).map(|(open, close)| {
+            [&word[..open.start], &word[open.end..close.start], &word[close.end..]].concat()
+        })
     }
 }

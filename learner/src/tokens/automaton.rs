@@ -17,7 +17,10 @@ impl Automaton {
         let states = network.modules[0].states.iter().map(|state| {
             let mut edges = BTreeMap::<StateId, ClassUnicode>::new();
             for (&symbol, step) in &state.moves {
-                edges.entry(step.target).or_insert_with(ClassUnicode::empty).union(alphabet.members(symbol));
+                edges
+                    .entry(step.target)
+                    .or_insert_with(ClassUnicode::empty)
+                    .union(alphabet.members(symbol));
             }
             let edges = edges.into_iter().map(|(target, class)| (class, target)).collect();
             CharState { accepting: state.accepting, edges }
@@ -60,12 +63,15 @@ impl Automaton {
         while let Some(&(left, right)) = pairs.get(states.len()) {
             let (left, right) = (&self.0[left.0], &other.0[right.0]);
             let mut edges = Vec::new();
-            for ((a, from_left), (b, from_right)) in left.edges.iter().flat_map(|a| right.edges.iter().map(move |b| (a, b))) {
+            for ((a, from_left), (b, from_right)) in
+                left.edges.iter().flat_map(|a| right.edges.iter().map(move |b| (a, b)))
+            {
                 let mut class = a.clone();
                 class.intersect(b);
                 if !class.ranges().is_empty() {
                     let pair = (*from_left, *from_right);
-                    let index = pairs.iter().position(|&known| known == pair).unwrap_or(pairs.len());
+                    let index =
+                        pairs.iter().position(|&known| known == pair).unwrap_or(pairs.len());
                     pairs.extend((index == pairs.len()).then_some(pair));
                     edges.push((class, StateId(index)));
                 }
@@ -81,7 +87,9 @@ impl Automaton {
         let mut complement = other.0.clone();
         complement.push(CharState { accepting: false, edges: Vec::new() });
         for state in &mut complement {
-            let mut missing = ClassUnicode::new(state.edges.iter().flat_map(|(class, _)| class.ranges().to_vec()));
+            let mut missing = ClassUnicode::new(
+                state.edges.iter().flat_map(|(class, _)| class.ranges().to_vec()),
+            );
             missing.negate();
             state.edges.push((missing, sink));
             state.accepting = !state.accepting;
@@ -99,7 +107,11 @@ impl Automaton {
     }
 
     pub fn next(&self, state: StateId, c: char) -> Option<StateId> {
-        self.0[state.0].edges.iter().find(|(class, _)| contains(class, c)).map(|&(_, target)| target)
+        self.0[state.0]
+            .edges
+            .iter()
+            .find(|(class, _)| contains(class, c))
+            .map(|&(_, target)| target)
     }
 
     /// The lengths of the prefixes of `text` that are accepted, shortest first.
@@ -117,7 +129,8 @@ impl Automaton {
 
     /// For each state, a shortest text that leads to acceptance.
     fn endings(&self) -> Vec<Option<String>> {
-        let mut endings: Vec<_> = self.0.iter().map(|state| state.accepting.then(String::new)).collect();
+        let mut endings: Vec<_> =
+            self.0.iter().map(|state| state.accepting.then(String::new)).collect();
         loop {
             let ending = |(state, known): (&CharState, &Option<String>)| {
                 let mut onward = state.edges.iter().filter_map(|(class, target)| {
@@ -139,7 +152,10 @@ impl Automaton {
         let mut queue = VecDeque::from(found.clone());
         while let Some((state, access)) = queue.pop_front() {
             for (class, target) in &self.0[state.0].edges {
-                if let Some(c) = samples_of(class).first().filter(|_| found.iter().all(|(known, _)| known != target)) {
+                if let Some(c) = samples_of(class)
+                    .first()
+                    .filter(|_| found.iter().all(|(known, _)| known != target))
+                {
                     found.push((*target, format!("{access}{c}")));
                     queue.push_back((*target, format!("{access}{c}")));
                 }
@@ -169,7 +185,11 @@ impl Automaton {
         for (state, access) in self.accesses() {
             let ending = endings[state.0].as_deref().unwrap_or_default();
             let lacking = "q10Q_-.".chars().filter(|&c| self.next(state, c).is_none());
-            misses.extend(lacking.flat_map(|c| [format!("{access}{c}{ending}"), format!("{access}{c}{c}{ending}")]));
+            misses.extend(
+                lacking.flat_map(|c| {
+                    [format!("{access}{c}{ending}"), format!("{access}{c}{c}{ending}")]
+                }),
+            );
         }
         misses
     }
@@ -184,11 +204,17 @@ impl Automaton {
 fn samples_of(class: &ClassUnicode) -> Vec<char> {
     const FEW_MARKS: usize = 12;
     let mut samples: Vec<char> = Vec::new();
-    let marks: Vec<char> = members_of(class).take_while(char::is_ascii).filter(|c| !c.is_ascii_alphanumeric()).collect();
+    let marks: Vec<char> = members_of(class)
+        .take_while(char::is_ascii)
+        .filter(|c| !c.is_ascii_alphanumeric())
+        .collect();
     let plain = PLAIN.chars().filter(|&c| contains(class, c));
-    let foreign = class.iter().map(|range| range.start().max('\u{e0}')).find(|&c| contains(class, c));
+    let foreign =
+        class.iter().map(|range| range.start().max('\u{e0}')).find(|&c| contains(class, c));
     for c in plain.chain(marks.iter().copied().filter(|c| c.is_ascii_graphic())).chain(foreign) {
-        if samples.iter().all(|&known| kind_of(known) != kind_of(c)) || c.is_ascii_punctuation() && marks.len() <= FEW_MARKS {
+        if samples.iter().all(|&known| kind_of(known) != kind_of(c))
+            || c.is_ascii_punctuation() && marks.len() <= FEW_MARKS
+        {
             samples.push(c);
         }
     }

@@ -12,7 +12,10 @@ const LONGEST: usize = 8;
 pub(super) fn unusual(gaps: Gaps, site: &Site, lexeme: &str) -> Option<Pattern> {
     let is_closed = |text: &str| gaps.fits(site, text) && !gaps.is_free_at(site, text, text.len());
     let (open, close) = find(lexeme, is_closed)?;
-    if open != close && is_closed(&[open, open, close, close].join(" q ")) && !is_closed(&[open, open, close].join(" q ")) {
+    if open != close
+        && is_closed(&[open, open, close, close].join(" q "))
+        && !is_closed(&[open, open, close].join(" q "))
+    {
         return Some(Pattern::Nested { open: open.to_owned(), close: close.to_owned() });
     }
     marks().find_map(|fill| {
@@ -20,18 +23,40 @@ pub(super) fn unusual(gaps: Gaps, site: &Site, lexeme: &str) -> Option<Pattern> 
         let cut = |text: &str, at: usize| (text[..at].to_owned(), text[at..].to_owned());
         let open = cut(&open, inner_gaps(&open).next_back()?);
         let close = cut(&close, close.chars().next()?.len_utf8());
-        let with = |(head, tail): &(String, String), fills: usize| format!("{head}{}{tail}", fill.to_string().repeat(fills));
-        let counts = |fills| is_closed(&[with(&open, fills), with(&close, fills - 1), with(&close, fills)].join(" q "));
-        let counted = counts(1) && counts(3) && !is_closed(&[with(&open, 2), with(&close, 1)].join(" q "));
+        let with = |(head, tail): &(String, String), fills: usize| {
+            format!("{head}{}{tail}", fill.to_string().repeat(fills))
+        };
+        let counts = |fills| {
+            is_closed(
+                &[with(&open, fills), with(&close, fills - 1), with(&close, fills)].join(" q "),
+            )
+        };
+        let counted =
+            counts(1) && counts(3) && !is_closed(&[with(&open, 2), with(&close, 1)].join(" q "));
         counted.then_some(Pattern::Counted { open, fill, close })
     })
 }
 
 /// The shortest start and end of the lexeme between which other text may stand.
 fn find(lexeme: &str, is_closed: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
-    let starts = || inner_gaps(lexeme).take(LONGEST).take_while(|&at| !lexeme[..at].ends_with(char::is_whitespace));
-    let ends = || inner_gaps(lexeme).rev().take(LONGEST).take_while(|&at| !lexeme[at..].starts_with(char::is_whitespace));
-    let mut pairs: Vec<_> = starts().flat_map(|start| ends().filter(move |&end| start <= end).map(move |end| (&lexeme[..start], &lexeme[end..]))).collect();
+    let starts = || {
+        inner_gaps(lexeme)
+            .take(LONGEST)
+            .take_while(|&at| !lexeme[..at].ends_with(char::is_whitespace))
+    };
+    let ends = || {
+        inner_gaps(lexeme)
+            .rev()
+            .take(LONGEST)
+            .take_while(|&at| !lexeme[at..].starts_with(char::is_whitespace))
+    };
+    let mut pairs: Vec<_> = starts()
+        .flat_map(|start| {
+            ends()
+                .filter(move |&end| start <= end)
+                .map(move |end| (&lexeme[..start], &lexeme[end..]))
+        })
+        .collect();
     pairs.sort_by_key(|(open, close)| open.len() + close.len());
     pairs.into_iter().find(|(open, close)| is_closed(&format!("{open} q {close}")))
 }
@@ -41,8 +66,13 @@ pub(super) fn match_length(pattern: &Pattern, text: &str) -> Option<usize> {
     match pattern {
         Pattern::Literal { text: literal, any_case } => {
             let mut rest = text.chars();
-            let same = |a: char, b: char| a == b || *any_case && a.is_ascii() == b.is_ascii() && folded(a).eq(folded(b));
-            literal.chars().all(|a| rest.next().is_some_and(|b| same(a, b))).then(|| text.len() - rest.as_str().len())
+            let same = |a: char, b: char| {
+                a == b || *any_case && a.is_ascii() == b.is_ascii() && folded(a).eq(folded(b))
+            };
+            literal
+                .chars()
+                .all(|a| rest.next().is_some_and(|b| same(a, b)))
+                .then(|| text.len() - rest.as_str().len())
         }
         Pattern::Nested { open, close } => {
             let (mut rest, mut depth) = (text.strip_prefix(open)?, 1_usize);
@@ -76,8 +106,12 @@ pub(super) fn samples(pattern: &Pattern) -> Vec<String> {
     match pattern {
         Pattern::Literal { text, any_case: false } => vec![text.clone()],
         Pattern::Literal { text, any_case: true } => vec![text.clone(), text.to_uppercase()],
-        Pattern::Nested { open, close } => vec![format!("{open}q{close}"), format!("{open}q{open}q{close}q{close}")],
-        Pattern::Counted { open: (a, b), fill, close: (c, d) } => vec![format!("{a}{b}q{c}{d}"), format!("{a}{fill}{b}q{c}{fill}{d}")],
+        Pattern::Nested { open, close } => {
+            vec![format!("{open}q{close}"), format!("{open}q{open}q{close}q{close}")]
+        }
+        Pattern::Counted { open: (a, b), fill, close: (c, d) } => {
+            vec![format!("{a}{b}q{c}{d}"), format!("{a}{fill}{b}q{c}{fill}{d}")]
+        }
         Pattern::Regex(_) => Vec::new(),
     }
 }

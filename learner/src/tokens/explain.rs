@@ -24,14 +24,18 @@ impl TokenLearner<'_, '_> {
         // Free text that a blank ends leaves that blank to the lexer, like a comment its line break.
         let is_free = |&at: &usize| gaps.takes_junk(&text[..at], &text[at..]);
         let body_end = span.start + text[span.clone()].trim_end().len();
-        let mut blanks = text[body_end..span.end].char_indices().rev().map(|(offset, _)| body_end + offset);
+        let mut blanks =
+            text[body_end..span.end].char_indices().rev().map(|(offset, _)| body_end + offset);
         let end = blanks.find(is_free).filter(|_| body_end > span.start && !is_free(&span.end));
         let terminator = end.and_then(|end| text[end..].chars().next());
         let mut site = gaps.padded_site(text, span.clone());
         if let Some(end) = end {
             site.after.insert_str(0, &text[end..span.end]);
             if self.lexicon().lex(&text[end..span.end]).is_err() {
-                self.add_pattern(Pattern::Literal { text: text[end..span.end].to_owned(), any_case: false }, Role::Global);
+                self.add_pattern(
+                    Pattern::Literal { text: text[end..span.end].to_owned(), any_case: false },
+                    Role::Global,
+                );
             }
             span.end = end;
         }
@@ -42,7 +46,9 @@ impl TokenLearner<'_, '_> {
         }
         let is_free = holds_free_text(gaps, &site, lexeme);
         // An oracle that stops reading somewhere takes any junk from there on. That is no token.
-        let ends_input = site.after.is_empty() && is_free && gaps.takes_junk(&format!("{}\n", site.fill(lexeme)), "");
+        let ends_input = site.after.is_empty()
+            && is_free
+            && gaps.takes_junk(&format!("{}\n", site.fill(lexeme)), "");
         if ends_input && !self.examples.iter().any(|example| example.ends_with(lexeme)) {
             return;
         }
@@ -53,10 +59,14 @@ impl TokenLearner<'_, '_> {
             }
             None => (Role::Global, None),
         };
-        let is_single = |mutant: &String| gaps.fits(&site, mutant) && (is_free || gaps.first_boundary(&site, mutant).is_none());
+        let is_single = |mutant: &String| {
+            gaps.fits(&site, mutant) && (is_free || gaps.first_boundary(&site, mutant).is_none())
+        };
         if let Some(pattern) = is_free.then(|| delimiters::unusual(gaps, &site, lexeme)).flatten() {
             self.add_pattern(pattern, role);
-        } else if let Some(mutant) = mutants(lexeme).into_iter().find(is_single).or(is_free.then(|| lexeme.to_owned())) {
+        } else if let Some(mutant) =
+            mutants(lexeme).into_iter().find(is_single).or(is_free.then(|| lexeme.to_owned()))
+        {
             if !self.extend_type(&site, lexeme, role) {
                 let sites = self.strict_sites(site, lexeme, &mutant);
                 self.add_type(sites, lexeme, role, terminator);
@@ -75,8 +85,12 @@ impl TokenLearner<'_, '_> {
         let mut seams = inner_gaps(lexeme).filter(|&at| is_inside_word(lexeme, at));
         if first.is_numeric() {
             let is_list = || gaps.fits(site, &format!("{lexeme}{}{lexeme}", gaps.spacer));
-            seams.find(|&at| !lexeme[at..].starts_with(char::is_numeric)).filter(|&at| gaps.splits(site, lexeme, at) && !is_list())
-        } else if !neighbours(first).any(changed) && mutants(lexeme).iter().any(|mutant| gaps.fits(site, mutant)) {
+            seams
+                .find(|&at| !lexeme[at..].starts_with(char::is_numeric))
+                .filter(|&at| gaps.splits(site, lexeme, at) && !is_list())
+        } else if !neighbours(first).any(changed)
+            && mutants(lexeme).iter().any(|mutant| gaps.fits(site, mutant))
+        {
             seams.find(|&at| gaps.splits(site, lexeme, at))
         } else {
             None
@@ -84,21 +98,37 @@ impl TokenLearner<'_, '_> {
     }
 
     /// If the lexeme is trivia: where to learn it, and the terminator that it cannot do without.
-    fn trivia_home(&self, site: &Site, lexeme: &str, terminator: Option<char>) -> Option<(Site, Option<char>)> {
+    fn trivia_home(
+        &self,
+        site: &Site,
+        lexeme: &str,
+        terminator: Option<char>,
+    ) -> Option<(Site, Option<char>)> {
         let gaps = self.gaps();
         let is_open = gaps.is_free_at(site, lexeme, lexeme.len());
         if lexeme.chars().all(is_word) || !gaps.fits(site, "") {
             return None;
         }
         let Some(terminator) = terminator.or(is_open.then_some('\n')) else {
-            return self.tour.site(gaps).filter(|_| self.tour.ignores(gaps, lexeme)).map(|home| (home, None));
+            return self
+                .tour
+                .site(gaps)
+                .filter(|_| self.tour.ignores(gaps, lexeme))
+                .map(|home| (home, None));
         };
         if !self.tour.ignores(gaps, &terminator.to_string()) {
             let terminator = if terminator == '\r' { '\n' } else { terminator };
-            return self.tour.ignores_before(gaps, lexeme, terminator).then(|| (site.clone(), None));
+            return self
+                .tour
+                .ignores_before(gaps, lexeme, terminator)
+                .then(|| (site.clone(), None));
         }
-        let mut home = self.tour.site(gaps).filter(|_| self.tour.ignores(gaps, &format!("{lexeme}{terminator}")))?;
-        let may_end_input = gaps.asker.accepts(&format!("{}{}{lexeme}", home.fill(""), gaps.spacer));
+        let mut home = self
+            .tour
+            .site(gaps)
+            .filter(|_| self.tour.ignores(gaps, &format!("{lexeme}{terminator}")))?;
+        let may_end_input =
+            gaps.asker.accepts(&format!("{}{}{lexeme}", home.fill(""), gaps.spacer));
         home.after.insert(0, terminator);
         Some((home, (!may_end_input).then_some(terminator)))
     }
@@ -107,9 +137,13 @@ impl TokenLearner<'_, '_> {
         let gaps = self.gaps();
         let (lower, upper) = (lexeme.to_uppercase().to_lowercase(), lexeme.to_uppercase());
         let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
-        let any_case = lower != upper && [&lower, &upper, &mixed].into_iter().all(|text| gaps.fits(site, text));
+        let any_case = lower != upper
+            && [&lower, &upper, &mixed].into_iter().all(|text| gaps.fits(site, text));
         trace!(1, "LITERAL {lexeme:?} {any_case} {role:?}");
-        self.add_pattern(Pattern::Literal { text: if any_case { lower } else { lexeme.to_owned() }, any_case }, role);
+        self.add_pattern(
+            Pattern::Literal { text: if any_case { lower } else { lexeme.to_owned() }, any_case },
+            role,
+        );
     }
 
     pub(super) fn add_pattern(&mut self, pattern: Pattern, role: Role) {
@@ -131,8 +165,12 @@ impl TokenLearner<'_, '_> {
         let family = Family::of(self.gaps(), site, lexeme);
         let has_overlooked = |known: &&mut TokenType| {
             let lexemes = known.learner.lexemes();
-            let is_kin = lexemes.family == family || lexemes.family == Family::Word && !holds_free_text(lexemes.gaps, site, lexeme);
-            known.role == role && is_kin && !known.learner.automaton().accepts(lexeme) && known.learner.includes(lexeme)
+            let is_kin = lexemes.family == family
+                || lexemes.family == Family::Word && !holds_free_text(lexemes.gaps, site, lexeme);
+            known.role == role
+                && is_kin
+                && !known.learner.automaton().accepts(lexeme)
+                && known.learner.includes(lexeme)
         };
         let Some(known) = self.types.iter_mut().find(has_overlooked) else { return false };
         known.learner.teach(lexeme);
@@ -142,15 +180,29 @@ impl TokenLearner<'_, '_> {
     }
 
     /// Learns a type at the first of its sites.
-    pub(super) fn add_type(&mut self, mut sites: Vec<Site>, lexeme: &str, role: Role, terminator: Option<char>) {
+    pub(super) fn add_type(
+        &mut self,
+        mut sites: Vec<Site>,
+        lexeme: &str,
+        role: Role,
+        terminator: Option<char>,
+    ) {
         let home = sites.remove(0);
-        let is_known = |known: &TokenType| known.learner.lexemes().home == home && known.learner.includes(lexeme);
+        let is_known = |known: &TokenType| {
+            known.learner.lexemes().home == home && known.learner.includes(lexeme)
+        };
         if self.types.len() >= MAX_TYPES || self.types.iter().any(is_known) {
             return;
         }
         trace!(1, "TYPE {lexeme:?} {role:?} at {home:?} ({} queries)", self.gaps().asker.queries());
         let learner = TypeLearner::new(self.gaps(), home, lexeme, self.seed);
-        self.types.push(TokenType { automaton: learner.automaton(), learner, sites, role, terminator });
+        self.types.push(TokenType {
+            automaton: learner.automaton(),
+            learner,
+            sites,
+            role,
+            terminator,
+        });
         self.refresh();
     }
 
@@ -159,25 +211,43 @@ impl TokenLearner<'_, '_> {
     fn strict_sites(&self, site: Site, lexeme: &str, mutant: &str) -> Vec<Site> {
         let gaps = self.gaps();
         let family = Family::of(gaps, &site, lexeme);
-        if matches!(family, Family::Led(_)) || self.types.iter().any(|known| known.learner.lexemes().family == family) {
+        if matches!(family, Family::Led(_))
+            || self.types.iter().any(|known| known.learner.lexemes().family == family)
+        {
             return vec![site];
         }
         let stranger = if family == Family::Word { "1" } else { "q" };
         let leniency = |site: &Site| {
             let doubled = format!("{lexeme}{}{lexeme}", gaps.spacer);
             let takes = |text: &str| gaps.fits(site, text);
-            (gaps.is_free_at(site, lexeme, lexeme.len()), takes(&doubled), takes(stranger), takes(""), site.before.len() + site.after.len())
+            (
+                gaps.is_free_at(site, lexeme, lexeme.len()),
+                takes(&doubled),
+                takes(stranger),
+                takes(""),
+                site.before.len() + site.after.len(),
+            )
         };
         let mut seen = std::collections::BTreeSet::new();
         let mut homes = vec![site];
         for text in &self.examples {
             for span in words(text) {
-                let key = (text[..span.start].trim_end().chars().next_back(), text[span.end..].trim_start().chars().next());
-                let is_alike = text[span.clone()].starts_with(char::is_numeric) == (family == Family::Number);
+                let key = (
+                    text[..span.start].trim_end().chars().next_back(),
+                    text[span.end..].trim_start().chars().next(),
+                );
+                let is_alike =
+                    text[span.clone()].starts_with(char::is_numeric) == (family == Family::Number);
                 if homes.len() < CANDIDATE_HOMES && is_alike && seen.insert(key) {
                     let site = gaps.padded_site(text, span.clone());
-                    let is_whole = || gaps.is_boundary(&text[..span.start], &text[span.start..]) && gaps.is_boundary(&text[..span.end], &text[span.end..]);
-                    homes.extend((gaps.fits(&site, lexeme) && gaps.fits(&site, mutant) && is_whole()).then_some(site));
+                    let is_whole = || {
+                        gaps.is_boundary(&text[..span.start], &text[span.start..])
+                            && gaps.is_boundary(&text[..span.end], &text[span.end..])
+                    };
+                    homes.extend(
+                        (gaps.fits(&site, lexeme) && gaps.fits(&site, mutant) && is_whole())
+                            .then_some(site),
+                    );
                 }
             }
         }
@@ -190,5 +260,7 @@ impl TokenLearner<'_, '_> {
 /// The maximal runs of word characters.
 pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
     let starts = text.char_indices().filter(|&(at, c)| is_word(c) && !is_inside_word(text, at));
-    starts.map(|(start, _)| start..text[start..].find(|c| !is_word(c)).map_or(text.len(), |length| start + length))
+    starts.map(|(start, _)| {
+        start..text[start..].find(|c| !is_word(c)).map_or(text.len(), |length| start + length)
+    })
 }

@@ -64,18 +64,22 @@ impl<'a, 'o> Gaps<'a, 'o> {
         // A few gaps between each two kinds of character, so that common ones do not crowd out the rest.
         let mut seen = std::collections::BTreeMap::new();
         let is_fresh = |(before, after): &(&str, &str)| {
-            let count = seen.entry((sort_of(before.chars().next_back()), sort_of(after.chars().next()))).or_insert(0);
+            let count = seen
+                .entry((sort_of(before.chars().next_back()), sort_of(after.chars().next())))
+                .or_insert(0);
             *count += 1;
             *count <= 2
         };
         let all: Vec<(&str, &str)> = all.filter(is_fresh).collect();
-        let mut sample: Vec<(&str, &str)> = all.iter().copied().step_by(all.len().div_ceil(SAMPLE).max(1)).collect();
+        let mut sample: Vec<(&str, &str)> =
+            all.iter().copied().step_by(all.len().div_ceil(SAMPLE).max(1)).collect();
         let mut best = (Gaps { asker, spacer: ' ' }, 0.0);
         let solid = (all.len().min(SAMPLE) / 4).min(8);
         sample.retain(|(before, after)| !best.0.takes_junk(before, after));
         for spacer in [' ', '\n', '\t'] {
             let gaps = Gaps { asker, spacer };
-            let boundaries = sample.iter().filter(|(before, after)| gaps.takes_spacer(before, after));
+            let boundaries =
+                sample.iter().filter(|(before, after)| gaps.takes_spacer(before, after));
             let share = boundaries.count() as f64 / sample.len().max(solid).max(1) as f64;
             if share > best.1 {
                 best = (gaps, share);
@@ -105,7 +109,10 @@ impl<'a, 'o> Gaps<'a, 'o> {
 
     /// Whether `text`, put at the site, has a boundary at `at`.
     pub fn splits(&self, site: &Site, text: &str, at: usize) -> bool {
-        self.is_boundary(&[&site.before, &text[..at]].concat(), &[&text[at..], &site.after].concat())
+        self.is_boundary(
+            &[&site.before, &text[..at]].concat(),
+            &[&text[at..], &site.after].concat(),
+        )
     }
 
     /// The first boundary inside `text` that is not inside a word.
@@ -122,7 +129,8 @@ impl<'a, 'o> Gaps<'a, 'o> {
     pub fn lexeme_at(&self, text: &str, at: usize) -> std::ops::Range<usize> {
         let is_boundary = |&at: &usize| self.is_boundary(&text[..at], &text[at..]);
         let candidates = || inner_gaps(text).filter(|&gap| !is_inside_word(text, gap));
-        let start = candidates().rev().filter(|&gap| gap <= at).take(LONGEST_LEXEME).find(is_boundary);
+        let start =
+            candidates().rev().filter(|&gap| gap <= at).take(LONGEST_LEXEME).find(is_boundary);
         let end = candidates().filter(|&gap| gap > at).take(LONGEST_LEXEME).find(is_boundary);
         start.unwrap_or(0)..end.unwrap_or(text.len())
     }
@@ -149,22 +157,38 @@ impl Tour {
     pub fn new(gaps: Gaps, examples: &[&str]) -> Tour {
         const EXAMPLES: usize = 4;
         let mut richest = examples.to_vec();
-        richest.sort_by_cached_key(|text| std::cmp::Reverse(text.chars().collect::<std::collections::BTreeSet<_>>().len()));
+        richest.sort_by_cached_key(|text| {
+            std::cmp::Reverse(text.chars().collect::<std::collections::BTreeSet<_>>().len())
+        });
         let mut seen = std::collections::BTreeSet::new();
         let mut cut = |text: &str| {
             // One gap between each two kinds of character is enough.
             let (mut pieces, mut start) = (Vec::new(), 0);
             for at in inner_gaps(text).filter(|&at| !is_inside_word(text, at)) {
                 let (before, after) = text.split_at(at);
-                let key = (sort_of(before.trim_end().chars().next_back()), sort_of(after.trim_start().chars().next()));
-                if !before.trim().is_empty() && !after.trim().is_empty() && seen.insert(key) && gaps.is_boundary(before, after) {
+                let key = (
+                    sort_of(before.trim_end().chars().next_back()),
+                    sort_of(after.trim_start().chars().next()),
+                );
+                if !before.trim().is_empty()
+                    && !after.trim().is_empty()
+                    && seen.insert(key)
+                    && gaps.is_boundary(before, after)
+                {
                     pieces.push(text[std::mem::replace(&mut start, at)..at].to_owned());
                 }
             }
             pieces.push(text[start..].to_owned());
             pieces
         };
-        Tour(richest.into_iter().map(&mut cut).filter(|pieces| pieces.len() > 1).take(EXAMPLES).collect())
+        Tour(
+            richest
+                .into_iter()
+                .map(&mut cut)
+                .filter(|pieces| pieces.len() > 1)
+                .take(EXAMPLES)
+                .collect(),
+        )
     }
 
     /// Whether `text` may stand at every cut.
@@ -177,7 +201,11 @@ impl Tour {
     pub fn ignores_before(&self, gaps: Gaps, text: &str, terminator: char) -> bool {
         let mut places = self.0.iter().flat_map(|pieces| {
             let whole = pieces.concat();
-            let ends: Vec<usize> = whole.match_indices(terminator).map(|(at, _)| whole[..at].trim_end().len()).filter(|&at| whole[at..].starts_with(terminator)).collect();
+            let ends: Vec<usize> = whole
+                .match_indices(terminator)
+                .map(|(at, _)| whole[..at].trim_end().len())
+                .filter(|&at| whole[at..].starts_with(terminator))
+                .collect();
             ends.into_iter().map(move |at| Site::new(&whole[..at], &whole[at..]))
         });
         let spaced = format!("{}{text}", gaps.spacer);
@@ -194,6 +222,9 @@ impl Tour {
             !gaps.asker.accepts(before) && !gaps.asker.accepts(&[before, next_line].concat())
         };
         let (before, after) = sites.clone().find(needed).or(sites.clone().next())?;
-        Some(Site { before: format!("{before}{}", gaps.spacer), after: format!("{}{after}", gaps.spacer) })
+        Some(Site {
+            before: format!("{before}{}", gaps.spacer),
+            after: format!("{}{after}", gaps.spacer),
+        })
     }
 }

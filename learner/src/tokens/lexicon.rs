@@ -143,22 +143,35 @@ impl Lexicon {
         let token = &mut self.tokens[usize::from(symbol.0)];
         let before = (token.role, token.not_before.clone(), token.retired);
         change(token);
-        self.version += usize::from(before != (token.role, token.not_before.clone(), token.retired));
+        self.version +=
+            usize::from(before != (token.role, token.not_before.clone(), token.retired));
         self.sort();
     }
 
     fn sort(&mut self) {
-        let symbols = (0..self.tokens.len() as u16).map(Symbol).filter(|&symbol| !self[symbol].retired);
+        let symbols =
+            (0..self.tokens.len() as u16).map(Symbol).filter(|&symbol| !self[symbol].retired);
         let mut symbols: Vec<Symbol> = symbols.collect();
         symbols.sort_by_key(|&symbol| self[symbol].precedence());
-        let starting = |c: char| symbols.iter().copied().filter(|&symbol| self[symbol].may_start_with(c)).collect();
+        let starting = |c: char| {
+            symbols.iter().copied().filter(|&symbol| self[symbol].may_start_with(c)).collect()
+        };
         self.by_first = ('\0'..='\x7f').map(starting).collect();
         self.by_precedence = symbols;
     }
 
     fn push(&mut self, key: Key, matcher: Matcher, role: Role) -> Symbol {
         let (witnesses, cover, not_before) = (Vec::new(), Vec::new(), ClassUnicode::empty());
-        self.tokens.push(Token { key, matcher, witnesses, cover, not_before, role, retired: false, takes_spacer: false });
+        self.tokens.push(Token {
+            key,
+            matcher,
+            witnesses,
+            cover,
+            not_before,
+            role,
+            retired: false,
+            takes_spacer: false,
+        });
         self.version += 1;
         self.sort();
         Symbol(self.tokens.len() as u16 - 1)
@@ -169,7 +182,11 @@ impl Lexicon {
         if self.find(&Key::Pattern(pattern.clone())).is_none() {
             let samples = delimiters::samples(&pattern);
             // A literal in any case takes over the symbol of one that was known in a single case.
-            let is_included = |symbol: &Symbol| self[*symbol].literal().is_some_and(|old| delimiters::match_length(&pattern, old) == Some(old.len()));
+            let is_included = |symbol: &Symbol| {
+                self[*symbol]
+                    .literal()
+                    .is_some_and(|old| delimiters::match_length(&pattern, old) == Some(old.len()))
+            };
             let old = self.symbols().iter().copied().find(is_included);
             let (key, matcher) = (Key::Pattern(pattern.clone()), Matcher::Pattern(pattern));
             let symbol = old.unwrap_or_else(|| self.push(key.clone(), matcher.clone(), role));
@@ -192,9 +209,16 @@ impl Lexicon {
     pub fn set_types(&mut self, types: &[(Automaton, Role)], spacer: char) -> bool {
         let mut cells = self.cells(types, spacer);
         let mut revised = false;
-        for token in self.tokens.iter_mut().filter(|token| !token.retired && matches!(token.key, Key::Cell(_))) {
-            let heir = cells.iter().position(|cell| cell.witnesses.first() == token.witnesses.first());
-            let heir = heir.or_else(|| cells.iter().position(|cell| cell.key == token.key && cell.role == token.role));
+        for token in self
+            .tokens
+            .iter_mut()
+            .filter(|token| !token.retired && matches!(token.key, Key::Cell(_)))
+        {
+            let heir =
+                cells.iter().position(|cell| cell.witnesses.first() == token.witnesses.first());
+            let heir = heir.or_else(|| {
+                cells.iter().position(|cell| cell.key == token.key && cell.role == token.role)
+            });
             let Some(cell) = heir.map(|index| cells.remove(index)) else {
                 (token.retired, revised) = (true, true);
                 continue;
@@ -218,9 +242,13 @@ impl Lexicon {
         let mut meets: Vec<(BTreeSet<TypeId>, Automaton)> = Vec::new();
         for (index, (automaton, _)) in types.iter().enumerate() {
             let with = |(cell, meet): &(BTreeSet<TypeId>, Automaton)| {
-                (cell.iter().copied().chain([TypeId(index)]).collect(), meet.intersection(automaton))
+                (
+                    cell.iter().copied().chain([TypeId(index)]).collect(),
+                    meet.intersection(automaton),
+                )
             };
-            let new: Vec<_> = meets.iter().map(with).filter(|(_, meet)| !meet.0[0].edges.is_empty()).collect();
+            let new: Vec<_> =
+                meets.iter().map(with).filter(|(_, meet)| !meet.0[0].edges.is_empty()).collect();
             meets.push((BTreeSet::from([TypeId(index)]), automaton.clone()));
             meets.extend(new.into_iter().take(MAX_CELLS.saturating_sub(meets.len())));
         }
@@ -228,21 +256,42 @@ impl Lexicon {
             let is_own = |text: &String| owners(text) == cell && self.literal_for(text).is_none();
             let mut cover = automaton.cover();
             let overlaps = |&index: &usize| cover.iter().any(|text| types[index].0.accepts(text));
-            let others: Vec<usize> = (0..types.len()).filter(|&index| !cell.contains(&TypeId(index))).filter(overlaps).collect();
+            let others: Vec<usize> = (0..types.len())
+                .filter(|&index| !cell.contains(&TypeId(index)))
+                .filter(overlaps)
+                .collect();
             cover.extend(others.into_iter().flat_map(|index| automaton.outside(&types[index].0)));
             // A literal may hide the one member that shows an edge; its neighbours then stand in.
-            let stand_in = |text: String| std::iter::once(text.clone()).chain(variants(&text)).find(is_own);
+            let stand_in =
+                |text: String| std::iter::once(text.clone()).chain(variants(&text)).find(is_own);
             let cover: Vec<String> = cover.into_iter().filter_map(stand_in).collect();
-            let family = |text: &String| variants(text).filter(is_own).take(WITNESSES).collect::<Vec<_>>();
+            let family =
+                |text: &String| variants(text).filter(is_own).take(WITNESSES).collect::<Vec<_>>();
             let mut plain: Vec<&String> = cover.iter().collect();
-            plain.sort_by_key(|text| (!text.is_ascii(), text.len(), text.chars().filter(|c| !c.is_alphanumeric()).count()));
-            let varied = plain.iter().take(8).map(|text| family(text)).find(|family| family.len() > 3);
+            plain.sort_by_key(|text| {
+                (
+                    !text.is_ascii(),
+                    text.len(),
+                    text.chars().filter(|c| !c.is_alphanumeric()).count(),
+                )
+            });
+            let varied =
+                plain.iter().take(8).map(|text| family(text)).find(|family| family.len() > 3);
             let witnesses = varied.or_else(|| plain.first().map(|&text| vec![text.clone()]))?;
             let is_trivia = cell.iter().any(|id| types[id.0].1 == Role::Trivia);
             let role = if is_trivia { Role::Trivia } else { Role::Global };
             let takes_spacer = automaton.accepts(&format!("{}{spacer}", witnesses[0]));
             let (key, matcher) = (Key::Cell(cell), Matcher::Automaton(automaton));
-            Some(Token { key, matcher, witnesses, cover, not_before: ClassUnicode::empty(), role, retired: false, takes_spacer })
+            Some(Token {
+                key,
+                matcher,
+                witnesses,
+                cover,
+                not_before: ClassUnicode::empty(),
+                role,
+                retired: false,
+                takes_spacer,
+            })
         };
         meets.into_iter().filter_map(cell).collect()
     }
@@ -250,16 +299,28 @@ impl Lexicon {
     /// The literal that matches all of `text`.
     pub fn literal_for(&self, text: &str) -> Option<Symbol> {
         self.symbols().iter().copied().find(|&symbol| match &self[symbol].matcher {
-            Matcher::Pattern(pattern) => delimiters::match_length(pattern, text) == Some(text.len()),
+            Matcher::Pattern(pattern) => {
+                delimiters::match_length(pattern, text) == Some(text.len())
+            }
             Matcher::Automaton(_) => false,
         })
     }
 
     /// The longest match at the start of `text` among the symbols for which `competes` holds.
-    pub fn longest(&self, text: &str, competes: impl Fn(Symbol) -> bool) -> Option<(Symbol, usize)> {
-        let symbols = self.by_first.get(usize::from(*text.as_bytes().first()?)).unwrap_or(&self.by_precedence);
-        let matches = symbols.iter().filter_map(|&symbol| Some((symbol, self[symbol].longest_match(text)?)));
-        matches.filter(|&(symbol, _)| competes(symbol)).min_by_key(|&(_, length)| std::cmp::Reverse(length))
+    pub fn longest(
+        &self,
+        text: &str,
+        competes: impl Fn(Symbol) -> bool,
+    ) -> Option<(Symbol, usize)> {
+        let symbols = self
+            .by_first
+            .get(usize::from(*text.as_bytes().first()?))
+            .unwrap_or(&self.by_precedence);
+        let matches =
+            symbols.iter().filter_map(|&symbol| Some((symbol, self[symbol].longest_match(text)?)));
+        matches
+            .filter(|&(symbol, _)| competes(symbol))
+            .min_by_key(|&(_, length)| std::cmp::Reverse(length))
     }
 
     /// The lexemes of a text, trivia included, or the offset where nothing matches. Every symbol competes.
@@ -280,9 +341,12 @@ impl Lexicon {
                 Ok(lexemes) => return lexemes,
                 Err(at) => at,
             };
-            let literal = Pattern::Literal { text: text[at..].chars().take(1).collect(), any_case: false };
+            let literal =
+                Pattern::Literal { text: text[at..].chars().take(1).collect(), any_case: false };
             match self.find(&Key::Pattern(literal.clone())) {
-                Some(guarded) => self.change(guarded, |token| token.not_before = ClassUnicode::empty()),
+                Some(guarded) => {
+                    self.change(guarded, |token| token.not_before = ClassUnicode::empty())
+                }
                 None => self.add_pattern(literal, Role::Global),
             }
         }
@@ -292,14 +356,17 @@ impl Lexicon {
     pub fn parse(&self, network: &Network, text: &str) -> Option<Vec<Lexeme>> {
         let (mut lexemes, mut at, mut run) = (Vec::new(), 0, Run::new(Place::START));
         while at < text.len() {
-            let competes = |symbol| self[symbol].role != Role::Contextual || run.can_read(network, symbol);
+            let competes =
+                |symbol| self[symbol].role != Role::Contextual || run.can_read(network, symbol);
             let (symbol, length) = self.longest(&text[at..], competes)?;
             (self.is_trivia(symbol) || run.read(network, symbol)).then_some(())?;
             lexemes.push(Lexeme { symbol, span: at..at + length });
             at += length;
         }
-        let is_loose = |lexeme: Option<&Lexeme>| lexeme.is_some_and(|lexeme| self.is_trivia(lexeme.symbol));
-        let too_loose = self.tight_start && is_loose(lexemes.first()) || self.tight_end && is_loose(lexemes.last());
+        let is_loose =
+            |lexeme: Option<&Lexeme>| lexeme.is_some_and(|lexeme| self.is_trivia(lexeme.symbol));
+        let too_loose = self.tight_start && is_loose(lexemes.first())
+            || self.tight_end && is_loose(lexemes.last());
         (run.can_end(network) && !too_loose).then_some(lexemes)
     }
 
@@ -309,7 +376,11 @@ impl Lexicon {
 
     /// The symbols of the lexemes that are not trivia.
     pub fn word(&self, lexemes: &[Lexeme]) -> Word {
-        lexemes.iter().map(|lexeme| lexeme.symbol).filter(|&symbol| !self.is_trivia(symbol)).collect()
+        lexemes
+            .iter()
+            .map(|lexeme| lexeme.symbol)
+            .filter(|&symbol| !self.is_trivia(symbol))
+            .collect()
     }
 }
 
@@ -320,9 +391,22 @@ const MAX_CELLS: usize = 64;
 fn variants(text: &str) -> impl Iterator<Item = String> + '_ {
     let slot = text.char_indices().rfind(|(_, c)| c.is_alphanumeric());
     slot.into_iter().flat_map(move |(at, old)| {
-        let foreign = (0..24).filter_map(move |offset| char::from_u32(u32::from(old) + offset)).filter(move |_| !old.is_ascii());
-        let alike = move || PLAIN.chars().filter(move |&c| crate::characters::kind_of(c) == crate::characters::kind_of(old)).chain(foreign.clone());
-        let pairs = alike.clone()().take(4).flat_map({ let alike = alike.clone(); move |first| alike().map(move |second| format!("{first}{second}")) });
-        alike().map(String::from).chain(pairs).map(move |new| [&text[..at], &new, &text[at + old.len_utf8()..]].concat())
+        let foreign = (0..24)
+            .filter_map(move |offset| char::from_u32(u32::from(old) + offset))
+            .filter(move |_| !old.is_ascii());
+        let alike = move || {
+            PLAIN
+                .chars()
+                .filter(move |&c| crate::characters::kind_of(c) == crate::characters::kind_of(old))
+                .chain(foreign.clone())
+        };
+        let pairs = alike.clone()().take(4).flat_map({
+            let alike = alike.clone();
+            move |first| alike().map(move |second| format!("{first}{second}"))
+        });
+        alike()
+            .map(String::from)
+            .chain(pairs)
+            .map(move |new| [&text[..at], &new, &text[at + old.len_utf8()..]].concat())
     })
 }

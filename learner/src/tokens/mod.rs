@@ -37,7 +37,7 @@ pub(crate) use automaton::Automaton;
 use gaps::{Gaps, Site, Tour, is_word};
 use lexicon::{Lexicon, Token};
 use sentences::Sentences;
-use types::TypeLearner;
+use types::{Family, TypeLearner};
 
 const LIMITS: Limits = Limits { states: 500, modules: 24, probes: 200 };
 
@@ -77,7 +77,11 @@ pub(crate) struct TokenLearner<'a, 'o> {
 }
 
 /// The route through tokens, and the share of the examples' gaps that take a blank.
-pub(crate) fn route<'a, 'o>(asker: &'a Asker<'o>, examples: &[&str], options: &'a Options) -> (TokenLearner<'a, 'o>, f64) {
+pub(crate) fn route<'a, 'o>(
+    asker: &'a Asker<'o>,
+    examples: &[&str],
+    options: &'a Options,
+) -> (TokenLearner<'a, 'o>, f64) {
     let (gaps, share) = Gaps::measure(asker, examples);
     let sentences = Sentences { gaps, lexicon: Lexicon::default(), repeating: BTreeSet::new() };
     let learner = TokenLearner {
@@ -131,7 +135,9 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
     fn is_soft(&self, word: &str) -> bool {
         self.types.iter().any(|known| {
             let sites = known.sites.iter().chain([&known.learner.lexemes().home]);
-            let (yes, no): (Vec<_>, Vec<_>) = sites.filter(|_| known.automaton.accepts(word)).partition(|site| self.gaps().fits(site, word));
+            let (yes, no): (Vec<_>, Vec<_>) = sites
+                .filter(|_| known.automaton.accepts(word))
+                .partition(|site| self.gaps().fits(site, word));
             known.role != Role::Trivia && yes.len() > no.len()
         })
     }
@@ -149,9 +155,14 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
                 let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
                 let refused = |text: &String| !self.gaps().fits(&home, text);
                 let automaton = self.types[index].learner.automaton();
-                let any_case = lower != upper && automaton.accepts(&mixed) && [&lower, &upper, &mixed].into_iter().all(refused);
+                let any_case = lower != upper
+                    && automaton.accepts(&mixed)
+                    && [&lower, &upper, &mixed].into_iter().all(refused);
                 trace!(1, "RESERVED {word:?} {any_case}");
-                self.add_pattern(Pattern::Literal { text: if any_case { lower } else { word }, any_case }, Role::Global);
+                self.add_pattern(
+                    Pattern::Literal { text: if any_case { lower } else { word }, any_case },
+                    Role::Global,
+                );
             }
         }
     }
@@ -166,16 +177,25 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
             }
         }
         for known in &mut self.types {
-            known.automaton = known.terminator.into_iter().fold(known.learner.automaton(), Automaton::terminated);
+            known.automaton =
+                known.terminator.into_iter().fold(known.learner.automaton(), Automaton::terminated);
         }
-        let types: Vec<_> = self.types.iter().map(|known| (known.automaton.clone(), known.role)).collect();
+        let types: Vec<_> =
+            self.types.iter().map(|known| (known.automaton.clone(), known.role)).collect();
         let spacer = self.gaps().spacer;
         if self.structure.language.lexicon.set_types(&types, spacer) {
             self.structure.revise();
         }
         for symbol in self.lexicon().symbols().to_vec() {
             let token = &self.lexicon()[symbol];
-            if token.role == Role::Global && token.literal().is_some_and(|word| word.contains(is_word)) && !self.firm_words.iter().any(|word| self.lexicon().literal_for(word) == Some(symbol)) && token.cover.iter().all(|word| self.is_soft(word)) {
+            if token.role == Role::Global
+                && token.literal().is_some_and(|word| word.contains(is_word))
+                && !self
+                    .firm_words
+                    .iter()
+                    .any(|word| self.lexicon().literal_for(word) == Some(symbol))
+                && token.cover.iter().all(|word| self.is_soft(word))
+            {
                 trace!(1, "SOFT {:?}", token.literal());
                 self.change(symbol, |token| token.role = Role::Contextual);
             }
@@ -185,7 +205,11 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
     /// Learns from a text on which the hypothesis and the oracle differ.
     fn learn_from(&mut self, text: &str) {
         self.gaps().asker.enter(Stage::Tokens);
-        let word = if self.gaps().asker.accepts(text) { self.read_accepted(text) } else { self.read_refused(text) };
+        let word = if self.gaps().asker.accepts(text) {
+            self.read_accepted(text)
+        } else {
+            self.read_refused(text)
+        };
         word.into_iter().for_each(|word| self.structure.give(word));
     }
 
@@ -214,9 +238,18 @@ impl Route for TokenLearner<'_, '_> {
             self.tour = Tour::new(self.gaps(), examples);
             self.find_blanks();
         }
-        let unread = examples.iter().filter(|example| self.read_accepted(example).is_none());
-        let tolerated = 1 + examples.len() / 8;
-        unread.take(tolerated + 1).count() <= tolerated && self.cuts <= 2 + examples.len() / 4
+        let mut unread = 0;
+        examples.iter().all(|example| {
+            unread += usize::from(self.read_accepted(example).is_none());
+            // Where most places have their own kind of word, or tokens run into each other, a lexer
+            // is the wrong tool.
+            let kin = |family| {
+                self.types.iter().filter(|known| known.learner.lexemes().family == family).count()
+            };
+            unread <= 1 + examples.len() / 8
+                && self.cuts <= 2 + examples.len() / 4
+                && kin(Family::Number).max(kin(Family::Word)) < 3
+        })
     }
 
     fn teach(&mut self, text: &str) {
@@ -235,7 +268,9 @@ impl Route for TokenLearner<'_, '_> {
                 break;
             }
         }
-        if crate::dbg::level() >= 2 { self.structure.dump(); }
+        if crate::dbg::level() >= 2 {
+            self.structure.dump();
+        }
     }
 
     fn parses(&self, text: &str) -> bool {

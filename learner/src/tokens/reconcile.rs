@@ -53,7 +53,10 @@ impl TokenLearner<'_, '_> {
             let before = (self.lexicon().version, text.clone());
             match self.lexicon().lex(&text) {
                 Err(at) => self.explain_at(&mut text, at),
-                Ok(lexemes) if self.find_keywords(&text, &lexemes) || self.find_longer(&text, &lexemes) || self.replace_literal(&mut text, &lexemes) => {}
+                Ok(lexemes)
+                    if self.find_keywords(&text, &lexemes)
+                        || self.find_longer(&text, &lexemes)
+                        || self.replace_literal(&mut text, &lexemes) => {}
                 Ok(lexemes) => match self.culprit(&text, &lexemes) {
                     None => {
                         // Spelled afresh, the text may no longer need one of its literals.
@@ -66,7 +69,8 @@ impl TokenLearner<'_, '_> {
                     Some(culprit) => self.admit(culprit, &mut text),
                 },
             }
-            let is_stuck = |this: &Self, text: &str| before.0 == this.lexicon().version && before.1 == text;
+            let is_stuck =
+                |this: &Self, text: &str| before.0 == this.lexicon().version && before.1 == text;
             if is_stuck(self, &text) {
                 self.explain_first_misreading(&mut text);
             }
@@ -82,7 +86,9 @@ impl TokenLearner<'_, '_> {
     pub(super) fn read_refused(&mut self, text: &str) -> Option<Word> {
         let _p = phase("reconcile");
         let lexemes = self.lexicon().parse(self.structure.network(), text)?;
-        let Some(culprit) = self.culprit(text, &lexemes) else { return Some(self.lexicon().word(&lexemes)) };
+        let Some(culprit) = self.culprit(text, &lexemes) else {
+            return Some(self.lexicon().word(&lexemes));
+        };
         trace!(1, "BAD PIECE {:?} in {:?}", culprit.original(), culprit.text);
         match culprit.piece {
             Piece::Gap(left, right) => self.forbid_gap(&culprit, left, right),
@@ -99,36 +105,61 @@ impl TokenLearner<'_, '_> {
         }
         // Pieces alternate: gap, lexeme, gap, and so on.
         let solid = lexemes.iter().filter(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
-        let cuts: Vec<usize> = [0].into_iter().chain(solid.flat_map(|lexeme| [lexeme.span.start, lexeme.span.end])).chain([text.len()]).collect();
+        let cuts: Vec<usize> = [0]
+            .into_iter()
+            .chain(solid.flat_map(|lexeme| [lexeme.span.start, lexeme.span.end]))
+            .chain([text.len()])
+            .collect();
         let original: Vec<&str> = cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]).collect();
         let spacer = self.gaps().spacer.to_string();
-        let mut canonical: Vec<&str> = sentences.spell(&word).into_iter().flat_map(|lexeme| [&spacer, lexeme]).chain([""]).collect();
+        let mut canonical: Vec<&str> = sentences
+            .spell(&word)
+            .into_iter()
+            .flat_map(|lexeme| [&spacer, lexeme])
+            .chain([""])
+            .collect();
         canonical[0] = "";
-        let order: Vec<usize> = (0..original.len()).step_by(2).chain((1..original.len()).step_by(2)).collect();
+        let order: Vec<usize> =
+            (0..original.len()).step_by(2).chain((1..original.len()).step_by(2)).collect();
         let hybrid = |steps: usize| {
             let mut pieces = original.clone();
             order[..steps].iter().for_each(|&index| pieces[index] = canonical[index]);
             pieces
         };
-        let steps = last_before_change(order.len(), |steps| asker.accepts(&hybrid(steps).concat()) == truth);
+        let steps = last_before_change(order.len(), |steps| {
+            asker.accepts(&hybrid(steps).concat()) == truth
+        });
         let (pieces, index) = (hybrid(steps), order[steps]);
         let start = pieces[..index].concat().len();
         let piece = match index % 2 {
-            0 => Piece::Gap((index / 2).checked_sub(1).map(|left| word[left]), word.get(index / 2).copied()),
+            0 => Piece::Gap(
+                (index / 2).checked_sub(1).map(|left| word[left]),
+                word.get(index / 2).copied(),
+            ),
             _ => Piece::Lexeme(word[index / 2]),
         };
-        Some(Culprit { text: pieces.concat(), span: start..start + pieces[index].len(), canonical: canonical[index].to_owned(), piece })
+        Some(Culprit {
+            text: pieces.concat(),
+            span: start..start + pieces[index].len(),
+            canonical: canonical[index].to_owned(),
+            piece,
+        })
     }
 
     /// Accounts for the lexeme that the oracle sees at `at`.
     fn explain_at(&mut self, text: &mut String, at: usize) {
         let span = self.gaps().lexeme_at(text, at);
         // The lexeme may be known, and lost only to a longer match or a guard.
-        let known = self.lexicon().lex(&text[span.clone()]).ok().filter(|lexemes| lexemes.len() == 1);
-        let Some(symbol) = known.map(|lexemes| lexemes[0].symbol) else { return self.explain(text, span) };
+        let known =
+            self.lexicon().lex(&text[span.clone()]).ok().filter(|lexemes| lexemes.len() == 1);
+        let Some(symbol) = known.map(|lexemes| lexemes[0].symbol) else {
+            return self.explain(text, span);
+        };
         let next = text[span.end..].chars().next();
         match next.filter(|&c| contains(&self.lexicon()[symbol].not_before, c)) {
-            Some(next) => self.change(symbol, |token| token.not_before.difference(&class_of([next]))),
+            Some(next) => {
+                self.change(symbol, |token| token.not_before.difference(&class_of([next])))
+            }
             None => self.cut(text, span.start),
         }
     }
@@ -139,9 +170,12 @@ impl TokenLearner<'_, '_> {
         const MAX_LEXEMES: usize = 200;
         let mut at = 0;
         for _ in 0..MAX_LEXEMES {
-            let Some((symbol, length)) = self.lexicon().longest(&text[at..], |_| true) else { return };
+            let Some((symbol, length)) = self.lexicon().longest(&text[at..], |_| true) else {
+                return;
+            };
             let (before, after) = text.split_at(at + length);
-            let is_closed = self.lexicon()[symbol].key != Key::Blanks && !self.lexicon()[symbol].takes_spacer;
+            let is_closed =
+                self.lexicon()[symbol].key != Key::Blanks && !self.lexicon()[symbol].takes_spacer;
             if is_closed && !after.is_empty() && !self.gaps().is_boundary(before, after) {
                 return self.explain_at(text, at);
             }
@@ -154,8 +188,13 @@ impl TokenLearner<'_, '_> {
         let mut at = 0;
         while let Some((symbol, length)) = self.lexicon().longest(&text[at..], |_| true) {
             if at < boundary && boundary < at + length && !self.lexicon().is_trivia(symbol) {
-                let spaced = format!("{}{}{}", &text[at..boundary], self.gaps().spacer, &text[boundary..]);
-                if self.lexicon().longest(&spaced, |_| true).is_some_and(|(_, length)| at + length > boundary) {
+                let spaced =
+                    format!("{}{}{}", &text[at..boundary], self.gaps().spacer, &text[boundary..]);
+                if self
+                    .lexicon()
+                    .longest(&spaced, |_| true)
+                    .is_some_and(|(_, length)| at + length > boundary)
+                {
                     return;
                 }
                 trace!(1, "CONTEXTUAL {:?}", &text[at..at + length]);
@@ -171,9 +210,16 @@ impl TokenLearner<'_, '_> {
     fn replace_literal(&mut self, text: &mut String, lexemes: &[Lexeme]) -> bool {
         let mut replacements = lexemes.iter().filter_map(|lexeme| {
             let stand_in = self.structure.language.stand_in(lexeme.symbol)?;
-            Some((lexeme.symbol, [&text[..lexeme.span.start], &stand_in, &text[lexeme.span.end..]].concat()))
+            Some((
+                lexeme.symbol,
+                [&text[..lexeme.span.start], &stand_in, &text[lexeme.span.end..]].concat(),
+            ))
         });
-        let Some((symbol, replaced)) = replacements.find(|(_, replaced)| self.gaps().asker.accepts(replaced)) else { return false };
+        let Some((symbol, replaced)) =
+            replacements.find(|(_, replaced)| self.gaps().asker.accepts(replaced))
+        else {
+            return false;
+        };
         self.change(symbol, |token| token.role = Role::Contextual);
         *text = replaced;
         true
@@ -186,7 +232,10 @@ impl TokenLearner<'_, '_> {
         for lexeme in lexemes {
             let word = &text[lexeme.span.clone()];
             let Some(id) = self.lexicon()[lexeme.symbol].types().next() else { continue };
-            if self.words.len() < MAX_WORDS && word.chars().all(char::is_alphabetic) && self.words.insert(word.to_owned()) {
+            if self.words.len() < MAX_WORDS
+                && word.chars().all(char::is_alphabetic)
+                && self.words.insert(word.to_owned())
+            {
                 self.types[id.0].learner.includes(word);
             }
         }
@@ -200,11 +249,15 @@ impl TokenLearner<'_, '_> {
         const MAX_PIECES: usize = 4;
         for (index, first) in lexemes.iter().enumerate() {
             let Some(id) = self.lexicon()[first.symbol].types().next() else { continue };
-            let touching = lexemes[index..].iter().take(MAX_PIECES).take_while(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
+            let touching = lexemes[index..]
+                .iter()
+                .take(MAX_PIECES)
+                .take_while(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
             for count in 2..=touching.count() {
                 let pieces = &lexemes[index..index + count];
                 let longer = &text[first.span.start..pieces[count - 1].span.end];
-                let is_new = longer.ends_with(is_word) && self.joined.insert(self.lexicon().word(pieces));
+                let is_new =
+                    longer.ends_with(is_word) && self.joined.insert(self.lexicon().word(pieces));
                 if is_new && self.types[id.0].learner.includes(longer) {
                     self.types[id.0].learner.teach(longer);
                     self.refresh();
@@ -224,9 +277,15 @@ impl TokenLearner<'_, '_> {
         let start = culprit.span.start;
         match culprit.piece {
             Piece::Gap(..) if original.is_empty() => self.explain_at(&mut hybrid, start),
-            Piece::Gap(..) if !gaps.is_boundary(&site.before, &[original, &site.after].concat()) => self.explain_at(&mut hybrid, start),
+            Piece::Gap(..)
+                if !gaps.is_boundary(&site.before, &[original, &site.after].concat()) =>
+            {
+                self.explain_at(&mut hybrid, start)
+            }
             Piece::Gap(..) => {
-                let needed = original.chars().find(|&c| c != gaps.spacer && gaps.fits(&site, &c.to_string()));
+                let needed = original
+                    .chars()
+                    .find(|&c| c != gaps.spacer && gaps.fits(&site, &c.to_string()));
                 match needed {
                     Some(blank) => self.promote_blank(blank),
                     None => self.promote_trivia(original),
@@ -234,9 +293,17 @@ impl TokenLearner<'_, '_> {
             }
             Piece::Lexeme(_) => {
                 let span = gaps.lexeme_at(&hybrid, start);
-                let seam = if span.end < culprit.span.end { Some(span.end - start) } else { self.word_seam(&site, original) };
-                let is_known = |seam: &usize| self.lexicon().lex(&original[..*seam]).is_ok_and(|lexemes| lexemes.len() == 1)
-                    && (!original.starts_with(char::is_alphabetic) || !original[*seam..].starts_with(is_word) || self.lexicon().literal_for(&original[..*seam]).is_some());
+                let seam = if span.end < culprit.span.end {
+                    Some(span.end - start)
+                } else {
+                    self.word_seam(&site, original)
+                };
+                let is_known = |seam: &usize| {
+                    self.lexicon().lex(&original[..*seam]).is_ok_and(|lexemes| lexemes.len() == 1)
+                        && (!original.starts_with(char::is_alphabetic)
+                            || !original[*seam..].starts_with(is_word)
+                            || self.lexicon().literal_for(&original[..*seam]).is_some())
+                };
                 match seam.filter(is_known) {
                     Some(seam) => self.cut(&mut hybrid, start + seam),
                     None if self.is_bound(&culprit) => hybrid = self.unbind(&culprit),
@@ -255,14 +322,21 @@ impl TokenLearner<'_, '_> {
         let Ok(lexemes) = self.lexicon().lex(&culprit.text) else { return false };
         let same = |lexeme: &&Lexeme| &culprit.text[lexeme.span.clone()] == original;
         let renamed = |name: &String| {
-            let pieces = lexemes.iter().map(|lexeme| if same(&lexeme) { name } else { &culprit.text[lexeme.span.clone()] });
+            let pieces = lexemes.iter().map(|lexeme| {
+                if same(&lexeme) { name } else { &culprit.text[lexeme.span.clone()] }
+            });
             pieces.collect::<String>()
         };
         let is_free = |name: &String| self.gaps().fits(&culprit.site(), name);
         let bound = lexemes.iter().filter(same).count() > 1
-            && mutants(original).iter().take(2).any(|name| !is_free(name) && asker.accepts(&renamed(name)));
+            && mutants(original)
+                .iter()
+                .take(2)
+                .any(|name| !is_free(name) && asker.accepts(&renamed(name)));
         if bound {
-            self.notices.insert("The oracle requires some names to match, which is beyond syntax.".to_owned());
+            self.notices.insert(
+                "The oracle requires some names to match, which is beyond syntax.".to_owned(),
+            );
         }
         bound
     }
@@ -274,14 +348,26 @@ impl TokenLearner<'_, '_> {
         let text = &culprit.text;
         let mut lexemes = self.lexicon().lex(text).unwrap_or_default();
         lexemes.retain(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
-        let uses = || (0..lexemes.len()).filter(|&index| &text[lexemes[index].span.clone()] == culprit.original());
+        let uses = || {
+            (0..lexemes.len())
+                .filter(|&index| &text[lexemes[index].span.clone()] == culprit.original())
+        };
         let windows = (1..=LONGEST_USE).flat_map(|length| {
-            uses().flat_map(move |index| (index.saturating_sub(length - 1)..=index).map(move |first| (first, first + length - 1)))
+            uses().flat_map(move |index| {
+                (index.saturating_sub(length - 1)..=index)
+                    .map(move |first| (first, first + length - 1))
+            })
         });
-        let mut shorter = windows.filter_map(|(first, last)| Some([&text[..lexemes[first].span.start], &text[lexemes.get(last)?.span.end..]].concat()));
+        let mut shorter = windows.filter_map(|(first, last)| {
+            Some(
+                [&text[..lexemes[first].span.start], &text[lexemes.get(last)?.span.end..]].concat(),
+            )
+        });
         let shorter = shorter.find(|shorter| self.gaps().asker.accepts(shorter));
         shorter.unwrap_or_else(|| {
-            let repeating = uses().map(|index| (index.checked_sub(1).map(|left| lexemes[left].symbol), lexemes[index].symbol));
+            let repeating = uses().map(|index| {
+                (index.checked_sub(1).map(|left| lexemes[left].symbol), lexemes[index].symbol)
+            });
             let sentences = &mut self.structure.language;
             let count = sentences.repeating.len();
             sentences.repeating.extend(repeating);
@@ -297,7 +383,10 @@ impl TokenLearner<'_, '_> {
             trace!(1, "PROMOTE {blank:?}");
             self.blanks.difference(&class_of([blank]));
             self.structure.language.lexicon.set_blanks(&self.blanks);
-            self.add_pattern(Pattern::Literal { text: blank.to_string(), any_case: false }, Role::Global);
+            self.add_pattern(
+                Pattern::Literal { text: blank.to_string(), any_case: false },
+                Role::Global,
+            );
         }
     }
 
@@ -316,24 +405,37 @@ impl TokenLearner<'_, '_> {
     fn forbid_gap(&mut self, culprit: &Culprit, left: Option<Symbol>, right: Option<Symbol>) {
         let (gaps, site, gap) = (self.gaps(), culprit.site(), culprit.original());
         let spacer = gaps.spacer;
-        if !gaps.fits(&site, &spacer.to_string()) && left.is_none_or(|left| !self.lexicon()[left].takes_spacer) {
+        if !gaps.fits(&site, &spacer.to_string())
+            && left.is_none_or(|left| !self.lexicon()[left].takes_spacer)
+        {
             let lexicon = &mut self.structure.language.lexicon;
             lexicon.tight_start |= left.is_none();
             lexicon.tight_end |= right.is_none();
             return lexicon.version += 1;
         }
-        if let Some(left) = left.filter(|&left| self.lexicon()[left].takes_spacer && gap.starts_with(spacer) || gaps.fits(&site, &format!("{spacer}{gap}"))) {
+        if let Some(left) = left.filter(|&left| {
+            self.lexicon()[left].takes_spacer && gap.starts_with(spacer)
+                || gaps.fits(&site, &format!("{spacer}{gap}"))
+        }) {
             let next = gap.chars().chain(site.after.chars()).next().unwrap_or(spacer);
             return self.guard(left, right.filter(|_| gap.is_empty()), next);
         }
         // The fault is in the first piece of trivia without which the rest will do.
         let lexemes = self.lexicon().lex(gap).unwrap_or_default();
-        let Some(faulty) = lexemes.iter().find(|lexeme| gaps.fits(&site, &format!("{}{}", culprit.canonical, &gap[lexeme.span.end..]))) else { return };
+        let Some(faulty) = lexemes.iter().find(|lexeme| {
+            gaps.fits(&site, &format!("{}{}", culprit.canonical, &gap[lexeme.span.end..]))
+        }) else {
+            return;
+        };
         let piece = &gap[faulty.span.clone()];
         if self.lexicon()[faulty.symbol].key == Key::Blanks {
-            let refused = piece.chars().find(|c| !gaps.fits(&site, &format!("{spacer}{c}{spacer}")));
+            let refused =
+                piece.chars().find(|c| !gaps.fits(&site, &format!("{spacer}{c}{spacer}")));
             refused.into_iter().for_each(|blank| self.promote_blank(blank));
-        } else if !self.correct_types(faulty.symbol, piece) && !gaps.fits(&site, &format!("{spacer}{piece}{spacer}")) && !gaps.fits(&site, &format!("{spacer}{piece}\n")) {
+        } else if !self.correct_types(faulty.symbol, piece)
+            && !gaps.fits(&site, &format!("{spacer}{piece}{spacer}"))
+            && !gaps.fits(&site, &format!("{spacer}{piece}\n"))
+        {
             self.promote_trivia(piece);
         }
     }
@@ -342,10 +444,14 @@ impl TokenLearner<'_, '_> {
     fn guard(&mut self, left: Symbol, right: Option<Symbol>, next: char) {
         let mut class = class_of([next]);
         if kind_of(next) != Kind::Mark {
-            let starts = right.and_then(|right| self.lexicon()[right].automaton()).map(|automaton| automaton.first());
+            let starts = right
+                .and_then(|right| self.lexicon()[right].automaton())
+                .map(|automaton| automaton.first());
             let ascii = class_of(('\0'..='\x7f').filter(|&c| kind_of(c) == kind_of(next)));
             class.union(&match starts {
-                Some(starts) if !next.is_ascii() => class_of(members_of(&starts).filter(|c| !c.is_ascii())),
+                Some(starts) if !next.is_ascii() => {
+                    class_of(members_of(&starts).filter(|c| !c.is_ascii()))
+                }
                 _ => ascii,
             });
         }
@@ -359,7 +465,8 @@ impl TokenLearner<'_, '_> {
         let mut corrected = false;
         for id in types {
             let known = &mut self.types[id.0];
-            let lexeme = known.terminator.and_then(|end| lexeme.strip_suffix(end)).unwrap_or(lexeme);
+            let lexeme =
+                known.terminator.and_then(|end| lexeme.strip_suffix(end)).unwrap_or(lexeme);
             if !known.learner.includes(lexeme) {
                 known.learner.teach(lexeme);
                 corrected = true;
@@ -380,14 +487,28 @@ impl TokenLearner<'_, '_> {
             return;
         }
         if self.is_duplicate(culprit) {
-            self.notices.insert("The oracle refuses some names when they are used twice, which is beyond syntax.".to_owned());
-        } else if !gaps.fits(&site, &self.lexicon()[symbol].witnesses[0]) && !gaps.fits(&site, &self.lexicon()[symbol].witnesses[self.lexicon()[symbol].witnesses.len() / 2]) {
+            self.notices.insert(
+                "The oracle refuses some names when they are used twice, which is beyond syntax."
+                    .to_owned(),
+            );
+        } else if !gaps.fits(&site, &self.lexicon()[symbol].witnesses[0])
+            && !gaps.fits(
+                &site,
+                &self.lexicon()[symbol].witnesses[self.lexicon()[symbol].witnesses.len() / 2],
+            )
+        {
             // Only a name that stands elsewhere is accepted.
-        } else if Family::of(gaps, &site, &culprit.canonical) == Family::Word && lexeme.chars().count() > 1 && mutants(lexeme).iter().all(|mutant| gaps.fits(&site, mutant)) {
+        } else if Family::of(gaps, &site, &culprit.canonical) == Family::Word
+            && lexeme.chars().count() > 1
+            && mutants(lexeme).iter().all(|mutant| gaps.fits(&site, mutant))
+        {
             self.firm_words.insert(lexeme.to_owned());
             match self.lexicon().literal_for(lexeme) {
                 Some(soft) => self.change(soft, |token| token.role = Role::Global),
-                None => self.add_pattern(Pattern::Literal { text: lexeme.to_owned(), any_case: false }, Role::Global),
+                None => self.add_pattern(
+                    Pattern::Literal { text: lexeme.to_owned(), any_case: false },
+                    Role::Global,
+                ),
             }
         } else {
             let count = self.types.len();
@@ -403,12 +524,16 @@ impl TokenLearner<'_, '_> {
     fn is_duplicate(&self, culprit: &Culprit) -> bool {
         let Ok(lexemes) = self.lexicon().lex(&culprit.text) else { return false };
         let word = self.lexicon().word(&lexemes);
-        let position = lexemes.iter().filter(|lexeme| !self.lexicon().is_trivia(lexeme.symbol)).position(|lexeme| lexeme.span == culprit.span);
+        let position = lexemes
+            .iter()
+            .filter(|lexeme| !self.lexicon().is_trivia(lexeme.symbol))
+            .position(|lexeme| lexeme.span == culprit.span);
         let sentences = &self.structure.language;
         // Spelling the word after itself gives every name a spelling that it does not have yet.
         [word.clone(), word.repeat(2)].iter().any(|spelled| {
             let mut pieces = sentences.spell(spelled).split_off(spelled.len() - word.len());
-            position.inspect(|&position| pieces[position] = culprit.original()).is_some() && self.gaps().asker.accepts(&sentences.join(&pieces))
+            position.inspect(|&position| pieces[position] = culprit.original()).is_some()
+                && self.gaps().asker.accepts(&sentences.join(&pieces))
         })
     }
 }

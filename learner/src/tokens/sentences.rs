@@ -45,26 +45,34 @@ impl Sentences<'_, '_> {
     /// The text around `symbol` in a context.
     pub fn site(&self, context: &Context, symbol: Symbol) -> Site {
         let lexemes = self.spell(&context.around(&[&[symbol]]));
-        let (before, after) = (&lexemes[..context.before.len()], &lexemes[context.before.len() + 1..]);
-        Site { before: self.join(&[before, &[""]].concat()), after: self.join(&[&[""], after].concat()) }
+        let (before, after) =
+            (&lexemes[..context.before.len()], &lexemes[context.before.len() + 1..]);
+        Site {
+            before: self.join(&[before, &[""]].concat()),
+            after: self.join(&[&[""], after].concat()),
+        }
     }
 
     /// What a literal would be if it were not a token: a name, or two tokens with a blank between.
     pub fn stand_in(&self, symbol: Symbol) -> Option<String> {
         let literal = self.lexicon[symbol].literal()?;
-        let (other, length) = self.lexicon.longest(literal, |other| other != symbol && !self.lexicon.is_trivia(other))?;
+        let (other, length) = self
+            .lexicon
+            .longest(literal, |other| other != symbol && !self.lexicon.is_trivia(other))?;
         if length == literal.len() {
             let is_soft = self.lexicon[symbol].role == Role::Contextual;
             return self.lexicon[other].witnesses.iter().rev().nth(1).filter(|_| is_soft).cloned();
         }
         let (head, tail) = literal.split_at(length);
-        (!literal.contains(is_word) && self.lexicon.lex(tail).is_ok()).then(|| self.join(&[head, tail]))
+        (!literal.contains(is_word) && self.lexicon.lex(tail).is_ok())
+            .then(|| self.join(&[head, tail]))
     }
 
     /// Whether each contextual literal of an accepted word is needed. Where its stand-in will do, the
     /// oracle does not read it as that literal.
     fn needs_its_literals(&self, word: &[Symbol]) -> bool {
-        let mut contextual = (0..word.len()).filter(|&index| self.lexicon[word[index]].role == Role::Contextual);
+        let mut contextual =
+            (0..word.len()).filter(|&index| self.lexicon[word[index]].role == Role::Contextual);
         contextual.all(|index| {
             self.stand_in(word[index]).is_none_or(|stand_in| {
                 let mut lexemes = self.spell(word);
@@ -78,16 +86,20 @@ impl Sentences<'_, '_> {
     fn question(&self, word: &[Symbol]) -> Option<String> {
         let text = self.render(word);
         let swallows = |&symbol: &Symbol| self.lexicon[symbol].takes_spacer;
-        let is_read_back = || self.lexicon.lex(&text).is_ok_and(|lexemes| self.lexicon.word(&lexemes) == word);
-        let is_usable = |&symbol: &Symbol| !self.lexicon[symbol].retired && !self.lexicon.is_trivia(symbol);
-        (word.iter().all(is_usable) && (!word.iter().any(swallows) || is_read_back())).then_some(text)
+        let is_read_back =
+            || self.lexicon.lex(&text).is_ok_and(|lexemes| self.lexicon.word(&lexemes) == word);
+        let is_usable =
+            |&symbol: &Symbol| !self.lexicon[symbol].retired && !self.lexicon.is_trivia(symbol);
+        (word.iter().all(is_usable) && (!word.iter().any(swallows) || is_read_back()))
+            .then_some(text)
     }
 }
 
 impl Language for Sentences<'_, '_> {
     fn symbols(&self) -> Vec<Symbol> {
         let symbols = self.lexicon.symbols().iter().copied();
-        let mut symbols: Vec<Symbol> = symbols.filter(|&symbol| !self.lexicon.is_trivia(symbol)).collect();
+        let mut symbols: Vec<Symbol> =
+            symbols.filter(|&symbol| !self.lexicon.is_trivia(symbol)).collect();
         symbols.sort();
         symbols
     }
@@ -97,17 +109,27 @@ impl Language for Sentences<'_, '_> {
     }
 
     fn accepts(&self, word: &[Symbol]) -> bool {
-        self.question(word).is_some_and(|text| self.gaps.asker.accepts(&text) && self.needs_its_literals(word))
+        self.question(word)
+            .is_some_and(|text| self.gaps.asker.accepts(&text) && self.needs_its_literals(word))
     }
 
     fn prefetch(&self, words: &[Word]) {
-        self.gaps.asker.prefetch(&words.iter().filter_map(|word| self.question(word)).collect::<Vec<_>>());
+        self.gaps
+            .asker
+            .prefetch(&words.iter().filter_map(|word| self.question(word)).collect::<Vec<_>>());
     }
 
     /// The literals and cells that a type could be mistaken for: a keyword may be a name as well.
     fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
         let Some(automaton) = self.lexicon[symbol].automaton() else { return Vec::new() };
-        self.symbols().into_iter().filter(|&other| other != symbol && self.lexicon[other].role != Role::Contextual && automaton.accepts(&self.lexicon[other].witnesses[0])).collect()
+        self.symbols()
+            .into_iter()
+            .filter(|&other| {
+                other != symbol
+                    && self.lexicon[other].role != Role::Contextual
+                    && automaton.accepts(&self.lexicon[other].witnesses[0])
+            })
+            .collect()
     }
 
     fn is_halted(&self) -> bool {
@@ -119,6 +141,9 @@ impl Language for Sentences<'_, '_> {
     }
 
     fn show(&self, word: &[Symbol]) -> String {
-        word.iter().map(|&s| self.lexicon[s].witnesses[0].escape_debug().to_string()).collect::<Vec<_>>().join(" ")
+        word.iter()
+            .map(|&s| self.lexicon[s].witnesses[0].escape_debug().to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

@@ -19,7 +19,11 @@ impl TokenLearner<'_, '_> {
     /// Each site with the symbols that stand there.
     fn sites(&self) -> Vec<(Site, Vec<Symbol>)> {
         let sites = self.structure.sites().into_iter();
-        sites.map(|site| (self.structure.language.site(&site.context, site.symbols[0]), site.symbols)).collect()
+        sites
+            .map(|site| {
+                (self.structure.language.site(&site.context, site.symbols[0]), site.symbols)
+            })
+            .collect()
     }
 
     /// Other members of each type at each of its sites, and texts that are nearly members.
@@ -28,13 +32,26 @@ impl TokenLearner<'_, '_> {
         let mut texts = Vec::new();
         for (site, symbols) in self.sites() {
             for token in symbols.iter().map(|&symbol| &self.lexicon()[symbol]) {
-                let misses = token.automaton().map(|automaton| automaton.near_misses()).unwrap_or_default();
+                let misses =
+                    token.automaton().map(|automaton| automaton.near_misses()).unwrap_or_default();
                 let cases = token.literal().map(|word| [word.to_uppercase(), word.to_lowercase()]);
-                texts.extend(cases.iter().flatten().filter(|&word| tried.insert(word.clone())).map(|word| site.fill(word)));
-                let is_own = |word: &&String| token.automaton().is_some_and(|automaton| automaton.accepts(word));
+                texts.extend(
+                    cases
+                        .iter()
+                        .flatten()
+                        .filter(|&word| tried.insert(word.clone()))
+                        .map(|word| site.fill(word)),
+                );
+                let is_own = |word: &&String| {
+                    token.automaton().is_some_and(|automaton| automaton.accepts(word))
+                };
                 let words = self.words.iter().filter(is_own).cloned().collect();
-                for (mut members, count) in [(token.cover.clone(), 2 * PER_SITE), (misses, PER_SITE), (words, PER_SITE)] {
-                    members.sort_by_cached_key(|member| crate::lot::lot(self.seed, (&site.before, member)));
+                for (mut members, count) in
+                    [(token.cover.clone(), 2 * PER_SITE), (misses, PER_SITE), (words, PER_SITE)]
+                {
+                    members.sort_by_cached_key(|member| {
+                        crate::lot::lot(self.seed, (&site.before, member))
+                    });
                     texts.extend(members.iter().take(count).map(|member| site.fill(member)));
                 }
             }
@@ -47,7 +64,11 @@ impl TokenLearner<'_, '_> {
         let (sentences, lexicon) = (&self.structure.language, self.lexicon());
         let forms = |symbol: Symbol, end: fn(&str) -> Option<char>| {
             let mut kinds = BTreeSet::new();
-            let kind = move |text: &str| end(text).map(|c| if c.is_alphanumeric() { Err(crate::characters::kind_of(c)) } else { Ok(c) });
+            let kind = move |text: &str| {
+                end(text).map(|c| {
+                    if c.is_alphanumeric() { Err(crate::characters::kind_of(c)) } else { Ok(c) }
+                })
+            };
             lexicon[symbol].cover.iter().filter(move |text| kinds.insert(kind(text))).take(5)
         };
         let mut seen = BTreeSet::new();
@@ -57,19 +78,40 @@ impl TokenLearner<'_, '_> {
             let is_delicate = |index: usize| {
                 let (left, right) = (spelled[index - 1], spelled[index]);
                 let is_typed = |symbol: Symbol| lexicon[symbol].literal().is_none();
-                left.ends_with(is_word) && (right.starts_with(is_word) || is_typed(word[index - 1]) && is_typed(word[index]))
-                    || lexicon.longest(&[left, right].concat(), |_| true).is_none_or(|(_, length)| length != left.len())
+                left.ends_with(is_word)
+                    && (right.starts_with(is_word)
+                        || is_typed(word[index - 1]) && is_typed(word[index]))
+                    || lexicon
+                        .longest(&[left, right].concat(), |_| true)
+                        .is_none_or(|(_, length)| length != left.len())
             };
-            let new: Vec<usize> = (1..word.len()).filter(|&index| seen.insert((word[index - 1], word[index]))).collect();
+            let new: Vec<usize> = (1..word.len())
+                .filter(|&index| seen.insert((word[index - 1], word[index])))
+                .collect();
             // Marks seldom need a blank, so one sentence tries all of them at once.
             if new.iter().any(|&index| !is_delicate(index)) {
-                let piece = |index: usize| format!("{}{}", if index > 0 && is_delicate(index) { sentences.join(&["", ""]) } else { String::new() }, spelled[index]);
+                let piece = |index: usize| {
+                    format!(
+                        "{}{}",
+                        if index > 0 && is_delicate(index) {
+                            sentences.join(&["", ""])
+                        } else {
+                            String::new()
+                        },
+                        spelled[index]
+                    )
+                };
                 texts.push((0..word.len()).map(piece).collect());
             }
             for index in new.into_iter().filter(|&index| is_delicate(index)) {
-                let lefts = forms(word[index - 1], |text| text.chars().next_back()).map(|left| [left, spelled[index]].concat());
-                let rights = forms(word[index], |text| text.chars().next()).map(|right| [spelled[index - 1], right].concat());
-                let sentence = |pair: String| sentences.join(&[&spelled[..index - 1], &[&pair], &spelled[index + 1..]].concat());
+                let lefts = forms(word[index - 1], |text| text.chars().next_back())
+                    .map(|left| [left, spelled[index]].concat());
+                let rights = forms(word[index], |text| text.chars().next())
+                    .map(|right| [spelled[index - 1], right].concat());
+                let sentence = |pair: String| {
+                    sentences
+                        .join(&[&spelled[..index - 1], &[&pair], &spelled[index + 1..]].concat())
+                };
                 texts.extend(lefts.chain(rights).map(sentence));
             }
         }
@@ -80,8 +122,10 @@ impl TokenLearner<'_, '_> {
     fn trivia(&self) -> Vec<String> {
         let (sentences, lexicon) = (&self.structure.language, self.lexicon());
         let trivia = lexicon.symbols().iter().filter(|&&symbol| lexicon.is_trivia(symbol));
-        let comments: Vec<&String> = trivia.filter_map(|&symbol| lexicon[symbol].witnesses.first()).collect();
-        let blanks = crate::characters::members_of(&self.blanks).filter(char::is_ascii).map(String::from);
+        let comments: Vec<&String> =
+            trivia.filter_map(|&symbol| lexicon[symbol].witnesses.first()).collect();
+        let blanks =
+            crate::characters::members_of(&self.blanks).filter(char::is_ascii).map(String::from);
         let closed = comments.iter().map(|comment| match lexicon.lex(&format!("{comment} ")) {
             Ok(lexemes) if lexemes.len() == 1 => format!(" {comment}\n"),
             _ => format!(" {comment} "),
@@ -93,7 +137,11 @@ impl TokenLearner<'_, '_> {
             let spelled = sentences.spell(&word);
             if texts.is_empty() {
                 let text = sentences.join(&spelled);
-                texts.extend(fillers.iter().flat_map(|filler| [format!("{filler}{text}"), format!("{text}{filler}")]));
+                texts.extend(
+                    fillers
+                        .iter()
+                        .flat_map(|filler| [format!("{filler}{text}"), format!("{text}{filler}")]),
+                );
             }
             if word.windows(2).filter(|pair| seen.insert((pair[0], pair[1]))).count() > 0 {
                 texts.push(spelled.join(&fillers.concat()));
@@ -102,10 +150,14 @@ impl TokenLearner<'_, '_> {
         texts.retain(|text| self.lexicon().parse(self.structure.network(), text).is_some());
         if let Some(site) = self.tour.site(self.gaps()) {
             let leads = comments.iter().filter_map(|comment| comment.chars().next());
-            let pairs = marks().map(|c| (c, c)).chain(leads.flat_map(|lead| marks().map(move |c| (lead, c))));
+            let pairs = marks()
+                .map(|c| (c, c))
+                .chain(leads.flat_map(|lead| marks().map(move |c| (lead, c))));
             let openers = marks().map(String::from).chain(pairs.map(|(a, b)| format!("{a}{b}")));
             let mirrored = |opener: &str| opener.chars().rev().collect::<String>();
-            texts.extend(openers.map(|opener| site.fill(&format!("{opener} q ) ] {}\n", mirrored(&opener)))));
+            texts.extend(
+                openers.map(|opener| site.fill(&format!("{opener} q ) ] {}\n", mirrored(&opener)))),
+            );
         }
         texts
     }
@@ -127,10 +179,13 @@ impl TokenLearner<'_, '_> {
                     (Some(literal), Some(_)) => {
                         guesses.extend(marks().map(String::from));
                         // Longer operators come in families; brackets and separators stand alone.
-                        let longer = marks().flat_map(|c| [format!("{literal}{c}"), format!("{c}{literal}")]);
+                        let longer = marks()
+                            .flat_map(|c| [format!("{literal}{c}"), format!("{c}{literal}")]);
                         guesses.extend(longer.filter(|_| symbols.len() > 1 && literal.len() <= 2));
                     }
-                    (None, Some(first)) => guesses.extend(marks().map(|c| witness.replace(first, &c.to_string()))),
+                    (None, Some(first)) => {
+                        guesses.extend(marks().map(|c| witness.replace(first, &c.to_string())))
+                    }
                     (None, None) => {}
                 }
             }
@@ -145,11 +200,16 @@ impl TokenLearner<'_, '_> {
         const SITES: usize = 2;
         let lexicon = self.lexicon();
         let is_wordy = |&symbol: &Symbol| lexicon[symbol].witnesses[0].starts_with(is_word);
-        let takes_names = |site: &Site| lexicon.parse(self.structure.network(), &site.fill("qzq")).is_some();
+        let takes_names =
+            |site: &Site| lexicon.parse(self.structure.network(), &site.fill("qzq")).is_some();
         let mut sites = self.sites();
         sites.retain(|(site, symbols)| symbols.iter().any(is_wordy) && !takes_names(site));
         sites.sort_by_key(|(_, symbols)| std::cmp::Reverse(symbols.len()));
         sites.dedup_by(|a, b| a.1 == b.1);
-        sites.iter().take(SITES).flat_map(|(site, _)| self.dictionary.iter().map(|word| site.fill(word))).collect()
+        sites
+            .iter()
+            .take(SITES)
+            .flat_map(|(site, _)| self.dictionary.iter().map(|word| site.fill(word)))
+            .collect()
     }
 }

@@ -40,7 +40,8 @@ fn is_digit(c: char) -> bool {
 }
 
 fn is_number_like(text: &str) -> bool {
-    !text.starts_with('_') && text.chars().find(|c| c.is_alphanumeric()).is_some_and(|c| c.is_ascii_digit())
+    !text.starts_with('_')
+        && text.chars().find(|c| c.is_alphanumeric()).is_some_and(|c| c.is_ascii_digit())
 }
 
 /// Whether junk may be put near the start of the lexeme, or at its end.
@@ -52,7 +53,8 @@ pub(super) fn holds_free_text(gaps: Gaps, site: &Site, lexeme: &str) -> bool {
 /// Texts that differ slightly from a lexeme. If none may stand in its place, it is a literal.
 pub(super) fn mutants(lexeme: &str) -> Vec<String> {
     let characters: Vec<char> = lexeme.chars().collect();
-    let alphanumeric = || (0..characters.len()).filter(|&index| characters[index].is_alphanumeric());
+    let alphanumeric =
+        || (0..characters.len()).filter(|&index| characters[index].is_alphanumeric());
     let mut mutants = Vec::new();
     for index in alphanumeric().next_back().into_iter().chain(alphanumeric().next()) {
         mutants.extend(neighbours(characters[index]).map(|c| {
@@ -98,7 +100,8 @@ impl Lexemes<'_, '_> {
         }
         // A quote that opens as well as closes would leave the site's own quotes unbalanced.
         let closers = inner_gaps(&self.seed).rev().take(2).map(|at| &self.seed[at..]);
-        let mut closers = closers.filter(|closer| !closer.contains(is_word) && !self.seed.starts_with(closer));
+        let mut closers =
+            closers.filter(|closer| !closer.contains(is_word) && !self.seed.starts_with(closer));
         closers.any(|closer| self.home.after.contains(closer)) && is_free()
     }
 
@@ -107,8 +110,12 @@ impl Lexemes<'_, '_> {
         let mut rest = text.chars();
         let (Family::Word, Some(last)) = (self.family, rest.next_back()) else { return false };
         let alike = || neighbours(last).any(|c| self.fits(&format!("{}{c}", rest.as_str())));
-        let reserved = text.chars().all(is_word) && text.chars().count() > 1 && last.is_alphabetic()
-            && self.fits(&format!("{text}{last}")) && alike() && self.starts_alike(text);
+        let reserved = text.chars().all(is_word)
+            && text.chars().count() > 1
+            && last.is_alphabetic()
+            && self.fits(&format!("{text}{last}"))
+            && alike()
+            && self.starts_alike(text);
         if reserved {
             self.reserved.borrow_mut().insert(text.to_owned());
         }
@@ -118,7 +125,10 @@ impl Lexemes<'_, '_> {
     /// Whether the word fits once it has another first letter.
     fn starts_alike(&self, text: &str) -> bool {
         let mut rest = text.chars();
-        rest.next().into_iter().flat_map(neighbours).any(|c| self.fits(&format!("{c}{}", rest.as_str())))
+        rest.next()
+            .into_iter()
+            .flat_map(neighbours)
+            .any(|c| self.fits(&format!("{c}{}", rest.as_str())))
     }
 
     fn has_family(&self, text: &str) -> bool {
@@ -137,7 +147,9 @@ impl Lexemes<'_, '_> {
 
     fn is_single(&self, text: &str) -> bool {
         if self.open_ended {
-            let mut breaks = inner_gaps(text).filter(|&at| text[..at].ends_with(|c: char| c != ' ' && (c.is_whitespace() || c.is_control())));
+            let mut breaks = inner_gaps(text).filter(|&at| {
+                text[..at].ends_with(|c: char| c != ' ' && (c.is_whitespace() || c.is_control()))
+            });
             return breaks.all(|at| self.gaps.is_free_at(&self.home, text, at));
         }
         let may_split = |&at: &usize| match self.family {
@@ -145,7 +157,10 @@ impl Lexemes<'_, '_> {
             Family::Led(_) => !is_inside_word(text, at) && self.fits(&text[..at]),
             Family::Word => !is_inside_word(text, at),
             Family::Number => {
-                !is_inside_word(text, at) || text[..at].ends_with(is_digit) && !text[at..].starts_with(is_digit) && !text[..at].contains(char::is_alphabetic)
+                !is_inside_word(text, at)
+                    || text[..at].ends_with(is_digit)
+                        && !text[at..].starts_with(is_digit)
+                        && !text[..at].contains(char::is_alphabetic)
             }
         };
         !inner_gaps(text).filter(may_split).any(|at| self.gaps.splits(&self.home, text, at))
@@ -155,21 +170,30 @@ impl Lexemes<'_, '_> {
 impl Texts for Lexemes<'_, '_> {
     fn accepts(&self, text: &str) -> bool {
         let may_start = !matches!(self.family, Family::Led(lead) if !text.starts_with(lead));
-        !text.is_empty() && may_start && (self.fits(text) && !self.runs_on(text) || self.is_reserved(text))
+        !text.is_empty()
+            && may_start
+            && (self.fits(text) && !self.runs_on(text) || self.is_reserved(text))
     }
 
     fn prefetch(&self, texts: &[String]) {
-        let may_start = |text: &&String| !matches!(self.family, Family::Led(lead) if !text.starts_with(lead));
-        self.gaps.asker.prefetch(&texts.iter().filter(may_start).map(|text| self.home.fill(text)).collect::<Vec<_>>());
+        let may_start =
+            |text: &&String| !matches!(self.family, Family::Led(lead) if !text.starts_with(lead));
+        self.gaps.asker.prefetch(
+            &texts.iter().filter(may_start).map(|text| self.home.fill(text)).collect::<Vec<_>>(),
+        );
     }
 
     fn admits(&self, text: &str) -> bool {
         let ends_alike = || self.gaps.is_free_at(&self.home, text, text.len()) == self.open_ended;
         // A closed lexeme that ends as the seed does is closed too, which saves asking.
-        let plainly_closed = !self.open_ended && match self.family {
-            Family::Led(_) => text.chars().next_back() == self.seed.chars().next_back() && !text.ends_with(is_word),
-            Family::Word | Family::Number => text.chars().all(is_word),
-        };
+        let plainly_closed = !self.open_ended
+            && match self.family {
+                Family::Led(_) => {
+                    text.chars().next_back() == self.seed.chars().next_back()
+                        && !text.ends_with(is_word)
+                }
+                Family::Word | Family::Number => text.chars().all(is_word),
+            };
         self.has_family(text) && (plainly_closed || ends_alike()) && self.is_single(text)
     }
 
@@ -186,7 +210,14 @@ impl<'a, 'o> TypeLearner<'a, 'o> {
     pub fn new(gaps: Gaps<'a, 'o>, home: Site, lexeme: &str, seed: u64) -> Self {
         let family = Family::of(gaps, &home, lexeme);
         let open_ended = gaps.is_free_at(&home, lexeme, lexeme.len());
-        let lexemes = Lexemes { gaps, home, family, seed: lexeme.to_owned(), open_ended, reserved: RefCell::default() };
+        let lexemes = Lexemes {
+            gaps,
+            home,
+            family,
+            seed: lexeme.to_owned(),
+            open_ended,
+            reserved: RefCell::default(),
+        };
         let mut learner = TypeLearner(CharacterLearner::over_characters(lexemes, LIMITS, seed));
         learner.teach(lexeme);
         learner
@@ -205,7 +236,9 @@ impl<'a, 'o> TypeLearner<'a, 'o> {
         let _p = crate::dbg::phase("type");
         self.0.give_text(text);
         self.0.learn();
-        if crate::dbg::level() >= 1 { self.0.dump(); }
+        if crate::dbg::level() >= 1 {
+            self.0.dump();
+        }
     }
 
     pub fn automaton(&self) -> Automaton {

@@ -42,7 +42,8 @@ impl Texts for Pair<'_, '_> {
     fn accepts(&self, name: &str) -> bool {
         let fits = |first: &str, second: &str| self.asker.accepts(&self.filled(first, second));
         let last = name.char_indices().next_back().map(|(at, _)| at);
-        fits(name, name) && last.is_some_and(|last| !fits(name, &name[..last]))
+        fits(name, name)
+            && last.is_some_and(|last| !fits(name, &name[..last]))
             && !name.contains(char::is_whitespace)
     }
 
@@ -72,7 +73,8 @@ impl<'a, 'o> Bound<'a, 'o> {
     pub fn find(asker: &'a Asker<'o>, examples: &[&str], seed: u64) -> Option<Self> {
         let pairs = examples.iter().flat_map(|text| repeats(text).map(move |pair| (*text, pair)));
         pairs.take(MAX_CANDIDATES).find_map(|(text, [first, second])| {
-            let around = [&text[..first.start], &text[first.end..second.start], &text[second.end..]];
+            let around =
+                [&text[..first.start], &text[first.end..second.start], &text[second.end..]];
             let pair = Pair { asker, around: around.map(str::to_owned) };
             let (name, other) = (&text[first.clone()], mutant(&text[first])?);
             let fits = |first: &str, second: &str| asker.accepts(&pair.filled(first, second));
@@ -108,7 +110,8 @@ impl<'a, 'o> Bound<'a, 'o> {
         let role = self.leads.iter().position(|lead| text[..start].ends_with(lead))?;
         let mut end = start + self.names.matches(&text[start..]).last().unwrap_or(0);
         if text[end..].starts_with(|c: char| !c.is_ascii()) {
-            let is_inside = |c: char| !c.is_ascii() || self.names.accepts(&format!("{}{c}", self.spelling));
+            let is_inside =
+                |c: char| !c.is_ascii() || self.names.accepts(&format!("{}{c}", self.spelling));
             end = text[end..].find(|c| !is_inside(c)).map_or(text.len(), |length| end + length);
         }
         (end > start).then_some((BOUND[role], end))
@@ -139,7 +142,8 @@ impl<'a, 'o> Bound<'a, 'o> {
         if self.names.accepts(name) != self.learner.language.texts.accepts(name) {
             self.learner.teach(name);
             self.learner.learn();
-            let names = Automaton::from_network(self.learner.network(), &self.learner.language.alphabet);
+            let names =
+                Automaton::from_network(self.learner.network(), &self.learner.language.alphabet);
             if names.accepts(&self.spelling) {
                 self.names = names;
             }
@@ -155,7 +159,8 @@ impl<'a, 'o> Bound<'a, 'o> {
             State { accepting: true, moves: BTreeMap::new() },
         ];
         let shape = Shape::Automaton(self.names.0.clone());
-        let tokens = vec![Terminal { shape, not_before: class_of([]), role: ostend_grammar::Role::Global }];
+        let tokens =
+            vec![Terminal { shape, not_before: class_of([]), role: ostend_grammar::Role::Global }];
         let terminals = Terminals::Tokens { tokens, tight_start: false, tight_end: false };
         Some(readable::grammar(&network, &terminals).ok()?.tokens.pop()?.pattern)
     }

@@ -13,7 +13,8 @@ const LABEL: &str = "name";
 /// then still takes the `examples`.
 pub(super) fn bind(grammar: &mut Grammar, name: &Pattern, examples: &[&str]) {
     let ids = STAND_INS.map(|stand_in| {
-        let is_it = |it: &Token| matches!(&it.pattern, Pattern::Literal { text, .. } if text == stand_in);
+        let is_it =
+            |it: &Token| matches!(&it.pattern, Pattern::Literal { text, .. } if text == stand_in);
         grammar.tokens.iter().position(is_it).map(TokenId)
     });
     let [Some(introduced), repeated] = ids else { return };

@@ -102,7 +102,8 @@ impl Worded<'_, '_> {
         let mut at = 0;
         while let Some(c) = text[at..].chars().next() {
             let name = self.bound.as_ref().and_then(|bound| bound.at(text, at));
-            let keyword = || self.reserved.at(text, at).map(|(n, end)| (Symbol(FIRST_RESERVED + n), end));
+            let keyword =
+                || self.reserved.at(text, at).map(|(n, end)| (Symbol(FIRST_RESERVED + n), end));
             let (symbol, end) = (name.filter(|&(symbol, end)| is_name(&symbols, symbol, at..end)))
                 .or_else(keyword)
                 .unwrap_or((self.characters.alphabet.symbol(c), at + c.len_utf8()));
@@ -123,7 +124,8 @@ impl Worded<'_, '_> {
         self.read(text, |before, symbol, span| {
             is_stuck = is_stuck || !before[done..].iter().all(|(it, _)| run.read(network, *it));
             done = before.len();
-            let first = text[span.start..].chars().next().map(|c| self.characters.alphabet.symbol(c));
+            let first =
+                text[span.start..].chars().next().map(|c| self.characters.alphabet.symbol(c));
             let reads = |symbol| !is_stuck && run.can_read(network, symbol);
             reads(symbol) || !first.is_some_and(reads) && guess(span)
         })
@@ -153,7 +155,9 @@ impl Language for Worded<'_, '_> {
     fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
         match symbol.0 {
             ..FIRST_WORD => self.characters.twins(symbol),
-            FIRST_RESERVED.. => self.words().filter(|it| it.0 >= FIRST_RESERVED && *it != symbol).collect(),
+            FIRST_RESERVED.. => {
+                self.words().filter(|it| it.0 >= FIRST_RESERVED && *it != symbol).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -248,7 +252,8 @@ impl Route for WordRoute<'_, '_> {
         let symbols = language.symbols();
         let packed = |symbol| Symbol(symbols.partition_point(|&other| other < symbol) as u16);
         for state in network.modules.iter_mut().flat_map(|module| &mut module.states) {
-            state.moves = state.moves.iter().map(|(&symbol, &step)| (packed(symbol), step)).collect();
+            state.moves =
+                state.moves.iter().map(|(&symbol, &step)| (packed(symbol), step)).collect();
         }
         (network, Terminals::Mixed { classes, words })
     }

@@ -30,7 +30,10 @@ impl Site<'_> {
 
     /// The characters on either side, which tell kinds of place apart.
     fn neighbours(&self) -> [Option<char>; 2] {
-        [self.text[..self.span.start].chars().next_back(), self.text[self.span.end..].chars().next()]
+        [
+            self.text[..self.span.start].chars().next_back(),
+            self.text[self.span.end..].chars().next(),
+        ]
     }
 }
 
@@ -45,7 +48,9 @@ impl Reserved {
     pub fn find(asker: &Asker, examples: &[&str], dictionary: &[String]) -> Reserved {
         let candidates = candidates(examples);
         let mutated = |word: &str, site: &Site<'_>| site.filled(&mutant(word).unwrap_or_default());
-        asker.prefetch(&candidates.iter().map(|(word, site)| mutated(word, site)).collect::<Vec<_>>());
+        asker.prefetch(
+            &candidates.iter().map(|(word, site)| mutated(word, site)).collect::<Vec<_>>(),
+        );
         let (mut names, fixed): (Vec<_>, Vec<_>) =
             candidates.into_iter().partition(|(word, site)| asker.accepts(&mutated(word, site)));
         let mut seen = BTreeSet::new();
@@ -54,9 +59,12 @@ impl Reserved {
 
         // Whether `word`, between these letters, is refused wherever its mutant is a name.
         let is_refused = |word: &str, [before, after]: [&str; 2]| {
-            let fits = |site: &Site<'_>, word: &str| asker.accepts(&site.filled(&[before, word, after].concat()));
+            let fits = |site: &Site<'_>, word: &str| {
+                asker.accepts(&site.filled(&[before, word, after].concat()))
+            };
             let Some(mutant) = mutant(word) else { return false };
-            let mut sites = names.iter().map(|(_, site)| site).filter(|site| fits(site, &mutant)).peekable();
+            let mut sites =
+                names.iter().map(|(_, site)| site).filter(|site| fits(site, &mutant)).peekable();
             sites.peek().is_some() && sites.all(|site| !fits(site, word))
         };
         let found: Vec<_> = fixed.iter().filter(|(word, _)| is_refused(word, ["", ""])).collect();

@@ -22,7 +22,8 @@ pub(super) fn find_marks(asker: &Asker, examples: &[&str]) -> Vec<char> {
         let mark = text[span.end..].trim_start().chars().next().filter(char::is_ascii_punctuation);
         let Some((mark, other)) = mark.zip(mutant(&text[span.clone()])) else { continue };
         let tries = tried.entry(mark).or_default();
-        if *tries == SITES_PER_MARK || !asker.accepts(&super::replaced(text, span.clone(), &other)) {
+        if *tries == SITES_PER_MARK || !asker.accepts(&super::replaced(text, span.clone(), &other))
+        {
             continue;
         }
         *tries += 1;
@@ -68,7 +69,9 @@ impl Respelled<'_, '_> {
 
     pub fn notice(&self) -> Option<String> {
         self.marks.first().map(|mark| {
-            format!("The oracle refuses a repeated name before `{mark}`, which no grammar can check.")
+            format!(
+                "The oracle refuses a repeated name before `{mark}`, which no grammar can check."
+            )
         })
     }
 }
