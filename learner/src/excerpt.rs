@@ -63,3 +63,21 @@ fn likest(text: &str, start: usize, distances: std::ops::Range<usize>) -> usize 
     let ends = distances.map(|distance| start + distance).filter(|&end| text.is_char_boundary(end));
     ends.max_by_key(likeness).unwrap_or(start)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_text_is_cut_to_the_part_that_is_new() {
+        let mut oracle =
+            |text: &str| text.split(';').all(|item| item.starts_with("(k") && item.ends_with(')'));
+        let mut ignore = |_: &_| {};
+        let asker = Asker::new(&mut oracle, &mut ignore);
+        let item = |index| if index == 7000 { "(k!)".to_owned() } else { format!("(k{index})") };
+        let text = (0..20_000).map(item).collect::<Vec<_>>().join(";");
+        let part = excerpt(&asker, &text, |part| part.contains('!'));
+        assert!(part.len() <= SHORT && part.contains('!') && asker.accepts(&part), "{part}");
+        assert!(asker.queries() < 200, "{} queries", asker.queries());
+    }
+}

@@ -7,6 +7,7 @@ mod dbg;
 mod ending;
 pub mod examples;
 mod excerpt;
+mod job;
 mod learn;
 mod lot;
 pub mod network;

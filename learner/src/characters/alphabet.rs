@@ -180,3 +180,28 @@ fn category(name: &str) -> Option<ClassUnicode> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_split_takes_just_the_run_that_is_alike() {
+        let mut alphabet = Alphabet::new();
+        let small_letters = alphabet.symbol('é');
+        assert_eq!(alphabet.symbol('ж'), small_letters);
+        alphabet.split('ж', |c| ('а'..='я').contains(&c));
+        assert_eq!(alphabet.members(alphabet.symbol('ж')), &class_of('а'..='я'));
+        assert!(['é', 'ω', 'ё'].iter().all(|&c| alphabet.symbol(c) == small_letters));
+    }
+
+    #[test]
+    fn every_character_is_in_the_class_of_its_symbol() {
+        let alphabet = Alphabet::new();
+        assert!(
+            ('\0'..=char::MAX)
+                .step_by(7)
+                .all(|c| contains(alphabet.members(alphabet.symbol(c)), c))
+        );
+    }
+}

@@ -13,7 +13,7 @@ use crate::structure::{Kind, Language, Limits, Structure, Word, force};
 /// Unicode versions differ in thousands of places, so the alphabet must stop growing somewhere.
 pub(crate) const MAX_SYMBOLS: usize = 260;
 
-pub(crate) const LANGUAGE_LIMITS: Limits = Limits { states: 900, modules: 24, probes: 10 };
+pub(crate) const LANGUAGE_LIMITS: Limits = Limits { states: 900, modules: 24, probes: 8 };
 
 /// A set of texts, known only through questions. The methods are those of [`Language`].
 pub(crate) trait Texts {

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::hypothesis::{Context, Label, Link};
-use super::{Flow, Interrupt, Kind, Learner, Word};
+use super::{Kind, Learner, Word};
 use crate::dbg::{phase, trace};
 use crate::network::{Frame, ModuleId, Move, Place, Run, Symbol};
 
@@ -24,7 +24,7 @@ pub(super) struct Definition {
     pub openers: BTreeMap<Symbol, Word>,
     /// More phrases that must fit at a site. Each shows the module's nesting, or was refused at one.
     pub required: Vec<Word>,
-    objections: Vec<Objection>,
+    pub objections: Vec<Objection>,
     /// The phrase that stands for all, where the shortest would swallow more of what follows it.
     witness: Option<Word>,
     /// The module is a convenience, not worth keeping once a site has objected to it.
@@ -35,16 +35,16 @@ pub(super) struct Definition {
 
 /// Something that a site may allow and that no call could explain.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Objection {
+pub(super) struct Objection {
     /// Starts like a phrase, but goes on in a way that the module knows nothing of.
-    accepted: Word,
+    pub accepted: Word,
     /// Is the same to the module, if the site must also refuse something.
-    refused: Option<Word>,
+    pub refused: Option<Word>,
     /// Whether the words lack the site's own tail.
-    needs_tail: bool,
+    pub needs_tail: bool,
     /// What the callee read beyond a whole phrase, and the symbol that it then could not read. It
     /// would swallow the start of any tail that begins so.
-    swallowed: Option<Word>,
+    pub swallowed: Option<Word>,
 }
 
 impl Definition {
@@ -237,98 +237,6 @@ impl Learner<'_> {
         &self.hypothesis[frame.caller].links[&Label::Call(frame.callee)]
     }
 
-    /// The run is stuck inside a callee, though the sentence can go on with `rest`.
-    pub(super) fn blame_dead_end(&mut self, run: &Run, rest: &[Symbol]) -> Flow<bool> {
-        let rest = self.short_continuation(run, rest);
-        self.blame(run, None, &rest)
-    }
-
-    /// To the run's module `other` is the same as the access of its state, but not to the sentence.
-    pub(super) fn blame_confusion(
-        &mut self,
-        run: &Run,
-        other: &[Symbol],
-        rest: &[Symbol],
-    ) -> Flow<bool> {
-        self.blame(run, Some(other), rest)
-    }
-
-    /// Stores evidence against the innermost call whose caller shows what its callee does not.
-    fn blame(&mut self, run: &Run, other: Option<&[Symbol]>, rest: &[Symbol]) -> Flow<bool> {
-        let _p = phase("blame");
-        for (level, frame) in run.stack.iter().enumerate().rev() {
-            let own = self.hypothesis.access(run, level + 1);
-            let shared = &own[..own.len() - self.hypothesis[run.at].access.len()];
-            let other = other.map(|other| [shared, other].concat());
-            let accepts =
-                |prefix: &Word, suffix: &[Symbol]| self.completes(frame.caller, &[prefix, suffix]);
-            let shows = |suffix: &&[Symbol]| {
-                accepts(&own, suffix) != other.as_ref().is_some_and(|other| accepts(other, suffix))
-            };
-            let least = usize::from(other.is_none() && own.is_empty()).min(rest.len());
-            let Some(suffix) = (least..=rest.len()).map(|length| &rest[..length]).find(shows)
-            else {
-                continue;
-            };
-            let prefixes = std::iter::once(&own).chain(&other);
-            let mut phrases = prefixes.flat_map(|prefix| {
-                (0..=suffix.len()).map(move |length| [prefix, &suffix[..length]].concat())
-            });
-            let tail = self.call_link(frame).rest.clone();
-            let misfit = |phrase: &[Symbol]| {
-                !phrase.is_empty()
-                    && self.is_phrase(frame.callee, &[phrase])
-                    && !self.completes(frame.caller, &[phrase, &tail])
-                    && !self.escapes(frame.callee, &[phrase])
-            };
-            if let Some(phrase) = phrases.find(|phrase| misfit(phrase)) {
-                let phrase = self.shrink(&phrase, 0, misfit);
-                trace!(
-                    2,
-                    "REQUIRE M{} {} (at M{} {})",
-                    frame.callee.0,
-                    self.language.show(&phrase),
-                    frame.caller.module.0,
-                    self.language.show(&self.hypothesis[frame.caller].access)
-                );
-                add_new(&mut self.definitions[frame.callee.0].required, phrase)?;
-                continue;
-            }
-            let (yes, no) = match &other {
-                Some(other) if accepts(other, suffix) => (other, Some(&own)),
-                _ => (&own, other.as_ref()),
-            };
-            let short =
-                suffix.strip_suffix(&tail[..]).filter(|short| other.is_some() || !short.is_empty());
-            let ended = |prefix: &Word| [prefix, short.unwrap_or(suffix)].concat();
-            let phrase = self
-                .hypothesis
-                .network
-                .longest_phrase(frame.callee, &own)
-                .filter(|&length| other.is_none() && length < own.len());
-            let swallowed =
-                phrase.map(|length| [&own[length..], &suffix[..suffix.len().min(1)]].concat());
-            let objection = Objection {
-                accepted: ended(yes),
-                refused: no.map(ended),
-                needs_tail: short.is_some(),
-                swallowed,
-            };
-            trace!(
-                2,
-                "OBJECT M{} {} / {:?} {} (at M{} {})",
-                frame.callee.0,
-                self.language.show(&objection.accepted),
-                objection.refused.as_ref().map(|w| self.language.show(w)),
-                objection.needs_tail,
-                frame.caller.module.0,
-                self.language.show(&self.hypothesis[frame.caller].access)
-            );
-            add_new(&mut self.definitions[frame.callee.0].objections, objection)?;
-        }
-        Ok(false)
-    }
-
     /// Lets each module be represented by a phrase that swallows as little as possible, so that the
     /// state after a call sees its own moves and not the callee's. Returns whether one changed.
     pub(super) fn choose_witnesses(&mut self) -> bool {
@@ -374,13 +282,4 @@ impl Learner<'_> {
         let links = run.readers(network).flat_map(|place| self.hypothesis[place].links.values());
         Some(links.map(|link| (link.phrase[0], [&link.phrase[..], &link.rest].concat())).collect())
     }
-}
-
-/// Adds evidence and asks for a rebuild, unless the evidence is known.
-fn add_new<T: PartialEq>(known: &mut Vec<T>, evidence: T) -> Flow {
-    if known.contains(&evidence) {
-        return Ok(());
-    }
-    known.push(evidence);
-    Err(Interrupt::Rebuild)
 }

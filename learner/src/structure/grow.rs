@@ -14,7 +14,7 @@ const COMPLETION_SLACK: usize = 2;
 const LARGE_CLASS: usize = 40;
 
 /// With this many letters, a branch is believed to be a class.
-const SETTLED_CLASS: usize = 7;
+const SETTLED_CLASS: usize = 4;
 
 /// A split tests no more than this many of the links into its state.
 const MANY_LINKS: usize = 200;
@@ -89,12 +89,19 @@ impl Learner<'_> {
             .max_by_key(|branch| branch.phrases.len());
         let Some(Branch { phrases, target }) = class else { return false };
         let kin = phrases.iter().filter(|phrase| self.language.kind(phrase[0]) == kind).count();
-        let is_settled = kind.is_rare() || kind.is_letter() && kin >= SETTLED_CLASS;
+        let is_settled = kind.is_rare()
+            || kind.is_letter() && (kin >= SETTLED_CLASS || phrases.len() > LARGE_CLASS / 2);
         let rest = self.hypothesis[target].completion.clone();
         let way = &[&[symbol], &rest[..]].concat();
         let sentence = context.around(&[&self.hypothesis[place].access, way]);
-        if way.len() > longest || !self.completes(place, &[way]) || !self.language.admits(&sentence)
-        {
+        let fits = || {
+            if is_settled {
+                self.language.accepts(&sentence)
+            } else {
+                self.completes(place, &[way])
+            }
+        };
+        if way.len() > longest || !fits() || !self.language.admits(&sentence) {
             return false;
         }
         self.add_lesson(sentence);

@@ -5,16 +5,18 @@
 //! states are prefixes, merged until a test tells them apart, and whose moves read a symbol or call
 //! a module. Every change answers a counterexample, a sentence that the network gets wrong:
 //!
-//! - [`search`] and [`probe`] look for counterexamples;
+//! - [`search`], [`probe`] and [`exchange`] look for counterexamples;
 //! - [`refine`] finds the step of the run that is at fault;
 //! - [`grow`] adds a missing move or splits a state;
-//! - [`calls`] decides where a module may be called, and collects evidence against wrong calls;
+//! - [`calls`] decides where a module may be called, and [`blame`] collects evidence against that;
 //! - [`pump`] notices nesting and makes a module for it.
 //!
 //! What is learned about a module changes where it is called, so the network is then built anew from
 //! the *lessons*: the short sentences that have changed it before. Their answers are remembered.
 
+mod blame;
 mod calls;
+mod exchange;
 mod grow;
 mod hypothesis;
 mod language;
@@ -24,6 +26,8 @@ mod pump;
 mod refine;
 mod search;
 mod shrink;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 

@@ -70,7 +70,9 @@ fn bridge(network: &mut Network, run: &Run, rest: &[Symbol]) {
     if from.is_entry() {
         for state in network.modules.iter_mut().flat_map(|module| &mut module.states) {
             let call = state.moves.values().find(|step| step.call == Some(from.module)).copied();
-            call.into_iter().for_each(|call| drop(state.moves.entry(rest[0]).or_insert(call)));
+            if let Some(call) = call {
+                state.moves.entry(rest[0]).or_insert(call);
+            }
         }
     }
 }

@@ -5,20 +5,25 @@
 //! - [`gaps`] asks the oracle where lexemes end;
 //! - [`explain`] makes a new lexeme a literal, trivia, or the seed of a type, which [`types`] learns
 //!   with the same method as the structure;
-//! - [`reconcile`] finds what the lexicon has wrong when a text and its symbols get different verdicts;
+//! - [`reconcile`] finds what the lexicon has wrong when a text and its symbols get different verdicts,
+//!   and [`admit`] or [`forbid`] mends it;
 //! - [`survey`] looks for such texts, once the structure shows where each symbol may stand.
 //!
 //! Nothing here knows a keyword, a quote or a way to start a comment.
 
+mod admit;
 mod automaton;
 mod delimiters;
 mod explain;
 mod export;
+mod forbid;
 mod gaps;
 mod lexicon;
 mod reconcile;
 mod sentences;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::collections::BTreeSet;

@@ -6,40 +6,39 @@
 
 use std::ops::Range;
 
-use ostend_grammar::{Pattern, Role};
+use ostend_grammar::Role;
 
 use super::TokenLearner;
 use super::gaps::{Site, is_word};
 use super::lexicon::{Key, Lexeme};
-use super::types::{Family, mutants};
 use crate::bisect::last_before_change;
-use crate::characters::{class_of, contains, kind_of, members_of};
+use crate::characters::{class_of, contains};
 use crate::dbg::{phase, trace};
 use crate::network::Symbol;
-use crate::structure::{Kind, Language, Word};
+use crate::structure::{Language, Word};
 
 /// The one piece in which two texts with different verdicts differ.
-struct Culprit {
+pub(super) struct Culprit {
     /// The text that still has the original piece, and so the original verdict.
-    text: String,
-    span: Range<usize>,
+    pub text: String,
+    pub span: Range<usize>,
     /// What the rendering has in its place.
-    canonical: String,
-    piece: Piece,
+    pub canonical: String,
+    pub piece: Piece,
 }
 
-enum Piece {
+pub(super) enum Piece {
     /// Trivia or nothing, with the symbols on each side.
     Gap(Option<Symbol>, Option<Symbol>),
     Lexeme(Symbol),
 }
 
 impl Culprit {
-    fn site(&self) -> Site {
+    pub fn site(&self) -> Site {
         Site::new(&self.text[..self.span.start], &self.text[self.span.end..])
     }
 
-    fn original(&self) -> &str {
+    pub fn original(&self) -> &str {
         &self.text[self.span.clone()]
     }
 }
@@ -147,7 +146,7 @@ impl TokenLearner<'_, '_> {
     }
 
     /// Accounts for the lexeme that the oracle sees at `at`.
-    fn explain_at(&mut self, text: &mut String, at: usize) {
+    pub(super) fn explain_at(&mut self, text: &mut String, at: usize) {
         let span = self.gaps().lexeme_at(text, at);
         // The lexeme may be known, and lost only to a longer match or a guard.
         let known =
@@ -184,7 +183,7 @@ impl TokenLearner<'_, '_> {
     }
 
     /// Makes the token that straddles a boundary contextual, and puts a blank there.
-    fn cut(&mut self, text: &mut String, boundary: usize) {
+    pub(super) fn cut(&mut self, text: &mut String, boundary: usize) {
         let mut at = 0;
         while let Some((symbol, length)) = self.lexicon().longest(&text[at..], |_| true) {
             if at < boundary && boundary < at + length && !self.lexicon().is_trivia(symbol) {
@@ -266,274 +265,5 @@ impl TokenLearner<'_, '_> {
             }
         }
         false
-    }
-
-    /// The original piece is needed, and its stand-in will not do.
-    fn admit(&mut self, culprit: Culprit, text: &mut String) {
-        let gaps = self.gaps();
-        let (site, original) = (culprit.site(), culprit.original());
-        trace!(1, "NEEDED PIECE {:?} in {:?}", original, culprit.text);
-        let mut hybrid = culprit.text.clone();
-        let start = culprit.span.start;
-        match culprit.piece {
-            Piece::Gap(..) if original.is_empty() => self.explain_at(&mut hybrid, start),
-            Piece::Gap(..)
-                if !gaps.is_boundary(&site.before, &[original, &site.after].concat()) =>
-            {
-                self.explain_at(&mut hybrid, start)
-            }
-            Piece::Gap(..) => {
-                let needed = original
-                    .chars()
-                    .find(|&c| c != gaps.spacer && gaps.fits(&site, &c.to_string()));
-                match needed {
-                    Some(blank) => self.promote_blank(blank),
-                    None => self.promote_trivia(original),
-                }
-            }
-            Piece::Lexeme(_) => {
-                let span = gaps.lexeme_at(&hybrid, start);
-                let seam = if span.end < culprit.span.end {
-                    Some(span.end - start)
-                } else {
-                    self.word_seam(&site, original)
-                };
-                let is_known = |seam: &usize| {
-                    self.lexicon().lex(&original[..*seam]).is_ok_and(|lexemes| lexemes.len() == 1)
-                        && (!original.starts_with(char::is_alphabetic)
-                            || !original[*seam..].starts_with(is_word)
-                            || self.lexicon().literal_for(&original[..*seam]).is_some())
-                };
-                match seam.filter(is_known) {
-                    Some(seam) => self.cut(&mut hybrid, start + seam),
-                    None if self.is_bound(&culprit) => hybrid = self.unbind(&culprit),
-                    None => self.explain(&hybrid, span),
-                }
-            }
-        }
-        if hybrid.len() != culprit.text.len() {
-            *text = hybrid;
-        }
-    }
-
-    /// Whether the lexeme is needed only because it stands elsewhere too, like the name in a closing tag.
-    fn is_bound(&mut self, culprit: &Culprit) -> bool {
-        let (original, asker) = (culprit.original(), self.gaps().asker);
-        let Ok(lexemes) = self.lexicon().lex(&culprit.text) else { return false };
-        let same = |lexeme: &&Lexeme| &culprit.text[lexeme.span.clone()] == original;
-        let renamed = |name: &String| {
-            let pieces = lexemes.iter().map(|lexeme| {
-                if same(&lexeme) { name } else { &culprit.text[lexeme.span.clone()] }
-            });
-            pieces.collect::<String>()
-        };
-        let is_free = |name: &String| self.gaps().fits(&culprit.site(), name);
-        let bound = lexemes.iter().filter(same).count() > 1
-            && mutants(original)
-                .iter()
-                .take(2)
-                .any(|name| !is_free(name) && asker.accepts(&renamed(name)));
-        if bound {
-            self.notices.insert(
-                "The oracle requires some names to match, which is beyond syntax.".to_owned(),
-            );
-        }
-        bound
-    }
-
-    /// The text without a use of a bound name, so that the rest can be learned from. If the name cannot
-    /// go, it is written alike from now on wherever it stands as it does here.
-    fn unbind(&mut self, culprit: &Culprit) -> String {
-        const LONGEST_USE: usize = 4;
-        let text = &culprit.text;
-        let mut lexemes = self.lexicon().lex(text).unwrap_or_default();
-        lexemes.retain(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
-        let uses = || {
-            (0..lexemes.len())
-                .filter(|&index| &text[lexemes[index].span.clone()] == culprit.original())
-        };
-        let windows = (1..=LONGEST_USE).flat_map(|length| {
-            uses().flat_map(move |index| {
-                (index.saturating_sub(length - 1)..=index)
-                    .map(move |first| (first, first + length - 1))
-            })
-        });
-        let mut shorter = windows.filter_map(|(first, last)| {
-            Some(
-                [&text[..lexemes[first].span.start], &text[lexemes.get(last)?.span.end..]].concat(),
-            )
-        });
-        let shorter = shorter.find(|shorter| self.gaps().asker.accepts(shorter));
-        shorter.unwrap_or_else(|| {
-            let repeating = uses().map(|index| {
-                (index.checked_sub(1).map(|left| lexemes[left].symbol), lexemes[index].symbol)
-            });
-            let sentences = &mut self.structure.language;
-            let count = sentences.repeating.len();
-            sentences.repeating.extend(repeating);
-            sentences.lexicon.version += sentences.repeating.len() - count;
-            self.structure.revise();
-            text.clone()
-        })
-    }
-
-    /// Makes a blank that turns out to matter into a literal.
-    fn promote_blank(&mut self, blank: char) {
-        if blank != self.gaps().spacer && contains(&self.blanks, blank) {
-            trace!(1, "PROMOTE {blank:?}");
-            self.blanks.difference(&class_of([blank]));
-            self.structure.language.lexicon.set_blanks(&self.blanks);
-            self.add_pattern(
-                Pattern::Literal { text: blank.to_string(), any_case: false },
-                Role::Global,
-            );
-        }
-    }
-
-    /// Makes the comments in a gap into tokens, as they are not allowed everywhere.
-    fn promote_trivia(&mut self, gap: &str) {
-        for lexeme in self.lexicon().lex(gap).unwrap_or_default() {
-            let types: Vec<_> = self.lexicon()[lexeme.symbol].types().collect();
-            types.iter().for_each(|id| self.types[id.0].role = Role::Global);
-            if self.lexicon()[lexeme.symbol].key != Key::Blanks {
-                self.change(lexeme.symbol, |token| token.role = Role::Global);
-            }
-        }
-    }
-
-    /// The oracle refuses a gap that the lexer lets pass.
-    fn forbid_gap(&mut self, culprit: &Culprit, left: Option<Symbol>, right: Option<Symbol>) {
-        let (gaps, site, gap) = (self.gaps(), culprit.site(), culprit.original());
-        let spacer = gaps.spacer;
-        if !gaps.fits(&site, &spacer.to_string())
-            && left.is_none_or(|left| !self.lexicon()[left].takes_spacer)
-        {
-            let lexicon = &mut self.structure.language.lexicon;
-            lexicon.tight_start |= left.is_none();
-            lexicon.tight_end |= right.is_none();
-            return lexicon.version += 1;
-        }
-        if let Some(left) = left.filter(|&left| {
-            self.lexicon()[left].takes_spacer && gap.starts_with(spacer)
-                || gaps.fits(&site, &format!("{spacer}{gap}"))
-        }) {
-            let next = gap.chars().chain(site.after.chars()).next().unwrap_or(spacer);
-            return self.guard(left, right.filter(|_| gap.is_empty()), next);
-        }
-        // The fault is in the first piece of trivia without which the rest will do.
-        let lexemes = self.lexicon().lex(gap).unwrap_or_default();
-        let Some(faulty) = lexemes.iter().find(|lexeme| {
-            gaps.fits(&site, &format!("{}{}", culprit.canonical, &gap[lexeme.span.end..]))
-        }) else {
-            return;
-        };
-        let piece = &gap[faulty.span.clone()];
-        if self.lexicon()[faulty.symbol].key == Key::Blanks {
-            let refused =
-                piece.chars().find(|c| !gaps.fits(&site, &format!("{spacer}{c}{spacer}")));
-            refused.into_iter().for_each(|blank| self.promote_blank(blank));
-        } else if !self.correct_types(faulty.symbol, piece)
-            && !gaps.fits(&site, &format!("{spacer}{piece}{spacer}"))
-            && !gaps.fits(&site, &format!("{spacer}{piece}\n"))
-        {
-            self.promote_trivia(piece);
-        }
-    }
-
-    /// Forbids `next` straight after a token, with the characters like it that start the same symbol.
-    fn guard(&mut self, left: Symbol, right: Option<Symbol>, next: char) {
-        let mut class = class_of([next]);
-        if kind_of(next) != Kind::Mark {
-            let starts = right
-                .and_then(|right| self.lexicon()[right].automaton())
-                .map(|automaton| automaton.first());
-            let ascii = class_of(('\0'..='\x7f').filter(|&c| kind_of(c) == kind_of(next)));
-            class.union(&match starts {
-                Some(starts) if !next.is_ascii() => {
-                    class_of(members_of(&starts).filter(|c| !c.is_ascii()))
-                }
-                _ => ascii,
-            });
-        }
-        trace!(1, "GUARD {} {next:?}", self.structure.language.show(&[left]));
-        self.change(left, |token| token.not_before.union(&class));
-    }
-
-    /// Teaches a lexeme to those of its types whose home refuses it.
-    fn correct_types(&mut self, symbol: Symbol, lexeme: &str) -> bool {
-        let types: Vec<_> = self.lexicon()[symbol].types().collect();
-        let mut corrected = false;
-        for id in types {
-            let known = &mut self.types[id.0];
-            let lexeme =
-                known.terminator.and_then(|end| lexeme.strip_suffix(end)).unwrap_or(lexeme);
-            if !known.learner.includes(lexeme) {
-                known.learner.teach(lexeme);
-                corrected = true;
-            }
-        }
-        let version = self.lexicon().version;
-        self.adopt_reserved_words();
-        if corrected {
-            self.refresh();
-        }
-        self.lexicon().version != version
-    }
-
-    /// The oracle refuses a lexeme where it takes the witness of its symbol.
-    fn forbid_lexeme(&mut self, culprit: &Culprit, symbol: Symbol) {
-        let (gaps, site, lexeme) = (self.gaps(), culprit.site(), culprit.original());
-        if self.correct_types(symbol, lexeme) || self.lexicon()[symbol].automaton().is_none() {
-            return;
-        }
-        if self.is_duplicate(culprit) {
-            self.notices.insert(
-                "The oracle refuses some names when they are used twice, which is beyond syntax."
-                    .to_owned(),
-            );
-        } else if !gaps.fits(&site, &self.lexicon()[symbol].witnesses[0])
-            && !gaps.fits(
-                &site,
-                &self.lexicon()[symbol].witnesses[self.lexicon()[symbol].witnesses.len() / 2],
-            )
-        {
-            // Only a name that stands elsewhere is accepted.
-        } else if Family::of(gaps, &site, &culprit.canonical) == Family::Word
-            && lexeme.chars().count() > 1
-            && mutants(lexeme).iter().all(|mutant| gaps.fits(&site, mutant))
-        {
-            self.firm_words.insert(lexeme.to_owned());
-            match self.lexicon().literal_for(lexeme) {
-                Some(soft) => self.change(soft, |token| token.role = Role::Global),
-                None => self.add_pattern(
-                    Pattern::Literal { text: lexeme.to_owned(), any_case: false },
-                    Role::Global,
-                ),
-            }
-        } else {
-            let count = self.types.len();
-            self.add_type(vec![site], &culprit.canonical, Role::Global, None);
-            if let Some(new) = self.types.get_mut(count) {
-                new.learner.teach(lexeme);
-                self.refresh();
-            }
-        }
-    }
-
-    /// Whether the lexeme is accepted once the others of its kind have been renamed.
-    fn is_duplicate(&self, culprit: &Culprit) -> bool {
-        let Ok(lexemes) = self.lexicon().lex(&culprit.text) else { return false };
-        let word = self.lexicon().word(&lexemes);
-        let position = lexemes
-            .iter()
-            .filter(|lexeme| !self.lexicon().is_trivia(lexeme.symbol))
-            .position(|lexeme| lexeme.span == culprit.span);
-        let sentences = &self.structure.language;
-        // Spelling the word after itself gives every name a spelling that it does not have yet.
-        [word.clone(), word.repeat(2)].iter().any(|spelled| {
-            let mut pieces = sentences.spell(spelled).split_off(spelled.len() - word.len());
-            position.inspect(|&position| pieces[position] = culprit.original()).is_some()
-                && self.gaps().asker.accepts(&sentences.join(&pieces))
-        })
     }
 }

@@ -1,0 +1,190 @@
+//! Guessing what the network lacks: whatever is allowed in one place may be in another like it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::probe::{FEW_MATES, FEW_WAYS};
+use super::{Kind, Learner, Word};
+use crate::network::{ModuleId, Place, Run, Symbol};
+
+/// How many links past a guess the states are compared with their rivals.
+const HIDDEN_DEPTH: usize = 3;
+
+/// For a word, those that may stand in its place somewhere.
+#[derive(Default)]
+pub(super) struct Exchanges {
+    anywhere: BTreeMap<Word, BTreeSet<Word>>,
+    /// The same with the phrase that came before. Where the link for that phrase is a guess, only
+    /// these try it, since all else starts from the access of the state that it was merged with.
+    after_phrase: BTreeMap<Word, BTreeSet<Word>>,
+}
+
+/// The ways out of the states that share a module and a completion.
+pub(super) type Rivals = BTreeMap<(ModuleId, Word), BTreeSet<Word>>;
+
+impl Learner<'_> {
+    /// Pairs of words that lead from one state to the same place.
+    pub(super) fn exchanges(&self) -> Exchanges {
+        let hypothesis = &self.hypothesis;
+        let mut exchanges = Exchanges::default();
+        let places = hypothesis.network.reachable();
+        let mut arrivals = BTreeMap::<Place, BTreeSet<&[Symbol]>>::new();
+        for branch in places.iter().flat_map(|&place| hypothesis.branches(place)) {
+            arrivals.entry(branch.target).or_default().insert(branch.phrases[0]);
+        }
+        for place in places {
+            let mut ways = hypothesis.ways_out(place);
+            ways.extend(hypothesis.network[place].accepting.then(Word::new));
+            ways.sort_by_key(Vec::len);
+            let pairs = (0..ways.len()).flat_map(|old| (0..ways.len()).map(move |new| (old, new)));
+            for (old, new) in pairs.filter(|&(old, new)| old != new && (old < FEW_WAYS || new == 0))
+            {
+                let (old, new) = self.divergence(place, &ways[old], &ways[new]);
+                exchanges.anywhere.entry(old.to_vec()).or_default().insert(new.to_vec());
+                for &last in arrivals.get(&place).into_iter().flatten().take(FEW_WAYS) {
+                    exchanges
+                        .after_phrase
+                        .entry([last, old].concat())
+                        .or_default()
+                        .insert([last, new].concat());
+                }
+            }
+        }
+        exchanges
+    }
+
+    /// Two completions of a state, up to where they meet again or else up to their common ending.
+    fn divergence<'w>(
+        &self,
+        place: Place,
+        old: &'w [Symbol],
+        new: &'w [Symbol],
+    ) -> (&'w [Symbol], &'w [Symbol]) {
+        let network = &self.hypothesis.network;
+        let path = |word: &[Symbol]| {
+            let mut run = Run::new(place);
+            let onward =
+                word.iter().map_while(|&symbol| run.read(network, symbol).then(|| run.clone()));
+            std::iter::once(Run::new(place)).chain(onward).collect::<Vec<Run>>()
+        };
+        let (old_path, new_path) = (path(old), path(new));
+        let mut meetings = new_path.iter().enumerate().skip(1).filter_map(|(new_end, run)| {
+            Some((old_path.iter().position(|other| other == run)?, new_end))
+        });
+        let common = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+        let ends = (old.len() - common, new.len() - common);
+        let (old_end, new_end) = meetings
+            .find(|&(old_end, new_end)| old_end + new_end < ends.0 + ends.1)
+            .unwrap_or(ends);
+        (&old[..old_end], &new[..new_end])
+    }
+
+    /// Completions of the state in which a word that it reads has been exchanged.
+    pub(super) fn exchanged(&self, place: Place, exchanges: &Exchanges) -> Vec<Word> {
+        let (hypothesis, network) = (&self.hypothesis, &self.hypothesis.network);
+        let mut ways = Vec::new();
+        let mut guesses = BTreeSet::new();
+        for link in hypothesis[place].links.values() {
+            guesses.extend(
+                hypothesis
+                    .is_merge(place, &link.phrase, place.at(link.target))
+                    .then_some(link.phrase[0]),
+            );
+        }
+        let after_guess = guesses.into_iter().flat_map(|first| {
+            exchanges.after_phrase.range(vec![first]..).take_while(move |(old, _)| old[0] == first)
+        });
+        for (old, replacements) in exchanges.anywhere.iter().chain(after_guess) {
+            let mut run = Run::new(place);
+            if run.read_all(network, old) < old.len()
+                || old.is_empty() && self.is_inside_word(place)
+            {
+                continue;
+            }
+            let after = hypothesis.context(&run).after;
+            // Characters that have never met seldom do, unlike tokens.
+            let access = &hypothesis[place].access;
+            let is_likely = |new: &&Word| {
+                !old.is_empty()
+                    || self.may_join(access, new)
+                    || self.lot((access, new)) % 40 < self.limits.probes
+            };
+            for new in replacements.iter().filter(is_likely) {
+                ways.push(
+                    [new, &hypothesis[run.at].completion, &after].map(Vec::as_slice).concat(),
+                );
+                // If the state reads both, what may follow the one may well follow the other.
+                let mut other = Run::new(place);
+                if other.read_all(network, new) == new.len() && other != run && !new.is_empty() {
+                    let mut onward = hypothesis.ways_out(run.at);
+                    onward.sort_by_cached_key(|way| (!way.starts_with(new), self.lot((new, way))));
+                    ways.extend(onward.iter().take(2).map(|way| [&new[..], way, &after].concat()));
+                }
+            }
+        }
+        // What a module starts with may follow its end, as in a list.
+        if network[place].accepting {
+            ways.extend(hypothesis.ways_out(Place::entry(place.module)));
+        }
+        ways
+    }
+
+    /// The ways out of all states, by what could make one state pass for another: its completion.
+    pub(super) fn rivals(&self) -> Rivals {
+        let mut rivals = Rivals::new();
+        for place in self.hypothesis.network.reachable() {
+            let key = (place.module, self.hypothesis[place].completion.clone());
+            rivals.entry(key).or_default().extend(self.hypothesis.ways_out(place));
+        }
+        rivals
+    }
+
+    /// Each guessed link with the ways out of the states that it might have led to instead. Testing
+    /// what the network accepts cannot show that a prefix allows more than the state it joined.
+    pub(super) fn hidden(&self, place: Place, rivals: &Rivals) -> Vec<Word> {
+        let mut ways = Vec::new();
+        for branch in self.hypothesis.branches(place) {
+            let mut guesses = branch.phrases.clone();
+            guesses.retain(|phrase| self.hypothesis.is_merge(place, phrase, branch.target));
+            // In a class, one member of each kind speaks for the others.
+            let mut kinds = BTreeSet::new();
+            guesses.retain(|phrase| {
+                let kind = self.language.kind(phrase[0]);
+                kinds.insert(kind.min(Kind::Control))
+                    || branch.phrases.len() <= if kind == Kind::Mark { FEW_MATES } else { FEW_WAYS }
+            });
+            let mut lacking = Vec::new();
+            let (mut lead, mut state) = (Word::new(), branch.target);
+            for _ in 0..HIDDEN_DEPTH {
+                let rivals =
+                    rivals[&(place.module, self.hypothesis[state].completion.clone())].iter();
+                let rivals = rivals.filter(|way| !self.hypothesis.network.completes(state, way));
+                lacking.extend(rivals.map(|way| (lead.clone(), way)));
+                let next = self.hypothesis.branches(state).into_iter();
+                let next = next.min_by_key(|next| {
+                    self.hypothesis[next.target].completion.len() + next.phrases[0].len()
+                });
+                let Some(next) = next.filter(|_| !self.hypothesis.network[state].accepting) else {
+                    break;
+                };
+                lead.extend(next.phrases[0]);
+                state = next.target;
+            }
+            let count = if self.is_thorough { 60 } else { self.limits.probes.min(48) / 2 };
+            for &phrase in &guesses {
+                // The members of a class often go on with each other.
+                let completion = &self.hypothesis[branch.target].completion[..];
+                ways.extend(guesses.iter().take(3).map(|next| [phrase, next, completion].concat()));
+                let is_likely = |lead: &Word, way: &Word| {
+                    self.may_join(if lead.is_empty() { phrase } else { lead }, way)
+                };
+                lacking.sort_by_cached_key(|(lead, way)| {
+                    (!is_likely(lead, way), lead.len(), self.lot((phrase, lead, way)))
+                });
+                ways.extend(
+                    lacking.iter().take(count).map(|(lead, way)| [phrase, lead, way].concat()),
+                );
+            }
+        }
+        ways
+    }
+}

@@ -1,0 +1,155 @@
+//! Narrowing the lexicon, when the oracle refuses a piece of a text and takes its stand-in.
+
+use ostend_grammar::{Pattern, Role};
+
+use super::TokenLearner;
+use super::lexicon::Key;
+use super::reconcile::Culprit;
+use super::types::{Family, mutants};
+use crate::characters::{class_of, kind_of, members_of};
+use crate::dbg::trace;
+use crate::network::Symbol;
+use crate::structure::{Kind, Language};
+
+impl TokenLearner<'_, '_> {
+    /// The oracle refuses a gap that the lexer lets pass.
+    pub(super) fn forbid_gap(
+        &mut self,
+        culprit: &Culprit,
+        left: Option<Symbol>,
+        right: Option<Symbol>,
+    ) {
+        let (gaps, site, gap) = (self.gaps(), culprit.site(), culprit.original());
+        let spacer = gaps.spacer;
+        if !gaps.fits(&site, &spacer.to_string())
+            && left.is_none_or(|left| !self.lexicon()[left].takes_spacer)
+        {
+            let lexicon = &mut self.structure.language.lexicon;
+            lexicon.tight_start |= left.is_none();
+            lexicon.tight_end |= right.is_none();
+            return lexicon.version += 1;
+        }
+        if let Some(left) = left.filter(|&left| {
+            self.lexicon()[left].takes_spacer && gap.starts_with(spacer)
+                || gaps.fits(&site, &format!("{spacer}{gap}"))
+        }) {
+            let next = gap.chars().chain(site.after.chars()).next().unwrap_or(spacer);
+            return self.guard(left, right.filter(|_| gap.is_empty()), next);
+        }
+        // The fault is in the first piece of trivia without which the rest will do.
+        let lexemes = self.lexicon().lex(gap).unwrap_or_default();
+        let Some(faulty) = lexemes.iter().find(|lexeme| {
+            gaps.fits(&site, &format!("{}{}", culprit.canonical, &gap[lexeme.span.end..]))
+        }) else {
+            return;
+        };
+        let piece = &gap[faulty.span.clone()];
+        if self.lexicon()[faulty.symbol].key == Key::Blanks {
+            let refused =
+                piece.chars().find(|c| !gaps.fits(&site, &format!("{spacer}{c}{spacer}")));
+            refused.into_iter().for_each(|blank| self.promote_blank(blank));
+        } else if !self.correct_types(faulty.symbol, piece)
+            && !gaps.fits(&site, &format!("{spacer}{piece}{spacer}"))
+            && !gaps.fits(&site, &format!("{spacer}{piece}\n"))
+        {
+            self.promote_trivia(piece);
+        }
+    }
+
+    /// Forbids `next` straight after a token, with the characters like it that start the same symbol.
+    fn guard(&mut self, left: Symbol, right: Option<Symbol>, next: char) {
+        let mut class = class_of([next]);
+        if kind_of(next) != Kind::Mark {
+            let starts = right
+                .and_then(|right| self.lexicon()[right].automaton())
+                .map(|automaton| automaton.first());
+            let ascii = class_of(('\0'..='\x7f').filter(|&c| kind_of(c) == kind_of(next)));
+            class.union(&match starts {
+                Some(starts) if !next.is_ascii() => {
+                    class_of(members_of(&starts).filter(|c| !c.is_ascii()))
+                }
+                _ => ascii,
+            });
+        }
+        trace!(1, "GUARD {} {next:?}", self.structure.language.show(&[left]));
+        self.change(left, |token| token.not_before.union(&class));
+    }
+
+    /// Teaches a lexeme to those of its types whose home refuses it.
+    fn correct_types(&mut self, symbol: Symbol, lexeme: &str) -> bool {
+        let types: Vec<_> = self.lexicon()[symbol].types().collect();
+        let mut corrected = false;
+        for id in types {
+            let known = &mut self.types[id.0];
+            let lexeme =
+                known.terminator.and_then(|end| lexeme.strip_suffix(end)).unwrap_or(lexeme);
+            if !known.learner.includes(lexeme) {
+                known.learner.teach(lexeme);
+                corrected = true;
+            }
+        }
+        let version = self.lexicon().version;
+        self.adopt_reserved_words();
+        if corrected {
+            self.refresh();
+        }
+        self.lexicon().version != version
+    }
+
+    /// The oracle refuses a lexeme where it takes the witness of its symbol.
+    pub(super) fn forbid_lexeme(&mut self, culprit: &Culprit, symbol: Symbol) {
+        let (gaps, site, lexeme) = (self.gaps(), culprit.site(), culprit.original());
+        if self.correct_types(symbol, lexeme) || self.lexicon()[symbol].automaton().is_none() {
+            return;
+        }
+        if self.is_duplicate(culprit) {
+            self.notices.insert(
+                "The oracle refuses some names when they are used twice, which is beyond syntax."
+                    .to_owned(),
+            );
+        } else if !gaps.fits(&site, &self.lexicon()[symbol].witnesses[0])
+            && !gaps.fits(
+                &site,
+                &self.lexicon()[symbol].witnesses[self.lexicon()[symbol].witnesses.len() / 2],
+            )
+        {
+            // Only a name that stands elsewhere is accepted.
+        } else if Family::of(gaps, &site, &culprit.canonical) == Family::Word
+            && lexeme.chars().count() > 1
+            && mutants(lexeme).iter().all(|mutant| gaps.fits(&site, mutant))
+        {
+            self.firm_words.insert(lexeme.to_owned());
+            match self.lexicon().literal_for(lexeme) {
+                Some(soft) => self.change(soft, |token| token.role = Role::Global),
+                None => self.add_pattern(
+                    Pattern::Literal { text: lexeme.to_owned(), any_case: false },
+                    Role::Global,
+                ),
+            }
+        } else {
+            let count = self.types.len();
+            self.add_type(vec![site], &culprit.canonical, Role::Global, None);
+            if let Some(new) = self.types.get_mut(count) {
+                new.learner.teach(lexeme);
+                self.refresh();
+            }
+        }
+    }
+
+    /// Whether the lexeme is accepted once the others of its kind have been renamed.
+    fn is_duplicate(&self, culprit: &Culprit) -> bool {
+        let Ok(lexemes) = self.lexicon().lex(&culprit.text) else { return false };
+        let word = self.lexicon().word(&lexemes);
+        let position = lexemes
+            .iter()
+            .filter(|lexeme| !self.lexicon().is_trivia(lexeme.symbol))
+            .position(|lexeme| lexeme.span == culprit.span);
+        let sentences = &self.structure.language;
+        // Spelling the word after itself gives every name a spelling that it does not have yet.
+        [word.clone(), word.repeat(2)].iter().any(|spelled| {
+            let mut pieces = sentences.spell(spelled).split_off(spelled.len() - word.len());
+            position.inspect(|&position| pieces[position] = culprit.original()).is_some()
+                && self.gaps().asker.accepts(&sentences.join(&pieces))
+        })
+    }
+}
