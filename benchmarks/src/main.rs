@@ -4,15 +4,17 @@
 //! | --- | --- |
 //! | none | all parsers on 3 MB, and ostend's on ten times as much |
 //! | `only WORD` | the parsers whose name holds the word, on 3 MB |
-//! | `learn` | with the feature `learn`, learns the two grammars again, and rewrites their files |
+//! | `examples DIR` | writes examples of the script language into a folder |
+//! | `oracle` | is a persistent oracle for the script language |
 
 mod documents;
 mod entrants;
-#[cfg(feature = "learn")]
-mod learn;
 mod lelwel_json;
 
+use std::error::Error;
+use std::fs;
 use std::hint::black_box;
+use std::io::{self, BufRead, Read};
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
@@ -29,7 +31,7 @@ const DOCUMENTS: [Document; 4] = [
     ("script", |bytes| documents::script(bytes, 1), SCRIPT),
 ];
 
-fn main() {
+fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => {
@@ -37,10 +39,25 @@ fn main() {
             table(10 * BYTES, 4, "ostend");
         }
         ["only", word] => table(BYTES, 15, word),
-        #[cfg(feature = "learn")]
-        ["learn"] => learn::both().expect("the grammars can be learned and written"),
-        _ => eprintln!("usage: ostend-benchmarks [only WORD | learn]"),
+        ["examples", folder] => {
+            for seed in 100..140 {
+                fs::write(format!("{folder}/{seed}.script"), documents::script(1, seed))?;
+            }
+        }
+        ["oracle"] => serve()?,
+        _ => return Err("usage: ostend-benchmarks [only WORD | examples DIR | oracle]".into()),
     }
+    Ok(())
+}
+
+fn serve() -> Result<(), Box<dyn Error>> {
+    let (mut input, mut length) = (io::stdin().lock(), String::new());
+    while input.read_line(&mut length)? > 0 {
+        let mut text = vec![0; std::mem::take(&mut length).trim().parse()?];
+        input.read_exact(&mut text)?;
+        println!("{}", u8::from(entrants::pest_accepts_script(&String::from_utf8(text)?)));
+    }
+    Ok(())
 }
 
 /// Prints the speed of each parser whose name holds `word`, on each document.

@@ -24,6 +24,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     grammars.sort();
+    // More choices in a row than the compiler lets types nest.
+    let chain: String = (0..140).map(|n| format!("r{n} = \"k{n}\" | r{} ;\n", n + 1)).collect();
+    grammars.push(("chain".into(), format!("ostend 1\n{chain}r140 = \".\" ;")));
     println!("cargo::rerun-if-env-changed={SEEDS}");
     let seeds = env::var(SEEDS).unwrap_or_else(|_| "0..24".into());
     let (from, to) = seeds.split_once("..").ok_or("the seeds are not a range")?;

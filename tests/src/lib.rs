@@ -3,8 +3,6 @@
 #[cfg(test)]
 mod agreement;
 #[cfg(test)]
-mod derive;
-#[cfg(test)]
 mod errors;
 #[cfg(test)]
 mod reference;

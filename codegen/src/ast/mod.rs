@@ -23,12 +23,16 @@ const IMPORTS: &[Imports<'_>] = &[
 ];
 const PRELUDE: &[Imports<'_>] = &[("::core::iter", &["Iterator"]), ("::core::option", &["Option"])];
 
+/// An enum holds its child's view, and the compiler limits how deeply types nest. After so many
+/// enums in a row, a variant holds a struct.
+const NESTED_ENUMS: usize = 32;
+
 pub(crate) fn module(checked: &Checked, names: &Names) -> TokenStream {
     let ids = || (0..checked.grammar().rules.len()).map(RuleId);
     let views: BTreeSet<String> = ids().map(|id| names.of(id).to_string()).collect();
     let borrowed = IMPORTS.iter().chain(PRELUDE).flat_map(|(_, names)| names.iter().copied());
     let scope = Scope::new(views.iter().map(String::as_str).chain(borrowed));
-    let mut writer = Writer { checked, names, scope, views: &views };
+    let mut writer = Writer { checked, names, scope, views: &views, heights: heights(checked) };
     let items: TokenStream = ids().map(|id| writer.rule(id)).collect();
     let free = |names: &[&'static str]| -> Vec<&str> {
         names.iter().copied().filter(|&name| !views.contains(name)).collect()
@@ -41,6 +45,34 @@ pub(crate) fn module(checked: &Checked, names: &Names) -> TokenStream {
         #attributes
         #[allow(dead_code, unused_imports)]
         pub mod ast { #items }
+    }
+}
+
+/// For each rule, the longest chain of rules below it that are each a whole alternative of the last.
+fn heights(checked: &Checked) -> Vec<usize> {
+    let mut heights = vec![0; checked.grammar().rules.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for rule in (0..heights.len()).rev() {
+            let NodeKind::Choice(alternatives) = &checked.node(checked.body(RuleId(rule))).kind
+            else {
+                continue;
+            };
+            let callees = alternatives
+                .iter()
+                .filter_map(|&it| symbol(checked, unlabelled(checked, it).1)?.rule());
+            let height = callees.map(|callee| heights[callee.0] + 1).max().unwrap_or(0);
+            changed |= std::mem::replace(&mut heights[rule], height) != height;
+        }
+    }
+    heights
+}
+
+/// A node's own label, and what that names.
+fn unlabelled(checked: &Checked, id: NodeId) -> (Option<&str>, NodeId) {
+    match &checked.node(id).kind {
+        NodeKind::Labelled { label, body, .. } => (Some(label), *body),
+        _ => (None, id),
     }
 }
 
@@ -61,6 +93,7 @@ struct Writer<'a> {
     scope: Scope,
     /// The names of the rules' views.
     views: &'a BTreeSet<String>,
+    heights: Vec<usize>,
 }
 
 impl Writer<'_> {
@@ -108,17 +141,20 @@ impl Writer<'_> {
         let mut scope = Scope::new(["Self"]);
         let (mut variants, mut structs) = (Vec::new(), TokenStream::new());
         for (&id, expr) in nodes.iter().zip(exprs) {
-            let (label, body) = match &self.checked.node(id).kind {
-                NodeKind::Labelled { label, body, .. } => (Some(label.as_str()), *body),
-                _ => (None, id),
-            };
+            let (label, body) = unlabelled(self.checked, id);
             let docs = docs::code(&self.checked.grammar().show_expr(expr));
             let mut kinds = Vec::new();
             self.leading(body, &mut kinds);
             let made_up =
                 || kinds.first().map_or("Empty".into(), |&it| self.names.of(it).to_string());
             let variant = scope.upper(&label.map_or_else(made_up, camel_case), "");
-            let (view, source) = if let Some(kind) = symbol(self.checked, body) {
+            let tier = |rule: RuleId| self.heights[rule.0] / NESTED_ENUMS;
+            let fits = |kind: &Kind| {
+                kind.rule().is_none_or(|it| {
+                    tier(it) == tier(self.checked.node(id).rule) || self.heights[it.0] == 0
+                })
+            };
+            let (view, source) = if let Some(kind) = symbol(self.checked, body).filter(fits) {
                 (self.view(kind), quote!(child))
             } else {
                 let view = self.scope.upper(&format!("{name}{variant}"), "Case");

@@ -1,14 +1,16 @@
-//! The macro.
+//! Tests of the macro.
+
+#![cfg(test)]
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 #[derive(ostend_derive::Parser)]
-#[ostend(grammar = "grammars/awkward.ostend")]
+#[ostend(grammar = "../grammars/awkward.ostend")]
 struct Type;
 
 #[derive(ostend_derive::Parser)]
-#[ostend(grammar = "grammars/config.ostend", module = settings)]
+#[ostend(grammar = "../grammars/config.ostend", module = settings)]
 struct Config<T>(T);
 
 #[test]
