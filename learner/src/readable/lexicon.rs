@@ -265,9 +265,7 @@ impl Lexicon {
             used.iter().filter(|it| it.0 != id).all(|(other, victim, next)| {
                 let (same, beyond) = entry.overlap(victim);
                 let wins_tie = same && Self::rank(id, entry) < Self::rank(*other, victim);
-                !wins_tie
-                    && !class::overlap(&beyond, next)
-                    && !(same && entry.token.pattern.is_delimited())
+                !wins_tie && !class::overlap(&beyond, next)
             })
         };
         self.iter()

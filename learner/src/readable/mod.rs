@@ -7,11 +7,12 @@
 //! | `lexicon`, `regex` | write tokens briefly, unite twins, make soft keywords contextual |
 //! | `rounds` | restores loops that greed has smudged |
 //! | `flow`, `structure` | turn each automaton into a deterministic expression |
-//! | `polish`, `share` | inline, lift what is repeated, give each construct a rule |
+//! | `polish`, `share`, `constructs` | inline, lift what is repeated, give each construct a rule |
 //! | `names`, `vocabulary` | name rules and tokens by their looks |
 
 mod characters;
 mod class;
+mod constructs;
 mod flow;
 mod graph;
 

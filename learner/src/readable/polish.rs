@@ -6,11 +6,9 @@ use ostend_grammar::{Count, RuleId};
 
 use super::rules::Rules;
 use super::term::{Factoring, Term, common_ending};
-use super::vocabulary::{Class, Vocabulary};
-use super::{graph, share};
+use super::vocabulary::Vocabulary;
+use super::{constructs, graph, share};
 
-/// A rule that mentions more tokens and rules than this is hard to take in.
-const LARGEST_RULE: usize = 12;
 /// The largest ending that alternatives each get a copy of.
 const SHORT_ENDING: usize = 3;
 /// The largest item of a list whose suffixes are moved into it, which copies them.
@@ -32,7 +30,7 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
     allow_empty(rules);
     let mut index = 0;
     while index < rules.bodies.len() {
-        name_constructs(rules, index, vocabulary);
+        constructs::lift(rules, index, vocabulary);
         index += 1;
     }
     let tails = share::list_tails(rules);
@@ -44,7 +42,7 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
         let slight =
             vocabulary.extent(body) <= 2 && body.size() <= 3 && !matches!(body, Term::Choice(_));
         let meant = items.contains(body)
-            || is_letters(body, vocabulary)
+            || constructs::is_letters(body, vocabulary)
             || vocabulary.is_keyword_led(body)
             || vocabulary.is_prefixed(body);
         body.is_leaf() || slight && !meant && !body.is_nullable() && (uses > 1 || body.size() == 1)
@@ -256,119 +254,4 @@ fn recurse_on_prefixes(rules: &mut Rules, vocabulary: &Vocabulary) {
             share::replace(&mut rules.bodies, &looped, &Term::sequence([first, rule.clone()]));
         }
     }
-}
-
-/// Gives a rule of its own to each part of a body that a reader would have a word for.
-fn name_constructs(rules: &mut Rules, index: usize, vocabulary: &Vocabulary) {
-    let body = std::mem::replace(&mut rules.bodies[index], Term::EMPTY);
-    let crowded = vocabulary.extent(&body) > LARGEST_RULE;
-    let mut namer = Constructs { rules, vocabulary, crowded };
-    let named = match body {
-        Term::Choice(list) => namer.alternatives(list, 2),
-        // In a list with a trailing separator, `r = x ("," r?)?`, the item is a construct.
-        Term::Sequence(mut parts) if is_tail_list(&parts, RuleId(index)) => {
-            let tail = parts.pop();
-            let item = namer.rules.lift(Term::sequence(parts));
-            Term::sequence([item].into_iter().chain(tail))
-        }
-        other => namer.inside(other),
-    };
-    rules.bodies[index] = named;
-}
-
-fn is_tail_list(parts: &[Term], rule: RuleId) -> bool {
-    let [item @ .., Term::Repeat(tail, Count::Optional)] = parts else { return false };
-    let again = Term::Rule(rule).repeated(Count::Optional);
-    item.iter().map(Term::size).sum::<usize>() > 2 && tail.parts().last() == Some(&again)
-}
-
-struct Constructs<'a> {
-    rules: &'a mut Rules,
-    vocabulary: &'a Vocabulary,
-    /// The rule is too large, so smaller parts of it than usual are lifted.
-    crowded: bool,
-}
-
-impl Constructs<'_> {
-    fn is_construct(&self, term: &Term) -> bool {
-        let (vocabulary, parts) = (self.vocabulary, term.parts());
-        let bracketed = parts.last().is_some_and(|it| vocabulary.nesting(it) < 0);
-        let fragment = vocabulary.starts_with_separator(term) || parts.len() < 3;
-        let large = vocabulary.extent(term) > if fragment { 5 } else { 2 };
-        parts.len() > 1 && (vocabulary.is_keyword_led(term) || bracketed || large)
-    }
-
-    /// A choice with a rule for each construct that mentions at least so many things.
-    fn alternatives(&mut self, list: Vec<Term>, least: usize) -> Term {
-        let named = list.into_iter().map(|it| {
-            let lifted = self.is_construct(&it) && self.vocabulary.extent(&it) >= least;
-            if lifted { self.rules.lift(it) } else { self.inside(it) }
-        });
-        Term::any_of(named.collect::<Vec<_>>())
-    }
-
-    /// The term with its constructs lifted, though not itself.
-    fn inside(&mut self, term: Term) -> Term {
-        match term {
-            Term::Sequence(parts) => {
-                let parts = self.operations(parts);
-                let part = |at: usize| match &parts[at] {
-                    // The `separator x` of a list stays with its first `x`.
-                    Term::Repeat(tail, count) if common_ending(&parts[..at], tail.parts()) > 0 => {
-                        self.inside((**tail).clone()).repeated(*count)
-                    }
-                    other => self.part(other.clone(), None),
-                };
-                Term::Sequence((0..parts.len()).map(part).collect())
-            }
-            Term::Repeat(body, count) => self.part(*body, Some(count)).repeated(count),
-            Term::Choice(list) => self.alternatives(list, 5),
-            leaf => leaf,
-        }
-    }
-
-    /// The parts of a sequence, with a rule for each `x (operator x)*` between others.
-    fn operations(&mut self, mut parts: Vec<Term>) -> Vec<Term> {
-        let mut at = 1;
-        while at + 2 < parts.len() {
-            if let [operand @ Term::Rule(_), Term::Repeat(tail, Count::Any)] = &parts[at..at + 2]
-                && let [operator, same] = tail.parts()
-                && same == operand
-                && self.vocabulary.are_operators(operator.alternatives())
-            {
-                let operation = Term::Sequence(parts.drain(at..at + 2).collect());
-                parts.insert(at, self.rules.lift(operation));
-            }
-            at += 1;
-        }
-        parts
-    }
-
-    /// A part of a sequence, or the body of a repeat with this count.
-    fn part(&mut self, term: Term, count: Option<Count>) -> Term {
-        let looped = count.is_some_and(|count| count != Count::Optional);
-        let term = if matches!(term, Term::Sequence(_)) { self.inside(term) } else { term };
-        let extent = self.vocabulary.extent(&term);
-        let lifted = match &term {
-            Term::Choice(list) => {
-                let constructs = list.iter().any(|it| self.is_construct(it));
-                list.len() > 6 || constructs && (looped || list.len() > 2)
-            }
-            Term::Sequence(parts) if looped => {
-                extent > 2 || parts.last().and_then(|it| self.vocabulary.mark(it)) == Some("\n")
-            }
-            Term::Sequence(_) => extent > if self.crowded { 4 } else { 7 },
-            _ => is_letters(&term, self.vocabulary),
-        };
-        match term {
-            _ if lifted => self.rules.lift(term),
-            Term::Sequence(_) => term,
-            _ => self.inside(term),
-        }
-    }
-}
-
-/// Whether a term is a word that could not be made a token.
-fn is_letters(term: &Term, vocabulary: &Vocabulary) -> bool {
-    matches!(term, Term::Repeat(letter, Count::AtLeastOne) if vocabulary.class(letter) == Some(Class::Letter))
 }

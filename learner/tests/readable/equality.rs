@@ -2,10 +2,12 @@
 
 use fastrand::Rng;
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{Checked, Pattern, Role, Token};
+use ostend_grammar::random::{self, Features};
+use ostend_grammar::{Checked, Pattern, Role, Sampler, Token};
 use ostend_learner::network::{Module, ModuleId, Move, Network, State, StateId, Symbol};
 use ostend_learner::readable::{self, ReadableError};
 
+use crate::networks;
 use crate::simulation::{Alphabet, Simulation};
 
 /// `OSTEND_SEEDS` asks for a longer run.
@@ -39,7 +41,8 @@ fn tokens(rng: &mut Rng) -> Alphabet {
         |text: &'static str| (Pattern::Literal { text: text.into(), any_case: false }, vec![text]);
     let regex =
         |regex: &str, texts: &[&'static str]| (Pattern::Regex(regex.into()), texts.to_vec());
-    let mut all = ["if", "do", "a", "<", "<=", "=", "(", ")", "1"].map(literal).to_vec();
+    let mut all =
+        ["if", "do", "a", "<", "<=", "=", "(", ")", "1", ",", ";", ">", "\n"].map(literal).to_vec();
     all.extend([
         regex("[a-z]+", &["x", "ab", "if"]),
         regex("[a-f]", &["b", "a"]),
@@ -169,4 +172,39 @@ fn a_large_tangled_network_keeps_its_language() {
         accepted += compare(&network, &alphabet, rng, seed);
     }
     assert!(accepted > 100, "only {accepted} texts were accepted");
+}
+
+#[test]
+fn networks_of_random_grammars_keep_their_language() {
+    let mut accepted = 0;
+    for seed in seeds() {
+        let original = random::grammar_with(seed, Features { echo: false, ..Features::ALL });
+        let (network, terminals) = networks::of_grammar(&original);
+        let made = match readable::grammar(&network, &terminals) {
+            Err(ReadableError::Empty) => None,
+            other => {
+                Some(Checked::new(other.unwrap()).unwrap_or_else(|it| panic!("seed {seed}: {it}")))
+            }
+        };
+        let (theirs, ours) = (Interpreter::new(&original), made.as_ref().map(Interpreter::new));
+        for grammar in made.iter().chain([&original]) {
+            let mut sampler = Sampler::new(grammar, seed);
+            for _ in 0..20 {
+                let Some(sample) = sampler.sample_lexemes() else { break };
+                for text in [sampler.mutate(&sample), sample.text] {
+                    let expected = theirs.accepts(&text);
+                    accepted += usize::from(expected);
+                    let found = ours.as_ref().is_some_and(|it| it.accepts(&text));
+                    assert_eq!(
+                        found,
+                        expected,
+                        "seed {seed}, {text:?}\n{}\n{}",
+                        original.grammar(),
+                        grammar.grammar()
+                    );
+                }
+            }
+        }
+    }
+    assert!(accepted > 30 * seeds().count(), "only {accepted} texts were accepted");
 }

@@ -32,7 +32,8 @@ pub fn of_grammar(checked: &Checked) -> (Network, Terminals) {
         Module { states }
     };
     let tokens = grammar.tokens.iter().map(terminal).collect();
-    let terminals = Terminals::Tokens { tokens, tight_start: false, tight_end: false };
+    let (tight_start, tight_end) = (grammar.tight_start, grammar.tight_end);
+    let terminals = Terminals::Tokens { tokens, tight_start, tight_end };
     (Network { modules: rules.iter().map(module).collect() }, terminals)
 }
 

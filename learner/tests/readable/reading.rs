@@ -151,7 +151,9 @@ fn line_ends_bind_more_loosely_than_other_separators() {
 #[test]
 fn required_spaces_belong_to_the_operators_between_them() {
     let lines = folded("if (yes|no)( & (yes|no))* then stop");
-    assert!(lines[0].contains(r#"(" & " "#) && lines[0].contains(r#" " then " "#), "{lines:#?}");
+    let expected =
+        [r#"document = "if " expr " then " "stop""#, r#"expr = operand (" & " operand)*"#];
+    assert_eq!(lines[..2], expected);
 }
 
 #[test]
@@ -162,8 +164,11 @@ fn a_comment_a_key_and_a_value_are_one_token_each() {
     }
 }
 
-fn module(states: &[(bool, &[(u16, Option<usize>, usize)])]) -> Module {
-    let step = |&(symbol, call, target): &(u16, Option<usize>, usize)| {
+/// A symbol, the module that is called on it, and the target.
+type Edge = (u16, Option<usize>, usize);
+
+fn module(states: &[(bool, &[Edge])]) -> Module {
+    let step = |&(symbol, call, target): &Edge| {
         (Symbol(symbol), Move { call: call.map(ModuleId), target: StateId(target) })
     };
     let state = |&(accepting, moves): &(bool, &[_])| State {

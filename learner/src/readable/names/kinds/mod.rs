@@ -1,5 +1,7 @@
 //! What each rule is, judged by its shape: a statement, a list, an operand.
 
+mod sequences;
+
 use ostend_grammar::{Count, RuleId, Token};
 
 use crate::readable::graph;
@@ -321,125 +323,5 @@ impl<'a> Kinds<'a> {
 
     fn is_assignment(&self, parts: &[&'a Term]) -> bool {
         parts.len() > 2 && parts.iter().skip(1).take(2).any(|it| self.is_mark(it, "= := <-"))
-    }
-
-    fn sequence(&self, body: &'a Term, family: Option<&str>) -> Option<String> {
-        let (vocabulary, parts) = (self.vocabulary, &self.parts(body)[..]);
-        let Some((&first, &last)) = parts.first().zip(parts.last()) else {
-            return Some("space".into());
-        };
-        if let Some(list) = self.list(parts) {
-            let item = self.word(list.item);
-            let all = |marks| list.separators.iter().all(|it| self.is_mark(it, marks));
-            return Some(match noun(&item) {
-                _ if all("\n") => plural(&item),
-                "field" | "text" => "row".into(),
-                "name" | "literal" if all(". :: /") => "path".into(),
-                noun => format!("{noun}_list"),
-            });
-        }
-        if is_loop(first) && parts[1..].iter().all(|it| it.is_nullable()) {
-            let item = self
-                .parts(bare(first))
-                .into_iter()
-                .find(|it| vocabulary.mark(self.resolved(it)).is_none())?;
-            let letters = vocabulary.class(item) == Some(Class::Letter);
-            return Some(match plural(&self.word(item)) {
-                _ if letters => "name".into(),
-                stmts if stmts == "stmts" && parts.len() > 1 => "block".into(),
-                other => other,
-            });
-        }
-        let required = parts.iter().position(|it| !it.is_nullable()).unwrap_or(0);
-        if let Some(word) = vocabulary.keyword(parts[required]).filter(|word| word.is_ascii()) {
-            let noun = family.unwrap_or(if word.chars().count() > 1 { "clause" } else { "term" });
-            return Some(format!("{word}_{noun}"));
-        }
-        if parts.len() > 2
-            && vocabulary.nesting(first) > 0
-            && parts[1..parts.len() - 1].iter().all(|it| vocabulary.nesting(it) == 0)
-            && vocabulary.nesting(last) < 0
-        {
-            return Some(self.bracketed(
-                vocabulary.mark(first)?.chars().next()?,
-                &parts[1..parts.len() - 1],
-                family,
-            ));
-        }
-        let next = parts.get(required + 1).copied();
-        let opens = |term: &'a Term| {
-            self.resolved(bare(term)).parts().first().is_some_and(|it| self.is_mark(it, "("))
-        };
-        let named = ["name", "letter"].contains(&noun(&self.word(parts[required])));
-        let kind = match () {
-            _ if self.is_mark(first, "<") && parts.len() > 1 && family != Some("suffix") => {
-                "element"
-            }
-            _ if self.is_mark(first, "@") && family.is_none() => "annotation",
-            _ if self.is_assignment(parts) && vocabulary.class(last) == Some(Class::String) => {
-                "attribute"
-            }
-            _ if self.is_assignment(parts) => "assignment",
-            _ if next.is_some_and(|it| self.is_mark(it, ": => ->")) && parts.len() > 2 => "member",
-            _ if self.is_mark(last, "\n") => "line",
-            _ if matches!(parts, [_, body, _] if vocabulary.keyword(first).and(vocabulary.keyword(last)).is_some() && body.rules().any(|it| self.of(it).starts_with("stmt"))) => {
-                "block"
-            }
-            _ if self.is_mark(last, ";") && family.is_none() && required + 1 < parts.len() => {
-                "stmt"
-            }
-            _ if self.word(first) == "keyword" && next.is_some_and(opens) => "call",
-            _ if named && parts.len() == 2 && next.is_some_and(opens) => "call",
-            _ if opens(first)
-                && parts[1..]
-                    .iter()
-                    .any(|it| ["stmts", "block"].contains(&noun(&self.word(it)))) =>
-            {
-                "function_body"
-            }
-            _ if parts.len() == 2 && is_loop(last) && noun(&self.word(last)) == "suffix" => {
-                "postfix_expr"
-            }
-            _ if vocabulary.is_prefixed(body) && self.word(last) == "value" => "prefixed_value",
-            _ if first.is_nullable()
-                && bare(first).is_token_choice()
-                && vocabulary.class(bare(first)).is_none()
-                && parts.len() == 2
-                && family.is_none() =>
-            {
-                "unary_expr"
-            }
-            _ => return None,
-        };
-        Some(kind.into())
-    }
-
-    fn bracketed(&self, open: char, inside: &[&'a Term], family: Option<&str>) -> String {
-        let content = if let [only] = inside { self.parts(bare(only)) } else { inside.to_vec() };
-        let spelled = if let [only] = content[..] {
-            self.parts(self.resolved(bare(only)))
-        } else {
-            content.clone()
-        };
-        let list =
-            self.list(&spelled).filter(|list| !self.vocabulary.are_operators(list.separators));
-        let many = list.is_some() || content.len() > 1 || inside.iter().any(|it| !it.is_leaf());
-        let item = list.map(|it| it.item).or(content.first().copied());
-        let item = item.map_or("item".into(), |it| self.word(it));
-        let kind = match (open, noun(&item)) {
-            (_, "member" | "members") if open != '(' => "object",
-            (_, "stmt" | "stmts" | "block" | "line" | "lines" | "program") => "block",
-            ('(', "name") if many => "parameters",
-            ('(', "expr" | "sum" | "member" | "members") if many => "arguments",
-            ('(', _) if many => "list",
-            ('[', _) if many => "array",
-            ('<', _) if many && family == Some("value") => "list",
-            ('[', _) if family == Some("suffix") => "index",
-            ('[', "name" | "path" | "text") if family != Some("value") => "header",
-            ('(', "expr" | "sum" | "product" | "comparison") => "paren_expr",
-            ('{', noun) if many => return format!("{noun}_set"),
-            (_, noun) => return format!("{}_{noun}", mark_name(open).unwrap_or("bracket")),
-        };
-        kind.into()
     }
 }
