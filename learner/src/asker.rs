@@ -81,6 +81,16 @@ impl<'a> Asker<'a> {
         self.progress.get().queries
     }
 
+    /// Every text that was accepted, in no particular order.
+    pub fn accepted(&self) -> Vec<String> {
+        self.answers
+            .borrow()
+            .iter()
+            .filter(|(_, accepted)| **accepted)
+            .map(|(text, _)| text.to_string())
+            .collect()
+    }
+
     /// The length in bytes of the longest text that was accepted.
     pub fn longest_accepted(&self) -> usize {
         self.answers

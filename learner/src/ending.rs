@@ -12,6 +12,7 @@ use ostend_grammar::{
 
 use crate::asker::Asker;
 use crate::network::{Network, Terminals};
+use crate::quirks::limits::{self, Limit};
 use crate::readable::{self, ReadableError};
 use crate::route::Route;
 use crate::{Disagreement, LearnError, verify};
@@ -111,6 +112,8 @@ pub(crate) struct Trial {
     pub texts: BTreeSet<String>,
     /// Those on which grammar and oracle differ, shortest first.
     pub differences: Vec<String>,
+    /// A limit of the oracle. The texts that are past it do not count as differences.
+    pub limit: Option<Limit>,
 }
 
 impl Trial {
@@ -139,6 +142,7 @@ impl Trial {
             }
         }
         trial.differences.sort_by_key(String::len);
+        trial.limit = limits::set_aside(asker, grammar, &mut trial.differences);
         trial
     }
 

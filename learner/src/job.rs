@@ -225,13 +225,17 @@ impl Job<'_, '_> {
 
     pub fn conclude(&self, attempt: Attempt, options: &Options) -> Result<Learned, LearnError> {
         let Attempt { candidate, trial, predicted, end, mut notices } = attempt;
-        let disagreements =
+        let mut disagreements =
             ending::disagreements(self.asker, &candidate.grammar, &trial.differences);
         if disagreements.iter().any(|found| self.exceeds_length_limit(&found.text)) {
             notices.push(format!(
                 "The oracle seems to limit length: it accepted nothing over {} bytes.",
                 self.asker.longest_accepted()
             ));
+        }
+        if let Some(limit) = trial.limit {
+            notices.push(limit.notice);
+            disagreements.push(crate::Disagreement { text: limit.witness, oracle_accepts: false });
         }
         let stopped = self.asker.stop();
         let mut caveats = Vec::new();
@@ -249,6 +253,11 @@ impl Job<'_, '_> {
                 caveats.push(Caveat::Inexact(reason.to_owned()));
             }
             None => {}
+        }
+        if trial.texts.is_empty() && stopped.is_none() {
+            caveats.push(Caveat::Inexact(
+                "untested: no sample could be drawn from the grammar".to_owned(),
+            ));
         }
         if candidate.forced > 0 {
             let (forced, all) = (candidate.forced, self.examples.len());

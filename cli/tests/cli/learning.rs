@@ -38,7 +38,7 @@ fn a_word_in_no_example_comes_from_the_oracle_or_a_dictionary() {
 
 #[test]
 fn an_oracle_with_a_limit_or_a_check_gives_plain_json_and_a_report() {
-    for (habit, noticed) in [("depth=8", "deep"), ("length=100", "long"), ("unique", "repeat")] {
+    for (habit, noticed) in [("depth=8", "deep"), ("length=100", "long"), ("unique", "twice")] {
         let dir = toy::json();
         learn(&dir, &format!("json {habit}"), "").says(noticed);
         assert_plain_json(&dir);
@@ -108,6 +108,7 @@ fn a_closing_tag_must_repeat_any_name() {
     ];
     let dir = toy::with_examples("xml", &examples);
     learn(&dir, "xml", "").exits(0);
+    assert_eq!(dir.read("g.ostend").matches("$name").count(), 1);
     assert_language(
         &dir,
         &["<new><other x=\"1\">hi</other></new>"],

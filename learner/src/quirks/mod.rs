@@ -1,7 +1,8 @@
-//! Where an oracle takes more than its user means: noticing that, and overruling it.
+//! Where an oracle departs from the syntax that its user means: it is lenient, or it has limits.
 
 mod habit;
 mod leniency;
+pub(crate) mod limits;
 
 use ostend_grammar::Checked;
 use ostend_grammar::interpret::Interpreter;

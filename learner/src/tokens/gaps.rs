@@ -2,6 +2,7 @@
 //! junk may not: inside a string or comment both may, and inside a number or operator neither.
 
 use crate::asker::Asker;
+use crate::quirks::limits::is_too_long;
 
 /// Texts that are hardly ever syntax. They share no character, so no one delimiter stops both.
 const JUNK: [&str; 2] = [") ]", "} >"];
@@ -194,7 +195,17 @@ impl Tour {
     /// Whether `text` may stand at every cut.
     pub fn ignores(&self, gaps: Gaps, text: &str) -> bool {
         let spaced = format!("{0}{text}{0}", gaps.spacer);
-        !self.0.is_empty() && self.0.iter().all(|pieces| gaps.asker.accepts(&pieces.join(&spaced)))
+        let at_each_cut = |pieces: &[String]| {
+            let mut texts = (1..pieces.len())
+                .map(|cut| pieces[..cut].concat() + text + &pieces[cut..].concat());
+            texts.all(|text| gaps.asker.accepts(&text))
+        };
+        !self.0.is_empty()
+            && self.0.iter().all(|pieces| {
+                let everywhere = pieces.join(&spaced);
+                gaps.asker.accepts(&everywhere)
+                    || is_too_long(gaps.asker, &everywhere) && at_each_cut(pieces)
+            })
     }
 
     /// Whether `text` may stand before every `terminator` that is not in free text.

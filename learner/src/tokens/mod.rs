@@ -227,7 +227,10 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
             let texts = survey(self);
             asker.prefetch(&texts);
             for text in texts {
-                if !asker.is_halted() && self.parses(&text) != asker.accepts(&text) {
+                if !asker.is_halted()
+                    && self.parses(&text) != asker.accepts(&text)
+                    && !crate::quirks::limits::is_too_long(asker, &text)
+                {
                     self.teach(&text);
                 }
             }

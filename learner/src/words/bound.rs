@@ -1,10 +1,11 @@
 //! Bound names: words that can be renamed only together, as in an opening and a closing tag.
 //!
-//! The structure learner sees them all spelled alike, so that they always match. What a name may be
-//! is learned apart, at a pair of places that are filled with the same text.
+//! A name and the marks that lead it are one symbol. All are spelled alike for the oracle, so that
+//! they always match. What a name may be is learned apart, at a pair of places that are filled
+//! with the same text.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use ostend_grammar::Pattern;
@@ -59,8 +60,10 @@ impl Texts for Pair<'_, '_> {
 pub(super) struct Bound<'a, 'o> {
     pub texts: Respelled<'a, 'o>,
     /// What comes before a name where it is introduced, and where it is repeated.
-    leads: [String; 2],
+    pub leads: [String; 2],
+    /// The one name that the oracle is shown, and each lead with it.
     spelling: String,
+    spellings: [String; 2],
     /// A mark that no name can be.
     junk: String,
     learner: CharacterLearner<Pair<'a, 'o>>,
@@ -93,21 +96,46 @@ impl<'a, 'o> Bound<'a, 'o> {
         learner.learn();
         let names = Automaton::from_network(learner.network(), &learner.language.alphabet);
         let sites = RefCell::default();
-        let bound = Bound { texts, leads, spelling, junk, learner, names, sites };
+        let spellings = leads.clone().map(|lead| lead + &spelling);
+        let bound = Bound { texts, leads, spelling, spellings, junk, learner, names, sites };
         bound.names.accepts(&bound.spelling).then_some(bound)
     }
 
-    /// How every name is spelled for the oracle.
-    pub fn spelling(&self) -> &str {
-        &self.spelling
+    /// A sentence that is nothing but one pair of names inside another, if there is one.
+    pub fn bare_nesting(&self) -> Option<String> {
+        let [_, between, after] = &self.learner.language.texts.around;
+        let [first, second] = &self.spellings;
+        let ends = |text: &str| {
+            let marks: BTreeSet<char> = text.chars().filter(|c| !c.is_alphanumeric()).collect();
+            [String::new()].into_iter().chain(marks.into_iter().map(String::from))
+        };
+        let closers: Vec<String> = ends(&after[..after.ceil_char_boundary(1)]).collect();
+        let mut pairs = ends(between).flat_map(|a| closers.iter().map(move |b| (a.clone(), b)));
+        pairs.find_map(|(a, b)| {
+            let text = format!("{first}{a}{first}{a}{second}{b}{second}{b}");
+            self.texts.accepts(&text).then_some(text)
+        })
     }
 
-    /// The symbol and the end of what looks like a name at this offset.
+    /// How a symbol is spelled for the oracle.
+    pub fn spelling(&self, symbol: Symbol) -> Option<&str> {
+        BOUND.iter().position(|&it| it == symbol).map(|role| self.spellings[role].as_str())
+    }
+
+    /// The name in a lead and a name.
+    fn name_in(&self, text: &str, span: Range<usize>) -> Range<usize> {
+        let leads = self.leads.iter().filter(|lead| text[span.clone()].starts_with(*lead));
+        span.start + leads.map(String::len).max().unwrap_or(0)..span.end
+    }
+
+    /// The symbol and the end of what looks like a lead and a name at this offset.
     ///
     /// It takes in all that might be part of a name, so that where [`Bound::names`] is still too
     /// narrow, the rest is not learned as structure.
     pub fn at(&self, text: &str, start: usize) -> Option<(Symbol, usize)> {
-        let role = self.leads.iter().position(|lead| text[..start].ends_with(lead))?;
+        let roles = [0, 1].into_iter().filter(|&role| text[start..].starts_with(&self.leads[role]));
+        let role = roles.max_by_key(|&role| self.leads[role].len())?;
+        let start = start + self.leads[role].len();
         let mut end = start + self.names.matches(&text[start..]).last().unwrap_or(0);
         if text[end..].starts_with(|c: char| !c.is_ascii()) {
             let is_inside =
@@ -119,6 +147,7 @@ impl<'a, 'o> Bound<'a, 'o> {
 
     /// Whether, in an accepted text, only a name can stand at `span`.
     pub fn is_site(&self, text: &str, span: Range<usize>) -> bool {
+        let span = self.name_in(text, span);
         let prefix = &text[..span.start];
         if let Some(&known) = self.sites.borrow().get(prefix) {
             return known;
@@ -138,7 +167,7 @@ impl<'a, 'o> Bound<'a, 'o> {
 
     /// Corrects what a name may be, if that is wrong about the one at `span`.
     pub fn teach(&mut self, text: &str, span: Range<usize>) {
-        let name = &text[span];
+        let name = &text[self.name_in(text, span)];
         if self.names.accepts(name) != self.learner.language.texts.accepts(name) {
             self.learner.teach(name);
             self.learner.learn();
@@ -175,9 +204,12 @@ fn repeats(text: &str) -> impl Iterator<Item = [Range<usize>; 2]> {
     pairs.into_iter()
 }
 
-/// The shortest ends of two texts that tell them apart.
+/// The shortest ends of two texts that tell them apart. If the second follows the first, as in `<`
+/// and `</`, it takes that in, so that the symbol which opens a phrase never starts its end.
 fn leads(first: &str, second: &str) -> Option<[String; 2]> {
     let common = first.chars().rev().zip(second.chars().rev()).take_while(|(a, b)| a == b).count();
     let end = |text: &str| Some(text[text.char_indices().nth_back(common)?.0..].to_owned());
-    Some([end(first)?, end(second)?])
+    let [opening, closing] = [end(first)?, end(second)?];
+    let both = format!("{opening}{closing}");
+    Some([opening, if second.ends_with(&both) { both } else { closing }])
 }

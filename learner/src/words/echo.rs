@@ -1,7 +1,10 @@
 //! Making a grammar check that bound names match.
 
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{Checked, Expr, Grammar, Pattern, Role, RuleId, Token, TokenId};
+use ostend_grammar::{CharDfa, Checked, Expr, Grammar, Pattern, Role, RuleId, Token, TokenId};
+use regex_syntax::hir::{Class, Hir};
+
+use crate::characters::class_of;
 
 /// While the grammar is made readable, these noncharacters keep a name that is introduced apart from
 /// one that is repeated, and both from other tokens that match the same.
@@ -9,33 +12,40 @@ pub(super) const STAND_INS: [&str; 2] = ["\u{FDD0}", "\u{FDD1}"];
 
 const LABEL: &str = "name";
 
-/// Puts `name` in place of the stand-ins. Where it is repeated it becomes an echo, if the grammar
-/// then still takes the `examples`.
-pub(super) fn bind(grammar: &mut Grammar, name: &Pattern, examples: &[&str]) {
-    let ids = STAND_INS.map(|stand_in| {
-        let is_it =
-            |it: &Token| matches!(&it.pattern, Pattern::Literal { text, .. } if text == stand_in);
-        grammar.tokens.iter().position(is_it).map(TokenId)
-    });
-    let [Some(introduced), repeated] = ids else { return };
+/// Puts its lead and `name` in place of each stand-in. Where a name is repeated it becomes an echo,
+/// if the grammar then still takes the `examples`.
+pub(super) fn bind(grammar: &mut Grammar, leads: &[String; 2], name: &Pattern, examples: &[&str]) {
+    let stand_ins = STAND_INS.map(|stand_in| literal_in(grammar, stand_in));
     let is_taken = |name: &str| grammar.tokens.iter().any(|it| it.name.as_deref() == Some(name));
     let free = ["NAME", "TAG", "BOUND_NAME"].into_iter().find(|name| !is_taken(name));
-    let token = Token::new(name.clone(), Role::Contextual);
-    grammar.tokens[introduced.0] = Token { name: free.map(str::to_owned), ..token };
-    let Some(repeated) = repeated else { return };
+    let token =
+        Token { name: free.map(str::to_owned), ..Token::new(name.clone(), Role::Contextual) };
+    let plain = Expr::Token(TokenId(grammar.tokens.len()));
+    grammar.tokens.push(token);
+    let leads = leads.each_ref().map(|lead| Expr::Token(add_lead(grammar, lead, name)));
 
     let mut echoing = grammar.clone();
-    bring_together(&mut echoing, [introduced, repeated]);
-    let labelled = Expr::Labelled(LABEL.to_owned(), Box::new(Expr::Token(introduced)));
-    for rule in &mut echoing.rules {
-        substitute(&mut rule.body, &Expr::Token(introduced), &labelled);
-        substitute(&mut rule.body, &Expr::Token(repeated), &Expr::Echo(LABEL.to_owned()));
+    if let [Some(introduced), Some(repeated)] = stand_ins {
+        bring_together(&mut echoing, [introduced, repeated]);
     }
-    for rule in &mut grammar.rules {
-        substitute(&mut rule.body, &Expr::Token(repeated), &Expr::Token(introduced));
-    }
-    let taken = [&mut *grammar, &mut echoing].map(|grammar| {
-        remove_token(grammar, repeated);
+    let labelled = Expr::Labelled(LABEL.to_owned(), Box::new(plain.clone()));
+    let versions = [
+        (&mut *grammar, [plain.clone(), plain]),
+        (&mut echoing, [labelled, Expr::Echo(LABEL.to_owned())]),
+    ];
+    let taken = versions.map(|(grammar, names)| {
+        for ((stand_in, lead), name) in stand_ins.into_iter().zip(&leads).zip(names) {
+            let (Some(old), new) = (stand_in, Expr::Sequence(vec![lead.clone(), name])) else {
+                continue;
+            };
+            grammar
+                .rules
+                .iter_mut()
+                .for_each(|it| substitute(&mut it.body, &Expr::Token(old), &new));
+        }
+        for stand_in in STAND_INS {
+            literal_in(grammar, stand_in).into_iter().for_each(|id| remove_token(grammar, id));
+        }
         grammar.mark_greedy();
         grammar.normalize();
         let checked = Checked::new(grammar.clone()).ok()?;
@@ -45,6 +55,27 @@ pub(super) fn bind(grammar: &mut Grammar, name: &Pattern, examples: &[&str]) {
     if taken[1].is_some() && taken[1] >= taken[0] {
         *grammar = echoing;
     }
+}
+
+fn literal_in(grammar: &Grammar, wanted: &str) -> Option<TokenId> {
+    let is_it = |it: &Token| matches!(&it.pattern, Pattern::Literal { text, .. } if text == wanted);
+    grammar.tokens.iter().position(is_it).map(TokenId)
+}
+
+/// Adds a token for a lead. If the same text also starts something else, what follows decides.
+fn add_lead(grammar: &mut Grammar, lead: &str, name: &Pattern) -> TokenId {
+    let pattern = Pattern::Literal { text: lead.to_owned(), any_case: false };
+    let mut token = Token::new(pattern, Role::Contextual);
+    if let (Some(rival), Ok(automaton)) = (literal_in(grammar, lead), CharDfa::new(name)) {
+        let starts_name = |c: char| automaton.next(0, c).is_some();
+        let guard = |class| Some(Hir::class(Class::Unicode(class)).to_string());
+        let mut others = class_of(('\0'..='\x7f').filter(|&c| !starts_name(c)));
+        token.not_before = guard(others.clone());
+        others.negate();
+        grammar.tokens[rival.0].not_before = guard(others);
+    }
+    grammar.tokens.push(token);
+    TokenId(grammar.tokens.len() - 1)
 }
 
 /// An echo reaches no further than its rule. So a rule that has one of the two tokens without the

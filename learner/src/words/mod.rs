@@ -7,6 +7,7 @@
 mod bound;
 mod echo;
 mod reserved;
+mod spans;
 mod unique;
 
 use std::ops::Range;
@@ -22,6 +23,7 @@ use crate::characters::{Alphabet, LANGUAGE_LIMITS, MAX_SYMBOLS, Spelled, Texts, 
 use crate::network::{ModuleId, Network, Place, Run, Shape, Symbol, Terminal, Terminals};
 use crate::route::Route;
 use crate::structure::{Kind, Language, Structure, Word, force};
+use crate::tokens::Automaton;
 
 /// The symbols of words follow those that characters can have: a bound name where it is
 /// introduced, one where it is repeated, and then the reserved words.
@@ -61,7 +63,7 @@ impl Worded<'_, '_> {
     fn spelling(&self, symbol: Symbol) -> Option<&str> {
         match symbol.0.checked_sub(FIRST_RESERVED) {
             Some(index) => Some(&self.reserved.words[usize::from(index)]),
-            None => self.bound.as_ref().filter(|_| BOUND.contains(&symbol)).map(Bound::spelling),
+            None => self.bound.as_ref()?.spelling(symbol),
         }
     }
 
@@ -113,21 +115,13 @@ impl Worded<'_, '_> {
         symbols
     }
 
-    /// Reads `text` as `network` would. Beyond where that is stuck, `guess` says what is a name.
-    fn read_along(
-        &self,
-        network: &Network,
-        text: &str,
-        guess: impl Fn(Range<usize>) -> bool,
-    ) -> Vec<(Symbol, Range<usize>)> {
+    /// Reads `text` as `network` would.
+    fn read_along(&self, network: &Network, text: &str) -> Vec<(Symbol, Range<usize>)> {
         let (mut run, mut done, mut is_stuck) = (Run::new(Place::entry(ModuleId(0))), 0, false);
-        self.read(text, |before, symbol, span| {
+        self.read(text, |before, symbol, _| {
             is_stuck = is_stuck || !before[done..].iter().all(|(it, _)| run.read(network, *it));
             done = before.len();
-            let first =
-                text[span.start..].chars().next().map(|c| self.characters.alphabet.symbol(c));
-            let reads = |symbol| !is_stuck && run.can_read(network, symbol);
-            reads(symbol) || !first.is_some_and(reads) && guess(span)
+            is_stuck || run.can_read(network, symbol)
         })
     }
 }
@@ -190,6 +184,10 @@ impl Route for WordRoute<'_, '_> {
         if let Some(bound) = &mut language.bound {
             language.characters.texts.marks = unique::find_marks(asker, preview);
             bound.texts = language.characters.texts.clone();
+            // Learned from real examples, nesting gets tangled with whatever stands around it.
+            if let Some(bare) = bound.bare_nesting() {
+                self.teach(&bare);
+            }
         } else {
             language.reserved = Reserved::find(asker, examples, &self.options.dictionary);
         }
@@ -201,14 +199,18 @@ impl Route for WordRoute<'_, '_> {
         let is_accepted = language.characters.texts.accepts(text);
         let read = |language: &Worded<'_, '_>, text: &str| {
             let is_site = |span| language.bound.as_ref().is_some_and(|it| it.is_site(text, span));
-            language.read_along(&network, text, |span| is_accepted && is_site(span))
+            if is_accepted {
+                language.read(text, |_, _, span| is_site(span))
+            } else {
+                language.read_along(&network, text)
+            }
         };
         let mut plain = String::new();
         for (symbol, span) in read(language, text) {
             match &mut language.bound {
                 Some(bound) if BOUND.contains(&symbol) => {
                     bound.teach(text, span);
-                    plain.push_str(bound.spelling());
+                    plain.extend(bound.spelling(symbol));
                 }
                 _ => plain.push_str(&text[span]),
             }
@@ -245,11 +247,22 @@ impl Route for WordRoute<'_, '_> {
         let classes = alphabet.symbols().map(|symbol| alphabet.members(symbol).clone()).collect();
         let stand_ins = echo::STAND_INS.into_iter().filter(|_| language.bound.is_some());
         let stand_ins = stand_ins.map(|text| literal(text, Role::Contextual));
-        let words: Vec<Terminal> = stand_ins.chain(language.reserved.terminals()).collect();
+        let mut words: Vec<Terminal> = stand_ins.chain(language.reserved.terminals()).collect();
         if words.is_empty() {
             return (network, Terminals::Characters(classes));
         }
-        let symbols = language.symbols();
+        let mut symbols = language.symbols();
+        if let Some(first) = language.bound.as_ref().and_then(|bound| bound.leads[0].chars().next())
+        {
+            let free = FIRST_RESERVED + language.reserved.words.len() as u16;
+            for (number, span) in
+                (free..).zip(spans::fold(&mut network, alphabet.symbol(first), free))
+            {
+                let shape = Shape::Automaton(Automaton::from_network(&span, alphabet).0);
+                words.push(Terminal { shape, not_before: class_of([]), role: Role::Contextual });
+                symbols.push(Symbol(number));
+            }
+        }
         let packed = |symbol| Symbol(symbols.partition_point(|&other| other < symbol) as u16);
         for state in network.modules.iter_mut().flat_map(|module| &mut module.states) {
             state.moves =
@@ -259,8 +272,9 @@ impl Route for WordRoute<'_, '_> {
     }
 
     fn finish(&self, grammar: &mut Grammar, examples: &[&str]) {
-        if let Some(name) = self.structure.language.bound.as_ref().and_then(Bound::pattern) {
-            echo::bind(grammar, &name, examples);
+        let Some(bound) = &self.structure.language.bound else { return };
+        if let Some(name) = bound.pattern() {
+            echo::bind(grammar, &bound.leads, &name, examples);
         }
     }
 
@@ -271,7 +285,7 @@ impl Route for WordRoute<'_, '_> {
 
 impl WordRoute<'_, '_> {
     fn encode(&self, text: &str) -> Word {
-        let symbols = self.structure.language.read_along(self.structure.network(), text, |_| false);
+        let symbols = self.structure.language.read_along(self.structure.network(), text);
         symbols.into_iter().map(|(symbol, _)| symbol).collect()
     }
 }

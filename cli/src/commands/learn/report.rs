@@ -62,16 +62,14 @@ impl Report<'_> {
     fn inexactness(&self) -> String {
         const MAX_SHOWN: usize = 10;
         let mut text = "the grammar is inexact or unfinished".to_owned();
-        for reason in self.reasons() {
+        // Differences follow, in full and quoted.
+        for reason in self.reasons().filter(|reason| !reason.starts_with("only the ")) {
             let _ = write!(text, "\n    {reason}");
         }
-        // A reason may already quote the input.
         let disagreements = self.learned.disagreements.iter().take(MAX_SHOWN);
         for Disagreement { text: input, oracle_accepts } in disagreements {
             let who = if *oracle_accepts { "the oracle" } else { "the grammar" };
-            if !text.contains(&quoted(input)) {
-                let _ = write!(text, "\n    only {who} accepts {}", quoted(input));
-            }
+            let _ = write!(text, "\n    only {who} accepts {}", quoted(input));
         }
         text
     }

@@ -1,0 +1,89 @@
+//! Refusals that are due to an oracle's limit on length or depth, and say nothing about syntax.
+
+use ostend_grammar::Checked;
+use ostend_grammar::interpret::{Event, Interpreter, Node};
+
+use crate::asker::Asker;
+use crate::ending;
+
+/// A language that nests less deeply than this does so by its syntax.
+const MIN_DEPTH_LIMIT: usize = 4;
+
+/// Whether the oracle refuses even a valid text that is padded to the length of `text`.
+pub(crate) fn is_too_long(asker: &Asker, text: &str) -> bool {
+    if text.len() <= asker.longest_accepted() {
+        return false;
+    }
+    let accepted = asker.accepted().into_iter().filter(|it| !it.is_empty());
+    let Some(shortest) = accepted.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))) else {
+        return false;
+    };
+    let padded = |length: usize| shortest.clone() + &" ".repeat(length - shortest.len());
+    asker.accepts(&padded(shortest.len() + 2)) && !asker.accepts(&padded(text.len()))
+}
+
+/// A limit of the oracle that tests have run into.
+#[derive(Clone)]
+pub(crate) struct Limit {
+    /// A sentence of the grammar that is refused only for it.
+    pub witness: String,
+    pub notice: String,
+}
+
+/// Takes out of `differences`, shortest first, those that are past a limit, and says which it is.
+pub(crate) fn set_aside(
+    asker: &Asker,
+    grammar: &Checked,
+    differences: &mut Vec<String>,
+) -> Option<Limit> {
+    let parser = Interpreter::new(grammar);
+    let is_refused = |text: &str| asker.known(text) == Some(false);
+    differences.iter().find(|text| is_refused(text))?;
+
+    let too_long: Vec<String> =
+        differences.extract_if(.., |text| is_refused(text) && is_too_long(asker, text)).collect();
+    let length_limit = too_long.into_iter().next().map(|witness| {
+        let longest = asker.longest_accepted();
+        let notice = format!(
+            "The oracle seems to limit length: it accepted nothing longer than {longest} bytes."
+        );
+        Limit { witness, notice }
+    });
+
+    let deepest = || asker.accepted().iter().map(|text| depth(&parser, text)).max().unwrap_or(0);
+    let is_deep = |text: &str, limit: usize| {
+        limit >= MIN_DEPTH_LIMIT && is_refused(text) && depth(&parser, text) > limit
+    };
+    let mut depth_limit = || {
+        differences.iter().find(|text| is_deep(text, MIN_DEPTH_LIMIT))?;
+        let limit = deepest();
+        // A text that is wrong in some other way loses its depth when it is shrunk.
+        let witness =
+            ending::shrink(asker, grammar, differences.iter().find(|it| is_deep(it, limit))?);
+        let limit = Some(deepest()).filter(|&limit| is_deep(&witness, limit))?;
+        differences.retain(|text| !is_deep(text, limit));
+        let notice = format!(
+            "The oracle seems to limit depth: it accepted nothing nested deeper than {limit}."
+        );
+        Some(Limit { witness, notice })
+    };
+    depth_limit().or(length_limit)
+}
+
+/// How many phrases that start and end with a token of their own enclose each other in `text`.
+fn depth(parser: &Interpreter<'_>, text: &str) -> usize {
+    let Ok(tree) = parser.parse(text) else { return 0 };
+    let encloses = |node: Node<'_>| {
+        let mut parts = node.children().map(|child| child.kind().token().is_some());
+        parts.next() == Some(true) && parts.last() == Some(true)
+    };
+    let (mut depth, mut deepest) = (0, 0);
+    for event in tree.root().walk() {
+        match event {
+            Event::Enter(node) => depth += usize::from(encloses(node)),
+            Event::Leave(node) => depth -= usize::from(encloses(node)),
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
