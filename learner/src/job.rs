@@ -17,6 +17,9 @@ const MAX_QUERIES: usize = 240_000;
 /// A route that errs on more than this share of the tests or examples is compared with the other one.
 const TOLERABLE_ERROR: f64 = 0.12;
 
+/// After no more queries than this, any error is reason enough to try the other route.
+const CHEAP: usize = 20_000;
+
 /// Error rates that differ by less than this are alike, as far as a trial can tell.
 const NOISE: f64 = 0.01;
 
@@ -194,7 +197,10 @@ impl Job<'_, '_> {
     pub fn is_final(&self, attempt: &Attempt) -> bool {
         let forced = attempt.candidate.forced as f64 / self.examples.len() as f64;
         match attempt.end {
-            End::Settled => attempt.trial.error_rate().max(forced) <= TOLERABLE_ERROR,
+            End::Settled => {
+                let tolerable = if self.asker.queries() > CHEAP { TOLERABLE_ERROR } else { 0.0 };
+                attempt.trial.error_rate().max(forced) <= tolerable
+            }
             End::Outgrown => false,
             End::OutOfQueries => true,
         }
@@ -216,7 +222,7 @@ impl Job<'_, '_> {
                 + attempt.candidate.forced as f64 / self.examples.len() as f64
         };
         trace!(1, "ROUTES {} {}", errors(&first), errors(&second));
-        if !second.trial.texts.is_empty() && errors(&second) < errors(&first) {
+        if !second.trial.texts.is_empty() && errors(&second) + NOISE < errors(&first) {
             second
         } else {
             first

@@ -78,7 +78,9 @@ impl<T: Texts> Language for Spelled<T> {
 
     fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
         let shown = self.alphabet.shown(symbol);
-        let cases = shown.to_lowercase().chain(shown.to_uppercase());
+        // Digits in a base above ten go on with the first letters.
+        let larger_base = ['a', 'A'].into_iter().filter(|_| shown == '9');
+        let cases = shown.to_lowercase().chain(shown.to_uppercase()).chain(larger_base);
         cases.filter(|&c| c != shown).map(|c| self.alphabet.symbol(c)).collect()
     }
 

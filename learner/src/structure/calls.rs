@@ -29,6 +29,8 @@ pub(super) struct Definition {
     witness: Option<Word>,
     /// The module is a convenience, not worth keeping once a site has objected to it.
     pub optional: bool,
+    /// For how many builds in a row nothing has called it.
+    idle: usize,
     /// How many modules this one includes. Larger ones are tried first.
     rank: usize,
 }
@@ -58,8 +60,15 @@ impl Definition {
             objections,
             witness: None,
             optional: false,
+            idle: 0,
             rank: 0,
         }
+    }
+
+    /// Whether the module is still offered to sites. Each one that is costs queries at every state.
+    pub fn is_kept(&self) -> bool {
+        const PATIENCE: usize = 12;
+        self.idle < PATIENCE && (!self.optional || self.objections.is_empty())
     }
 
     pub fn shortest(&self) -> Option<&Word> {
@@ -102,7 +111,7 @@ impl Learner<'_> {
     }
 
     /// The phrases of a module that every site must take, the most telling first.
-    fn required_phrases(&self, module: ModuleId) -> impl Iterator<Item = &Word> {
+    pub(super) fn required_phrases(&self, module: ModuleId) -> impl Iterator<Item = &Word> {
         self.definitions[module.0].required.iter().rev().chain(self.typical_openers(module))
     }
 
@@ -111,37 +120,42 @@ impl Learner<'_> {
         unclosed.is_some_and(|context| self.language.accepts(&context.around(parts)))
     }
 
+    /// Notes which modules the build that has just ended had a use for.
+    pub(super) fn note_idle_modules(&mut self) {
+        let used = self.hypothesis.call_sites();
+        for (module, definition) in self.definitions.iter_mut().enumerate() {
+            definition.idle =
+                if used.contains_key(&ModuleId(module)) { 0 } else { definition.idle + 1 };
+        }
+    }
+
+    /// Lets the modules try each other's openers, and counts how many others each includes.
     pub(super) fn rank_modules(&mut self) {
         let _p = phase("rank");
-        let known: Vec<Word> = self.definitions[1..]
-            .iter()
-            .flat_map(|definition| definition.openers.values().cloned())
-            .collect();
-        for (module, phrase) in (1..self.definitions.len())
-            .flat_map(|module| known.iter().map(move |phrase| (ModuleId(module), phrase)))
-        {
-            if !self.definitions[module.0].openers.contains_key(&phrase[0])
-                && self.is_phrase(module, &[phrase])
-                && !self.escapes(module, &[phrase])
-            {
-                self.add_opener(module, phrase);
+        let kept = (1..self.definitions.len()).filter(|&module| self.definitions[module].is_kept());
+        let kept: Vec<ModuleId> = kept.map(ModuleId).collect();
+        let known = kept.iter().flat_map(|module| self.definitions[module.0].openers.values());
+        for phrase in known.cloned().collect::<Vec<Word>>() {
+            for &module in &kept {
+                let is_new = !self.definitions[module.0].openers.contains_key(&phrase[0]);
+                if is_new && self.is_phrase(module, &[&phrase]) && !self.escapes(module, &[&phrase])
+                {
+                    self.add_opener(module, &phrase);
+                }
             }
         }
-        for module in 1..self.definitions.len() {
-            let includes = |&other: &usize| {
-                self.required_phrases(ModuleId(other))
-                    .all(|phrase| self.is_phrase(ModuleId(module), &[phrase]))
+        for &module in &kept {
+            let includes = |&&other: &&ModuleId| {
+                self.required_phrases(other).all(|phrase| self.is_phrase(module, &[phrase]))
             };
-            self.definitions[module].rank = (1..self.definitions.len()).filter(includes).count();
+            self.definitions[module.0].rank = kept.iter().filter(includes).count();
         }
     }
 
     /// The modules that the state might call, the best choice first.
     pub(super) fn possible_callees(&self, place: Place) -> Vec<ModuleId> {
-        let is_kept =
-            |definition: &Definition| !definition.optional || definition.objections.is_empty();
         let modules = (1..self.definitions.len())
-            .filter(|&module| is_kept(&self.definitions[module]))
+            .filter(|&module| self.definitions[module].is_kept())
             .map(ModuleId);
         let mut modules: Vec<ModuleId> = modules
             .filter(|&callee| !place.is_entry() || !self.starts_with(callee, place.module))

@@ -170,6 +170,20 @@ impl Learner<'_> {
                 state = next.target;
             }
             let count = if self.is_thorough { 60 } else { self.limits.probes.min(48) / 2 };
+            let moves = &self.hypothesis.network[branch.target].moves;
+            for (&symbol, step) in moves.iter().filter(|(_, step)| step.call.is_none()) {
+                let twins = self
+                    .language
+                    .twins(symbol)
+                    .into_iter()
+                    .filter(|twin| !moves.contains_key(twin));
+                let sequel = &self.hypothesis[place.at(step.target)].completion[..];
+                for twin in twins.filter(|_| self.language.kind(symbol) == Kind::Digit) {
+                    ways.extend(
+                        guesses.iter().map(|phrase| [phrase, &[twin][..], sequel].concat()),
+                    );
+                }
+            }
             for &phrase in &guesses {
                 // The members of a class often go on with each other.
                 let completion = &self.hypothesis[branch.target].completion[..];

@@ -189,8 +189,8 @@ impl Learner<'_> {
         }
         let plausible = |&place: &Place| {
             let node = &hypothesis[place];
-            // A caller can tell a callee that has read nothing from one that has come round again.
-            (!place.is_entry() || place == Place::START)
+            // What calls a module, or reads a token, can tell its start from having come round again.
+            (!place.is_entry() || place == Place::START && self.limits.modules > 0)
                 && node.after == label.callee()
                 && node.completion.len() <= rest.len() + COMPLETION_SLACK
                 && (self.may_join(access, &node.completion)

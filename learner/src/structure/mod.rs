@@ -248,6 +248,7 @@ impl Learner<'_> {
         for (_, lesson) in self.lessons.clone() {
             self.settle(&lesson)?;
         }
+        self.note_idle_modules();
         self.pump_new_states()
     }
 

@@ -11,6 +11,9 @@ pub(super) const FEW_WAYS: usize = 6;
 /// Symbols in a branch up to this size were picked one by one, not as a class.
 pub(super) const FEW_MATES: usize = 24;
 
+/// A branch up to this size may hold the characters of names, but is not free text.
+const NAME_CLASS: usize = 80;
+
 /// How the network uses the symbols.
 pub(super) struct Usage {
     symbols: Vec<(Symbol, Kind)>,
@@ -57,12 +60,16 @@ impl Learner<'_> {
                     .or_default()
                     .entry(&node.completion)
                     .or_default() += 1;
-                if branch.phrases.len() <= FEW_MATES {
-                    mates
-                        .entry(phrase[0])
-                        .or_default()
-                        .extend(branch.phrases.iter().map(|mate| mate[0]));
-                }
+                // In a class of names, the few marks were picked one by one as well.
+                let is_picked = |mate: &Symbol| {
+                    branch.phrases.len() <= FEW_MATES
+                        || branch.phrases.len() <= NAME_CLASS
+                            && self.language.kind(*mate) == Kind::Mark
+                };
+                mates
+                    .entry(phrase[0])
+                    .or_default()
+                    .extend(branch.phrases.iter().map(|mate| mate[0]).filter(is_picked));
                 special.extend((branch.phrases.len() <= FEW_WAYS).then_some(phrase[0]));
             }
         }

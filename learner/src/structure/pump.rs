@@ -154,7 +154,10 @@ impl Learner<'_> {
 
     /// Makes a module if the state lies inside nesting that the network does not explain.
     pub(super) fn pump(&mut self, place: Place) -> Flow {
-        if self.definitions.len() > self.limits.modules {
+        if self.definitions.iter().filter(|definition| definition.is_kept()).count()
+            > self.limits.modules
+            || self.definitions.len() > 3 * self.limits.modules
+        {
             return Ok(());
         }
         let _p = phase("pump");
@@ -168,7 +171,7 @@ impl Learner<'_> {
                 self.settle(&site.around(&[&pump.phrase(depth, depth)]))?;
             }
             if !self.explains(place.module, &pump) {
-                self.adopt(place, &pump)?;
+                self.adopt(place.module, &pump)?;
             }
         }
         Ok(())
@@ -220,22 +223,12 @@ impl Learner<'_> {
     }
 
     /// Makes the likeliest module for the pump that has not been tried.
-    fn adopt(&mut self, place: Place, pump: &Pump) -> Flow {
-        let module = place.module;
-        let tail = [&pump.close[..], &pump.after].concat();
-        // A module that fits may only lack the opener.
-        for callee in self.possible_callees(place) {
-            let phrases = [1, 2].map(|depth| pump.inside(depth, depth));
-            if !self.definitions[callee.0].openers.contains_key(&pump.open[0])
-                && phrases.iter().all(|phrase| self.is_phrase(callee, &[phrase]))
-                && self.fits(place, callee, &tail)
-            {
-                self.add_opener(callee, &phrases[0]);
-                return Err(Interrupt::Rebuild);
-            }
-        }
+    fn adopt(&mut self, module: ModuleId, pump: &Pump) -> Flow {
         let outer = self.definitions[module.0].contexts.clone();
         for pump in [self.reduce(module, pump), pump.clone().widened()] {
+            if self.teach_opener(&outer[0], &pump) {
+                return Err(Interrupt::Rebuild);
+            }
             // What fits both outside and inside the brackets is the natural phrase. The inside is a
             // module too if it takes other things as well, or if the phrase alone has not helped. If
             // that has not either, the callee swallows the start of the closer.
@@ -252,6 +245,21 @@ impl Learner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Shows the pump's opener to a module that would explain it, but has not seen it start a phrase.
+    fn teach_opener(&mut self, outer: &Context, pump: &Pump) -> bool {
+        let (phrases, inside) =
+            ([1, 2].map(|depth| pump.inside(depth, depth)), pump.context(outer, 1));
+        let lacking = (1..self.definitions.len()).map(ModuleId).find(|&module| {
+            self.definitions[module.0].is_kept()
+                && !self.definitions[module.0].openers.contains_key(&pump.open[0])
+                && phrases.iter().all(|phrase| self.is_phrase(module, &[phrase]))
+                && self
+                    .required_phrases(module)
+                    .all(|phrase| self.language.accepts(&inside.around(&[phrase])))
+        });
+        lacking.inspect(|&module| self.add_opener(module, &phrases[0])).is_some()
     }
 
     /// Adds the module of what fits at the pump's first two depths, unless it is known.

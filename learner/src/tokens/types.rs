@@ -91,12 +91,14 @@ impl Lexemes<'_, '_> {
         self.gaps.fits(&self.home, text)
     }
 
-    /// Whether the text fits only by running on into the site: to a closing delimiter there, or past
-    /// a line break that it escapes.
+    /// Whether the text fits by accident: by running on to a closing delimiter at the site or past a
+    /// line break that it escapes, or as something that is no free text at all.
     fn runs_on(&self, text: &str) -> bool {
         let is_free = || self.gaps.is_free_at(&self.home, text, text.len());
         if self.open_ended {
-            return text.ends_with(|c: char| c.is_ascii_punctuation()) && !is_free();
+            let starts_as_seed = text.chars().take(2).eq(self.seed.chars().take(2));
+            return (!starts_as_seed || text.ends_with(|c: char| c.is_ascii_punctuation()))
+                && !is_free();
         }
         // A quote that opens as well as closes would leave the site's own quotes unbalanced.
         let closers = inner_gaps(&self.seed).rev().take(2).map(|at| &self.seed[at..]);
