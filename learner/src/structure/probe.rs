@@ -14,6 +14,9 @@ pub(super) const FEW_MATES: usize = 24;
 /// A branch up to this size may hold the characters of names, but is not free text.
 const NAME_CLASS: usize = 80;
 
+/// The digits after an escape that names a character by its number are at most this many.
+const LONGEST_CODE: usize = 4;
+
 /// How the network uses the symbols.
 pub(super) struct Usage {
     symbols: Vec<(Symbol, Kind)>,
@@ -141,6 +144,20 @@ impl Learner<'_> {
             // Limits on a value, such as a month's, show only with the right digits after.
             for tail in &tails[..if kind == Kind::Digit && size < 10 { 2 } else { 1 }] {
                 kin.iter().for_each(|&symbol| guess(symbol, tail));
+            }
+        }
+        // A state on the way back into free text is an escape, and anything may have been picked for
+        // it, perhaps with digits after.
+        let is_free_text = |place: Place| hypothesis.network[place].moves.len() > NAME_CLASS;
+        let from_free_text = node.parent.is_some_and(|parent| is_free_text(place.at(parent))) && !is_free_text(place);
+        let mut targets = hypothesis.branches(place).into_iter().map(|branch| branch.target);
+        if let Some(text) = targets.find(|&target| from_free_text && is_free_text(target)) {
+            let tail = &hypothesis[text].completion;
+            let digit = usage.symbols.iter().find(|(_, kind)| *kind == Kind::Digit).map(|&(digit, _)| digit);
+            let coded = [&Vec::from_iter(digit).repeat(LONGEST_CODE)[..], tail].concat();
+            for &(symbol, kind) in usage.symbols.iter().filter(|(_, kind)| !kind.is_rare()) {
+                guess(symbol, tail);
+                guess(symbol, if kind.is_letter() { &coded } else { tail });
             }
         }
         ways.into_iter().collect()
