@@ -68,7 +68,6 @@ impl<'a> Asker<'a> {
             }
             Err(stop) => *self.stop.borrow_mut() = Some(stop),
         }
-        crate::dbg::count(new.len());
         self.report(|progress| progress.queries += new.len());
     }
 

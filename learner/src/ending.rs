@@ -119,7 +119,6 @@ pub(crate) struct Trial {
 impl Trial {
     /// Tries samples of the grammar and near misses of them; three times as many if `is_wary`.
     pub fn run(asker: &Asker, grammar: &Checked, seed: u64, is_wary: bool) -> Trial {
-        let _p = crate::dbg::phase("trial");
         let (parser, mut sampler) = (Interpreter::new(grammar), Sampler::new(grammar, seed));
         let mut trial = Trial::default();
         let mut batch = Vec::new();
@@ -154,7 +153,6 @@ impl Trial {
 
 /// A small text on which grammar and oracle differ as they do on `text`.
 pub(crate) fn shrink(asker: &Asker, grammar: &Checked, text: &str) -> String {
-    let _p = crate::dbg::phase("report");
     // A question that is not asked must not pass for a refusal.
     let parser = Interpreter::new(grammar);
     let mut oracle = |text: &str| {

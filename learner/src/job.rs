@@ -4,7 +4,6 @@ use ostend_grammar::Caveat;
 use ostend_grammar::interpret::Interpreter;
 
 use crate::asker::Asker;
-use crate::dbg::trace;
 use crate::ending::{self, Candidate, Trial};
 use crate::excerpt::{SHORT, excerpt};
 use crate::oracle::Stop;
@@ -81,14 +80,6 @@ impl Job<'_, '_> {
             asker.enter(Stage::Testing);
             let trial =
                 Trial::run(asker, &candidate.grammar, self.seed.wrapping_add(round), round > 1);
-            trace!(
-                1,
-                "ROUND {round}: {} queries, {forced} forced, {} of {} differ: {:?}",
-                asker.queries(),
-                trial.differences.len(),
-                trial.texts.len(),
-                trial.differences.iter().take(3).collect::<Vec<_>>()
-            );
             asker.halt_at(MAX_QUERIES);
             let goes_on = round < MAX_ROUNDS
                 && !route.is_exhausted()
@@ -145,7 +136,6 @@ impl Job<'_, '_> {
                     } else {
                         excerpt(self.asker, example, |part| !route.parses(part))
                     };
-                    trace!(1, "EXAMPLE {part:?}");
                     route.teach(&part);
                     *lessons += if route.parses(&part) { 1 } else { 2 + example.len() / 300 };
                     learned = true;
@@ -221,7 +211,6 @@ impl Job<'_, '_> {
                 + rate(&second.trial)
                 + attempt.candidate.forced as f64 / self.examples.len() as f64
         };
-        trace!(1, "ROUTES {} {}", errors(&first), errors(&second));
         if !second.trial.texts.is_empty() && errors(&second) + NOISE < errors(&first) {
             second
         } else {

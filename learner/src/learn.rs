@@ -1,7 +1,6 @@
 //! Learning from examples and a membership oracle: the four stages, put together.
 
 use crate::asker::Asker;
-use crate::dbg::trace;
 use crate::excerpt::{SHORT, excerpt};
 use crate::job::Job;
 use crate::oracle::Oracle;
@@ -68,7 +67,6 @@ fn follow_oracle(
 
     let (mut by_tokens, spacing) = tokens::route(&asker, &preview, options);
     let mut by_characters = words::route(&asker, options);
-    trace!(1, "spacing {spacing}");
     asker.halt_at(PREVIEW_QUERIES);
     let routes: Vec<&mut dyn Route> = match spacing {
         0.5.. if by_tokens.preview(&preview) => vec![&mut by_tokens, &mut by_characters],
@@ -81,14 +79,10 @@ fn follow_oracle(
             (Ok(first), Ok(second)) => Ok(job.better(first, second)),
             (first, second) => first.or(second),
         };
-        if std::env::var("ONE").is_ok()
-            || asker.stop().is_some()
-            || attempt.as_ref().is_ok_and(|attempt| job.is_final(attempt))
-        {
+        if asker.stop().is_some() || attempt.as_ref().is_ok_and(|attempt| job.is_final(attempt)) {
             break;
         }
     }
-    trace!(1, "COSTS {} {}", asker.queries(), crate::dbg::costs());
     job.conclude(attempt?, options)
 }
 

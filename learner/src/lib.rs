@@ -3,7 +3,6 @@
 mod asker;
 mod bisect;
 mod characters;
-mod dbg;
 mod ending;
 pub mod examples;
 mod excerpt;

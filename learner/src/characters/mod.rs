@@ -91,10 +91,6 @@ impl<T: Texts> Language for Spelled<T> {
     fn report(&self, states: usize) {
         self.texts.report(self.alphabet.symbols().count(), states);
     }
-
-    fn show(&self, word: &[Symbol]) -> String {
-        self.alphabet.render(word).escape_debug().to_string()
-    }
 }
 
 /// The structure learner, run on characters.
@@ -149,9 +145,6 @@ impl<T: Texts> Route for CharacterLearner<T> {
 
     fn explore(&mut self) {
         self.learn();
-        if crate::dbg::level() >= 2 {
-            self.dump();
-        }
     }
 
     fn parses(&self, text: &str) -> bool {

@@ -3,7 +3,6 @@
 use super::calls::Objection;
 
 use super::{Flow, Interrupt, Learner, Word};
-use crate::dbg::{phase, trace};
 use crate::network::{Run, Symbol};
 
 impl Learner<'_> {
@@ -25,7 +24,6 @@ impl Learner<'_> {
 
     /// Stores evidence against the innermost call whose caller shows what its callee does not.
     fn blame(&mut self, run: &Run, other: Option<&[Symbol]>, rest: &[Symbol]) -> Flow<bool> {
-        let _p = phase("blame");
         for (level, frame) in run.stack.iter().enumerate().rev() {
             let own = self.hypothesis.access(run, level + 1);
             let shared = &own[..own.len() - self.hypothesis[run.at].access.len()];
@@ -53,14 +51,6 @@ impl Learner<'_> {
             };
             if let Some(phrase) = phrases.find(|phrase| misfit(phrase)) {
                 let phrase = self.shrink(&phrase, 0, misfit);
-                trace!(
-                    2,
-                    "REQUIRE M{} {} (at M{} {})",
-                    frame.callee.0,
-                    self.language.show(&phrase),
-                    frame.caller.module.0,
-                    self.language.show(&self.hypothesis[frame.caller].access)
-                );
                 add_new(&mut self.definitions[frame.callee.0].required, phrase)?;
                 continue;
             }
@@ -84,16 +74,6 @@ impl Learner<'_> {
                 needs_tail: short.is_some(),
                 swallowed,
             };
-            trace!(
-                2,
-                "OBJECT M{} {} / {:?} {} (at M{} {})",
-                frame.callee.0,
-                self.language.show(&objection.accepted),
-                objection.refused.as_ref().map(|w| self.language.show(w)),
-                objection.needs_tail,
-                frame.caller.module.0,
-                self.language.show(&self.hypothesis[frame.caller].access)
-            );
             add_new(&mut self.definitions[frame.callee.0].objections, objection)?;
         }
         Ok(false)

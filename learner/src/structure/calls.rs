@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 
 use super::hypothesis::{Context, Label, Link};
 use super::{Kind, Learner, Word};
-use crate::dbg::{phase, trace};
 use crate::network::{Frame, ModuleId, Move, Place, Run, Symbol};
 
 /// What is known of a module. It outlives the builds of the network.
@@ -131,7 +130,6 @@ impl Learner<'_> {
 
     /// Lets the modules try each other's openers, and counts how many others each includes.
     pub(super) fn rank_modules(&mut self) {
-        let _p = phase("rank");
         let kept = (1..self.definitions.len()).filter(|&module| self.definitions[module].is_kept());
         let kept: Vec<ModuleId> = kept.map(ModuleId).collect();
         let known = kept.iter().flat_map(|module| self.definitions[module.0].openers.values());
@@ -180,7 +178,6 @@ impl Learner<'_> {
 
     /// Makes the state call a module on the first symbol of `way`, a completion, if one fits.
     pub(super) fn call(&mut self, place: Place, way: &[Symbol]) -> bool {
-        let _p = phase("call");
         self.possible_callees(place).into_iter().any(|callee| self.call_module(place, callee, way))
     }
 
@@ -278,7 +275,6 @@ impl Learner<'_> {
             if let Some((_, phrase)) =
                 better.min_by_key(|(fewer, phrase)| (fewer.len(), phrase.len()))
             {
-                trace!(2, "WITNESS M{} {}", module.0, self.language.show(phrase));
                 self.definitions[module.0].witness = Some(phrase.clone());
                 changed = true;
             }

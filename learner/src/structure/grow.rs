@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::hypothesis::{Branch, Context, Label, Link, Node, Test};
 use super::{Kind, Learner, Word};
-use crate::dbg::{phase, trace};
 use crate::network::{Place, Symbol};
 
 /// Completions are only locally shortest, so those of equal states may differ by this much.
@@ -23,7 +22,6 @@ impl Learner<'_> {
     /// Adds a move on the first symbol of `rest`, if some prefix of `rest` ends the state's module.
     /// `context` makes a sentence of the module's phrases.
     pub(super) fn extend(&mut self, place: Place, rest: &[Symbol], context: &Context) -> bool {
-        let _p = phase("extend");
         let Some(&symbol) = rest.first() else { return false };
         if self.hypothesis.network[place].moves.contains_key(&symbol) {
             return false;
@@ -47,13 +45,6 @@ impl Learner<'_> {
         let mut ways = likely.into_iter().chain((1..=rest.len()).map(|length| &rest[..length]));
         let Some(way) = ways.find(|way| completes(way)) else { return false };
         let way = way.to_vec();
-        trace!(
-            3,
-            "move M{} {} . {}",
-            place.module.0,
-            self.language.show(&access),
-            self.language.show(&way)
-        );
         self.add_lesson(context.around(&[&access, &way]));
         self.offer_completion(place, &way);
         if place.is_entry() {
@@ -144,7 +135,6 @@ impl Learner<'_> {
 
     /// Points a link to the first state that passes for its target, or to a new one.
     pub(super) fn link(&mut self, from: Place, label: Label, phrase: Word, rest: Word) -> Place {
-        let _p = phase("link");
         let access = [&self.hypothesis[from].access[..], &phrase].concat();
         let accepting = self.is_phrase(from.module, &[&access]);
         let candidates = self.likely_targets(from, label, &access, &rest);
@@ -227,7 +217,6 @@ impl Learner<'_> {
         rest: &[Symbol],
         context: &Context,
     ) -> bool {
-        let _p = phase("split");
         let access = self.hypothesis[place].access.clone();
         let differs = |test: &[Symbol]| {
             self.completes(place, &[test]) != self.is_phrase(place.module, &[other, test])
@@ -237,14 +226,6 @@ impl Learner<'_> {
         let Some(test) = tests.find(|test| differs(test)) else { return false };
         let test = test.to_vec();
         let expected = self.completes(place, &[&test]);
-        trace!(
-            3,
-            "split M{} {} / {} by {}",
-            place.module.0,
-            self.language.show(&access),
-            self.language.show(other),
-            self.language.show(&test)
-        );
         let culprit = other.last().copied();
         self.hypothesis[place].tests.push(Test {
             suffix: test.clone(),

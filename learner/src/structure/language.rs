@@ -58,6 +58,4 @@ pub(crate) trait Language {
 
     /// Hears how large the hypothesis has become.
     fn report(&self, _states: usize) {}
-
-    fn show(&self, word: &[Symbol]) -> String;
 }

@@ -33,7 +33,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::dbg::{phase, trace};
 use crate::network::{ModuleId, Network, Place, Symbol};
 use calls::Definition;
 pub(crate) use hypothesis::Context;
@@ -201,9 +200,6 @@ impl<L: Language> Structure<L> {
     pub fn pairings(&self) -> Vec<Word> {
         Learner::list_pairings(self)
     }
-    pub fn dump(&self) {
-        Learner::dump2(self)
-    }
 }
 
 impl Learner<'_> {
@@ -223,14 +219,6 @@ impl Learner<'_> {
     }
 
     fn rebuild(&mut self) -> Flow {
-        let _p = phase("replay");
-        trace!(
-            2,
-            "REBUILD {} from {} states, {} lessons",
-            self.builds,
-            self.hypothesis.size(),
-            self.lessons.len()
-        );
         self.builds += 1;
         self.outdated = false;
         self.unfinished.clear();
@@ -253,7 +241,6 @@ impl Learner<'_> {
     }
 
     fn correct_given(&mut self) -> Flow<bool> {
-        let _p = phase("given");
         let mut changed = false;
         for (_, word) in self.given.clone() {
             changed |= self.correct(&word)?;
@@ -298,7 +285,6 @@ impl Learner<'_> {
             self.language.report(self.hypothesis.size());
             after_step(self)?;
         }
-        trace!(2, "ABANDON {}", self.language.show(sentence));
         self.abandoned.insert(sentence.to_vec());
         Ok(false)
     }
@@ -345,32 +331,5 @@ impl Learner<'_> {
     /// Whether the two words have been seen to meet as they would if joined.
     fn may_join(&self, left: &[Symbol], right: &[Symbol]) -> bool {
         left.last().zip(right.first()).is_none_or(|(&a, &b)| self.neighbours.contains(&(a, b)))
-    }
-
-    pub fn dump2(&self) {
-        for place in self.hypothesis.network.reachable() {
-            let n = &self.hypothesis[place];
-            let mut line = format!(
-                "M{}.{}{} <{}|{}>",
-                place.module.0,
-                place.state.0,
-                if self.hypothesis.network[place].accepting { "F" } else { "" },
-                self.language.show(&n.access),
-                self.language.show(&n.completion)
-            );
-            let mut g = std::collections::BTreeMap::<_, Word>::new();
-            for (s, m) in &self.hypothesis.network[place].moves {
-                g.entry(*m).or_default().push(*s);
-            }
-            for (m, w) in g {
-                line += &format!(
-                    "  {}{} ->{}",
-                    m.call.map_or(String::new(), |c| format!("M{}:", c.0)),
-                    self.language.show(&w).chars().take(50).collect::<String>(),
-                    m.target.0
-                );
-            }
-            eprintln!("{line}");
-        }
     }
 }

@@ -149,11 +149,16 @@ impl Learner<'_> {
         // A state on the way back into free text is an escape, and anything may have been picked for
         // it, perhaps with digits after.
         let is_free_text = |place: Place| hypothesis.network[place].moves.len() > NAME_CLASS;
-        let from_free_text = node.parent.is_some_and(|parent| is_free_text(place.at(parent))) && !is_free_text(place);
+        let from_free_text = node.parent.is_some_and(|parent| is_free_text(place.at(parent)))
+            && !is_free_text(place);
         let mut targets = hypothesis.branches(place).into_iter().map(|branch| branch.target);
         if let Some(text) = targets.find(|&target| from_free_text && is_free_text(target)) {
             let tail = &hypothesis[text].completion;
-            let digit = usage.symbols.iter().find(|(_, kind)| *kind == Kind::Digit).map(|&(digit, _)| digit);
+            let digit = usage
+                .symbols
+                .iter()
+                .find(|(_, kind)| *kind == Kind::Digit)
+                .map(|&(digit, _)| digit);
             let coded = [&Vec::from_iter(digit).repeat(LONGEST_CODE)[..], tail].concat();
             for &(symbol, kind) in usage.symbols.iter().filter(|(_, kind)| !kind.is_rare()) {
                 guess(symbol, tail);

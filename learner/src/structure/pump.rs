@@ -6,7 +6,6 @@
 use super::calls::Definition;
 use super::hypothesis::Context;
 use super::{Flow, Interrupt, Kind, Learner, Word};
-use crate::dbg::{phase, trace};
 use crate::network::{ModuleId, Place, Symbol};
 
 /// Nesting is taken to be unlimited if it goes this deep.
@@ -160,7 +159,6 @@ impl Learner<'_> {
         {
             return Ok(());
         }
-        let _p = phase("pump");
         for pump in self.suspected_pumps(place) {
             if self.explains(place.module, &pump) || !self.nests(place.module, &pump) {
                 continue;
@@ -270,14 +268,6 @@ impl Learner<'_> {
         if self.definitions.iter().any(|known| known.contexts == contexts) {
             return false;
         }
-        trace!(
-            2,
-            "MODULE M{}: {}",
-            self.definitions.len(),
-            [&outer.before, &pump.before, &pump.open, &pump.core, &pump.close, &pump.after]
-                .map(|w| self.language.show(w))
-                .join(" | ")
-        );
         let unclosed = contexts[0].narrowed(&pump.open, &[]);
         let mut phrases: Vec<Word> = (0..=2).map(|depth| pump.inside(depth, depth)).collect();
         let module = ModuleId(self.definitions.len());

@@ -8,7 +8,6 @@
 use super::hypothesis::Context;
 use super::{Flow, Interrupt, Learner, Word};
 use crate::bisect::last_before_change;
-use crate::dbg::phase;
 use crate::network::{Place, Run, Step, Symbol};
 
 /// A run just before one of its steps.
@@ -21,7 +20,6 @@ struct Moment<'w> {
 impl Learner<'_> {
     /// Makes one change that the counterexample calls for. Returns false if it calls for none.
     pub(super) fn refine(&mut self, sentence: &[Symbol]) -> Flow<bool> {
-        let _p = phase("refine");
         let truth = self.language.accepts(sentence);
         let trace = self.trace(sentence);
         let end = trace.len() - 1;

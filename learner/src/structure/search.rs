@@ -9,7 +9,6 @@ use fastrand::Rng;
 
 use super::hypothesis::{Epoch, Hypothesis};
 use super::{Flow, Interrupt, Learner, Word};
-use crate::dbg::phase;
 use crate::lot::lot;
 use crate::network::{ModuleId, Place, Symbol};
 
@@ -41,38 +40,24 @@ impl Learner<'_> {
         let discoveries: [Search; 3] = [
             |this, since| {
                 let exchanges = this.exchanges();
-                this.try_states(
-                    Aim::Discover,
-                    since,
-                    |this, place| this.exchanged(place, &exchanges),
-                    "exchanges",
-                )
+                this.try_states(Aim::Discover, since, |this, place| {
+                    this.exchanged(place, &exchanges)
+                })
             },
             |this, since| {
                 let usage = this.usage();
                 let found = this.until_quiet(since, |this, since| {
-                    this.try_states(
-                        Aim::Discover,
-                        since,
-                        |this, place| this.classmates(place, &usage),
-                        "classmates",
-                    )
+                    this.try_states(Aim::Discover, since, |this, place| {
+                        this.classmates(place, &usage)
+                    })
                 })?;
-                Ok(this.try_states(
-                    Aim::Discover,
-                    since,
-                    |this, place| this.probes(place, &usage),
-                    "probes",
-                )? || found)
+                Ok(this
+                    .try_states(Aim::Discover, since, |this, place| this.probes(place, &usage))?
+                    || found)
             },
             |this, since| {
                 let rivals = this.rivals();
-                this.try_states(
-                    Aim::Discover,
-                    since,
-                    |this, place| this.hidden(place, &rivals),
-                    "hidden",
-                )
+                this.try_states(Aim::Discover, since, |this, place| this.hidden(place, &rivals))
             },
         ];
         let mut found = self.test_guesses(Epoch::BEGINNING)?;
@@ -90,17 +75,9 @@ impl Learner<'_> {
         self.pump_new_states()?;
         let (suffixes, all) = (self.suffixes(), Epoch::BEGINNING);
         Ok(self.is_thorough
-            && self.try_states(
-                Aim::Test,
-                all,
-                |this, place| this.crossings(place, &suffixes),
-                "cross",
-            )?
-            || self.try_states(Aim::Test, all, Self::paths, "paths")?
-            || self.until_quiet(all, |this, _| {
-                let _p = phase("samples");
-                this.try_sentences(Aim::Test, this.samples())
-            })?)
+            && self.try_states(Aim::Test, all, |this, place| this.crossings(place, &suffixes))?
+            || self.try_states(Aim::Test, all, Self::paths)?
+            || self.until_quiet(all, |this, _| this.try_sentences(Aim::Test, this.samples()))?)
     }
 
     /// Repeats a search on what its findings have changed, until it finds nothing.
@@ -121,11 +98,10 @@ impl Learner<'_> {
 
     /// Tests merges and calls until all pass. Returns whether any failed.
     fn test_guesses(&mut self, since: Epoch) -> Flow<bool> {
-        let merged = self.until_quiet(since, |this, since| {
-            this.try_states(Aim::Test, since, Self::merges, "merges")
-        })?;
+        let merged =
+            self.until_quiet(since, |this, since| this.try_states(Aim::Test, since, Self::merges))?;
         // A change in a callee matters to every caller.
-        let called = self.try_states(Aim::Test, Epoch::BEGINNING, Self::calls, "calls")?;
+        let called = self.try_states(Aim::Test, Epoch::BEGINNING, Self::calls)?;
         if self.stale { Err(Interrupt::Rebuild) } else { Ok(merged || called) }
     }
 
@@ -134,9 +110,7 @@ impl Learner<'_> {
         aim: Aim,
         since: Epoch,
         search: impl Fn(&Self, Place) -> Vec<Word>,
-        name: &'static str,
     ) -> Flow<bool> {
-        let _p = phase(name);
         self.try_sentences(aim, self.through_states(since, search))
     }
 

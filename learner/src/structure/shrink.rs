@@ -20,7 +20,6 @@ impl Learner<'_> {
         keep: usize,
         holds: impl Fn(&[Symbol]) -> bool,
     ) -> Word {
-        let _p = crate::dbg::phase("shrink");
         let mut word = word.to_vec();
         loop {
             let length = word.len();

@@ -39,10 +39,6 @@ impl Language for Toy {
     fn is_halted(&self) -> bool {
         false
     }
-
-    fn show(&self, word: &[Symbol]) -> String {
-        self.text(word)
-    }
 }
 
 fn learn(alphabet: &'static str, accepts: fn(&str) -> bool, examples: &[&str]) -> Structure<Toy> {

@@ -8,14 +8,12 @@ use super::lexicon::{Key, Lexeme};
 use super::reconcile::{Culprit, Piece};
 use super::types::mutants;
 use crate::characters::{class_of, contains};
-use crate::dbg::trace;
 
 impl TokenLearner<'_, '_> {
     /// The original piece is needed, and its stand-in will not do.
     pub(super) fn admit(&mut self, culprit: Culprit, text: &mut String) {
         let gaps = self.gaps();
         let (site, original) = (culprit.site(), culprit.original());
-        trace!(1, "NEEDED PIECE {:?} in {:?}", original, culprit.text);
         let mut hybrid = culprit.text.clone();
         let start = culprit.span.start;
         match culprit.piece {
@@ -123,7 +121,6 @@ impl TokenLearner<'_, '_> {
     /// Makes a blank that turns out to matter into a literal.
     pub(super) fn promote_blank(&mut self, blank: char) {
         if blank != self.gaps().spacer && contains(&self.blanks, blank) {
-            trace!(1, "PROMOTE {blank:?}");
             self.blanks.difference(&class_of([blank]));
             self.structure.language.lexicon.set_blanks(&self.blanks);
             self.add_pattern(

@@ -8,7 +8,6 @@ use ostend_grammar::{Pattern, Role};
 use super::gaps::{Site, inner_gaps, is_inside_word, is_word};
 use super::types::{Family, TypeLearner, holds_free_text, mutants, neighbours};
 use super::{TokenLearner, TokenType, delimiters};
-use crate::dbg::{phase, trace};
 
 /// A language with more types than this is not being read in the right way.
 const MAX_TYPES: usize = 24;
@@ -19,7 +18,6 @@ const CANDIDATE_HOMES: usize = 12;
 impl TokenLearner<'_, '_> {
     /// Accounts for the lexeme at `span` of an accepted text.
     pub(super) fn explain(&mut self, text: &str, mut span: Range<usize>) {
-        let _p = phase("explain");
         let gaps = self.gaps();
         // Free text that a blank ends leaves that blank to the lexer, like a comment its line break.
         let is_free = |&at: &usize| gaps.takes_junk(&text[..at], &text[at..]);
@@ -40,7 +38,6 @@ impl TokenLearner<'_, '_> {
             span.end = end;
         }
         let lexeme = &text[span.clone()];
-        trace!(1, "EXPLAIN {lexeme:?} {terminator:?}");
         if let Some(seam) = self.word_seam(&site, lexeme) {
             return self.explain(text, span.start..span.start + seam);
         }
@@ -139,7 +136,6 @@ impl TokenLearner<'_, '_> {
         let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
         let any_case = lower != upper
             && [&lower, &upper, &mixed].into_iter().all(|text| gaps.fits(site, text));
-        trace!(1, "LITERAL {lexeme:?} {any_case} {role:?}");
         self.add_pattern(
             Pattern::Literal { text: if any_case { lower } else { lexeme.to_owned() }, any_case },
             role,
@@ -194,7 +190,6 @@ impl TokenLearner<'_, '_> {
         if self.types.len() >= MAX_TYPES || self.types.iter().any(is_known) {
             return;
         }
-        trace!(1, "TYPE {lexeme:?} {role:?} at {home:?} ({} queries)", self.gaps().asker.queries());
         let learner = TypeLearner::new(self.gaps(), home, lexeme, self.seed);
         self.types.push(TokenType {
             automaton: learner.automaton(),

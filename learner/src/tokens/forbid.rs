@@ -7,9 +7,8 @@ use super::lexicon::Key;
 use super::reconcile::Culprit;
 use super::types::{Family, mutants};
 use crate::characters::{class_of, kind_of, members_of};
-use crate::dbg::trace;
 use crate::network::Symbol;
-use crate::structure::{Kind, Language};
+use crate::structure::Kind;
 
 impl TokenLearner<'_, '_> {
     /// The oracle refuses a gap that the lexer lets pass.
@@ -71,7 +70,6 @@ impl TokenLearner<'_, '_> {
                 _ => ascii,
             });
         }
-        trace!(1, "GUARD {} {next:?}", self.structure.language.show(&[left]));
         self.change(left, |token| token.not_before.union(&class));
     }
 

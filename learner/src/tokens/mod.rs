@@ -33,7 +33,6 @@ use regex_syntax::hir::ClassUnicode;
 
 use crate::asker::Asker;
 use crate::characters::{Alphabet, class_of, members_of};
-use crate::dbg::{phase, trace};
 use crate::network::{Network, Symbol, Terminals};
 use crate::route::Route;
 use crate::structure::{Limits, Structure, Word, force};
@@ -163,7 +162,6 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
                 let any_case = lower != upper
                     && automaton.accepts(&mixed)
                     && [&lower, &upper, &mixed].into_iter().all(refused);
-                trace!(1, "RESERVED {word:?} {any_case}");
                 self.add_pattern(
                     Pattern::Literal { text: if any_case { lower } else { word }, any_case },
                     Role::Global,
@@ -201,7 +199,6 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
                     .any(|word| self.lexicon().literal_for(word) == Some(symbol))
                 && token.cover.iter().all(|word| self.is_soft(word))
             {
-                trace!(1, "SOFT {:?}", token.literal());
                 self.change(symbol, |token| token.role = Role::Contextual);
             }
         }
@@ -220,7 +217,6 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
 
     /// Runs the surveys until one changes the hypothesis.
     fn survey(&mut self) -> bool {
-        let _p = phase("survey");
         let asker = self.gaps().asker;
         self.surveys().into_iter().any(|survey| {
             let before = (self.lexicon().version, self.structure.network().clone());
@@ -241,7 +237,6 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
 
 impl Route for TokenLearner<'_, '_> {
     fn preview(&mut self, examples: &[&str]) -> bool {
-        let _p = phase("preview");
         if self.blanks.ranges().is_empty() {
             self.tour = Tour::new(self.gaps(), examples);
             self.find_blanks();
@@ -275,9 +270,6 @@ impl Route for TokenLearner<'_, '_> {
             if self.is_exhausted() || !self.survey() {
                 break;
             }
-        }
-        if crate::dbg::level() >= 2 {
-            self.structure.dump();
         }
     }
 

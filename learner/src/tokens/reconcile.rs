@@ -13,7 +13,6 @@ use super::gaps::{Site, is_word};
 use super::lexicon::{Key, Lexeme};
 use crate::bisect::last_before_change;
 use crate::characters::{class_of, contains};
-use crate::dbg::{phase, trace};
 use crate::network::Symbol;
 use crate::structure::{Language, Word};
 
@@ -46,7 +45,6 @@ impl Culprit {
 impl TokenLearner<'_, '_> {
     /// The symbols of an accepted text, once the lexicon has learned what that takes.
     pub(super) fn read_accepted(&mut self, text: &str) -> Option<Word> {
-        let _p = phase("reconcile");
         let mut text = text.to_owned();
         for _ in 0..text.len() + 8 {
             let before = (self.lexicon().version, text.clone());
@@ -77,18 +75,15 @@ impl TokenLearner<'_, '_> {
                 break;
             }
         }
-        trace!(1, "UNREAD {text:?}");
         None
     }
 
     /// The symbols of a refused text that the hypothesis accepts, unless the lexicon was at fault.
     pub(super) fn read_refused(&mut self, text: &str) -> Option<Word> {
-        let _p = phase("reconcile");
         let lexemes = self.lexicon().parse(self.structure.network(), text)?;
         let Some(culprit) = self.culprit(text, &lexemes) else {
             return Some(self.lexicon().word(&lexemes));
         };
-        trace!(1, "BAD PIECE {:?} in {:?}", culprit.original(), culprit.text);
         match culprit.piece {
             Piece::Gap(left, right) => self.forbid_gap(&culprit, left, right),
             Piece::Lexeme(symbol) => self.forbid_lexeme(&culprit, symbol),
@@ -196,7 +191,6 @@ impl TokenLearner<'_, '_> {
                 {
                     return;
                 }
-                trace!(1, "CONTEXTUAL {:?}", &text[at..at + length]);
                 self.change(symbol, |token| token.role = Role::Contextual);
                 self.cuts += 1;
                 return text.insert(boundary, self.gaps().spacer);

@@ -139,11 +139,4 @@ impl Language for Sentences<'_, '_> {
     fn report(&self, states: usize) {
         self.gaps.asker.report_size(self.lexicon.symbols().len(), states);
     }
-
-    fn show(&self, word: &[Symbol]) -> String {
-        word.iter()
-            .map(|&s| self.lexicon[s].witnesses[0].escape_debug().to_string())
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
 }

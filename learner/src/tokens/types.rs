@@ -235,12 +235,8 @@ impl<'a, 'o> TypeLearner<'a, 'o> {
     }
 
     pub fn teach(&mut self, text: &str) {
-        let _p = crate::dbg::phase("type");
         self.0.give_text(text);
         self.0.learn();
-        if crate::dbg::level() >= 1 {
-            self.0.dump();
-        }
     }
 
     pub fn automaton(&self) -> Automaton {

@@ -163,14 +163,6 @@ impl Language for Worded<'_, '_> {
     fn report(&self, states: usize) {
         self.characters.report(states);
     }
-
-    fn show(&self, word: &[Symbol]) -> String {
-        let show = |&symbol: &Symbol| match self.spelling(symbol) {
-            Some(spelling) => format!("«{spelling}»"),
-            None => self.characters.show(&[symbol]),
-        };
-        word.iter().map(show).collect()
-    }
 }
 
 impl Route for WordRoute<'_, '_> {
@@ -227,9 +219,6 @@ impl Route for WordRoute<'_, '_> {
 
     fn explore(&mut self) {
         self.structure.learn();
-        if crate::dbg::level() >= 2 {
-            self.structure.dump();
-        }
     }
 
     fn parses(&self, text: &str) -> bool {

@@ -36,7 +36,6 @@ fn a_seed_always_gives_the_same_language() {
 }
 
 #[test]
-#[ignore]
 fn the_first_languages_are_learned() {
     for seed in 0..6 {
         let score = Score::new(&Language::new(seed), 250_000, Duration::from_secs(3600)).unwrap();
