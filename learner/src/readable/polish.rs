@@ -14,8 +14,15 @@ const SHORT_ENDING: usize = 3;
 /// The largest item of a list whose suffixes are moved into it, which copies them.
 const LARGEST_ITEM: usize = 200;
 
+/// Nobody will read a grammar that weighs more than this, so it is left as it is.
+const LARGEST_GRAMMAR: usize = 12_000;
+
 pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
     let rules = &mut grammar;
+    rules.sort();
+    if rules.weight() > LARGEST_GRAMMAR {
+        return grammar;
+    }
     let needless = |body: &Term, uses: usize| uses == 1 || body.size() == 1;
     rules.inline(|body, uses| needless(body, uses) || body.weight() <= 3 && uses < 20);
     rules.rewrite(|term| close_constructs(term, vocabulary));

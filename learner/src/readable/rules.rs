@@ -16,6 +16,8 @@ pub struct Rules {
 impl Rules {
     /// How deeply a body may nest before a part of it has to be a rule.
     pub const DEEPEST: usize = 24;
+    /// Nothing is spelled out in a body with more terms than this, which keeps rewriting cheap.
+    const LARGEST: usize = 1_000;
 
     pub fn add(&mut self, body: Term) -> RuleId {
         self.bodies.push(body);
@@ -64,7 +66,7 @@ impl Rules {
     }
 
     /// Spells out each rule that `wanted` picks, given its body and how often it is used, unless
-    /// it calls itself or would nest too deeply.
+    /// it calls itself or would make a body too large.
     pub fn inline(&mut self, wanted: impl Fn(&Term, usize) -> bool) {
         loop {
             self.merge_equal();
@@ -73,8 +75,11 @@ impl Rules {
             for id in (1..count).rev() {
                 let body = &self.bodies[id];
                 let fits = |&user: &usize| {
-                    let depth = || self.bodies[user].depth() + body.depth();
-                    user != id && (body.is_leaf() || depth() <= Self::DEEPEST)
+                    let (outer, inner) = (&self.bodies[user], body);
+                    let small =
+                        || outer.preorder().chain(inner.preorder()).nth(Self::LARGEST).is_none();
+                    let shallow = || outer.depth() + inner.depth() <= Self::DEEPEST;
+                    user != id && (body.is_leaf() || small() && shallow())
                 };
                 if wanted(body, users[id].len()) && users[id].iter().all(fits) {
                     let body = std::mem::replace(&mut self.bodies[id], Term::EMPTY);

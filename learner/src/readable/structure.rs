@@ -11,18 +11,25 @@ use ostend_grammar::{Count, RuleId};
 
 use super::flow::{END, ENTRY, Flow};
 use super::graph;
-use super::pool::{Pool, START};
+use super::pool::{Pool, START, State};
 use super::rules::Rules;
 use super::term::{Factoring, Term};
+use crate::network::StateId;
 
 /// A larger expression is not copied: it becomes a rule.
 const LARGEST_COPY: usize = 10;
+/// A state is spelled out for each entry that reaches it, but not this often in all.
+const MOST_COPIES: usize = 5_000;
 
 /// The rules of a pool whose calls are whole and whose states are all live.
 pub fn rules(pool: &Pool) -> Rules {
     let mut entries = pool.callees();
     entries.retain(|&entry| entry != START);
     entries.insert(0, START);
+    let copies: usize = entries.iter().map(|&entry| pool.module(entry).len()).sum();
+    if copies > pool.states.len() + MOST_COPIES {
+        return rule_per_state(pool, Factoring::Gentle);
+    }
     let mut rules = Rules { bodies: vec![Term::EMPTY; entries.len()] };
     for (index, &entry) in entries.iter().enumerate() {
         let rule = |callee| Term::Rule(RuleId(entries.partition_point(|&it| it < callee)));
@@ -30,6 +37,25 @@ pub fn rules(pool: &Pool) -> Rules {
         rules.bodies[index] = expression(&flow, Factoring::Whole, &mut rules);
     }
     rules
+}
+
+/// The plainest rules: one for the whole, and one for each state, which ends by calling the next.
+pub fn rule_per_state(pool: &Pool, factoring: Factoring) -> Rules {
+    let rule = |id: StateId| Term::Rule(RuleId(id.0 + 1));
+    let rest = |id: StateId| match &pool[id] {
+        state if state.is_final() => Term::EMPTY,
+        state if state.accepting => rule(id).repeated(Count::Optional),
+        _ => rule(id),
+    };
+    let body = |state: &State| {
+        let ways = state.groups().into_iter().map(|(step, symbols)| {
+            let first =
+                step.call.map_or_else(|| Term::any_of(symbols.iter().map(Term::Token)), rule);
+            Term::sequence([first, rest(step.target)])
+        });
+        Term::choice(ways, factoring)
+    };
+    Rules { bodies: [rest(START)].into_iter().chain(pool.states.iter().map(body)).collect() }
 }
 
 /// The expression of a whole graph. The rules that it needs are added to `rules`.

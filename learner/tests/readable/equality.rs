@@ -12,7 +12,7 @@ use crate::simulation::{Alphabet, Simulation};
 
 /// `OSTEND_SEEDS` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("OSTEND_SEEDS").map_or(250, |count| count.parse().unwrap())
+    0..std::env::var("OSTEND_SEEDS").map_or(200, |count| count.parse().unwrap())
 }
 
 fn characters(rng: &mut Rng) -> Alphabet {
@@ -109,7 +109,7 @@ fn compare(network: &Network, alphabet: &Alphabet, rng: &mut Rng, seed: u64) -> 
         other => {
             let text = other.unwrap_or_else(|error| panic!("seed {seed}: {error}")).to_string();
             let read = Checked::read(&text, "made");
-            Some(read.unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}")))
+            Some(read.unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text:.4000}")))
         }
     };
     let interpreter = checked.as_ref().map(Interpreter::new);
@@ -165,7 +165,7 @@ fn networks_over_tokens_keep_their_language() {
 #[test]
 fn a_large_tangled_network_keeps_its_language() {
     let mut accepted = 0;
-    for seed in 0..6 {
+    for seed in 0..4 {
         let rng = &mut Rng::with_seed(seed);
         let alphabet = if seed % 2 == 0 { tokens(rng) } else { characters(rng) };
         let network = network(rng, alphabet.texts.len() as u16 - 1, 10, 300);

@@ -4,7 +4,7 @@ mod kinds;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ostend_grammar::{Pattern, Role, RuleId, Token};
+use ostend_grammar::{Role, RuleId, Token};
 
 use self::kinds::{Kinds, noun};
 
@@ -36,15 +36,18 @@ impl Register {
     }
 }
 
-/// Names every token but literals and skipped white space.
+/// Names every token but most literals and skipped white space.
 pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary) {
     let mut register = Register::default();
+    let mut literals = BTreeSet::new();
     let contexts = contexts(rules, vocabulary);
     for ((token, look), context) in tokens.iter_mut().zip(&vocabulary.looks).zip(contexts) {
+        // Without a name, a second literal with the same text would be taken for the first.
+        if token.pattern.is_literal() && !literals.insert(token.pattern.clone()) {
+            token.name = Some(register.claim([], "LITERAL"));
+        }
         let Look::Class(class, quality) = look else { continue };
-        if token.role == Role::Trivia && *class != Class::Comment
-            || matches!(token.pattern, Pattern::Literal { .. })
-        {
+        if token.role == Role::Trivia && *class != Class::Comment {
             continue;
         }
         let plain = format!("{class:?}");

@@ -12,7 +12,7 @@ use super::pool::{Pool, START, State, Step};
 use super::rules::Rules;
 use super::term::{Factoring, Term};
 use super::{class, prune, structure};
-use crate::network::{CharState, StateId};
+use crate::network::CharState;
 
 /// An automaton can need an expression of exponential size. None larger than this is built.
 const LARGEST: usize = 4_000;
@@ -122,8 +122,9 @@ fn best(pool: &Pool, printer: &Printer, splits: usize) -> Option<Term> {
         rules.bodies[0] = structure::expression(&flow, Factoring::Eager, &mut rules);
         rules
     });
-    let systems =
-        structured.into_iter().chain((pool.states.len() <= SMALL).then(|| equations(pool)));
+    let systems = structured.into_iter().chain(
+        (pool.states.len() <= SMALL).then(|| structure::rule_per_state(pool, Factoring::Eager)),
+    );
     let tidy = |term: Term| term.rewrite(Factoring::Eager, &mut separate_runs);
     let direct = systems.filter_map(solve).map(tidy).min_by_key(|it| printer.cost(it));
     let cost = direct.as_ref().map_or(usize::MAX, |it| printer.cost(it));
@@ -136,22 +137,6 @@ fn best(pool: &Pool, printer: &Printer, splits: usize) -> Option<Term> {
     };
     let factored = (cost > SIMPLE && splits > 0).then(factored).flatten();
     factored.filter(|it| printer.cost(it) < cost - cost / 8).or(direct)
-}
-
-/// A rule for each state that reads on, after a first one for the whole.
-fn equations(pool: &Pool) -> Rules {
-    let reference = |id: StateId| match &pool[id] {
-        state if state.is_final() => Term::EMPTY,
-        state if state.accepting => Term::Rule(RuleId(id.0 + 1)).repeated(Count::Optional),
-        _ => Term::Rule(RuleId(id.0 + 1)),
-    };
-    let body = |state: &State| {
-        let ways = state.groups().into_iter().map(|(step, symbols)| {
-            Term::sequence([Term::any_of(symbols.iter().map(Term::Token)), reference(step.target)])
-        });
-        Term::choice(ways, Factoring::Eager)
-    };
-    Rules { bodies: [reference(START)].into_iter().chain(pool.states.iter().map(body)).collect() }
 }
 
 /// `x (s? x)*` is better known as `x+ (s x+)*`.
