@@ -67,7 +67,8 @@ fn leniency_is_reported_and_can_be_overruled() {
     dir.ostend(&format!("verify g.ostend {}", server("json lenient")))
         .exits(0)
         .prints("on purpose");
-    learn(&dir, "json lenient", "--reject in/1.json").exits(2).says("also an input to reject");
+    dir.write("copy", dir.read("in/1.json"));
+    learn(&dir, "json lenient", "--reject copy").exits(2).says("also an input to reject");
 }
 
 #[test]

@@ -120,6 +120,7 @@ impl Supervisor<'_> {
         let repairs = [
             ("its byte order mark (BOM)", unmarked.to_owned()),
             ("its last newline", trimmed(text)),
+            ("the white space at its ends", text.trim().to_owned()),
             ("its lack of a last newline", format!("{text}\n")),
             ("its CRLF line endings", unix(text)),
             ("its byte order mark (BOM) and last newline", trimmed(unmarked)),

@@ -46,8 +46,8 @@ pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut d
     }
 }
 
-/// Whether the start rule has more parts in `doubled` than in any example. Where it is a list of
-/// lines or statements, a longer example has as many.
+/// Whether the start rule has as many parts in each example, and more in `doubled`. Where it is a
+/// list of lines or statements, the examples differ.
 fn is_one_part<'t>(
     learned: &Learned,
     examples: impl Iterator<Item = &'t str>,
@@ -58,5 +58,6 @@ fn is_one_part<'t>(
     let parts =
         |text: &str| parser.parse(text).map_or(usize::MAX, |it| it.root().children().count());
     let doubled = parts(doubled);
-    examples.map(parts).all(|parts| parts < doubled)
+    let counts: Vec<usize> = examples.map(parts).collect();
+    counts.iter().all(|&count| count == counts[0] && count < doubled)
 }
