@@ -11,7 +11,7 @@ use crate::route::Route;
 use crate::{LearnError, Learned, Options, Stage};
 
 /// The number of queries at which learning ends with what it has.
-const MAX_QUERIES: usize = 240_000;
+const MAX_QUERIES: usize = 230_000;
 
 /// A route that errs on more than this share of the tests or examples is compared with the other one.
 const TOLERABLE_ERROR: f64 = 0.12;
@@ -84,7 +84,10 @@ impl Job<'_, '_> {
             let goes_on = round < MAX_ROUNDS
                 && !route.is_exhausted()
                 && self.teach_differences(route, &candidate, &trial);
-            let is_rough = trial.error_rate() > 2.0 * NOISE;
+            // A rare character shows a fault of the alphabet, which no deeper search would find.
+            let plain = trial.differences.iter().filter(|text| text.is_ascii()).count();
+            let is_rough =
+                plain as f64 > 2.0 * NOISE * trial.texts.len() as f64 || round > 0 && plain > 0;
             // Rates from a few hundred tests are rough, so a later grammar must be clearly worse to lose.
             if best.as_ref().is_none_or(|(_, earlier)| {
                 trial.error_rate() <= 2.0 * earlier.error_rate() + NOISE && !trial.texts.is_empty()
@@ -94,7 +97,7 @@ impl Job<'_, '_> {
             if !goes_on {
                 break;
             }
-            if round > 0 || is_rough {
+            if is_rough {
                 route.deepen();
             }
         }

@@ -232,6 +232,13 @@ impl Learner<'_> {
             accepted: expected,
             culprit,
         });
+        for twin in culprit.into_iter().flat_map(|culprit| self.language.twins(culprit)).take(2) {
+            self.hypothesis[place].tests.push(Test {
+                suffix: test.clone(),
+                accepted: expected,
+                culprit: Some(twin),
+            });
+        }
         self.add_lesson(context.around(&[&access, &test]));
         self.add_lesson(context.around(&[other, &test]));
 

@@ -276,7 +276,7 @@ impl Learner<'_> {
             if !self.is_counterexample(sentence) {
                 return Ok(steps > 0);
             }
-            if self.language.is_halted() || self.hypothesis.size() > self.limits.states {
+            if self.language.is_halted() || self.hypothesis.size() > self.most_states() {
                 return Err(Interrupt::GiveUp);
             }
             if !self.refine(sentence)? {
@@ -287,6 +287,12 @@ impl Learner<'_> {
         }
         self.abandoned.insert(sentence.to_vec());
         Ok(false)
+    }
+
+    /// A network far larger than the sentences that it was given is counting something.
+    fn most_states(&self) -> usize {
+        let given: usize = self.given.iter().map(|(length, _)| length).sum();
+        self.limits.states.min(150 + 6 * given)
     }
 
     fn is_counterexample(&mut self, sentence: &[Symbol]) -> bool {

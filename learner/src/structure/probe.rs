@@ -149,10 +149,11 @@ impl Learner<'_> {
         // A state on the way back into free text is an escape, and anything may have been picked for
         // it, perhaps with digits after.
         let is_free_text = |place: Place| hypothesis.network[place].moves.len() > NAME_CLASS;
-        let from_free_text = node.parent.is_some_and(|parent| is_free_text(place.at(parent)))
-            && !is_free_text(place);
+        let from_free_text = node.parent.is_some_and(|parent| is_free_text(place.at(parent)));
         let mut targets = hypothesis.branches(place).into_iter().map(|branch| branch.target);
-        if let Some(text) = targets.find(|&target| from_free_text && is_free_text(target)) {
+        if let Some(text) =
+            targets.find(|&target| from_free_text && target != place && is_free_text(target))
+        {
             let tail = &hypothesis[text].completion;
             let digit = usage
                 .symbols
@@ -203,6 +204,10 @@ impl Learner<'_> {
             let is_likely = |tail: &&Word| !is_special || self.may_join(&[symbol], tail);
             let is_class = main.as_ref().is_some_and(|branch| branch.phrases.len() > 1);
             guess(symbol, &node.completion);
+            // It may also be allowed only when something follows it.
+            if stands_for_kind && state.accepting && matches!(kind, Kind::Digit | Kind::Lower) {
+                hypothesis.ways_out(place).iter().take(2).for_each(|way| guess(symbol, way));
+            }
             replaced
                 .filter(|tail| is_class || is_likely(tail))
                 .into_iter()

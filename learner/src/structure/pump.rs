@@ -14,6 +14,9 @@ pub(super) const TESTED_DEPTH: usize = 4;
 /// How many links before a state an opener may begin.
 const LONGEST_OPENER: usize = 32;
 
+/// A longer completion lies deep in nesting that has been looked at nearer its start.
+const LONGEST_COMPLETION: usize = 64;
+
 /// The phrases `before openᵏ core closeᵏ after`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Pump {
@@ -63,6 +66,11 @@ impl Pump {
             close: [left, taken].concat(),
             after: [left, &self.after].concat(),
         }
+    }
+
+    /// What a reduction makes smaller, the most important first.
+    fn size(&self) -> [usize; 3] {
+        [self.open.len() + self.close.len(), self.before.len() + self.after.len(), self.core.len()]
     }
 
     /// Pumps with less around them, or with a span cut from one part.
@@ -138,7 +146,9 @@ impl Pump {
             .chain(inner_open)
             .chain(inner_close)
             .chain(cut)
-            .filter(move |pump| pump != self && !pump.open.is_empty() && !pump.close.is_empty())
+            .filter(move |pump| {
+                pump.size() < self.size() && !pump.open.is_empty() && !pump.close.is_empty()
+            })
     }
 }
 
@@ -160,6 +170,9 @@ impl Learner<'_> {
             return Ok(());
         }
         for pump in self.suspected_pumps(place) {
+            if self.language.is_halted() {
+                return Err(Interrupt::GiveUp);
+            }
             if self.explains(place.module, &pump) || !self.nests(place.module, &pump) {
                 continue;
             }
@@ -181,7 +194,8 @@ impl Learner<'_> {
         let parent = |place: &Place| self.hypothesis[*place].parent.map(|state| place.at(state));
         let passed = node.tests.iter().filter(|test| test.accepted).map(|test| &test.suffix);
         let mut pumps = Vec::new();
-        for way in std::iter::once(&node.completion).chain(passed) {
+        let ways = std::iter::once(&node.completion).chain(passed);
+        for way in ways.filter(|way| way.len() <= LONGEST_COMPLETION) {
             for ancestor in std::iter::successors(parent(&place), parent).take(LONGEST_OPENER) {
                 let outer = &self.hypothesis[ancestor];
                 let open = &node.access[outer.access.len()..];

@@ -6,6 +6,7 @@ use ostend_grammar::{Pattern, Role};
 use regex_syntax::hir::ClassUnicode;
 
 use super::automaton::Automaton;
+use super::gaps::is_word;
 use super::lexicon::Lexicon;
 use crate::network::{Move, Network, Shape, StateId, Symbol, Terminal, Terminals};
 
@@ -24,7 +25,12 @@ pub(super) fn export(mut network: Network, lexicon: &Lexicon) -> (Network, Termi
         let token = &lexicon[lexicon.symbols()[usize::from(symbol.0)]];
         !token.takes_spacer && token.literal().is_none()
     };
-    for (old, &symbol) in &numbers {
+    // Parting makes all tokens contextual, and a reserved word would then pass for a name.
+    let has_keywords = lexicon
+        .symbols()
+        .iter()
+        .any(|&symbol| lexicon[symbol].literal().is_some_and(|text| text.contains(is_word)));
+    for (old, &symbol) in numbers.iter().filter(|_| !has_keywords) {
         let token = &lexicon[*old];
         let stands_alone = |mark: char| {
             lexicon.symbols().iter().filter(|&&other| lexicon[other].may_start_with(mark)).count()
@@ -79,6 +85,11 @@ fn part_lead(
     let lead = Symbol(tokens.len() as u16);
     let literal = Shape::Pattern(Pattern::Literal { text: mark.to_string(), any_case: false });
     tokens.push(Terminal { shape: literal, not_before: ClassUnicode::empty(), role: Role::Global });
+    // No other token may take the value's place, even with an equally long match.
+    tokens
+        .iter_mut()
+        .filter(|token| token.role == Role::Global)
+        .for_each(|token| token.role = Role::Contextual);
     let token = &mut tokens[usize::from(symbol.0)];
     (token.shape, token.role) = (Shape::Automaton(value.0), Role::Contextual);
     for module in &mut network.modules {
