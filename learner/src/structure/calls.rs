@@ -74,12 +74,16 @@ impl Definition {
         self.openers.values().min_by_key(|phrase| phrase.len())
     }
 
-    /// Whether the module has been seen to swallow the start of a tail like this one.
-    pub fn swallows(&self, tail: &[Symbol]) -> bool {
-        self.objections
-            .iter()
-            .filter_map(|objection| objection.swallowed.as_ref())
-            .any(|swallowed| tail.first() == swallowed.first())
+    /// Whether an objection concerns such a closer: the module swallows its start, or what may come
+    /// after it depends on the phrase.
+    pub fn meddles_with(&self, closer: &[Symbol]) -> bool {
+        self.objections.iter().any(|objection| match (&objection.swallowed, &objection.refused) {
+            (Some(swallowed), _) => swallowed.first() == closer.first(),
+            (None, Some(refused)) => {
+                refused.windows(closer.len() + 1).any(|part| part.starts_with(closer))
+            }
+            (None, None) => false,
+        })
     }
 
     fn witness(&self) -> Option<&Word> {

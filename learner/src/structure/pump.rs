@@ -243,10 +243,10 @@ impl Learner<'_> {
             }
             // What fits both outside and inside the brackets is the natural phrase. The inside is a
             // module too if it takes other things as well, or if the phrase alone has not helped. If
-            // that has not either, the callee swallows the start of the closer.
+            // that has not either, some of the closer belongs to the phrase.
             let is_new = self.define(&outer, &pump);
-            let swallows = self.definitions.iter().any(|known| known.swallows(&pump.close));
-            let mut inner = (0..=if swallows { pump.close.len() } else { 0 })
+            let meddles = self.definitions.iter().any(|known| known.meddles_with(&pump.close));
+            let mut inner = (0..=if meddles { pump.close.len() } else { 0 })
                 .map(|length| pump.closing_later(length));
             let needs_inner = !is_new || self.is_wider_inside(&outer[outer.len() - 1], &pump);
             if let Some(shared) = self.definitions.last_mut().filter(|_| is_new) {

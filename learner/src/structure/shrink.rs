@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Learner, Word};
+use super::{Kind, Learner, Word};
 use crate::network::{ModuleId, Symbol};
 
 /// Words up to this length have every deletion tried, however unlikely.
@@ -35,10 +35,33 @@ impl Learner<'_> {
                 let shorter = self.unwrappings(&word, keep).find(|shorter| holds(shorter));
                 match shorter {
                     Some(shorter) => word = shorter,
-                    None => return word,
+                    None => return self.plainer(word, keep, holds),
                 }
             }
         }
+    }
+
+    /// The word with each lone letter or digit replaced by the plainest that will do. Builds then
+    /// choose the same access strings, and their questions have been answered before.
+    fn plainer(&self, mut word: Word, keep: usize, holds: impl Fn(&[Symbol]) -> bool) -> Word {
+        let symbols = self.language.symbols();
+        let kind = |symbol: Option<&Symbol>| {
+            symbol.map_or(Kind::Mark, |&symbol| self.language.kind(symbol))
+        };
+        for index in keep..word.len() {
+            let (old, before) = (word[index], index.checked_sub(1).map(|before| &word[before]));
+            if kind(Some(&old)) == Kind::Mark
+                || kind(before) != Kind::Mark
+                || kind(word.get(index + 1)) != Kind::Mark
+            {
+                continue;
+            }
+            let like = symbols.iter().find(|&other| kind(Some(other)) == kind(Some(&old)));
+            let mut plainer = symbols.first().into_iter().chain(like).filter(|&&new| new < old);
+            let replaced = |&new: &Symbol| [&word[..index], &[new], &word[index + 1..]].concat();
+            word[index] = plainer.find(|new| holds(&replaced(new))).copied().unwrap_or(old);
+        }
+        word
     }
 
     /// The word with a phrase at `start` replaced by its module's shortest, or a span deleted.
