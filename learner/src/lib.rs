@@ -1,4 +1,8 @@
 //! Oracles, and three learners that each give a grammar.
+//!
+//! - [`learn()`] works from examples and a membership [`oracle`].
+//! - [`teacher`] is Yokomori's learner of simple languages.
+//! - [`positive`] is Yoshinaka's learner from examples alone.
 
 mod asker;
 mod bisect;

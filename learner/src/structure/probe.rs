@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Kind, Learner, Word};
 use crate::network::{ModuleId, Move, Place, Symbol};
 
-/// Only this many of a state's ways out are exchanged for all the others.
+/// Up to this many ways out of a state, or links in a branch, are each worth trying with all others.
 pub(super) const FEW_WAYS: usize = 6;
 
 /// Symbols in a branch up to this size were picked one by one, not as a class.

@@ -246,8 +246,8 @@ impl Learner<'_> {
             // that has not either, some of the closer belongs to the phrase.
             let is_new = self.define(&outer, &pump);
             let meddles = self.definitions.iter().any(|known| known.meddles_with(&pump.close));
-            let mut inner = (0..=if meddles { pump.close.len() } else { 0 })
-                .map(|length| pump.closing_later(length));
+            let latest = if meddles { pump.close.len() } else { 0 };
+            let mut inner = (0..=latest).map(|length| pump.closing_later(length));
             let needs_inner = !is_new || self.is_wider_inside(&outer[outer.len() - 1], &pump);
             if let Some(shared) = self.definitions.last_mut().filter(|_| is_new) {
                 shared.optional = needs_inner;
