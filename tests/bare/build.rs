@@ -3,7 +3,7 @@ use std::{env, fs};
 
 use ostend_codegen::Checked;
 
-const GRAMMAR: &str = "../grammars/awkward.ostend";
+const GRAMMAR: &str = "awkward.ostend";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={GRAMMAR}");

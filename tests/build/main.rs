@@ -15,7 +15,7 @@ const SEEDS: &str = "OSTEND_RANDOM_GRAMMARS";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut grammars = Vec::new();
-    for folder in ["grammars", "../grammar/tests/grammars"] {
+    for folder in ["grammars", "fixtures"] {
         println!("cargo::rerun-if-changed={folder}");
         for entry in fs::read_dir(folder)? {
             let path = entry?.path();
