@@ -2,12 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::hypothesis::Branch;
 use super::probe::{FEW_MATES, FEW_WAYS};
 use super::{Kind, Learner, Word};
 use crate::network::{ModuleId, Place, Run, Symbol};
 
 /// How many links past a guess the states are compared with their rivals.
 const HIDDEN_DEPTH: usize = 3;
+
+/// How many exchanges are tried after each guessed link.
+const AFTER_GUESS: usize = 3;
+
+/// A loop that may be an opener has no more links than this.
+const LONGEST_LOOP: usize = 24;
 
 /// For a word, those that may stand in its place somewhere.
 #[derive(Default)]
@@ -121,11 +128,58 @@ impl Learner<'_> {
                 }
             }
         }
+        ways.extend(self.exchanged_after_guesses(place, exchanges));
         // What a module starts with may follow its end, as in a list.
         if network[place].accepting {
             ways.extend(hypothesis.ways_out(Place::entry(place.module)));
         }
         ways
+    }
+
+    /// A few exchanges straight after each guessed link. Its target has refused them, but only after
+    /// its own access.
+    fn exchanged_after_guesses(&self, place: Place, exchanges: &Exchanges) -> Vec<Word> {
+        let (hypothesis, network) = (&self.hypothesis, &self.hypothesis.network);
+        let mut ways = Vec::new();
+        for Branch { phrases, target } in hypothesis.branches(place) {
+            let guess = phrases.iter().find(|phrase| hypothesis.is_merge(place, phrase, target));
+            let Some(&guess) = guess.filter(|_| phrases.len() <= FEW_WAYS) else { continue };
+            let completion = &hypothesis[target].completion;
+            let olds = (1..=completion.len()).map(|length| completion.split_at(length));
+            let mut exchanged: Vec<Word> = olds
+                .flat_map(|(old, rest)| {
+                    let replacements = exchanges.anywhere.get(old).into_iter().flatten();
+                    replacements.map(move |new| [new, rest].concat())
+                })
+                .filter(|way| !network.completes(target, way))
+                .collect();
+            exchanged.sort_by_cached_key(|way| self.lot((guess, way)));
+            ways.extend(exchanged.iter().take(AFTER_GUESS).map(|way| [guess, way].concat()));
+        }
+        ways
+    }
+
+    /// Phrases that go once more round a loop on the way to the state, and then take one of its
+    /// optional parts twice. That is how nesting shows if its closer may be left out.
+    pub(super) fn closed_twice(&self, place: Place) -> Vec<Word> {
+        let (hypothesis, network) = (&self.hypothesis, &self.hypothesis.network);
+        let node = &hypothesis[place];
+        let ways = hypothesis.ways_out(place);
+        let optional = ways.iter().filter_map(|way| way.strip_suffix(&node.completion[..]));
+        let twice = optional.filter(|part| part.len() > 1).map(|part| [part, part, &node.completion].concat());
+        let twice: Vec<Word> = twice.filter(|way| !network.completes(place, way)).collect();
+        let ancestors: Vec<Place> = hypothesis.ancestors(place).filter(|_| !twice.is_empty()).collect();
+        let loops = ancestors.iter().enumerate().flat_map(|(index, &later)| {
+            let end = hypothesis[later].access.len();
+            let earlier = ancestors.iter().skip(index + 2).take(LONGEST_LOOP);
+            let mut segments = earlier.map(move |&earlier| hypothesis[earlier].access.len()..end);
+            segments.find(|segment| {
+                let (mut run, word) = (Run::new(later), &node.access[segment.clone()]);
+                run.read_all(network, word) == word.len() && run.readers(network).any(|at| at == later)
+            })
+        });
+        let prefixes = loops.take(3).map(|round| [&node.access[..round.end], &node.access[round.start..]].concat());
+        prefixes.flat_map(|prefix| twice.iter().map(move |way| [&prefix[..], way].concat())).collect()
     }
 
     /// The ways out of all states, by what could make one state pass for another: its completion.

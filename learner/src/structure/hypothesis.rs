@@ -186,6 +186,12 @@ impl Hypothesis {
         (0..self.nodes[module.0].len()).map(move |state| Place { module, state: StateId(state) })
     }
 
+    /// The states that the access of this one leads through, nearest first.
+    pub fn ancestors(&self, place: Place) -> impl Iterator<Item = Place> {
+        let parent = |place: &Place| self[*place].parent.map(|state| place.at(state));
+        std::iter::successors(parent(&place), parent)
+    }
+
     pub fn callees(&self, place: Place) -> Vec<ModuleId> {
         self[place].links.keys().filter_map(|label| label.callee()).collect()
     }

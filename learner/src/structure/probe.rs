@@ -12,7 +12,10 @@ pub(super) const FEW_WAYS: usize = 6;
 pub(super) const FEW_MATES: usize = 24;
 
 /// A branch up to this size may hold the characters of names, but is not free text.
-const NAME_CLASS: usize = 80;
+pub(super) const NAME_CLASS: usize = 80;
+
+/// In about how many names each mark is tried.
+const NAMES_PER_MARK: usize = 3;
 
 /// The digits after an escape that names a character by its number are at most this many.
 const LONGEST_CODE: usize = 4;
@@ -28,6 +31,8 @@ pub(super) struct Usage {
     sequels: BTreeMap<(ModuleId, Symbol), Vec<Word>>,
     /// How many states offer a choice.
     forks: usize,
+    /// How many states are inside a name.
+    names: usize,
 }
 
 impl Learner<'_> {
@@ -41,6 +46,14 @@ impl Learner<'_> {
             && state.moves.len() == 1
             && is_letter(state.moves.keys().next())
             && is_letter(self.hypothesis[place].access.last())
+    }
+
+    /// Whether the state goes round on a class of letters, and is not free text.
+    fn is_inside_name(&self, place: Place) -> bool {
+        let moves = &self.hypothesis.network[place].moves;
+        let mut looping = moves.iter().filter(|(_, step)| step.target == place.state);
+        (FEW_MATES..=NAME_CLASS).contains(&looping.clone().count())
+            && looping.any(|(&symbol, _)| self.language.kind(symbol).is_letter())
     }
 
     /// Whether the state has more than one way on.
@@ -63,11 +76,11 @@ impl Learner<'_> {
                     .or_default()
                     .entry(&node.completion)
                     .or_default() += 1;
-                // In a class of names, the few marks were picked one by one as well.
+                // In a class of names, the few marks and foreign letters were picked one by one too.
                 let is_picked = |mate: &Symbol| {
                     branch.phrases.len() <= FEW_MATES
                         || branch.phrases.len() <= NAME_CLASS
-                            && self.language.kind(*mate) == Kind::Mark
+                            && matches!(self.language.kind(*mate), Kind::Mark | Kind::RareLetter)
                 };
                 mates
                     .entry(phrase[0])
@@ -93,6 +106,7 @@ impl Learner<'_> {
             mates,
             sequels: counts.into_iter().map(|(key, counts)| (key, commonest(counts))).collect(),
             forks: places.iter().filter(|&&place| self.is_fork(place)).count().max(1),
+            names: places.iter().filter(|&&place| self.is_inside_name(place)).count().max(1),
         }
     }
 
@@ -110,13 +124,12 @@ impl Learner<'_> {
         let mut classes = BTreeMap::<(Kind, Place), usize>::new();
         for (&symbol, step) in state.moves.iter().filter(|(_, step)| step.call.is_none()) {
             *classes.entry((self.language.kind(symbol), place.at(step.target))).or_default() += 1;
-            let mates = usage
-                .mates
-                .get(&symbol)
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(|_| state.moves.len() > 1);
+            // A lone letter is part of a fixed word, unless a class that holds it comes next.
+            let next = &hypothesis.network[place.at(step.target)].moves;
+            let may_vary = state.moves.len() > 1
+                || next.contains_key(&symbol) && (2..=FEW_MATES).contains(&next.len());
+            let mates = usage.mates.get(&symbol).into_iter().flatten().copied();
+            let mates = mates.filter(|_| may_vary);
             self.language
                 .twins(symbol)
                 .into_iter()
@@ -184,10 +197,18 @@ impl Learner<'_> {
         let main = hypothesis.branches(place).into_iter().next();
         let replaced = main.as_ref().map(|branch| &hypothesis[branch.target].completion);
         let joined = self.last_phrase(place).map(|last| [last, &node.completion].concat());
+        let is_inside_name = self.is_inside_name(place);
         let mut first_of_kind = BTreeSet::new();
         let mut symbols = usage.symbols.clone();
         symbols.sort_by_cached_key(|(symbol, _)| self.lot((&node.access, symbol)));
         for (symbol, kind) in symbols {
+            // Each mark is tried in a few names. One that fits there is then tried in all.
+            if is_inside_name
+                && kind == Kind::Mark
+                && self.lot((symbol, &node.access)) % usage.names < NAMES_PER_MARK
+            {
+                guess(symbol, &[&node.access[node.access.len().max(1) - 1..], &node.completion].concat());
+            }
             let is_special = usage.special.contains(&symbol);
             let odds = usage.forks * if is_fork { 1 } else { 3 };
             // A whole class shows through any one member, so letters and digits are drawn less.

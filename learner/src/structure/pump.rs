@@ -191,12 +191,11 @@ impl Learner<'_> {
     /// Ways to read the state's completions as a completion of an ancestor with a closer put in.
     fn suspected_pumps(&self, place: Place) -> Vec<Pump> {
         let (node, network) = (&self.hypothesis[place], &self.hypothesis.network);
-        let parent = |place: &Place| self.hypothesis[*place].parent.map(|state| place.at(state));
         let passed = node.tests.iter().filter(|test| test.accepted).map(|test| &test.suffix);
         let mut pumps = Vec::new();
         let ways = std::iter::once(&node.completion).chain(passed);
         for way in ways.filter(|way| way.len() <= LONGEST_COMPLETION) {
-            for ancestor in std::iter::successors(parent(&place), parent).take(LONGEST_OPENER) {
+            for ancestor in self.hypothesis.ancestors(place).take(LONGEST_OPENER) {
                 let outer = &self.hypothesis[ancestor];
                 let open = &node.access[outer.access.len()..];
                 if !self.may_join(open, open) && !self.may_join(open, &outer.completion) {

@@ -30,8 +30,8 @@ impl Learner<'_> {
                 trace[..end].iter().rev().take_while(|moment| moment.step == Step::Return);
             changed = end - returns.count();
             if self.verdict_at(&trace[changed]) {
-                let Moment { run, rest, .. } = &trace[changed];
-                if self.add_missing_move(run, rest) {
+                let rest = trace[changed].rest;
+                if self.add_missing_move(&trace[changed..]) {
                     return Ok(true);
                 }
                 match (changed..=end).find(|&index| !self.verdict_at(&trace[index])) {
@@ -63,8 +63,10 @@ impl Learner<'_> {
         self.language.accepts(&[&self.hypothesis.access(&moment.run, 0), moment.rest].concat())
     }
 
-    /// Gives the first symbol of `rest` to the innermost state whose module can take it.
-    fn add_missing_move(&mut self, run: &Run, rest: &[Symbol]) -> bool {
+    /// Gives the next symbol to the innermost state whose module can take it. `returns` are the last
+    /// moments of a run, in which it reads nothing.
+    fn add_missing_move(&mut self, returns: &[Moment]) -> bool {
+        let Moment { ref run, rest, .. } = returns[0];
         if rest.is_empty() {
             return false;
         }
@@ -83,8 +85,10 @@ impl Learner<'_> {
             outer.stack.pop();
             (place, context)
         };
+        // Past a return that changes the answer, a state would get a move that is another's.
+        let sound = 1 + returns[1..].iter().take_while(|moment| self.verdict_at(moment)).count();
         let mut readers: Vec<(Place, Context)> =
-            run.readers(&self.hypothesis.network).map(with_context).collect();
+            run.readers(&self.hypothesis.network).take(sound).map(with_context).collect();
         // A caller that is waiting for just this comes first, or the callee might run past its end.
         let awaits = |(place, _): &(Place, Context)| {
             let completion = &self.hypothesis[*place].completion;

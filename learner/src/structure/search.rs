@@ -8,7 +8,8 @@ use std::hash::Hash;
 use fastrand::Rng;
 
 use super::hypothesis::{Epoch, Hypothesis};
-use super::{Flow, Interrupt, Learner, Word};
+use super::probe::NAME_CLASS;
+use super::{Flow, Interrupt, Kind, Learner, Word};
 use crate::lot::lot;
 use crate::network::{ModuleId, Place, Symbol};
 
@@ -40,9 +41,10 @@ impl Learner<'_> {
         let discoveries: [Search; 3] = [
             |this, since| {
                 let exchanges = this.exchanges();
-                this.try_states(Aim::Discover, since, |this, place| {
-                    this.exchanged(place, &exchanges)
-                })
+                let mut sentences =
+                    this.through_states(since, |this, place| this.exchanged(place, &exchanges));
+                sentences.extend(this.in_modules(since, Self::closed_twice));
+                this.try_sentences(Aim::Discover, sentences)
             },
             |this, since| {
                 let usage = this.usage();
@@ -120,12 +122,19 @@ impl Learner<'_> {
         since: Epoch,
         search: impl Fn(&Self, Place) -> Vec<Word>,
     ) -> Vec<Word> {
+        self.in_modules(since, |this, place| {
+            let access = &this.hypothesis[place].access[..];
+            search(this, place).iter().map(|way| [access, way].concat()).collect()
+        })
+    }
+
+    /// Makes sentences of the phrases that `search` gives for each state that has changed.
+    fn in_modules(&self, since: Epoch, search: impl Fn(&Self, Place) -> Vec<Word>) -> Vec<Word> {
         let sites = self.hypothesis.call_sites();
         let mut sentences = Vec::new();
         for place in self.hypothesis.changed_since(since) {
             let Some(site) = sites.get(&place.module) else { continue };
-            let access = &self.hypothesis[place].access;
-            sentences.extend(search(self, place).iter().map(|way| site.around(&[access, way])));
+            sentences.extend(search(self, place).iter().map(|phrase| site.around(&[phrase])));
         }
         sentences
     }
@@ -166,8 +175,11 @@ impl Learner<'_> {
                 let one = onward.iter().min_by_key(chosen);
                 let onward = onward.iter().filter(|&way| thorough || Some(way) == one);
                 ways.extend(onward.map(|way| [phrase, way].concat()));
-                // A loop may be a count that has not run out yet.
-                if branch.target == place && index == 0 {
+                // A loop may be a count that has not run out yet, and a mark among letters or digits
+                // is seldom as free as they are.
+                let is_odd = self.language.kind(phrase[0]) == Kind::Mark
+                    && branch.phrases.len() <= NAME_CLASS;
+                if branch.target == place && (index == 0 || is_odd) {
                     ways.push(
                         [&phrase.repeat(LOOP_TEST), &self.hypothesis[place].completion[..]]
                             .concat(),

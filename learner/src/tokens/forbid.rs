@@ -1,8 +1,12 @@
 //! Narrowing the lexicon, when the oracle refuses a piece of a text and takes its stand-in.
 
+use std::ops::Range;
+
 use ostend_grammar::{Pattern, Role};
 
 use super::TokenLearner;
+use super::explain::words;
+use super::gaps::Site;
 use super::lexicon::Key;
 use super::reconcile::Culprit;
 use super::types::{Family, mutants};
@@ -32,6 +36,9 @@ impl TokenLearner<'_, '_> {
             self.lexicon()[left].takes_spacer && gap.starts_with(spacer)
                 || gaps.fits(&site, &format!("{spacer}{gap}"))
         }) {
+            if gap.is_empty() && self.join_across(&site) {
+                return;
+            }
             let next = gap.chars().chain(site.after.chars()).next().unwrap_or(spacer);
             return self.guard(left, right.filter(|_| gap.is_empty()), next);
         }
@@ -53,6 +60,19 @@ impl TokenLearner<'_, '_> {
         {
             self.promote_trivia(piece);
         }
+    }
+
+    /// Teaches a type the word that spans the site, if that is why its halves may not touch.
+    fn join_across(&mut self, site: &Site) -> bool {
+        let text = site.fill("");
+        let spans = |word: &Range<usize>| word.start < site.before.len() && site.before.len() < word.end;
+        let Some(word) = words(&text).find(spans).map(|word| &text[word]) else { return false };
+        let mut types = self.types.iter_mut().filter(|known| !known.automaton.accepts(word));
+        let Some(known) = types.find(|known| known.learner.includes(word)) else { return false };
+        known.learner.teach(word);
+        let learned = known.learner.automaton().accepts(word);
+        self.refresh();
+        learned
     }
 
     /// Forbids `next` straight after a token, with the characters like it that start the same symbol.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::TokenLearner;
+use super::explain::words;
 use super::gaps::{Site, is_word};
 use crate::characters::marks;
 use crate::network::Symbol;
@@ -30,6 +31,7 @@ impl TokenLearner<'_, '_> {
     fn members(&self) -> Vec<String> {
         let mut tried = BTreeSet::new();
         let mut texts = Vec::new();
+        let common = self.common_words();
         for (site, symbols) in self.sites() {
             for token in symbols.iter().map(|&symbol| &self.lexicon()[symbol]) {
                 let misses =
@@ -46,6 +48,14 @@ impl TokenLearner<'_, '_> {
                     token.automaton().is_some_and(|automaton| automaton.accepts(word))
                 };
                 let words = self.words.iter().filter(is_own).cloned().collect();
+                // A word that many examples share may be a keyword that only forbids.
+                let common = common.iter().copied().filter(is_own).take(PER_SITE / 2);
+                texts.extend(common.map(|word| site.fill(word)));
+                // Where a list may stand, a doubled quote passes for the start of the next string.
+                let quoted = token.witnesses.first().filter(|text| !text.ends_with(is_word));
+                texts.extend(
+                    quoted.filter(|_| token.literal().is_none()).map(|text| site.fill(&text.repeat(2))),
+                );
                 for (mut members, count) in
                     [(token.cover.clone(), 2 * PER_SITE), (misses, PER_SITE), (words, PER_SITE)]
                 {
@@ -57,6 +67,19 @@ impl TokenLearner<'_, '_> {
             }
         }
         texts
+    }
+
+    /// The words that are no literals and stand in several examples, commonest first.
+    fn common_words(&self) -> Vec<&String> {
+        let count = |word: &str| {
+            let has_it = |text: &&String| words(text).any(|span| &text[span] == word);
+            self.examples.iter().filter(has_it).count()
+        };
+        let is_name = |word: &&String| word.chars().count() > 1 && self.lexicon().literal_for(word).is_none();
+        let mut common: Vec<_> = self.words.iter().filter(is_name).map(|word| (count(word), word)).collect();
+        common.retain(|&(count, _)| count > 1);
+        common.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+        common.into_iter().map(|(_, word)| word).collect()
     }
 
     /// Sentences without the blank between two symbols, once for each way in which two can meet.

@@ -91,13 +91,16 @@ impl Lexemes<'_, '_> {
         self.gaps.fits(&self.home, text)
     }
 
+    fn starts_as_seed(&self, text: &str) -> bool {
+        text.chars().take(2).eq(self.seed.chars().take(2))
+    }
+
     /// Whether the text fits by accident: by running on to a closing delimiter at the site or past a
     /// line break that it escapes, or as something that is no free text at all.
     fn runs_on(&self, text: &str) -> bool {
         let is_free = || self.gaps.is_free_at(&self.home, text, text.len());
         if self.open_ended {
-            let starts_as_seed = text.chars().take(2).eq(self.seed.chars().take(2));
-            return (!starts_as_seed || text.ends_with(|c: char| c.is_ascii_punctuation()))
+            return (!self.starts_as_seed(text) || text.ends_with(|c: char| c.is_ascii_punctuation()))
                 && !is_free();
         }
         // A quote that opens as well as closes would leave the site's own quotes unbalanced.
@@ -152,7 +155,10 @@ impl Lexemes<'_, '_> {
             let mut breaks = inner_gaps(text).filter(|&at| {
                 text[..at].ends_with(|c: char| c != ' ' && (c.is_whitespace() || c.is_control()))
             });
-            return breaks.all(|at| self.gaps.is_free_at(&self.home, text, at));
+            // What starts otherwise than the seed may be an operator with a comment after it.
+            let mut lead = inner_gaps(text).take_while(|&at| !self.gaps.is_free_at(&self.home, text, at));
+            return breaks.all(|at| self.gaps.is_free_at(&self.home, text, at))
+                && (self.starts_as_seed(text) || !lead.any(|at| self.gaps.splits(&self.home, text, at)));
         }
         let may_split = |&at: &usize| match self.family {
             // Free text is costly to test everywhere, and can only split after a whole lexeme.
