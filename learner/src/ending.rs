@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{
-    Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule, RuleId, Sampler, Token, TokenId,
+    Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule, RuleId, Sample, Sampler, Token, TokenId,
 };
 
 use crate::asker::Asker;
@@ -21,6 +21,7 @@ use crate::{Disagreement, LearnError, verify};
 const BATCHES: usize = 4;
 const SAMPLES_PER_BATCH: usize = 40;
 const NEAR_MISSES_PER_SAMPLE: usize = 2;
+const EXAMPLE_EDITS_PER_BATCH: usize = 40;
 
 /// How many differences are shrunk for the report.
 const REPORTED: usize = 5;
@@ -117,10 +118,13 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    /// Tries samples of the grammar and near misses of them; three times as many if `is_wary`.
-    pub fn run(asker: &Asker, grammar: &Checked, seed: u64, is_wary: bool) -> Trial {
+    /// Tries samples of the grammar, and near misses of them and of some short `examples`; three
+    /// times as many if `is_wary`.
+    pub fn run(asker: &Asker, grammar: &Checked, examples: &[String], seed: u64, is_wary: bool) -> Trial {
         let (parser, mut sampler) = (Interpreter::new(grammar), Sampler::new(grammar, seed));
         let mut trial = Trial::default();
+        let examples: Vec<Sample> = examples.iter().filter_map(|text| lexed(&parser, text)).collect();
+        let mut examples = examples.iter().cycle();
         let mut batch = Vec::new();
         let scale = if is_wary { 3 } else { 1 };
         for _ in 0..scale * BATCHES {
@@ -128,6 +132,10 @@ impl Trial {
                 let Some(sample) = sampler.sample_lexemes() else { break };
                 batch.extend((0..NEAR_MISSES_PER_SAMPLE).map(|_| sampler.mutate(&sample)));
                 batch.push(sample.text);
+            }
+            // Examples hold words and turns that the grammar does not know to be special.
+            for example in examples.by_ref().take(EXAMPLE_EDITS_PER_BATCH) {
+                batch.push(sampler.mutate(example));
             }
             asker.prefetch(&batch);
             for text in batch.drain(..) {
@@ -149,6 +157,13 @@ impl Trial {
     pub fn error_rate(&self) -> f64 {
         self.differences.len() as f64 / self.texts.len().max(1) as f64
     }
+}
+
+/// An accepted text with its tokens.
+fn lexed(parser: &Interpreter, text: &str) -> Option<Sample> {
+    let tree = parser.parse(text).ok()?;
+    let lexemes = tree.root().tokens().filter_map(|node| Some((node.kind().token()?, node.span())));
+    Some(Sample { text: text.to_owned(), lexemes: lexemes.collect() })
 }
 
 /// A small text on which grammar and oracle differ as they do on `text`.

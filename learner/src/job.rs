@@ -79,7 +79,7 @@ impl Job<'_, '_> {
             asker.halt_at(usize::MAX);
             asker.enter(Stage::Testing);
             let trial =
-                Trial::run(asker, &candidate.grammar, self.seed.wrapping_add(round), round > 1);
+                Trial::run(asker, &candidate.grammar, &self.preview, self.seed.wrapping_add(round), round > 1);
             asker.halt_at(MAX_QUERIES);
             let goes_on = round < MAX_ROUNDS
                 && !route.is_exhausted()

@@ -4,6 +4,8 @@ mod alphabet;
 
 pub(crate) use alphabet::{Alphabet, PLAIN, class_of, contains, kind_of, marks, members_of};
 
+use std::ops::Range;
+
 use crate::asker::Asker;
 use crate::bisect::last_before_change;
 use crate::network::{Network, Symbol, Terminals};
@@ -104,21 +106,25 @@ impl<T: Texts> CharacterLearner<T> {
     /// Hands in a text that the network must get right, first splitting every class of characters
     /// that hides the reason for its verdict.
     pub fn give_text(&mut self, text: &str) {
-        self.language.split_classes(text);
+        self.language.split_classes(text, &[]);
         let word = self.language.alphabet.encode(text);
         self.give(word);
     }
 }
 
 impl<T: Texts> Spelled<T> {
-    /// Splits every class of characters that hides the reason for the verdict on `text`.
-    pub fn split_classes(&mut self, text: &str) {
+    /// Splits every class of characters that hides the reason for the verdict on `text`. The
+    /// characters in the `kept` spans are no symbols, and stay as they are.
+    pub fn split_classes(&mut self, text: &str, kept: &[Range<usize>]) {
         let Spelled { texts, alphabet } = self;
         let truth = texts.accepts(text);
         let original: Vec<char> = text.chars().collect();
         while alphabet.symbols().count() < MAX_SYMBOLS && !texts.is_halted() {
-            let shown: Vec<char> =
-                original.iter().map(|&c| alphabet.shown(alphabet.symbol(c))).collect();
+            let show = |(at, c): (usize, char)| {
+                let is_kept = !c.is_ascii() && kept.iter().any(|span| span.contains(&at));
+                if is_kept { c } else { alphabet.shown(alphabet.symbol(c)) }
+            };
+            let shown: Vec<char> = text.char_indices().map(show).collect();
             let verdict = |parts: &[&[char]]| texts.accepts(&String::from_iter(parts.concat()));
             if verdict(&[&shown]) == truth {
                 break;

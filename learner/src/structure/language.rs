@@ -43,7 +43,7 @@ pub(crate) trait Language {
     fn prefetch(&self, words: &[Word]);
 
     /// Whether an accepted word is worth learning. This may cost more than `accepts`, and is asked
-    /// only before the hypothesis grows.
+    /// only before the hypothesis grows. After a no, `accepts` should say no as well.
     fn admits(&self, _word: &[Symbol]) -> bool {
         true
     }

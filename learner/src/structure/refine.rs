@@ -34,9 +34,12 @@ impl Learner<'_> {
                 if self.add_missing_move(&trace[changed..]) {
                     return Ok(true);
                 }
-                match (changed..=end).find(|&index| !self.verdict_at(&trace[index])) {
-                    Some(index) => return self.undo_step(&trace[index - 1], &trace[index]),
-                    None => return self.blame_dead_end(&trace[end].run, rest),
+                // The yes may have been for a reason that is not worth learning.
+                if self.language.admits(&self.canonical(&trace[changed])) {
+                    return match (changed + 1..=end).find(|&at| !self.verdict_at(&trace[at])) {
+                        Some(index) => self.undo_step(&trace[index - 1], &trace[index]),
+                        None => self.blame_dead_end(&trace[end].run, rest),
+                    };
                 }
             }
         }
@@ -59,8 +62,13 @@ impl Learner<'_> {
         }
     }
 
+    /// The sentence with access strings for all that has been read.
+    fn canonical(&self, moment: &Moment) -> Word {
+        [&self.hypothesis.access(&moment.run, 0), moment.rest].concat()
+    }
+
     fn verdict_at(&self, moment: &Moment) -> bool {
-        self.language.accepts(&[&self.hypothesis.access(&moment.run, 0), moment.rest].concat())
+        self.language.accepts(&self.canonical(moment))
     }
 
     /// Gives the next symbol to the innermost state whose module can take it. `returns` are the last

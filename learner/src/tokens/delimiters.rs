@@ -62,7 +62,7 @@ fn find(lexeme: &str, is_closed: impl Fn(&str) -> bool) -> Option<(&str, &str)> 
 }
 
 /// The length of the match of a literal, nested or counted pattern at the start of `text`.
-pub(super) fn match_length(pattern: &Pattern, text: &str) -> Option<usize> {
+pub(crate) fn match_length(pattern: &Pattern, text: &str) -> Option<usize> {
     match pattern {
         Pattern::Literal { text: literal, any_case } => {
             let mut rest = text.chars();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use ostend_grammar::{Pattern, Role};
 
 use super::gaps::{Site, inner_gaps, is_inside_word, is_word};
-use super::types::{Family, TypeLearner, holds_free_text, mutants, neighbours};
+use super::types::{Family, TypeLearner, holds_free_text, mutants, substitutes};
 use super::{TokenLearner, TokenType, delimiters};
 
 /// A language with more types than this is not being read in the right way.
@@ -85,7 +85,7 @@ impl TokenLearner<'_, '_> {
             seams
                 .find(|&at| !lexeme[at..].starts_with(char::is_numeric))
                 .filter(|&at| gaps.splits(site, lexeme, at) && !is_list())
-        } else if !neighbours(first).any(changed)
+        } else if !substitutes(lexeme, first).any(changed)
             && mutants(lexeme).iter().any(|mutant| gaps.fits(site, mutant))
         {
             seams.find(|&at| gaps.splits(site, lexeme, at))

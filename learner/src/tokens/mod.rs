@@ -38,6 +38,7 @@ use crate::route::Route;
 use crate::structure::{Limits, Structure, Word, force};
 use crate::{Options, Stage};
 pub(crate) use automaton::Automaton;
+pub(crate) use delimiters::match_length;
 use gaps::{Gaps, Site, Tour, is_word};
 use lexicon::{Lexicon, Token};
 use sentences::Sentences;

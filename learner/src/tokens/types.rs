@@ -57,7 +57,7 @@ pub(super) fn mutants(lexeme: &str) -> Vec<String> {
         || (0..characters.len()).filter(|&index| characters[index].is_alphanumeric());
     let mut mutants = Vec::new();
     for index in alphanumeric().next_back().into_iter().chain(alphanumeric().next()) {
-        mutants.extend(neighbours(characters[index]).map(|c| {
+        mutants.extend(substitutes(lexeme, characters[index]).map(|c| {
             String::from_iter([&characters[..index], &[c], &characters[index + 1..]].concat())
         }));
     }
@@ -68,10 +68,12 @@ pub(super) fn mutants(lexeme: &str) -> Vec<String> {
     mutants
 }
 
-/// The letters or digits just after and before this one.
-pub(super) fn neighbours(c: char) -> impl Iterator<Item = char> {
+/// What may well stand for a letter or digit of `word`: its neighbours, and as those of a foreign
+/// letter may be of another alphabet, another letter of the word.
+pub(super) fn substitutes(word: &str, c: char) -> impl Iterator<Item = char> + use<> {
     let codes = [u32::from(c) + 1, u32::from(c).saturating_sub(1)];
-    codes.into_iter().filter_map(char::from_u32).filter(|next| next.is_alphanumeric())
+    let own = word.chars().find(|&other| !c.is_ascii() && other != c && other.is_alphabetic());
+    codes.into_iter().filter_map(char::from_u32).filter(|next| next.is_alphanumeric()).chain(own)
 }
 
 /// The lexemes of one family that a site takes.
@@ -84,6 +86,8 @@ pub(super) struct Lexemes<'a, 'o> {
     pub open_ended: bool,
     /// Words that the site refuses though it takes those like them.
     pub reserved: RefCell<BTreeSet<String>>,
+    /// Texts that fit the site, but have turned out not to be one lexeme of the family.
+    impostors: RefCell<BTreeSet<String>>,
 }
 
 impl Lexemes<'_, '_> {
@@ -114,7 +118,7 @@ impl Lexemes<'_, '_> {
     fn is_reserved(&self, text: &str) -> bool {
         let mut rest = text.chars();
         let (Family::Word, Some(last)) = (self.family, rest.next_back()) else { return false };
-        let alike = || neighbours(last).any(|c| self.fits(&format!("{}{c}", rest.as_str())));
+        let alike = || substitutes(text, last).any(|c| self.fits(&format!("{}{c}", rest.as_str())));
         let reserved = text.chars().all(is_word)
             && text.chars().count() > 1
             && last.is_alphabetic()
@@ -132,7 +136,7 @@ impl Lexemes<'_, '_> {
         let mut rest = text.chars();
         rest.next()
             .into_iter()
-            .flat_map(neighbours)
+            .flat_map(|first| substitutes(text, first))
             .any(|c| self.fits(&format!("{c}{}", rest.as_str())))
     }
 
@@ -180,6 +184,7 @@ impl Texts for Lexemes<'_, '_> {
         let may_start = !matches!(self.family, Family::Led(lead) if !text.starts_with(lead));
         !text.is_empty()
             && may_start
+            && !self.impostors.borrow().contains(text)
             && (self.fits(text) && !self.runs_on(text) || self.is_reserved(text))
     }
 
@@ -202,7 +207,12 @@ impl Texts for Lexemes<'_, '_> {
                 }
                 Family::Word | Family::Number => text.chars().all(is_word),
             };
-        self.has_family(text) && (plainly_closed || ends_alike()) && self.is_single(text)
+        let admitted =
+            self.has_family(text) && (plainly_closed || ends_alike()) && self.is_single(text);
+        if !admitted && !self.is_halted() {
+            self.impostors.borrow_mut().insert(text.to_owned());
+        }
+        admitted
     }
 
     fn is_halted(&self) -> bool {
@@ -225,6 +235,7 @@ impl<'a, 'o> TypeLearner<'a, 'o> {
             seed: lexeme.to_owned(),
             open_ended,
             reserved: RefCell::default(),
+            impostors: RefCell::default(),
         };
         let mut learner = TypeLearner(CharacterLearner::over_characters(lexemes, LIMITS, seed));
         learner.teach(lexeme);

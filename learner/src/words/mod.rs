@@ -1,13 +1,14 @@
 //! The route for languages without trivia. Their symbols are characters, and a few whole words.
 //!
-//! Two kinds of word cannot be learned letter by letter. A [`reserved`] word makes of every name a
+//! Two kinds of word cannot be learned letter by letter. [`keywords`] make of every name a
 //! tree of the words that it must not be, and [`bound`] names, which must match, are not
 //! context-free. Each becomes one symbol. With neither, this is the structure learner on characters.
 
 mod bound;
 mod echo;
-mod reserved;
+mod keywords;
 mod spans;
+mod survey;
 mod unique;
 
 use std::ops::Range;
@@ -15,7 +16,7 @@ use std::ops::Range;
 use ostend_grammar::{Grammar, Pattern, Role};
 
 use self::bound::Bound;
-use self::reserved::Reserved;
+use self::keywords::Keywords;
 use self::unique::Respelled;
 use crate::Options;
 use crate::asker::Asker;
@@ -26,16 +27,19 @@ use crate::structure::{Kind, Language, Structure, Word, force};
 use crate::tokens::Automaton;
 
 /// The symbols of words follow those that characters can have: a bound name where it is
-/// introduced, one where it is repeated, and then the reserved words.
+/// introduced, one where it is repeated, and then the keywords.
 const FIRST_WORD: u16 = MAX_SYMBOLS as u16 + 1;
 const BOUND: [Symbol; 2] = [Symbol(FIRST_WORD), Symbol(FIRST_WORD + 1)];
-const FIRST_RESERVED: u16 = FIRST_WORD + 2;
+const FIRST_KEYWORD: u16 = FIRST_WORD + 2;
+
+/// A symbol and its bytes in a text.
+type Placed = (Symbol, Range<usize>);
 
 /// The route for languages in which every character counts.
 pub(crate) fn route<'a>(asker: &'a Asker<'_>, options: &'a Options) -> impl Route + 'a {
     let texts = Respelled { asker, marks: Vec::new() };
     let characters = Spelled { texts, alphabet: Alphabet::new() };
-    let language = Worded { characters, reserved: Reserved::default(), bound: None };
+    let language = Worded { characters, keywords: Keywords::default(), bound: None };
     let structure = Structure::new(language, LANGUAGE_LIMITS, options.seed);
     WordRoute { structure, options, has_surveyed: false }
 }
@@ -50,27 +54,43 @@ struct WordRoute<'a, 'o> {
 /// is spelled the same is in the language.
 struct Worded<'a, 'o> {
     characters: Spelled<Respelled<'a, 'o>>,
-    reserved: Reserved,
+    keywords: Keywords,
     bound: Option<Bound<'a, 'o>>,
 }
 
 impl Worded<'_, '_> {
     fn words(&self) -> impl Iterator<Item = Symbol> {
-        let reserved = (FIRST_RESERVED..).take(self.reserved.words.len()).map(Symbol);
-        BOUND.into_iter().filter(|_| self.bound.is_some()).chain(reserved)
+        let keywords = (FIRST_KEYWORD..).take(self.keywords.words.len()).map(Symbol);
+        BOUND.into_iter().filter(|_| self.bound.is_some()).chain(keywords)
     }
 
     fn spelling(&self, symbol: Symbol) -> Option<&str> {
-        match symbol.0.checked_sub(FIRST_RESERVED) {
-            Some(index) => Some(&self.reserved.words[usize::from(index)]),
+        match symbol.0.checked_sub(FIRST_KEYWORD) {
+            Some(index) => Some(&self.keywords.words[usize::from(index)].text),
             None => self.bound.as_ref()?.spelling(symbol),
         }
     }
 
-    /// The text of `word` and where its bound names are, unless it is plainly no text's sequence.
-    fn render(&self, word: &[Symbol]) -> Option<(String, Vec<usize>)> {
+    /// Whether the symbol is a word wherever its text stands, unlike one that is so only where the
+    /// oracle needs it.
+    fn is_reserved(&self, symbol: Symbol) -> bool {
+        let index = symbol.0.checked_sub(FIRST_KEYWORD);
+        index.is_some_and(|index| self.keywords.words[usize::from(index)].is_reserved)
+    }
+
+    /// Whether what looks like a word at `span` of an accepted text is one, and not just part of a
+    /// comment, say.
+    fn is_word(&self, text: &str, symbol: Symbol, span: Range<usize>) -> bool {
+        match &self.bound {
+            Some(bound) if BOUND.contains(&symbol) => bound.is_site(text, span),
+            _ => self.is_reserved(symbol) || self.keywords.is_needed(&self.characters.texts, text, span),
+        }
+    }
+
+    /// The text of `word` and where its words are, unless it is plainly no text's sequence.
+    fn render(&self, word: &[Symbol]) -> Option<(String, Vec<Placed>)> {
         let mut text = String::new();
-        let mut placed: Vec<(Symbol, Range<usize>)> = Vec::new();
+        let mut placed: Vec<Placed> = Vec::new();
         for &symbol in word {
             let start = text.len();
             match self.spelling(symbol) {
@@ -81,33 +101,32 @@ impl Worded<'_, '_> {
                 None => text.push(self.characters.alphabet.shown(symbol)),
             }
         }
-        let stands = |(symbol, span): &(Symbol, Range<usize>)| match &self.bound {
+        let stands = |(symbol, span): &Placed| match &self.bound {
             Some(bound) if BOUND.contains(symbol) => {
                 bound.at(&text, span.start) == Some((*symbol, span.end))
             }
-            _ => self.reserved.at(&text, span.start).is_some_and(|(_, end)| end == span.end),
+            _ => self.keywords.at(&text, span.start).is_some_and(|(_, end)| end == span.end),
         };
         placed.iter().all(stands).then_some(())?;
-        self.reserved.respell(&mut text, |at| placed.iter().any(|(_, span)| span.contains(&at)));
-        let names = placed.iter().filter(|(symbol, _)| BOUND.contains(symbol));
-        Some((text, names.map(|(_, span)| span.start).collect()))
+        self.keywords.respell(&mut text, |at| placed.iter().any(|(_, span)| span.contains(&at)));
+        Some((text, placed))
     }
 
-    /// The symbols of `text`, each with its bytes. `is_name` hears the symbols so far and decides
-    /// whether what looks like a bound name is one, or just part of a comment, say.
+    /// The symbols of `text`, each with its bytes. `is_word` hears the symbols so far and decides
+    /// whether what looks like a word is one.
     fn read(
         &self,
         text: &str,
-        mut is_name: impl FnMut(&[(Symbol, Range<usize>)], Symbol, Range<usize>) -> bool,
-    ) -> Vec<(Symbol, Range<usize>)> {
+        mut is_word: impl FnMut(&[Placed], Symbol, Range<usize>) -> bool,
+    ) -> Vec<Placed> {
         let mut symbols = Vec::new();
         let mut at = 0;
         while let Some(c) = text[at..].chars().next() {
             let name = self.bound.as_ref().and_then(|bound| bound.at(text, at));
             let keyword =
-                || self.reserved.at(text, at).map(|(n, end)| (Symbol(FIRST_RESERVED + n), end));
-            let (symbol, end) = (name.filter(|&(symbol, end)| is_name(&symbols, symbol, at..end)))
-                .or_else(keyword)
+                || self.keywords.at(text, at).map(|(n, end)| (Symbol(FIRST_KEYWORD + n), end));
+            let (symbol, end) = (name.or_else(keyword))
+                .filter(|&(symbol, end)| is_word(&symbols, symbol, at..end))
                 .unwrap_or((self.characters.alphabet.symbol(c), at + c.len_utf8()));
             symbols.push((symbol, at..end));
             at = end;
@@ -116,12 +135,12 @@ impl Worded<'_, '_> {
     }
 
     /// Reads `text` as `network` would.
-    fn read_along(&self, network: &Network, text: &str) -> Vec<(Symbol, Range<usize>)> {
+    fn read_along(&self, network: &Network, text: &str) -> Vec<Placed> {
         let (mut run, mut done, mut is_stuck) = (Run::new(Place::entry(ModuleId(0))), 0, false);
         self.read(text, |before, symbol, _| {
             is_stuck = is_stuck || !before[done..].iter().all(|(it, _)| run.read(network, *it));
             done = before.len();
-            is_stuck || run.can_read(network, symbol)
+            is_stuck || self.is_reserved(symbol) || run.can_read(network, symbol)
         })
     }
 }
@@ -136,8 +155,11 @@ impl Language for Worded<'_, '_> {
     }
 
     fn accepts(&self, word: &[Symbol]) -> bool {
-        let Some((text, names)) = self.render(word) else { return false };
+        let Some((text, placed)) = self.render(word) else { return false };
+        let names = placed.iter().filter(|(symbol, _)| BOUND.contains(symbol));
+        let names: Vec<usize> = names.map(|(_, span)| span.start).collect();
         self.characters.texts.accepts(&text)
+            && placed.into_iter().all(|(symbol, span)| self.is_word(&text, symbol, span))
             && self.bound.as_ref().is_none_or(|bound| bound.has_names_just_at(&text, &names))
     }
 
@@ -149,8 +171,8 @@ impl Language for Worded<'_, '_> {
     fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
         match symbol.0 {
             ..FIRST_WORD => self.characters.twins(symbol),
-            FIRST_RESERVED.. => {
-                self.words().filter(|it| it.0 >= FIRST_RESERVED && *it != symbol).collect()
+            FIRST_KEYWORD.. => {
+                self.words().filter(|it| it.0 >= FIRST_KEYWORD && *it != symbol).collect()
             }
             _ => Vec::new(),
         }
@@ -181,7 +203,7 @@ impl Route for WordRoute<'_, '_> {
                 self.teach(&bare);
             }
         } else {
-            language.reserved = Reserved::find(asker, examples, &self.options.dictionary);
+            language.keywords = survey::keywords(asker, examples, &self.options.dictionary);
         }
     }
 
@@ -190,15 +212,15 @@ impl Route for WordRoute<'_, '_> {
         let language = &mut self.structure.language;
         let is_accepted = language.characters.texts.accepts(text);
         let read = |language: &Worded<'_, '_>, text: &str| {
-            let is_site = |span| language.bound.as_ref().is_some_and(|it| it.is_site(text, span));
             if is_accepted {
-                language.read(text, |_, _, span| is_site(span))
+                language.read(text, |_, symbol, span| language.is_word(text, symbol, span))
             } else {
                 language.read_along(&network, text)
             }
         };
-        let mut plain = String::new();
+        let (mut plain, mut kept) = (String::new(), Vec::new());
         for (symbol, span) in read(language, text) {
+            let start = plain.len();
             match &mut language.bound {
                 Some(bound) if BOUND.contains(&symbol) => {
                     bound.teach(text, span);
@@ -206,8 +228,9 @@ impl Route for WordRoute<'_, '_> {
                 }
                 _ => plain.push_str(&text[span]),
             }
+            kept.extend((symbol.0 >= FIRST_WORD).then_some(start..plain.len()));
         }
-        language.characters.split_classes(&plain);
+        language.characters.split_classes(&plain, &kept);
         let word = read(language, text).into_iter().map(|(symbol, _)| symbol).collect();
         self.structure.give(word);
         self.structure.absorb();
@@ -236,14 +259,14 @@ impl Route for WordRoute<'_, '_> {
         let classes = alphabet.symbols().map(|symbol| alphabet.members(symbol).clone()).collect();
         let stand_ins = echo::STAND_INS.into_iter().filter(|_| language.bound.is_some());
         let stand_ins = stand_ins.map(|text| literal(text, Role::Contextual));
-        let mut words: Vec<Terminal> = stand_ins.chain(language.reserved.terminals()).collect();
+        let mut words: Vec<Terminal> = stand_ins.chain(language.keywords.terminals()).collect();
         if words.is_empty() {
             return (network, Terminals::Characters(classes));
         }
         let mut symbols = language.symbols();
         if let Some(first) = language.bound.as_ref().and_then(|bound| bound.leads[0].chars().next())
         {
-            let free = FIRST_RESERVED + language.reserved.words.len() as u16;
+            let free = FIRST_KEYWORD + language.keywords.words.len() as u16;
             for (number, span) in
                 (free..).zip(spans::fold(&mut network, alphabet.symbol(first), free))
             {
@@ -298,17 +321,19 @@ fn words_of(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// `word` with its last ASCII letter changed for one of the same case that is unlikely to mean
-/// anything.
+/// `word` with a letter changed for one of the same case that is unlikely to mean anything. Of a
+/// foreign script nothing is known but the word itself, so there it is another of its letters.
 fn mutant(word: &str) -> Option<String> {
-    let at = word.rfind(|c: char| c.is_ascii_alphabetic())?;
-    let letter = match &word[at..=at] {
-        "q" => "z",
-        "Q" => "Z",
-        old if old < "a" => "Q",
-        _ => "q",
+    let ascii = word.char_indices().rfind(|(_, c)| c.is_ascii_alphabetic());
+    let (at, old) = ascii.or_else(|| word.char_indices().rfind(|(_, c)| c.is_alphabetic()))?;
+    let new = match old {
+        'q' => 'z',
+        'Q' => 'Z',
+        'a'..='z' => 'q',
+        'A'..='Z' => 'Q',
+        _ => word.chars().find(|c| c.is_alphabetic() && !c.to_lowercase().eq(old.to_lowercase()))?,
     };
-    Some(replaced(word, at..at + 1, letter))
+    Some(replaced(word, at..at + old.len_utf8(), &new.to_string()))
 }
 
 fn replaced(text: &str, span: Range<usize>, with: &str) -> String {

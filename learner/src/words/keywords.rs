@@ -1,0 +1,103 @@
+//! Fixed words as symbols: where they stand in a text, and what tokens they become.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use ostend_grammar::{Pattern, Role};
+use rustc_hash::FxHashMap;
+
+use super::{is_word_character, mutant, replaced};
+use crate::characters::{Texts, class_of};
+use crate::network::{Shape, Terminal};
+use crate::tokens::match_length;
+
+/// A word that nothing can stand in for, with any blanks that belong to it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Keyword {
+    pub text: String,
+    pub any_case: bool,
+    /// It cannot be a name. Any other keyword is one only where the oracle needs it.
+    pub is_reserved: bool,
+}
+
+impl Keyword {
+    fn pattern(&self) -> Pattern {
+        Pattern::Literal { text: self.text.clone(), any_case: self.any_case }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Keywords {
+    pub words: Vec<Keyword>,
+    patterns: Vec<Pattern>,
+    /// The reserved ones are so even inside a longer name.
+    is_everywhere: bool,
+    /// For a text that ends in a keyword, whether other letters would not do there.
+    needed: RefCell<FxHashMap<String, bool>>,
+}
+
+impl Keywords {
+    pub fn new(words: Vec<Keyword>, is_everywhere: bool) -> Keywords {
+        let patterns = words.iter().map(Keyword::pattern).collect();
+        Keywords { words, patterns, is_everywhere, needed: RefCell::default() }
+    }
+
+    /// Whether a letter or digit straight after the keyword makes it part of a name.
+    fn is_guarded(&self, keyword: &Keyword) -> bool {
+        keyword.text.ends_with(is_word_character) && !(keyword.is_reserved && self.is_everywhere)
+    }
+
+    /// The number and the end of the longest keyword that starts at this offset, if one does.
+    pub fn at(&self, text: &str, start: usize) -> Option<(u16, usize)> {
+        let starts_word = || {
+            let mut before = text[..start].chars().rev().take_while(|&c| is_word_character(c));
+            before.all(char::is_numeric)
+        };
+        let found = (0..).zip(&self.words).zip(&self.patterns).filter_map(|((number, word), pattern)| {
+            let end = start + match_length(pattern, &text[start..])?;
+            let runs_on = self.is_guarded(word) && text[end..].starts_with(is_word_character);
+            let is_inside = word.is_reserved && !self.is_everywhere && !starts_word();
+            (!runs_on && !is_inside).then_some((number, end))
+        });
+        found.max_by_key(|&(_, end)| end)
+    }
+
+    /// Whether the oracle needs the very word at `span` of an accepted text. The first answer for
+    /// what precedes it stands, as a parser would have to decide there.
+    pub fn is_needed(&self, texts: &impl Texts, text: &str, span: Range<usize>) -> bool {
+        let prefix = &text[..span.end];
+        if let Some(&known) = self.needed.borrow().get(prefix) {
+            return known;
+        }
+        let other = mutant(&text[span.clone()]).unwrap_or_default();
+        let is_needed = !texts.accepts(&replaced(text, span, &other));
+        if !texts.is_halted() {
+            self.needed.borrow_mut().insert(prefix.to_owned(), is_needed);
+        }
+        is_needed
+    }
+
+    /// Changes letters that spell a keyword by chance, for they are meant as a name.
+    pub fn respell(&self, text: &mut String, is_meant: impl Fn(usize) -> bool) {
+        for start in (0..text.len()).filter(|_| !self.words.is_empty()) {
+            let found = text.get(start..).and_then(|_| self.at(text, start));
+            let Some((_, end)) = found.filter(|&(_, end)| !(start..end).any(&is_meant)) else {
+                continue;
+            };
+            // The other keywords must stay where they are.
+            if let Some(other) = mutant(&text[start..end]).filter(|it| it.len() == end - start) {
+                text.replace_range(start..end, &other);
+            }
+        }
+    }
+
+    pub fn terminals(&self) -> impl Iterator<Item = Terminal> {
+        self.words.iter().map(|word| Terminal {
+            shape: Shape::Pattern(word.pattern()),
+            not_before: class_of(
+                ('\0'..='\x7f').filter(|&c| is_word_character(c) && self.is_guarded(word)),
+            ),
+            role: if word.is_reserved { Role::Global } else { Role::Contextual },
+        })
+    }
+}
