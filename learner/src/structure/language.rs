@@ -53,6 +53,11 @@ pub(crate) trait Language {
         Vec::new()
     }
 
+    /// Whether some answer has changed since this was last asked.
+    fn take_revision(&self) -> bool {
+        false
+    }
+
     /// Whether answers can no longer be trusted.
     fn is_halted(&self) -> bool;
 

@@ -279,6 +279,9 @@ impl Learner<'_> {
             if self.language.is_halted() || self.hypothesis.size() > self.most_states() {
                 return Err(Interrupt::GiveUp);
             }
+            if self.language.take_revision() {
+                return Err(Interrupt::Rebuild);
+            }
             if !self.refine(sentence)? {
                 break;
             }

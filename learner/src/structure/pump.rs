@@ -68,6 +68,13 @@ impl Pump {
         }
     }
 
+    /// Whether this is a shorter pump taken many times. If no module has explained that one, none
+    /// will explain this.
+    fn is_multiple(&self) -> bool {
+        let repeats = |word: &Word, times: usize| word[..word.len() / times].repeat(times) == *word;
+        (TESTED_DEPTH..=self.close.len()).any(|times| repeats(&self.open, times) && repeats(&self.close, times))
+    }
+
     /// What a reduction makes smaller, the most important first.
     fn size(&self) -> [usize; 3] {
         [self.open.len() + self.close.len(), self.before.len() + self.after.len(), self.core.len()]
@@ -173,7 +180,7 @@ impl Learner<'_> {
             if self.language.is_halted() {
                 return Err(Interrupt::GiveUp);
             }
-            if self.explains(place.module, &pump) || !self.nests(place.module, &pump) {
+            if pump.is_multiple() || self.explains(place.module, &pump) || !self.nests(place.module, &pump) {
                 continue;
             }
             // A module that exists may explain it, once it has been shown.

@@ -120,6 +120,9 @@ impl TokenLearner<'_, '_> {
         if self.correct_types(symbol, lexeme) || self.lexicon()[symbol].automaton().is_none() {
             return;
         }
+        let is_member = |text: &&String| {
+            self.lexicon()[symbol].automaton().is_some_and(|automaton| automaton.accepts(text))
+        };
         if self.is_duplicate(culprit) {
             self.notices.insert(
                 "The oracle refuses some names when they are used twice, which is beyond syntax."
@@ -134,7 +137,8 @@ impl TokenLearner<'_, '_> {
             // Only a name that stands elsewhere is accepted.
         } else if Family::of(gaps, &site, &culprit.canonical) == Family::Word
             && lexeme.chars().count() > 1
-            && mutants(lexeme).iter().all(|mutant| gaps.fits(&site, mutant))
+            && (self.lexicon().literal_for(lexeme).is_some()
+                || mutants(lexeme).iter().filter(is_member).all(|mutant| gaps.fits(&site, mutant)))
         {
             self.firm_words.insert(lexeme.to_owned());
             match self.lexicon().literal_for(lexeme) {

@@ -88,7 +88,7 @@ pub(crate) fn route<'a, 'o>(
     options: &'a Options,
 ) -> (TokenLearner<'a, 'o>, f64) {
     let (gaps, share) = Gaps::measure(asker, examples);
-    let sentences = Sentences { gaps, lexicon: Lexicon::default(), repeating: BTreeSet::new() };
+    let sentences = Sentences::new(gaps);
     let learner = TokenLearner {
         structure: Structure::new(sentences, LIMITS, options.seed),
         types: Vec::new(),

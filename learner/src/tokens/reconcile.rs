@@ -11,6 +11,7 @@ use ostend_grammar::Role;
 use super::TokenLearner;
 use super::gaps::{Site, is_word};
 use super::lexicon::{Key, Lexeme};
+use super::sentences::pair_at;
 use crate::bisect::last_before_change;
 use crate::characters::{class_of, contains};
 use crate::network::Symbol;
@@ -201,7 +202,10 @@ impl TokenLearner<'_, '_> {
 
     /// Replaces the first literal that the oracle does not read as one here, and makes it contextual.
     fn replace_literal(&mut self, text: &mut String, lexemes: &[Lexeme]) -> bool {
-        let mut replacements = lexemes.iter().filter_map(|lexeme| {
+        let word = self.lexicon().word(lexemes);
+        let solid = lexemes.iter().filter(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
+        let doubtful = solid.enumerate().filter(|&(index, _)| !self.structure.language.is_needed(pair_at(&word, index)));
+        let mut replacements = doubtful.filter_map(|(_, lexeme)| {
             let stand_in = self.structure.language.stand_in(lexeme.symbol)?;
             Some((
                 lexeme.symbol,

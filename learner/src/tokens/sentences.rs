@@ -1,6 +1,7 @@
 //! Words over the lexicon's symbols, as the structure learner sees them.
 
-use std::collections::BTreeSet;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::Role;
 
@@ -15,10 +16,31 @@ pub(super) struct Sentences<'a, 'o> {
     pub lexicon: Lexicon,
     /// Symbols that must repeat an earlier lexeme when they come after a certain other. All others
     /// are written differently each time, since an oracle may refuse a name that is used twice.
-    pub repeating: BTreeSet<(Option<Symbol>, Symbol)>,
+    pub repeating: BTreeSet<Pair>,
+    /// For contextual literals after each symbol, whether the oracle has ever needed one there.
+    needed: RefCell<BTreeMap<Pair, bool>>,
+    is_revised: Cell<bool>,
 }
 
-impl Sentences<'_, '_> {
+/// A symbol, after the one that precedes it.
+pub(super) type Pair = (Option<Symbol>, Symbol);
+
+pub(super) fn pair_at(word: &[Symbol], index: usize) -> Pair {
+    (index.checked_sub(1).map(|before| word[before]), word[index])
+}
+
+impl<'a, 'o> Sentences<'a, 'o> {
+    pub fn new(gaps: Gaps<'a, 'o>) -> Self {
+        let (lexicon, repeating, needed, is_revised) = Default::default();
+        Sentences { gaps, lexicon, repeating, needed, is_revised }
+    }
+
+    /// Whether the literal has been needed after that symbol. A parser must then take it for itself,
+    /// even in a sentence where a name would do as well.
+    pub fn is_needed(&self, pair: Pair) -> bool {
+        self.needed.borrow().get(&pair) == Some(&true)
+    }
+
     /// A lexeme for each symbol.
     pub fn spell(&self, word: &[Symbol]) -> Vec<&str> {
         let (mut previous, mut fresh) = (None, 0);
@@ -74,11 +96,16 @@ impl Sentences<'_, '_> {
         let mut contextual =
             (0..word.len()).filter(|&index| self.lexicon[word[index]].role == Role::Contextual);
         contextual.all(|index| {
-            self.stand_in(word[index]).is_none_or(|stand_in| {
-                let mut lexemes = self.spell(word);
-                lexemes[index] = &stand_in;
-                !self.gaps.asker.accepts(&self.join(&lexemes))
-            })
+            let pair = pair_at(word, index);
+            self.is_needed(pair)
+                || self.stand_in(word[index]).is_none_or(|stand_in| {
+                    let mut lexemes = self.spell(word);
+                    lexemes[index] = &stand_in;
+                    let is_needed = !self.gaps.asker.accepts(&self.join(&lexemes));
+                    let earlier = self.needed.borrow_mut().insert(pair, is_needed);
+                    self.is_revised.set(self.is_revised.get() || is_needed && earlier.is_some());
+                    is_needed
+                })
         })
     }
 
@@ -130,6 +157,10 @@ impl Language for Sentences<'_, '_> {
                     && automaton.accepts(&self.lexicon[other].witnesses[0])
             })
             .collect()
+    }
+
+    fn take_revision(&self) -> bool {
+        self.is_revised.take()
     }
 
     fn is_halted(&self) -> bool {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::TokenLearner;
 use super::explain::words;
 use super::gaps::{Site, is_word};
+use super::sentences::pair_at;
 use crate::characters::marks;
 use crate::network::Symbol;
 
@@ -13,8 +14,8 @@ const PER_SITE: usize = 8;
 
 impl TokenLearner<'_, '_> {
     /// Texts on which the lexicon may be wrong, in groups from the likeliest to the least likely.
-    pub(super) fn surveys(&self) -> [fn(&Self) -> Vec<String>; 5] {
-        [Self::members, Self::glued, Self::trivia, Self::unseen_marks, Self::dictionary_words]
+    pub(super) fn surveys(&self) -> [fn(&Self) -> Vec<String>; 6] {
+        [Self::members, Self::hidden_keywords, Self::glued, Self::trivia, Self::unseen_marks, Self::dictionary_words]
     }
 
     /// Each site with the symbols that stand there.
@@ -31,7 +32,6 @@ impl TokenLearner<'_, '_> {
     fn members(&self) -> Vec<String> {
         let mut tried = BTreeSet::new();
         let mut texts = Vec::new();
-        let common = self.common_words();
         for (site, symbols) in self.sites() {
             for token in symbols.iter().map(|&symbol| &self.lexicon()[symbol]) {
                 let misses =
@@ -48,9 +48,6 @@ impl TokenLearner<'_, '_> {
                     token.automaton().is_some_and(|automaton| automaton.accepts(word))
                 };
                 let words = self.words.iter().filter(is_own).cloned().collect();
-                // A word that many examples share may be a keyword that only forbids.
-                let common = common.iter().copied().filter(is_own).take(PER_SITE / 2);
-                texts.extend(common.map(|word| site.fill(word)));
                 // Where a list may stand, a doubled quote passes for the start of the next string.
                 let quoted = token.witnesses.first().filter(|text| !text.ends_with(is_word));
                 texts.extend(
@@ -63,6 +60,28 @@ impl TokenLearner<'_, '_> {
                         crate::lot::lot(self.seed, (&site.before, member))
                     });
                     texts.extend(members.iter().take(count).map(|member| site.fill(member)));
+                }
+            }
+        }
+        texts
+    }
+
+    /// The examples' commonest words in each kind of place where a name stands. One may be a keyword
+    /// that allows nothing new, and only forbids.
+    fn hidden_keywords(&self) -> Vec<String> {
+        const WORDS: usize = 4;
+        let (sentences, common) = (&self.structure.language, self.common_words());
+        let mut seen = BTreeSet::new();
+        let mut texts = Vec::new();
+        for word in self.structure.pairings() {
+            for (index, &symbol) in word.iter().enumerate() {
+                let Some(automaton) = self.lexicon()[symbol].automaton() else { continue };
+                if seen.insert(pair_at(&word, index)) {
+                    let mut spelled = sentences.spell(&word);
+                    for name in common.iter().filter(|name| automaton.accepts(name)).take(WORDS) {
+                        spelled[index] = name;
+                        texts.push(sentences.join(&spelled));
+                    }
                 }
             }
         }

@@ -16,6 +16,8 @@ use crate::tokens::match_length;
 pub(super) struct Keyword {
     pub text: String,
     pub any_case: bool,
+    /// How the oracle is shown it. In another case it might pass for a name.
+    pub spelling: String,
     /// It cannot be a name. Any other keyword is one only where the oracle needs it.
     pub is_reserved: bool,
 }

@@ -66,7 +66,7 @@ impl Worded<'_, '_> {
 
     fn spelling(&self, symbol: Symbol) -> Option<&str> {
         match symbol.0.checked_sub(FIRST_KEYWORD) {
-            Some(index) => Some(&self.keywords.words[usize::from(index)].text),
+            Some(index) => Some(&self.keywords.words[usize::from(index)].spelling),
             None => self.bound.as_ref()?.spelling(symbol),
         }
     }

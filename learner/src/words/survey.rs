@@ -80,7 +80,9 @@ pub(super) fn keywords(asker: &Asker, examples: &[&str], dictionary: &[String]) 
     }
     let is_everywhere = words.iter().all(|word| survey.is_refused(&word.text, ["q", "z"]));
     words.extend(survey.unreserved(others));
-    Keywords::new(words.into_iter().collect(), is_everywhere)
+    let mut words = Vec::from_iter(words);
+    words.dedup_by(|a, b| a.text == b.text);
+    Keywords::new(words, is_everywhere)
 }
 
 impl Survey<'_, '_, '_> {
@@ -101,33 +103,34 @@ impl Survey<'_, '_, '_> {
         let mixed: String = lower.chars().take(1).chain(upper.chars().skip(1)).collect();
         let any_case =
             lower != upper && [&lower, &upper, &mixed].into_iter().all(|it| self.fits(site, it));
-        Keyword { text: if any_case { lower } else { word.to_owned() }, any_case, is_reserved }
+        let text = if any_case { lower } else { word.to_owned() };
+        Keyword { text, any_case, spelling: word.to_owned(), is_reserved }
     }
 
     /// The fixed words that letters would serve badly: those in any case or a foreign script, and
     /// those with a blank of their own, which would otherwise hide where a phrase ends.
     fn unreserved(&self, candidates: Vec<Candidate<'_>>) -> Vec<Keyword> {
-        let mut spellings = BTreeMap::<Keyword, Vec<Site<'_>>>::new();
+        let mut found = BTreeMap::<String, (Keyword, Vec<Site<'_>>)>::new();
         for Candidate(sites) in candidates.into_iter().filter(|it| self.is_atom(it.first())) {
             let keyword = self.keyword(&sites[0], sites[0].word(), false);
-            spellings.entry(keyword).or_default().extend(sites);
+            found.entry(keyword.text.clone()).or_insert((keyword, Vec::new())).1.extend(sites);
         }
         let trails = |sites: &[Site<'_>]| {
             sites.iter().all(|site| site.neighbours()[1] == Some(' '))
                 && self.is_rigid(sites[0].text, sites[0].span.end)
         };
-        let trailed = spellings.values().filter(|sites| trails(sites)).flatten();
+        let trailed = found.values().flat_map(|(_, sites)| trails(sites).then_some(sites)).flatten();
         let taken: BTreeSet<(&str, usize)> = trailed.map(|it| (it.text, it.span.end + 1)).collect();
-        let keywords = spellings.iter().filter_map(|(keyword, sites)| {
+        let keywords = found.values().filter_map(|(keyword, sites)| {
             let has_own_blank = |site: &Site<'_>| {
                 site.neighbours()[0] == Some(' ') && !taken.contains(&(site.text, site.span.start))
             };
             let leads =
                 sites.iter().all(has_own_blank) && self.is_rigid(sites[0].text, sites[0].span.start - 1);
             let [before, after] = [leads, trails(sites)].map(|has| if has { " " } else { "" });
-            let text = [before, &keyword.text, after].concat();
+            let [text, spelling] = [&keyword.text, &keyword.spelling].map(|it| [before, it, after].concat());
             (text != keyword.text || keyword.any_case || !text.is_ascii())
-                .then(|| Keyword { text, ..keyword.clone() })
+                .then(|| Keyword { text, spelling, ..keyword.clone() })
         });
         keywords.collect()
     }
