@@ -86,6 +86,18 @@ impl<T: Texts> Language for Spelled<T> {
         cases.filter(|&c| c != shown).map(|c| self.alphabet.symbol(c)).collect()
     }
 
+    /// A class that is not the whole alphabet is often its start, as hexadecimal digits are.
+    fn neighbour(&self, symbol: Symbol) -> Option<Symbol> {
+        let neighbour = match self.alphabet.shown(symbol) {
+            'a' => 'b',
+            'A' => 'B',
+            'b'..='z' => 'a',
+            'B'..='Z' => 'A',
+            _ => return None,
+        };
+        Some(self.alphabet.symbol(neighbour))
+    }
+
     fn is_halted(&self) -> bool {
         self.texts.is_halted()
     }

@@ -61,6 +61,16 @@ impl Learner<'_> {
             let short =
                 suffix.strip_suffix(&tail[..]).filter(|short| other.is_some() || !short.is_empty());
             let ended = |prefix: &Word| [prefix, short.unwrap_or(suffix)].concat();
+            // What the callee's own contexts show is for it to learn, and no reason not to call it.
+            let words: Vec<Word> = [Some(yes), no].into_iter().flatten().map(ended).collect();
+            let verdicts = words.iter().map(|word| self.is_phrase(frame.callee, &[word]));
+            if short.is_some() && verdicts.eq([true, false]) {
+                let (count, context) = (self.lessons.len(), self.definitions[frame.callee.0].contexts[0].clone());
+                words.iter().for_each(|word| self.add_lesson(context.around(&[word])));
+                if self.lessons.len() > count {
+                    return Err(Interrupt::Rebuild);
+                }
+            }
             let phrase = self
                 .hypothesis
                 .network

@@ -53,6 +53,11 @@ pub(crate) trait Language {
         Vec::new()
     }
 
+    /// The symbol likeliest to share a class with this one, if there is an order among them.
+    fn neighbour(&self, _symbol: Symbol) -> Option<Symbol> {
+        None
+    }
+
     /// Whether some answer has changed since this was last asked.
     fn take_revision(&self) -> bool {
         false

@@ -152,7 +152,10 @@ impl Learner<'_> {
             let kin =
                 usage.symbols.iter().filter(|(_, other)| is_kin(*other)).map(|&(symbol, _)| symbol);
             let mut kin: Vec<Symbol> = kin.collect();
-            kin.sort_by_cached_key(|symbol| self.lot((&node.access, symbol)));
+            let mut members = state.moves.iter().filter(|(_, step)| step.target == target.state);
+            let member = members.find(|&(&symbol, _)| self.language.kind(symbol) == kind);
+            let neighbour = member.and_then(|(&symbol, _)| self.language.neighbour(symbol));
+            kin.sort_by_cached_key(|&symbol| (Some(symbol) != neighbour, self.lot((&node.access, symbol))));
             kin.truncate(if is_class || kind == Kind::Digit { usize::MAX } else { 1 });
             // Limits on a value, such as a month's, show only with the right digits after.
             for tail in &tails[..if kind == Kind::Digit && size < 10 { 2 } else { 1 }] {

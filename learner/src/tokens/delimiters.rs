@@ -11,7 +11,11 @@ const LONGEST: usize = 8;
 /// The pattern of a lexeme of free text, if its delimiters nest or count.
 pub(super) fn unusual(gaps: Gaps, site: &Site, lexeme: &str) -> Option<Pattern> {
     let is_closed = |text: &str| gaps.fits(site, text) && !gaps.is_free_at(site, text, text.len());
-    let (open, close) = find(lexeme, is_closed)?;
+    // Brackets around a name are closed as well, but hold no free text.
+    let (open, close) = find(lexeme, |open, close| {
+        let text = format!("{open} q {close}");
+        is_closed(&text) && gaps.is_free_at(site, &text, open.len() + 2)
+    })?;
     if open != close
         && is_closed(&[open, open, close, close].join(" q "))
         && !is_closed(&[open, open, close].join(" q "))
@@ -38,7 +42,7 @@ pub(super) fn unusual(gaps: Gaps, site: &Site, lexeme: &str) -> Option<Pattern> 
 }
 
 /// The shortest start and end of the lexeme between which other text may stand.
-fn find(lexeme: &str, is_closed: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
+fn find(lexeme: &str, delimit: impl Fn(&str, &str) -> bool) -> Option<(&str, &str)> {
     let starts = || {
         inner_gaps(lexeme)
             .take(LONGEST)
@@ -58,7 +62,7 @@ fn find(lexeme: &str, is_closed: impl Fn(&str) -> bool) -> Option<(&str, &str)> 
         })
         .collect();
     pairs.sort_by_key(|(open, close)| open.len() + close.len());
-    pairs.into_iter().find(|(open, close)| is_closed(&format!("{open} q {close}")))
+    pairs.into_iter().find(|(open, close)| delimit(open, close))
 }
 
 /// The length of the match of a literal, nested or counted pattern at the start of `text`.

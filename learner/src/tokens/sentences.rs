@@ -1,9 +1,10 @@
 //! Words over the lexicon's symbols, as the structure learner sees them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ostend_grammar::Role;
+use rustc_hash::FxHashMap;
 
 use super::gaps::{Gaps, Site, is_word};
 use super::lexicon::Lexicon;
@@ -17,8 +18,10 @@ pub(super) struct Sentences<'a, 'o> {
     /// Symbols that must repeat an earlier lexeme when they come after a certain other. All others
     /// are written differently each time, since an oracle may refuse a name that is used twice.
     pub repeating: BTreeSet<Pair>,
-    /// For contextual literals after each symbol, whether the oracle has ever needed one there.
-    needed: RefCell<BTreeMap<Pair, bool>>,
+    /// For each prefix that ends in a contextual literal, whether the oracle has needed it.
+    needed: RefCell<FxHashMap<Word, bool>>,
+    /// Literals that have been needed after a prefix in one sentence, and not in another.
+    ambiguous: RefCell<BTreeSet<Pair>>,
     is_revised: Cell<bool>,
 }
 
@@ -31,14 +34,14 @@ pub(super) fn pair_at(word: &[Symbol], index: usize) -> Pair {
 
 impl<'a, 'o> Sentences<'a, 'o> {
     pub fn new(gaps: Gaps<'a, 'o>) -> Self {
-        let (lexicon, repeating, needed, is_revised) = Default::default();
-        Sentences { gaps, lexicon, repeating, needed, is_revised }
+        let (lexicon, repeating, needed, ambiguous, is_revised) = Default::default();
+        Sentences { gaps, lexicon, repeating, needed, ambiguous, is_revised }
     }
 
-    /// Whether the literal has been needed after that symbol. A parser must then take it for itself,
-    /// even in a sentence where a name would do as well.
+    /// Whether a parser must take the literal for itself after that symbol, even in a sentence where
+    /// a name would do as well.
     pub fn is_needed(&self, pair: Pair) -> bool {
-        self.needed.borrow().get(&pair) == Some(&true)
+        self.ambiguous.borrow().contains(&pair)
     }
 
     /// A lexeme for each symbol.
@@ -102,9 +105,12 @@ impl<'a, 'o> Sentences<'a, 'o> {
                     let mut lexemes = self.spell(word);
                     lexemes[index] = &stand_in;
                     let is_needed = !self.gaps.asker.accepts(&self.join(&lexemes));
-                    let earlier = self.needed.borrow_mut().insert(pair, is_needed);
-                    self.is_revised.set(self.is_revised.get() || is_needed && earlier.is_some());
-                    is_needed
+                    let earlier = self.needed.borrow_mut().insert(word[..=index].to_vec(), is_needed);
+                    if earlier == Some(!is_needed) {
+                        self.ambiguous.borrow_mut().insert(pair);
+                        self.is_revised.set(true);
+                    }
+                    is_needed || earlier == Some(true)
                 })
         })
     }

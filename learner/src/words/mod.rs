@@ -178,6 +178,10 @@ impl Language for Worded<'_, '_> {
         }
     }
 
+    fn neighbour(&self, symbol: Symbol) -> Option<Symbol> {
+        self.characters.neighbour(Some(symbol).filter(|it| it.0 < FIRST_WORD)?)
+    }
+
     fn is_halted(&self) -> bool {
         self.characters.is_halted()
     }
@@ -331,7 +335,10 @@ fn mutant(word: &str) -> Option<String> {
         'Q' => 'Z',
         'a'..='z' => 'q',
         'A'..='Z' => 'Q',
-        _ => word.chars().find(|c| c.is_alphabetic() && !c.to_lowercase().eq(old.to_lowercase()))?,
+        _ => {
+            let cased = if old.is_uppercase() { word.to_uppercase() } else { word.to_lowercase() };
+            cased.chars().find(|&c| c.is_alphabetic() && c != old)?
+        }
     };
     Some(replaced(word, at..at + old.len_utf8(), &new.to_string()))
 }

@@ -140,7 +140,15 @@ impl Survey<'_, '_, '_> {
         let letters: Vec<char> = site.word().chars().collect();
         let turned = [&letters[1..], &letters[..1]].concat();
         let numbered = [&letters[..], &['1']].concat();
+        // A word that a digit may touch is not always cut off as one.
+        let [before, after] = site.neighbours().map(|c| c.map_or(0, char::len_utf8));
+        let (Range { start, end }, other) = (site.span.clone(), mutant(site.word()).unwrap_or_default());
+        let is_apart = |(span, [left, right]): (Range<usize>, [&str; 2])| {
+            let fits = |word| self.asker.accepts(&replaced(site.text, span.clone(), &[left, word, right].concat()));
+            !fits(site.word()) || fits(&other)
+        };
         letters.iter().all(|c| !c.is_numeric())
+            && [(start - before..end, ["1", ""]), (start..end + after, ["", "1"])].into_iter().all(is_apart)
             && [&letters[1..], &letters[..letters.len() - 1], &turned, &numbered]
                 .into_iter()
                 .all(|changed| !self.fits(site, &String::from_iter(changed)))
