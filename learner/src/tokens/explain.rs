@@ -175,6 +175,24 @@ impl TokenLearner<'_, '_> {
         learned
     }
 
+    /// Teaches the start of `rest` to a type with delimiters, if its home takes that. What they hold
+    /// may have a syntax and boundaries of its own.
+    pub(super) fn extend_quoted(&mut self, rest: &str) -> bool {
+        const CLOSERS: usize = 2;
+        let found = self.types.iter_mut().find_map(|known| {
+            let closer = known.learner.lexemes().closer().filter(|_| known.role != Role::Trivia)?;
+            let ends = rest.match_indices(closer).filter(|&(at, _)| at > 0).take(CLOSERS);
+            let mut lexemes = ends.map(|(at, _)| &rest[..at + closer.len_utf8()]);
+            let lexeme = lexemes.find(|lexeme| known.learner.includes(lexeme))?;
+            (!known.automaton.accepts(lexeme)).then_some((known, lexeme))
+        });
+        let Some((known, lexeme)) = found else { return false };
+        known.learner.teach(lexeme);
+        let learned = known.learner.automaton().accepts(lexeme);
+        self.refresh();
+        learned
+    }
+
     /// Learns a type at the first of its sites.
     pub(super) fn add_type(
         &mut self,

@@ -53,13 +53,28 @@ impl TokenLearner<'_, '_> {
         if self.lexicon()[faulty.symbol].key == Key::Blanks {
             let refused =
                 piece.chars().find(|c| !gaps.fits(&site, &format!("{spacer}{c}{spacer}")));
-            refused.into_iter().for_each(|blank| self.promote_blank(blank));
+            if let Some(blank) = refused.filter(|&blank| !self.examples_ignore(blank)) {
+                self.promote_blank(blank);
+            }
         } else if !self.correct_types(faulty.symbol, piece)
             && !gaps.fits(&site, &format!("{spacer}{piece}{spacer}"))
             && !gaps.fits(&site, &format!("{spacer}{piece}\n"))
         {
             self.promote_trivia(piece);
         }
+    }
+
+    /// Whether the blank may stand between all the tokens of every example. If so, the odd place that
+    /// refuses it is not worth a token that every other place must mention.
+    fn examples_ignore(&self, blank: char) -> bool {
+        let (gaps, lexicon) = (self.gaps(), self.lexicon());
+        self.examples.iter().all(|text| {
+            let lexemes = lexicon.lex(text).unwrap_or_default();
+            let solid = lexemes.iter().filter(|lexeme| !lexicon.is_trivia(lexeme.symbol));
+            let pieces: Vec<&str> = solid.map(|lexeme| &text[lexeme.span.clone()]).collect();
+            let takes = |gap: String| gaps.asker.accepts(&pieces.join(&gap));
+            takes(format!("{0}{blank}{0}", gaps.spacer)) || !takes(gaps.spacer.to_string())
+        })
     }
 
     /// Teaches a type the word that spans the site, if that is why its halves may not touch.

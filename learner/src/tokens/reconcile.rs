@@ -143,6 +143,9 @@ impl TokenLearner<'_, '_> {
 
     /// Accounts for the lexeme that the oracle sees at `at`.
     pub(super) fn explain_at(&mut self, text: &mut String, at: usize) {
+        if self.extend_quoted(&text[at..]) {
+            return;
+        }
         let span = self.gaps().lexeme_at(text, at);
         // The lexeme may be known, and lost only to a longer match or a guard.
         let known =

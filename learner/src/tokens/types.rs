@@ -95,6 +95,12 @@ impl Lexemes<'_, '_> {
         self.gaps.fits(&self.home, text)
     }
 
+    /// The mark that ends the seed, if it is delimited.
+    pub fn closer(&self) -> Option<char> {
+        let is_delimited = matches!(self.family, Family::Led(_)) && !self.open_ended;
+        self.seed.chars().next_back().filter(|&last| is_delimited && !is_word(last))
+    }
+
     fn starts_as_seed(&self, text: &str) -> bool {
         text.chars().take(2).eq(self.seed.chars().take(2))
     }
