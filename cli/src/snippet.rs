@@ -22,7 +22,9 @@ pub fn grammar_error(path: &Path, text: &str, error: &GrammarError) -> String {
     let group = if error.places.is_empty() {
         title.element(Origin::path(&path))
     } else {
-        title.element(Snippet::source(inert(text)).path(&path).annotations(marks))
+        // The renderer knows no line that ends in CR alone. Every byte must keep its offset.
+        let text = text.replace("\r\n", " \n").replace('\r', "\n");
+        title.element(Snippet::source(inert(&text)).path(&path).annotations(marks))
     };
     let input = error
         .input

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use ostend_grammar::interpret::Interpreter;
+use ostend_learner::examples;
 
 use crate::outcome::{Error, Outcome};
 use crate::parser_options::ParserOptions;
@@ -68,8 +69,7 @@ fn check_files(interpreter: &Interpreter<'_>, paths: &[PathBuf]) -> Outcome {
 
 fn check_lines(interpreter: &Interpreter<'_>, path: &Path) -> Outcome {
     let text = files::read_text(path)?;
-    let lines = text.trim_start_matches('\u{FEFF}').lines().zip(1..);
-    let verdicts = lines.filter(|(line, _)| !line.trim().is_empty()).map(|(line, number)| {
+    let verdicts = examples::lines(&text).map(|(number, line)| {
         let input = serde_json::from_str::<String>(line).map_err(|error| {
             let cause =
                 format!("line {number}, column {}: expected one JSON string", error.column());

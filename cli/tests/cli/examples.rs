@@ -17,7 +17,8 @@ fn files_folders_lists_and_standard_input_give_one_grammar() {
     dir.write("deep/a/b/c", "(x)").write("deep/d", "(y(x)y)");
     dir.write("deep/.hidden", "junk").write("deep/.git/config", "junk");
     dir.write("list", "\u{FEFF}(y(x)y)\r\n\r\n  \r\n(x)\r\n");
-    for paths in ["in/1.list in/0.list", "deep", "--lines list", "in/1.list -"] {
+    dir.write("cr", "(y(x)y)\r(x)\r");
+    for paths in ["in/1.list in/0.list", "deep", "--lines list", "--lines cr", "in/1.list -"] {
         dir.piped(&learn(paths), "(x)").exits(0).says("2 examples");
         assert_eq!(dir.read("g.ostend"), grammar, "from {paths}");
     }

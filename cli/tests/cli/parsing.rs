@@ -32,8 +32,11 @@ fn check_gives_each_file_a_verdict() {
 #[test]
 fn check_reads_lines_however_they_were_saved() {
     let dir = dir();
-    let run = dir.piped("check g.ostend --jsonl -", "\u{FEFF}\"(\\u0061)\"\r\n\r\n\"(\"\r\n");
-    assert_eq!(run.exits(1).stdout, "accept\nreject\n");
+    for end in ["\r\n", "\r"] {
+        let lines = ["\u{FEFF}\"(\\u0061)\"", "", "\"(\"", ""].join(end);
+        let run = dir.piped("check g.ostend --jsonl -", &lines);
+        assert_eq!(run.exits(1).stdout, "accept\nreject\n");
+    }
     let run = dir.piped("check g.ostend --jsonl -", "\"()\"\n()\n").exits(2).says("line 2");
     assert_eq!(run.stdout, "");
 }

@@ -169,6 +169,7 @@ impl Checked {
 
     /// Reads and checks the text of a `.ostend` file. Errors name `file`.
     pub fn read(text: &str, file: &str) -> Result<Self, GrammarError> {
+        let text = &notation::with_line_feeds(text);
         notation::read(text)
             .and_then(|(grammar, spans)| Self::check(grammar).map_err(|it| it.locate(text, &spans)))
             .map_err(|error| GrammarError { file: Some(file.into()), ..error })

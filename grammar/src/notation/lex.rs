@@ -37,7 +37,6 @@ impl<'t> Lexer<'t> {
         let line = rest.split(['\n', '#']).next().unwrap_or_default().trim_end();
         let span = start..start + line.len();
         let message = match line.split_whitespace().take(3).collect::<Vec<_>>()[..] {
-            _ if line.contains('\r') => "lines must end in LF or CRLF, not in CR alone".to_owned(),
             [word, version] if word.eq_ignore_ascii_case("ostend") => {
                 match version.parse::<u32>() {
                     _ if version == VERSION => {
@@ -147,7 +146,7 @@ impl<'t> Lexer<'t> {
     }
 
     fn bump_in_line(&mut self) -> Option<char> {
-        if self.text[self.at..].starts_with(['\r', '\n']) { None } else { self.bump() }
+        if self.text[self.at..].starts_with('\n') { None } else { self.bump() }
     }
 
     fn eat(&mut self, prefix: &str) -> bool {

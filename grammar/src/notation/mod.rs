@@ -27,6 +27,11 @@ pub(crate) struct Spans {
     pub nodes: Vec<Range<usize>>,
 }
 
+/// `text` with each line ended by LF, and every byte where it was. No word can hold a CR.
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", " \n").replace('\r', "\n")
+}
+
 /// Whether `name` can name a rule or a label.
 pub(crate) fn is_lower_name(name: &str) -> bool {
     is_name(name, char::is_ascii_lowercase)

@@ -64,11 +64,16 @@ fn the_first_line_gives_the_format() {
     let message = |text: &str| Checked::read(text, "g").unwrap_err().to_string();
     assert_eq!(message(""), "g:1:1: a grammar starts with the line `ostend 1`");
     assert_eq!(message("\u{feff}ostend 2\n"), "g:1:1: this release reads format 1, not format 2");
-    assert_eq!(
-        message("ostend 1\ra = () ;"),
-        "g:1:1: lines must end in LF or CRLF, not in CR alone"
-    );
     assert_eq!(message("ostend 1"), "g: the grammar has no rule");
+}
+
+#[test]
+fn any_line_end_counts_as_one_line() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = ["ostend 1", "# a note", "a = b ;", ""].join(end);
+        let place = Checked::read(&text, "g").unwrap_err().places.remove(0);
+        assert_eq!((place.line, place.column, &text[place.span]), (3, 5, "b"));
+    }
 }
 
 #[test]

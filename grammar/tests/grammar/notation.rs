@@ -74,6 +74,8 @@ fn files_read_the_same_however_they_were_saved() {
         let saved = [
             format!("\u{feff}{text}"),
             text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
+            text.replace('\n', "\r").replacen('\r', "\n", 1),
             format!("\n\n{}\n\n", text.replace(";\n", ";\n\n")),
             text.replace('\n', " \t\n"),
             text.trim_end().to_owned(),

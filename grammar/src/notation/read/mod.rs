@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use self::resolve::Mention;
 use super::lex::{Lexer, Word};
-use super::{Spans, is_lower_name, is_upper_name};
+use super::{Spans, is_lower_name, is_upper_name, with_line_feeds};
 use crate::{Caveat, ErrorKind, Grammar, GrammarError, Pattern, Role, Rule, Token, limits};
 
 type Result<T> = std::result::Result<T, GrammarError>;
@@ -15,10 +15,11 @@ type Result<T> = std::result::Result<T, GrammarError>;
 impl Grammar {
     /// Reads the text of a `.ostend` file. [`Checked::read`](crate::Checked::read) also checks it.
     pub fn read(text: &str) -> Result<Grammar> {
-        Ok(read(text)?.0)
+        Ok(read(&with_line_feeds(text))?.0)
     }
 }
 
+/// Reads a text whose lines end in LF.
 pub(crate) fn read(text: &str) -> Result<(Grammar, Spans)> {
     if text.len() > limits::FILE_BYTES {
         let message = format!("a grammar may have at most {} bytes", limits::FILE_BYTES);

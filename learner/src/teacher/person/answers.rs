@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde_json::{Value, json};
 
+use crate::examples;
 use crate::spelling::Tokens;
 use crate::teacher::question::Question;
 
@@ -56,16 +57,15 @@ impl FromStr for Answers {
     type Err = AnswersError;
 
     fn from_str(text: &str) -> Result<Self, AnswersError> {
-        let lines = text.trim_start_matches('\u{FEFF}').lines().zip(1..);
-        let mut lines = lines.filter(|(line, _)| !line.trim().is_empty());
+        let mut lines = examples::lines(text);
         let tokens =
-            lines.next().and_then(|(line, _)| line.strip_prefix(HEADER)?.trim().parse().ok());
+            lines.next().and_then(|(_, line)| line.strip_prefix(HEADER)?.trim().parse().ok());
         let tokens = tokens.ok_or(AnswersError::Header)?;
         let read = |line| {
             let (question, answer) = serde_json::from_str(line).ok()?;
             Some((Question::from_json(question)?, answer))
         };
-        let list = lines.map(|(line, number)| read(line).ok_or(AnswersError::Line(number)));
+        let list = lines.map(|(number, line)| read(line).ok_or(AnswersError::Line(number)));
         Ok(Self { tokens, list: list.collect::<Result<_, _>>()? })
     }
 }
