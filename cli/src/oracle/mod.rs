@@ -64,7 +64,7 @@ impl Args {
     /// The oracle, which Ctrl-C interrupts. `extension` is that of the examples.
     pub fn start(&self, extension: Option<&str>, limits: &Limits) -> Result<CommandOracle, Error> {
         let line = self.oracle.as_deref().unwrap_or_default();
-        let mut command = Command::parse(line, self.oracle_mode).map_err(Error::message)?;
+        let mut command = Command::parse(line, self.oracle_mode).map_err(|error| Error::message(format!("the oracle: {error}")))?;
         command.judge = self.judge()?;
         command.timeout = self.timeout;
         let chosen = self.extension.as_deref().map(|chosen| chosen.trim_start_matches('.'));

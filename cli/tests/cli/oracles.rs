@@ -34,7 +34,8 @@ fn every_mode_gives_the_same_grammar_and_leaves_nothing_behind() {
 
 #[test]
 fn a_command_that_cannot_run_is_an_error() {
-    fails("--oracle 'no-such-oracle {}'").says("`no-such-oracle`: program not found");
+    fails("--oracle 'no-such-oracle {}'")
+        .says("oracle: cannot run `no-such-oracle`: program not found");
     fails("--oracle in/0.list").says("make the file executable");
     fails("--oracle ''").says("empty");
     fails("--oracle \"a 'b\"").says("unclosed quote");

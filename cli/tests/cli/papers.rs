@@ -139,7 +139,9 @@ fn a_failing_program_is_named_with_its_cause() {
             .exits(2)
             .says(cause);
     }
-    dir.ostend("learn --teacher-command no-such-teacher").exits(2).says("no-such-teacher");
+    dir.ostend("learn --teacher-command no-such-teacher")
+        .exits(2)
+        .says("error: the teacher: cannot run `no-such-teacher`: program not found");
 }
 
 #[test]

@@ -32,9 +32,11 @@ impl Program {
         limits: oracle::Limits,
     ) -> Result<Self, Error> {
         let command = oracle::Command::parse(line, Mode::Persistent)
-            .map_err(|error| Error::Teacher(error.to_string()))?;
+            .map_err(|error| Error::Teacher(format!("the teacher: {error}")))?;
         let mut connection = Connection::open(command.invocation("".as_ref()), patience, limits)
-            .map_err(|error| Error::Teacher(format!("cannot run `{}`: {error}", command.name())))?;
+            .map_err(|error| {
+                Error::Teacher(format!("the teacher: cannot run `{}`: {error}", command.name()))
+            })?;
         let spelling = connection.ask(&Question::Alphabet, |answer| {
             let text = answer.as_str().ok_or("the answer must be a string")?;
             Spelling::new(tokens, [text]).map_err(|error| error.to_string())

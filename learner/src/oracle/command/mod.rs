@@ -65,20 +65,20 @@ impl FromStr for Mode {
     }
 }
 
-/// Why a command line cannot serve as an oracle.
+/// Why a command line cannot be run. The caller says whose it is: an oracle's or a teacher's.
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {
     /// It has no words.
-    #[error("the oracle's command is empty")]
+    #[error("the command is empty")]
     Empty,
     /// It cannot be split into words.
-    #[error("the oracle's command has an unclosed quote or ends in a backslash")]
+    #[error("the command has an unclosed quote or ends in a backslash")]
     Quoting,
     /// There is no mode of this name.
     #[error("`{0}` is not an oracle mode: use file, stdin, arg or persistent")]
     UnknownMode(String),
     /// It has a `{}` in a mode that has nothing to put there.
-    #[error("the oracle's command has a `{{}}`, but in {0} mode the input is on standard input")]
+    #[error("the command has a `{{}}`, but in {0} mode the input is on standard input")]
     NeedlessPlaceholder(Mode),
     /// The input would become part of this argument, which may well be a script.
     #[error(
@@ -87,12 +87,10 @@ pub enum CommandError {
     )]
     EmbeddedPlaceholder(String),
     /// There is no such program.
-    #[error("cannot run the oracle `{0}`: program not found")]
+    #[error("cannot run `{0}`: program not found")]
     NotFound(String),
     /// The file exists, but cannot be run by that name.
-    #[error(
-        "cannot run the oracle `{0}`: make the file executable, and give it as a path like ./name"
-    )]
+    #[error("cannot run `{0}`: make the file executable, and give it as a path like ./name")]
     NotExecutable(String),
     /// There is nowhere to put queries.
     #[error("cannot prepare a folder for the oracle's input: {0}")]
