@@ -95,7 +95,7 @@ pub(super) fn expand<T: Tokens>(
 
     let mut wholes = Vec::new();
     for (context, variant) in this.calls[0].variants.clone() {
-        for last in this.read(end, Usage::Plain, context, &TokenSet::new())?.into_values() {
+        for last in this.read(Usage::End, context, &TokenSet::new())?.into_values() {
             wholes.push(Term::sequence([Term::Call(variant), last]));
         }
     }
@@ -145,11 +145,11 @@ impl<T: Tokens> Expansion<'_, T> {
         }
         let node = self.checked.node(id);
         let ends = match node.kind {
-            NodeKind::Token(token) => self.read(token, Usage::Plain, context, after)?,
-            NodeKind::Echo { token, .. } => self.read(token, Usage::Echo, context, after)?,
+            NodeKind::Token(token) => self.read(Usage::Plain(token), context, after)?,
+            NodeKind::Echo { token, .. } => self.read(Usage::Echo(token), context, after)?,
             NodeKind::Labelled { body, slot, .. } => match self.checked.node(body).kind {
                 NodeKind::Token(token) if slot.is_some() => {
-                    self.read(token, Usage::Keep, context, after)?
+                    self.read(Usage::Keep(token), context, after)?
                 }
                 _ => self.node(body, context, after)?,
             },
@@ -242,7 +242,11 @@ impl<T: Tokens> Expansion<'_, T> {
         while let Some(&(context, _)) = states.get(state) {
             for (end, term) in self.node(body, context, &between)? {
                 let known = states.iter().position(|&it| it == (end, true));
-                graph.add(Point::State(state), Point::State(known.unwrap_or(states.len())), term);
+                graph.add(
+                    Point::State(state),
+                    Point::State(known.unwrap_or(states.len())),
+                    term,
+                )?;
                 states.extend(known.is_none().then_some((end, true)));
             }
             state += 1;
@@ -251,10 +255,10 @@ impl<T: Tokens> Expansion<'_, T> {
         for &(state, (context, _)) in &exits {
             let end = self.leave(body, greedy, context, after)?;
             let skip = self.skip(first, greedy || exits.len() > 1, context)?;
-            graph.add(Point::State(state), Point::Exit(end), skip);
+            graph.add(Point::State(state), Point::Exit(end), skip)?;
         }
         let origin = self.origin();
-        let share = |term| Ok(if exits.len() > 1 { self.out.share(origin, term) } else { term });
+        let share = |term| if exits.len() > 1 { self.out.share(origin, term) } else { term };
         Ok(graph.paths(share)?.into_iter().collect())
     }
 
@@ -282,25 +286,18 @@ impl<T: Tokens> Expansion<'_, T> {
         }
         let mut starts = Vec::new();
         for token in first.iter() {
-            starts.extend(self.read(token, Usage::Plain, context, &TokenSet::new())?.into_values());
+            starts.extend(self.read(Usage::Plain(token), context, &TokenSet::new())?.into_values());
         }
         Ok(Term::choice(starts).absent())
     }
 
-    fn read(
-        &mut self,
-        token: TokenId,
-        usage: Usage,
-        context: ContextId,
-        after: &TokenSet,
-    ) -> Result<Ends> {
+    fn read(&mut self, usage: Usage, context: ContextId, after: &TokenSet) -> Result<Ends> {
         let mut ways: BTreeMap<ContextId, Vec<T::Way>> = BTreeMap::new();
-        for (way, ban) in self.reads(context, token)?.0.iter() {
+        for (way, ban) in self.reads(context, usage.token().unwrap_or(self.end))?.0.iter() {
             let end = self.context(self.after_token(*ban, after));
             ways.entry(self.narrow(end, after.clone())?).or_default().push(way.clone());
         }
-        let token = (token != self.end).then_some(token);
-        let write = |(end, ways)| Ok((end, self.tokens.write(&mut self.out, token, usage, ways)?));
+        let write = |(end, ways)| Ok((end, self.tokens.write(&mut self.out, usage, ways)?));
         ways.into_iter().map(write).collect()
     }
 

@@ -200,28 +200,24 @@ impl Languages {
             let (reads, others) =
                 row.moves.split_at(row.moves.partition_point(|it| it.0 < self.end()));
             for (class, target) in self.atoms.edges(reads) {
-                graph.add(from, Point::State(target), Term::class(&class));
+                graph.add(from, Point::State(target), Term::class(&class))?;
             }
             for &(symbol, _) in others {
                 graph.add(
                     from,
                     Point::Exit(0),
                     self.outcome(symbol).map_or(Ok(Term::End), &mut on_label)?,
-                );
+                )?;
             }
             if row.accepting {
-                graph.add(from, Point::Exit(0), Term::EMPTY);
+                graph.add(from, Point::Exit(0), Term::EMPTY)?;
             }
         }
         Ok(graph)
     }
 
     /// The term of a language that has no labels. See [`Graph::paths`] for `share`.
-    pub fn term(
-        &self,
-        language: Language,
-        share: impl FnMut(Term) -> Result<Term>,
-    ) -> Result<Term> {
+    pub fn term(&self, language: Language, share: impl FnMut(Term) -> Term) -> Result<Term> {
         let paths = self.graph(language, |_| Ok(Term::EMPTY))?.paths(share)?;
         Ok(Term::choice(paths.into_iter().map(|path| path.1)).join_texts())
     }

@@ -12,6 +12,8 @@ pub(super) struct Graph {
     sources: BTreeMap<Point, BTreeSet<Point>>,
     /// The states in whose loops a parser that never backs out of a loop could miss its exit.
     pub wary: BTreeSet<usize>,
+    /// The parts of all the terms that were ever added.
+    parts: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,26 +25,30 @@ pub(super) enum Point {
 
 /// More states than this give terms that no tool could use.
 const MOST_STATES: usize = 10_000;
+/// Terms can grow exponentially as states are eliminated.
+const MOST_PARTS: usize = 1_000_000;
 
 impl Graph {
-    pub fn add(&mut self, from: Point, to: Point, term: Term) {
+    pub fn add(&mut self, from: Point, to: Point, term: Term) -> Result<()> {
+        self.parts += term.walk().count();
+        if self.parts > MOST_PARTS {
+            return Err(ExportError::TooLarge);
+        }
         let edges = self.edges.entry(from).or_default();
         let old = edges.remove(&to);
         edges.insert(to, Term::choice(old.into_iter().chain([term])));
         self.sources.entry(to).or_default().insert(from);
+        Ok(())
     }
 
     /// For each exit, the term of all paths to it. `share` may put a name in place of a term that
-    /// is about to be used again, or refuse it.
-    pub fn paths(
-        mut self,
-        mut share: impl FnMut(Term) -> Result<Term>,
-    ) -> Result<Vec<(usize, Term)>> {
+    /// is about to be used again.
+    pub fn paths(mut self, mut share: impl FnMut(Term) -> Term) -> Result<Vec<(usize, Term)>> {
         let mut states: Vec<Point> = self.edges.keys().copied().collect();
         if states.len() > MOST_STATES {
             return Err(ExportError::TooLarge);
         }
-        self.add(Point::Entry, Point::State(0), Term::EMPTY);
+        self.add(Point::Entry, Point::State(0), Term::EMPTY)?;
         // The state with the fewest paths through it goes first, and the later of equals.
         while let Some(index) = (0..states.len()).rev().min_by_key(|&it| self.traffic(states[it])) {
             self.eliminate(states.remove(index), &mut share)?;
@@ -60,13 +66,9 @@ impl Graph {
         (sources - looped) * (self.edges[&state].len() - looped)
     }
 
-    fn eliminate(
-        &mut self,
-        state: Point,
-        share: &mut impl FnMut(Term) -> Result<Term>,
-    ) -> Result<()> {
+    fn eliminate(&mut self, state: Point, share: &mut impl FnMut(Term) -> Term) -> Result<()> {
         let mut outgoing = self.edges.remove(&state).unwrap_or_default();
-        let again = outgoing.remove(&state).map(&mut *share).transpose()?;
+        let again = outgoing.remove(&state).map(&mut *share);
         let is_wary = matches!(state, Point::State(id) if self.wary.contains(&id));
         let mut tails = Vec::new();
         for (target, term) in outgoing {
@@ -75,15 +77,15 @@ impl Graph {
                 Point::Exit(_) if is_wary => Term::sequence([term.clone().absent(), again]).star(),
                 _ => again.star(),
             });
-            tails.push((target, share(Term::sequence(looped.into_iter().chain([term])))?));
+            tails.push((target, share(Term::sequence(looped.into_iter().chain([term])))));
         }
         for source in self.sources.remove(&state).unwrap_or_default() {
             let Some(head) = self.edges.get_mut(&source).and_then(|it| it.remove(&state)) else {
                 continue;
             };
-            let head = share(head)?;
+            let head = share(head);
             for (target, tail) in &tails {
-                self.add(source, *target, Term::sequence([head.clone(), tail.clone()]));
+                self.add(source, *target, Term::sequence([head.clone(), tail.clone()]))?;
             }
         }
         Ok(())

@@ -18,6 +18,8 @@ pub(super) enum Origin {
     Rule(RuleId),
     /// A run of trivia.
     Gap,
+    /// A nested token, where that takes rules.
+    Nest(TokenId),
     Token(TokenId),
     /// A large class of characters.
     Class,
@@ -72,7 +74,7 @@ impl Productions {
         language: Language,
         origin: Origin,
     ) -> Result<Term> {
-        Ok(match languages.term(language, |term| Ok(self.share(origin, term.join_texts())))? {
+        Ok(match languages.term(language, |term| self.share(origin, term.join_texts()))? {
             Term::Call(whole) => self.list[whole.0].body.clone(),
             term => term,
         })

@@ -106,6 +106,11 @@ impl Term {
         if self.is_nothing() { Term::EMPTY } else { Term::Not(Box::new(self)) }
     }
 
+    /// Nothing, where the term matches.
+    pub fn ahead(self) -> Term {
+        self.absent().absent()
+    }
+
     pub fn is_nothing(&self) -> bool {
         matches!(self, Term::Choice(alternatives) if alternatives.is_empty())
     }

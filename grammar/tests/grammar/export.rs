@@ -12,6 +12,12 @@ use regex::{Captures, Regex};
 
 use crate::{FIXTURES, JSON, grammar, read};
 
+/// A token whose lookahead takes thousands of parts.
+const TANGLED: &str = r#"a = A+ ; A = /[ab]*a[ab]{4}/ ; skip = " " ;"#;
+/// Long comments that race with line comments.
+const RACING: &str = r#"a = ("-" | "x" | "]")* ; skip = /[ \n]/ ; skip = /--[^\n]*/ ;
+    skip = counted "--[" "="* "[" to "]" "="* "]" ;"#;
+
 /// Names that the tools keep for themselves, every ASCII character, and awkward regexes.
 const AWKWARD: [&str; 4] = [
     r#"start = root self gap "a"* ; root = ANY | EOF ; self = PUSH? grammar ; grammar = "(" ")" ;
@@ -36,8 +42,9 @@ fn cases(format: Format, seeds: u64) -> Vec<Case> {
         Features { echo: format == Format::Pest, delimited: looks_ahead, ..Features::ALL };
     let random = (0..seeds)
         .map(|it| random::grammar_with(it, if it % 3 == 0 { Features::NONE } else { features }));
+    let written = AWKWARD.into_iter().chain([TANGLED, RACING]).map(grammar);
     let grammars: Vec<Checked> =
-        FIXTURES.map(read).into_iter().chain(AWKWARD.map(grammar)).chain(random).collect();
+        FIXTURES.map(read).into_iter().chain(written).chain(random).collect();
     let mut cases = Vec::new();
     for checked in &grammars {
         match export(checked, format, "Case") {
@@ -187,15 +194,25 @@ fn a_plain_grammar_keeps_its_rules() {
 #[test]
 fn what_a_format_cannot_express_is_an_error() {
     let (markup, query) = (read(FIXTURES[3]), read(FIXTURES[4]));
+    let (tangled, racing) = (grammar(TANGLED), grammar(RACING));
+    let unclosed = grammar(r#"a = "/" "*" ; skip C = nested "/*" to "*/" ;"#);
     for format in Format::ALL {
         let message = |checked| export(checked, format, "G").err().map(|error| error.to_string());
         if format == Format::Pest {
             assert_eq!((message(&markup), message(&query)), (None, None));
         } else {
             assert!(message(&markup).unwrap().ends_with("cannot express the echo in `element`"));
+        }
+        if format == Format::Lark {
+            assert_eq!((message(&query), message(&racing)), (None, None));
+            assert!(message(&unclosed).unwrap().contains("can spell an unclosed opener of C"));
+        } else if format != Format::Pest {
             assert!(message(&query).unwrap().contains("delimiters of"));
         }
+        assert_eq!(message(&tangled), None);
     }
+    let knotted = grammar(&TANGLED.replace("{4}", "{5}"));
+    assert_eq!(export(&knotted, Format::Lark, "G"), Err(ExportError::TooLarge));
     let endless = grammar(r#"a = "x"*! "x" ;"#);
     assert_eq!(export(&endless, Format::Gbnf, "G"), Err(ExportError::NoSentence));
     assert_eq!(export(&endless, Format::Antlr4, "a-b"), Err(ExportError::Name("a-b".into())));

@@ -1,6 +1,6 @@
 //! Lark, whose default parser matches each terminal by itself with Python's `re`.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::{Level, Syntax, bracketed, c_escape, common_escape, document, names, shorter_side};
 use crate::Checked;
@@ -33,8 +33,10 @@ pub(in crate::export) fn write(checked: &Checked) -> Result<String> {
     // A leading underscore keeps a rule out of the tree.
     let style = |production: &Production, name: &str| match production.origin {
         Origin::Token(_) => name.to_uppercase(),
-        origin if production.is_piece || origin == Origin::Gap => format!("_{name}"),
-        _ => name.to_owned(),
+        origin if production.is_piece || origin == Origin::Gap => {
+            format!("_{}", name.to_lowercase())
+        }
+        _ => name.to_lowercase(),
     };
     let lark = Lark(names(checked.grammar(), &productions, style, |_| false));
     let rule = |id: ProductionId, production: &Production| match production.origin {
@@ -76,7 +78,8 @@ impl Syntax for Lark {
 }
 
 fn regex(productions: &Productions, term: &Term) -> String {
-    let regex = Regex { productions, groups: Cell::new(0) }.show(term, Level::Choice);
+    let regex = Regex { productions, groups: Cell::new(0), kept: RefCell::default() }
+        .show(term, Level::Choice);
     // Lark would take the second backslash for an escape of the quote.
     format!("/{}/", regex.replace("\\\\\"", "\\\\\\x22"))
 }
@@ -86,6 +89,8 @@ struct Regex<'p> {
     productions: &'p Productions,
     /// How many groups have kept a text so far.
     groups: Cell<usize>,
+    /// Those whose text is not yet forgotten.
+    kept: RefCell<Vec<usize>>,
 }
 
 impl Syntax for Regex<'_> {
@@ -115,13 +120,22 @@ impl Syntax for Regex<'_> {
                     bracketed(&ranges, |c| escape(c, "/^-[]"))
                 )
             }
-            Term::Not(body) => format!("(?!{})", self.show(body, Level::Choice)),
+            // A group keeps its text only in a positive lookahead.
+            Term::Not(body) => match &**body {
+                Term::Not(body) => format!("(?={})", self.show(body, Level::Choice)),
+                body => format!("(?!{})", self.show(body, Level::Choice)),
+            },
             Term::End => r"\Z".to_owned(),
             Term::Keep(body) => {
                 self.groups.set(self.groups.get() + 1);
-                format!("(?P<count{}>{})", self.groups.get(), self.show(body, Level::Choice))
+                self.kept.borrow_mut().push(self.groups.get());
+                format!("(?P<kept{}>{})", self.groups.get(), self.show(body, Level::Choice))
             }
-            Term::Kept => format!("(?P=count{})", self.groups.get()),
+            Term::Kept => format!("(?P=kept{})", self.kept.borrow().last().unwrap_or(&0)),
+            Term::Forget => {
+                self.kept.borrow_mut().pop();
+                String::new()
+            }
             _ => String::new(),
         };
         (Level::Atom, text)

@@ -111,7 +111,7 @@ fn stem(grammar: &Grammar, origin: Origin) -> String {
         Origin::Rule(rule) => return grammar.rules[rule.0].name.clone(),
         Origin::Gap => return "gap".to_owned(),
         Origin::Class => return "CHARS".to_owned(),
-        Origin::Token(id) => id,
+        Origin::Token(id) | Origin::Nest(id) => id,
     };
     let token = &grammar.tokens[id.0];
     let is_word = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

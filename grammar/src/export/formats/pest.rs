@@ -34,7 +34,7 @@ pub(in crate::export) fn write(checked: &Checked) -> Result<String> {
             origin if production.is_piece || is_trivia(origin) => format!("{name} = _{{ {body} }}"),
             Origin::Gap | Origin::Class => format!("{name} = _{{ {body} }}"),
             Origin::Token(_) => format!("{name} = @{{ {body} }}"),
-            Origin::Rule(_) => format!("{name} = {{ {body} }}"),
+            Origin::Rule(_) | Origin::Nest(_) => format!("{name} = {{ {body} }}"),
         }
     };
     let comment = |line: &str| format!("// {line}");

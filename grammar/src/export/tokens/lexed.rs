@@ -50,13 +50,7 @@ impl Tokens for Lexed {
         Ok(vec![((), Language::NOTHING)])
     }
 
-    fn write(
-        &mut self,
-        _: &mut Productions,
-        token: Option<TokenId>,
-        _: Usage,
-        _: Vec<()>,
-    ) -> Result<Term> {
-        Ok(token.map_or(Term::EMPTY, |token| self.terms[token.0].clone()))
+    fn write(&mut self, _: &mut Productions, usage: Usage, _: Vec<()>) -> Result<Term> {
+        Ok(usage.token().map_or(Term::EMPTY, |token| self.terms[token.0].clone()))
     }
 }

@@ -40,12 +40,22 @@ impl Context {
     }
 }
 
-/// A token's part in an echo.
+/// What a rule reads: a token with its part in an echo, or the end of the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Usage {
-    Plain,
-    Keep,
-    Echo,
+    Plain(TokenId),
+    Keep(TokenId),
+    Echo(TokenId),
+    End,
+}
+
+impl Usage {
+    pub fn token(self) -> Option<TokenId> {
+        match self {
+            Usage::Plain(token) | Usage::Keep(token) | Usage::Echo(token) => Some(token),
+            Usage::End => None,
+        }
+    }
 }
 
 /// Ways to read a token, each with the ban that it leaves.
@@ -73,13 +83,7 @@ pub(super) trait Tokens {
     ) -> Result<Reads<Self::Way>>;
 
     /// The term for reading a token in any of these ways.
-    fn write(
-        &mut self,
-        out: &mut Productions,
-        token: Option<TokenId>,
-        usage: Usage,
-        ways: Vec<Self::Way>,
-    ) -> Result<Term>;
+    fn write(&mut self, out: &mut Productions, usage: Usage, ways: Vec<Self::Way>) -> Result<Term>;
 }
 
 /// Refuses a rule that echoes more than `most` labels.

@@ -37,6 +37,12 @@ impl<'g> Rivalry<'g> {
                 rivals[token.0].remove(*token);
             }
         }
+        // The automaton stops at an opener, but the token may outrun all that go on past it.
+        for id in (0..tokens.len()).filter(|&id| tokens[id].pattern.is_delimited()) {
+            for rival in rivals[id].clone().iter() {
+                rivals[rival.0].insert(TokenId(id));
+            }
+        }
         let trivia =
             checked.always().iter().filter(|id| tokens[id.0].role == Role::Trivia).collect();
         Ok(Self {

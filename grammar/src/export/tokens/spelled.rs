@@ -165,18 +165,12 @@ impl Tokens for Spelled<'_> {
         bans_before.into_iter().map(read).collect()
     }
 
-    fn write(
-        &mut self,
-        out: &mut Productions,
-        token: Option<TokenId>,
-        _: Usage,
-        ways: Vec<Self::Way>,
-    ) -> Result<Term> {
+    fn write(&mut self, out: &mut Productions, usage: Usage, ways: Vec<Self::Way>) -> Result<Term> {
         let by_gap = self.gather(ways)?;
         let mut alternatives = Vec::new();
         for (gap, texts) in self.gather(by_gap)? {
             let gap = self.term(out, Origin::Gap, gap)?;
-            let text = self.term(out, token.map_or(Origin::Gap, Origin::Token), texts)?;
+            let text = self.term(out, usage.token().map_or(Origin::Gap, Origin::Token), texts)?;
             alternatives.push(Term::sequence([gap, text]));
         }
         Ok(Term::choice(alternatives))

@@ -3,18 +3,19 @@
 //! Each token is written so that it matches only where the lexer would have chosen it, and only as
 //! far as the lexer would have gone.
 
+mod delimited;
+
 use std::collections::HashMap;
+use std::convert::identity;
 
 use super::rivalry::Rivalry;
 use super::{Context, Reads, Tokens, Usage, as_written, first_match, refuse_echoes, refuse_token};
+use crate::automaton::Budget;
+use crate::export::Result;
 use crate::export::languages::Language;
 use crate::export::productions::{Origin, Productions};
 use crate::export::term::Term;
-use crate::export::{ExportError, Result};
 use crate::{Checked, Pattern, TokenId, TokenSet};
-
-/// The most parts in the term of one token.
-const LARGEST_TERM: usize = 2_000;
 
 pub(in crate::export) struct Guarded<'g> {
     rivalry: Rivalry<'g>,
@@ -31,20 +32,14 @@ impl<'g> Guarded<'g> {
         let (grammar, rivalry) = (checked.grammar(), Rivalry::new(checked)?);
         // The top of a stack serves for one echoed label a rule.
         refuse_echoes(checked, usize::from(is_peg))?;
-        for (id, token) in grammar.tokens.iter().enumerate() {
-            if !is_peg && matches!(token.pattern, Pattern::Nested { .. }) {
-                return Err(refuse_token(checked, TokenId(id), "the nested delimiters"));
-            }
-            if let Some(rival) =
-                rivalry.rivals[id].iter().next().filter(|_| token.pattern.is_delimited())
-            {
-                let what = format!("that {} can match past the opener", grammar.token_label(rival));
-                return Err(refuse_token(checked, TokenId(id), &what));
-            }
-        }
+        // A tool would also skip trivia between the rules of a nested token.
+        let nests_in_rules =
+            !is_peg && grammar.tokens.iter().any(|it| matches!(it.pattern, Pattern::Nested { .. }));
         let varies = |token: &TokenId| rivalry.rivals[token.0].intersects(checked.contextual());
-        let implies_trivia =
-            !grammar.tight_start && !grammar.tight_end && !rivalry.trivia.iter().any(varies);
+        let implies_trivia = !(grammar.tight_start
+            || grammar.tight_end
+            || nests_in_rules
+            || rivalry.trivia.iter().any(varies));
         let mut this = Self { rivalry, is_peg, implies_trivia, terminals: HashMap::new() };
         if implies_trivia {
             for token in this.rivalry.trivia.clone() {
@@ -67,38 +62,60 @@ impl<'g> Guarded<'g> {
         if let Some(known) = self.terminals.get(&key) {
             return Ok(known.clone());
         }
-        let tokens = &self.rivalry.checked.grammar().tokens;
-        let (mut winners, mut racers) = (Vec::new(), TokenSet::new());
-        // To say "not a keyword, then a name" is far shorter than to spell all other names.
-        for rival in self.rivalry.rivals_among(token, enabled).iter() {
-            let pattern = &tokens[rival.0].pattern;
-            if pattern.is_delimited()
-                || pattern.is_literal() && !tokens[token.0].pattern.is_literal()
-            {
-                winners.push(self.terminal(out, rival, enabled)?);
-            } else {
-                racers.insert(rival);
-            }
-        }
-        winners.retain(|winner| !winner.is_nothing());
-        let own = match self.delimited(out, token) {
-            Some(own) => own,
-            None => self.longest(token, racers)?,
+        let declared = &self.rivalry.checked.grammar().tokens[token.0];
+        let rivals = self.rivalry.rivals_among(token, enabled);
+        let body = if declared.pattern.is_delimited() {
+            self.delimited(out, token, &rivals)?
+        } else {
+            self.regular(out, token, &rivals, enabled)?
         };
-        let is_bare = tokens[token.0].name.is_none() && !self.rivalry.trivia.contains(&token);
-        let term = match own {
-            Term::Text(_) if is_bare && winners.is_empty() => own,
-            _ if own.is_nothing() => own,
-            _ => {
-                let body = Term::sequence([Term::choice(winners).absent(), own]);
-                Term::Call(out.add(Origin::Token(token), false, body))
+        self.rivalry.languages.budget.spend(Budget::MOVE * body.walk().count())?;
+        let is_bare = declared.name.is_none() && !self.rivalry.trivia.contains(&token);
+        let term = match body {
+            Term::Text(_) if is_bare => body,
+            _ if body.is_nothing() => body,
+            _ if !self.is_peg && self.nested(token).is_some() => {
+                Term::Call(out.add(Origin::Nest(token), false, body))
             }
+            _ => Term::Call(out.add(Origin::Token(token), false, body)),
         };
         Ok(self.terminals.entry(key).or_insert(term).clone())
     }
 
+    /// The match of a literal or a regular expression, where none of `rivals` wins.
+    fn regular(
+        &mut self,
+        out: &mut Productions,
+        token: TokenId,
+        rivals: &TokenSet,
+        enabled: &TokenSet,
+    ) -> Result<Term> {
+        let tokens = &self.rivalry.checked.grammar().tokens;
+        let (mut winners, mut racers) = (Vec::new(), TokenSet::new());
+        // To say "not a keyword, then a name" is far shorter than to spell all other names.
+        for rival in rivals.iter() {
+            match &tokens[rival.0].pattern {
+                Pattern::Nested { open, .. } if !self.is_peg => {
+                    winners.push(self.opener(token, rival, open)?);
+                }
+                Pattern::Regex(_) => _ = racers.insert(rival),
+                Pattern::Literal { .. } if tokens[token.0].pattern.is_literal() => {
+                    racers.insert(rival);
+                }
+                _ => winners.push(self.terminal(out, rival, enabled)?),
+            }
+        }
+        winners.retain(|winner| !winner.is_nothing());
+        let own = self.longest(out, token, racers)?;
+        Ok(if own.is_nothing() {
+            own
+        } else {
+            Term::sequence([Term::choice(winners).absent(), own])
+        })
+    }
+
     /// The match of a token that is longer than those of all `rivals`, or that wins a tie.
-    fn longest(&mut self, token: TokenId, rivals: TokenSet) -> Result<Term> {
+    fn longest(&mut self, out: &mut Productions, token: TokenId, rivals: TokenSet) -> Result<Term> {
         let checked = self.rivalry.checked;
         let has_guard = |token| checked.automaton().guard(token).is_some();
         let written = as_written(checked, token).filter(first_match::is_longest);
@@ -113,10 +130,10 @@ impl<'g> Guarded<'g> {
         let never_backs_up =
             !has_guard(token) || checked.grammar().tokens[token.0].pattern.is_literal();
         if let (Some(written), &[ban], true) = (written, &bans[..], is_whole && never_backs_up) {
-            return Ok(Term::sequence([written, languages.term(ban, limit)?.absent()]));
+            return Ok(Term::sequence([written, languages.term(ban, identity)?.absent()]));
         }
 
-        let mut graph = languages.graph(wins, |ban| Ok(languages.term(ban, limit)?.absent()))?;
+        let mut graph = languages.graph(wins, |ban| Ok(languages.term(ban, identity)?.absent()))?;
         // A loop can run past the end of the match only if a match can end with more to come.
         let rows = languages.rows(wins);
         let can_end =
@@ -126,39 +143,11 @@ impl<'g> Guarded<'g> {
         if self.is_peg && can_overrun {
             graph.wary = (0..rows.len()).filter(|&state| any_guard || !can_end(state)).collect();
         }
-        Ok(Term::choice(graph.paths(limit)?.into_iter().map(|path| path.1)).join_texts())
-    }
-
-    fn delimited(&self, out: &mut Productions, token: TokenId) -> Option<Term> {
-        let checked = self.rivalry.checked;
-        let body = match &checked.grammar().tokens[token.0].pattern {
-            Pattern::Nested { open, close } => {
-                let id = out.reserve(Origin::Token(token), true);
-                let (open, close) = (Term::text(open), Term::text(close));
-                let other = Term::sequence([open.clone().absent(), Term::any()]);
-                let inside =
-                    Term::sequence([close.clone().absent(), Term::choice([Term::Call(id), other])]);
-                out.list[id.0].body = Term::sequence([open, inside.star(), close]);
-                Term::Call(id)
-            }
-            Pattern::Counted { open, fill, close } => {
-                let fills = Term::Keep(Box::new(Term::Text((*fill).into()).star()));
-                let closer =
-                    Term::sequence([Term::text(&close.0), Term::Kept, Term::text(&close.1)]);
-                let inside = Term::sequence([closer.clone().absent(), Term::any()]).star();
-                Term::sequence([
-                    Term::text(&open.0),
-                    fills,
-                    Term::text(&open.1),
-                    inside,
-                    closer,
-                    Term::Forget,
-                ])
-            }
-            Pattern::Literal { .. } | Pattern::Regex(_) => return None,
+        // A regular expression has no names, so it must repeat its parts.
+        let share = |term: Term| {
+            if self.is_peg { out.share(Origin::Token(token), term.join_texts()) } else { term }
         };
-        let guard = checked.automaton().guard(token).filter(|class| !class.ranges().is_empty());
-        Some(Term::sequence([body].into_iter().chain(guard.map(|it| Term::class(it).absent()))))
+        Ok(Term::choice(graph.paths(share)?.into_iter().map(|path| path.1)).join_texts())
     }
 
     /// The kept text, where `terminal` matches just that far.
@@ -170,14 +159,10 @@ impl<'g> Guarded<'g> {
         else {
             return Err(refuse_token(checked, token, "an echo"));
         };
-        let ends = self.rivalry.languages.term(ban, limit)?.absent();
-        let body = Term::sequence([terminal.absent().absent(), Term::Kept, ends]);
+        let ends = self.rivalry.languages.term(ban, identity)?.absent();
+        let body = Term::sequence([terminal.ahead(), Term::Kept, ends]);
         Ok(Term::Call(out.add(Origin::Token(token), false, body)))
     }
-}
-
-fn limit(term: Term) -> Result<Term> {
-    if term.walk().nth(LARGEST_TERM).is_some() { Err(ExportError::TooLarge) } else { Ok(term) }
 }
 
 impl Tokens for Guarded<'_> {
@@ -213,21 +198,15 @@ impl Tokens for Guarded<'_> {
         Ok(Vec::from_iter((!terminal.is_nothing()).then_some(((gap, terminal), Language::NOTHING))))
     }
 
-    fn write(
-        &mut self,
-        out: &mut Productions,
-        token: Option<TokenId>,
-        usage: Usage,
-        ways: Vec<Self::Way>,
-    ) -> Result<Term> {
+    fn write(&mut self, out: &mut Productions, usage: Usage, ways: Vec<Self::Way>) -> Result<Term> {
         let terms = ways.into_iter().map(|(gap, terminal)| {
-            let terminal = match (usage, token) {
-                (Usage::Keep, _) => {
-                    let is_next = terminal.clone().absent().absent();
+            let terminal = match usage {
+                Usage::Keep(_) => {
+                    let is_next = terminal.clone().ahead();
                     Term::sequence([is_next, Term::Forget, Term::Keep(Box::new(terminal))])
                 }
-                (Usage::Echo, Some(token)) => self.echo(out, token, terminal)?,
-                _ => terminal,
+                Usage::Echo(token) => self.echo(out, token, terminal)?,
+                Usage::Plain(_) | Usage::End => terminal,
             };
             Ok(Term::sequence([gap, terminal]))
         });
