@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use ostend_grammar::{Caveat, Checked};
+use ostend_grammar::Checked;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
@@ -91,10 +91,8 @@ fn read(root: &Path, setting: &LitStr) -> Result<Source> {
 
 /// Why the grammar cannot be trusted, if it says so itself.
 fn inexactness(source: &Source) -> Option<String> {
-    let reasons = source.checked.grammar().caveats.iter().filter_map(|caveat| match caveat {
-        Caveat::Inexact(reason) => Some(format!("\n  {reason:?}")),
-        Caveat::Reject(_) => None,
-    });
+    let reasons =
+        source.checked.grammar().inexact_reasons().map(|reason| format!("\n  {reason:?}"));
     let (name, reasons) = (&source.name, reasons.collect::<String>());
     (!reasons.is_empty()).then(|| {
         format!("{name} is known to be inexact:{reasons}\nset `allow_inexact` to use it anyway")

@@ -25,6 +25,16 @@ pub struct Grammar {
     pub tight_end: bool,
 }
 
+impl Grammar {
+    /// Why the grammar is known to be inexact or unfinished. An exact one has no reason.
+    pub fn inexact_reasons(&self) -> impl Iterator<Item = &str> {
+        self.caveats.iter().filter_map(|caveat| match caveat {
+            Caveat::Inexact(reason) => Some(reason.as_str()),
+            Caveat::Reject(_) => None,
+        })
+    }
+}
+
 /// A recorded difference between a grammar and its oracle.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caveat {

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use ostend_grammar::Caveat;
-
 use crate::outcome::{Error, Outcome, Status};
 use crate::{files, grammar_file, terminal};
 
@@ -46,10 +44,10 @@ pub fn run(args: &Args) -> Outcome {
             return Err(Error::file(path, "ostend did not write this file; --force replaces it"));
         }
     }
-    for caveat in &checked.grammar().caveats {
-        if let Caveat::Inexact(reason) = caveat {
-            terminal::warn(format!("the grammar is known to be inexact: {reason}"));
-        }
+    let reasons = checked.grammar().inexact_reasons();
+    let reasons = String::from_iter(reasons.map(|it| format!("\n    {}", terminal::quoted(it))));
+    if !reasons.is_empty() {
+        terminal::warn(format!("the grammar is known to be inexact:{reasons}"));
     }
     if old != source {
         files::write_output(path, &source)?;

@@ -95,7 +95,7 @@ fn a_huge_example_or_thousands_cost_little_more_than_a_few() {
 #[test]
 fn a_language_that_is_not_ll1_ends_with_status_3() {
     let dir = toy::with_examples("txt", &["a", "aba", "abba", "babab", "aabbaa", "bb"]);
-    learn(&dir, "palindrome", "").exits(3).says("inexact");
+    learn(&dir, "palindrome", "").exits(3).says("inexact").says("`allow_inexact`");
     assert_language(&dir, &["a", "aba", "abba", "babab", "aabbaa", "bb"], &[]);
     assert!(queries(&dir) < 50_000);
 }

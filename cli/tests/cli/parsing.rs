@@ -97,6 +97,13 @@ fn generate_checks_and_leaves_an_unchanged_file_alone() {
 }
 
 #[test]
+fn generate_shows_why_a_grammar_is_inexact() {
+    let dir = dir();
+    dir.write("g.ostend", format!("{LISTS}\ninexact \"it rejects \\u{{FEFF}}()\" ;"));
+    dir.ostend("generate g.ostend").exits(0).says("inexact:\n    \"it rejects \\u{feff}()\"");
+}
+
+#[test]
 fn generate_does_not_replace_what_it_did_not_write() {
     let dir = dir();
     dir.ostend("generate g.ostend -o g.ostend").exits(2).says("--force");

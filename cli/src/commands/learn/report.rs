@@ -5,7 +5,6 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use ostend_grammar::Caveat;
 use ostend_learner::examples::Unusable;
 use ostend_learner::oracle::{Log, Stop};
 use ostend_learner::{Disagreement, Learned};
@@ -56,6 +55,9 @@ impl Report<'_> {
             args.say("No input is known on which the grammar and the oracle differ.");
         } else {
             terminal::warn(self.inexactness());
+            args.say(
+                "hint: `ostend verify` measures how close it is; the macro needs `allow_inexact`",
+            );
         }
     }
 
@@ -63,7 +65,8 @@ impl Report<'_> {
         const MAX_SHOWN: usize = 10;
         let mut text = "the grammar is inexact or unfinished".to_owned();
         // Differences follow, in full and quoted.
-        for reason in self.reasons().filter(|reason| !reason.starts_with("only the ")) {
+        let reasons = self.learned.grammar.inexact_reasons();
+        for reason in reasons.filter(|reason| !reason.starts_with("only the ")) {
             let _ = write!(text, "\n    {reason}");
         }
         let disagreements = self.learned.disagreements.iter().take(MAX_SHOWN);
@@ -72,13 +75,6 @@ impl Report<'_> {
             let _ = write!(text, "\n    only {who} accepts {}", quoted(input));
         }
         text
-    }
-
-    fn reasons(&self) -> impl Iterator<Item = &str> {
-        self.learned.grammar.caveats.iter().filter_map(|caveat| match caveat {
-            Caveat::Inexact(reason) => Some(reason.as_str()),
-            Caveat::Reject(_) => None,
-        })
     }
 
     /// Saves the inputs on which the oracle crashed or hung, beside those of earlier runs.
@@ -114,7 +110,7 @@ impl Report<'_> {
         let report = json!({
             "version": 1,
             "exact": learned.is_exact(),
-            "inexact_because": self.reasons().collect::<Value>(),
+            "inexact_because": learned.grammar.inexact_reasons().collect::<Value>(),
             "stopped": stopped,
             "disagreements": oracle::disagreements_as_json(&learned.disagreements),
             "notices": learned.notices,
