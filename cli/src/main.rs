@@ -6,6 +6,7 @@ mod grammar_file;
 mod oracle;
 mod outcome;
 mod parser_options;
+mod signals;
 mod snippet;
 mod terminal;
 

@@ -3,20 +3,17 @@
 mod advice;
 
 use std::num::NonZeroUsize;
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
-use std::{fs, process, thread};
+use std::thread;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ostend_learner::Disagreement;
 use ostend_learner::oracle::{Command, CommandOracle, Judge, Limits, Mode, Pattern};
 use serde_json::{Value, json};
-use signal_hook::consts::signal;
 
 pub use self::advice::{describe, explain, report_trouble, shell_hint};
 use crate::outcome::Error;
+use crate::signals::interrupt_on_signal;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -64,7 +61,8 @@ impl Args {
     /// The oracle, which Ctrl-C interrupts. `extension` is that of the examples.
     pub fn start(&self, extension: Option<&str>, limits: &Limits) -> Result<CommandOracle, Error> {
         let line = self.oracle.as_deref().unwrap_or_default();
-        let mut command = Command::parse(line, self.oracle_mode).map_err(|error| Error::message(format!("the oracle: {error}")))?;
+        let mut command = Command::parse(line, self.oracle_mode)
+            .map_err(|error| Error::message(format!("the oracle: {error}")))?;
         command.judge = self.judge()?;
         command.timeout = self.timeout;
         let chosen = self.extension.as_deref().map(|chosen| chosen.trim_start_matches('.'));
@@ -96,36 +94,6 @@ impl Args {
             None => Ok(judge),
         }
     }
-}
-
-/// The first signal ends the work in good order. A later one ends the process.
-pub fn interrupt_on_signal(limits: Limits, folder: Option<&Path>) -> Result<(), Error> {
-    /// Supervisors often signal both a process and its group, which is one request.
-    const SAME_REQUEST: Duration = Duration::from_secs(1);
-    const POLL: Duration = Duration::from_millis(10);
-    let signalled = Arc::new(AtomicBool::new(false));
-    let listen = |signal| signal_hook::flag::register(signal, Arc::clone(&signalled));
-    listen(signal::SIGINT).and_then(|_| listen(signal::SIGTERM)).map_err(Error::message)?;
-    // A run that has left its terminal, as under `nohup`, is meant to survive a hangup.
-    #[cfg(unix)]
-    if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
-        listen(signal::SIGHUP).map_err(Error::message)?;
-    }
-    let folder = folder.map(Path::to_owned);
-    thread::spawn(move || {
-        let mut first = None;
-        loop {
-            thread::sleep(POLL);
-            if signalled.swap(false, Ordering::Relaxed) {
-                limits.interrupt();
-                if first.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
-                    let _ = folder.as_ref().map(fs::remove_dir_all);
-                    process::exit(130);
-                }
-            }
-        }
-    });
-    Ok(())
 }
 
 /// Differences from the oracle, as reports list them.

@@ -15,7 +15,7 @@ use ostend_learner::teacher::{
 use super::Learning;
 use super::destination::Destination;
 use crate::outcome::{Error, Status};
-use crate::{files, grammar_file, oracle, terminal};
+use crate::{files, grammar_file, signals, terminal};
 
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
 const NO_TEACHER: [&str; 2] = ["oracle", "no_oracle"];
@@ -86,7 +86,7 @@ fn from_grammar(args: &super::Args, path: &Path) -> Result<Grammar, Error> {
 
 fn from_program(args: &super::Args, line: &str) -> Result<Checked, Error> {
     let interruption = ostend_learner::oracle::Limits::default();
-    oracle::interrupt_on_signal(interruption.clone(), None)?;
+    signals::interrupt_on_signal(interruption.clone(), None)?;
     let patience = args.oracle.timeout.unwrap_or(DEFAULT_PATIENCE);
     let tokens = args.positive.tokens.unwrap_or_default();
     let mut program =

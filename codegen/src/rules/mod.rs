@@ -1,11 +1,14 @@
 //! One function for each rule, with the rule's shape.
 
+mod context;
+
 use std::collections::{BTreeMap, HashMap};
 
 use ostend_grammar::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
+use self::context::After;
 use crate::docs;
 use crate::module::{Imports, arm, attributes, with_imports};
 use crate::names::{Names, Scope};
@@ -77,14 +80,6 @@ pub(crate) fn module(
         #attributes
         mod rules { #items }
     }
-}
-
-/// The watched tokens that can come after a part of a rule.
-#[derive(Clone, Default)]
-struct After {
-    tokens: TokenSet,
-    /// The rule can end there, so what follows the rule counts too.
-    ends: bool,
 }
 
 /// Where a node stands.
@@ -273,33 +268,6 @@ impl Writer<'_> {
         Some(self.tests.entry(rule).or_insert_with(name).clone())
     }
 
-    /// What can come before a node.
-    fn before(&self, id: NodeId, after: &After) -> After {
-        let node = self.checked.node(id);
-        let mut before = if node.nullable { after.clone() } else { After::default() };
-        before
-            .tokens
-            .union_with(&self.watched.iter().filter(|&it| node.first.contains(it)).collect());
-        before
-    }
-
-    /// The argument that tells the scanner what can come next, if it needs one.
-    fn next(&mut self, after: &After) -> Option<TokenStream> {
-        if self.watched.is_empty() {
-            return None;
-        }
-        self.follow_is_used |= after.ends;
-        if after.tokens.is_empty() {
-            return Some(if after.ends { quote!(follow) } else { quote!(Next::EMPTY) });
-        }
-        let position = self.sets.iter().position(|set| *set == after.tokens).unwrap_or_else(|| {
-            self.sets.push(after.tokens.clone());
-            self.sets.len() - 1
-        });
-        let name = format_ident!("NEXT_{position}");
-        Some(if after.ends { quote!(#name.or(follow)) } else { quote!(#name) })
-    }
-
     fn descend(&mut self) -> TokenStream {
         let follow = self.next(&After::default()).map(|empty| quote!(, #empty));
         let arms = (0..self.functions.len()).map(RuleId).map(|rule| {
@@ -312,46 +280,6 @@ impl Writer<'_> {
             #[inline]
             fn descend(rule: Kind, p: &mut Parser<'_, impl Build<Kind>>) -> Outcome {
                 match rule { #(#arms)* _ => Err(Failed) }
-            }
-        }
-    }
-
-    /// The sets of watched tokens.
-    fn context(&self) -> TokenStream {
-        let words = Literal::usize_unsuffixed(self.watched.len().div_ceil(64));
-        let numbers = self.watched.iter().enumerate().map(|(number, token)| {
-            let (kind, number) = (self.names.path(token), Literal::usize_unsuffixed(number));
-            quote!(#kind => Some(#number),)
-        });
-        let sets = self.sets.iter().enumerate().map(|(position, set)| {
-            let (name, kinds) =
-                (format_ident!("NEXT_{position}"), set.iter().map(|it| self.names.path(it)));
-            quote!(const #name: Next = next(&[#(#kinds),*]);)
-        });
-        quote! {
-            /// The tokens that can come next, of those that are `watched`.
-            type Next = ::ostend_runtime::descent::TokenSet<#words>;
-            #(#sets)*
-
-            /// Numbers the contextual tokens that could be taken for others.
-            const fn watched(token: Kind) -> Option<usize> {
-                match token { #(#numbers)* _ => None }
-            }
-
-            #[allow(dead_code)]
-            const fn next(mut tokens: &[Kind]) -> Next {
-                let mut set = Next::EMPTY;
-                while let [first, rest @ ..] = tokens {
-                    (set, tokens) = (set.with(watched(*first)), rest);
-                }
-                set
-            }
-
-            impl ::ostend_runtime::Context<Kind> for Next {
-                #[inline]
-                fn allows(&self, token: Kind) -> bool {
-                    watched(token).is_none_or(|number| self.contains(number))
-                }
             }
         }
     }

@@ -1,0 +1,155 @@
+//! An enum for each choice.
+
+use ostend_grammar::interpret::Kind;
+use ostend_grammar::{Checked, Expr, NodeId, NodeKind, RuleId};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::Writer;
+use super::fields::symbol;
+use crate::docs;
+use crate::names::{Scope, camel_case};
+
+/// An enum holds its child's view, and the compiler limits how deeply types nest. After so many
+/// enums in a row, a variant holds a struct.
+const NESTED_ENUMS: usize = 32;
+
+/// For each rule, the longest chain of rules below it that are each a whole alternative of the last.
+pub(super) fn heights(checked: &Checked) -> Vec<usize> {
+    let mut heights = vec![0; checked.grammar().rules.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for rule in (0..heights.len()).rev() {
+            let NodeKind::Choice(alternatives) = &checked.node(checked.body(RuleId(rule))).kind
+            else {
+                continue;
+            };
+            let callees = alternatives
+                .iter()
+                .filter_map(|&it| symbol(checked, unlabelled(checked, it).1)?.rule());
+            let height = callees.map(|callee| heights[callee.0] + 1).max().unwrap_or(0);
+            changed |= std::mem::replace(&mut heights[rule], height) != height;
+        }
+    }
+    heights
+}
+
+/// A node's own label, and what that names.
+fn unlabelled(checked: &Checked, id: NodeId) -> (Option<&str>, NodeId) {
+    match &checked.node(id).kind {
+        NodeKind::Labelled { label, body, .. } => (Some(label), *body),
+        _ => (None, id),
+    }
+}
+
+/// A variant of an enum view.
+pub(super) struct Variant {
+    pub docs: TokenStream,
+    pub name: Ident,
+    pub view: TokenStream,
+    /// The kinds of child that select it.
+    pub kinds: Vec<Kind>,
+    /// The node that it views.
+    pub source: TokenStream,
+}
+
+impl Writer<'_> {
+    /// The enum of a rule, and the items that go with it.
+    pub(super) fn choice(
+        &mut self,
+        name: &Ident,
+        docs: &TokenStream,
+        nodes: &[NodeId],
+        exprs: &[Expr],
+    ) -> (TokenStream, TokenStream) {
+        let mut scope = Scope::new(["Self"]);
+        let (mut variants, mut structs) = (Vec::new(), TokenStream::new());
+        for (&id, expr) in nodes.iter().zip(exprs) {
+            let (label, body) = unlabelled(self.checked, id);
+            let docs = docs::code(&self.checked.grammar().show_expr(expr));
+            let mut kinds = Vec::new();
+            self.leading(body, &mut kinds);
+            let made_up =
+                || kinds.first().map_or("Empty".into(), |&it| self.names.of(it).to_string());
+            let variant = scope.upper(&label.map_or_else(made_up, camel_case), "");
+            let tier = |rule: RuleId| self.heights[rule.0] / NESTED_ENUMS;
+            let fits = |kind: &Kind| {
+                kind.rule().is_none_or(|it| {
+                    tier(it) == tier(self.checked.node(id).rule) || self.heights[it.0] == 0
+                })
+            };
+            let (view, source) = if let Some(kind) = symbol(self.checked, body).filter(fits) {
+                (self.view(kind), quote!(child))
+            } else {
+                let view = self.scope.upper(&format!("{name}{variant}"), "Case");
+                structs.extend(<[_; 2]>::from(self.sequence(&view, &docs, body, label)));
+                (quote!(#view), quote!(node))
+            };
+            variants.push(Variant { docs, name: variant, view, kinds, source });
+        }
+        let default = nodes.iter().position(|&it| self.checked.node(it).nullable);
+        let prelude = quote!(let child = deciding_child(node););
+        let (definition, impls) = self.enumeration(name, docs, &variants, default, Some(&prelude));
+        (definition, quote!(#impls #structs))
+    }
+
+    /// Adds the kinds that the first child with text can have.
+    fn leading(&self, id: NodeId, kinds: &mut Vec<Kind>) {
+        let node = self.checked.node(id);
+        let kind = symbol(self.checked, id).filter(|_| !node.first.is_empty());
+        kinds.extend(kind.filter(|kind| !kinds.contains(kind)));
+        for &child in node.kind.children() {
+            self.leading(child, kinds);
+            if matches!(node.kind, NodeKind::Sequence(_)) && !self.checked.node(child).nullable {
+                break;
+            }
+        }
+    }
+
+    /// An enum and its impls. Without a `prelude` that finds `child`, the node itself decides.
+    pub(super) fn enumeration(
+        &self,
+        name: &Ident,
+        docs: &TokenStream,
+        variants: &[Variant],
+        default: Option<usize>,
+        prelude: Option<&TokenStream>,
+    ) -> (TokenStream, TokenStream) {
+        let [deref, view, kind, node] = ["Deref", "View", "Kind", "Node"].map(|it| self.import(it));
+        let cases =
+            variants.iter().map(|Variant { docs, name, view, .. }| quote!(#docs #name(#view<'t>)));
+        let default = default.unwrap_or(variants.len() - 1);
+        let wrap =
+            |Variant { name, source, .. }: &Variant| quote!(Self::#name(#view::wrap(#source)));
+        let arms =
+            variants.iter().enumerate().filter(|&(at, _)| at != default).map(|(_, variant)| {
+                let (kinds, wrap) = (variant.kinds.iter().map(|&it| self.kind(it)), wrap(variant));
+                quote!(#(#kinds)|* => #wrap,)
+            });
+        let default = wrap(&variants[default]);
+        let decider = if prelude.is_some() { quote!(child) } else { quote!(node) };
+        let names = variants.iter().map(|variant| &variant.name);
+        let definition = quote! {
+            #docs
+            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            pub enum #name<'t> { #(#cases,)* }
+        };
+        let impls = quote! {
+            impl<'t> #view<'t, #kind> for #name<'t> {
+                fn wrap(node: #node<'t>) -> Self {
+                    #prelude
+                    match #decider.kind() { #(#arms)* _ => #default }
+                }
+            }
+
+            impl<'t> #deref for #name<'t> {
+                type Target = #node<'t>;
+
+                fn deref(&self) -> &#node<'t> {
+                    match self { #(Self::#names(it) => it,)* }
+                }
+            }
+        };
+        (definition, impls)
+    }
+}

@@ -1,0 +1,84 @@
+//! Tells the scanner which contextual tokens can come next.
+
+use ostend_grammar::{NodeId, TokenSet};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Writer;
+
+/// The watched tokens that can come after a part of a rule.
+#[derive(Clone, Default)]
+pub(super) struct After {
+    pub tokens: TokenSet,
+    /// The rule can end there, so what follows the rule counts too.
+    pub ends: bool,
+}
+
+impl Writer<'_> {
+    /// What can come before a node.
+    pub(super) fn before(&self, id: NodeId, after: &After) -> After {
+        let node = self.checked.node(id);
+        let mut before = if node.nullable { after.clone() } else { After::default() };
+        before
+            .tokens
+            .union_with(&self.watched.iter().filter(|&it| node.first.contains(it)).collect());
+        before
+    }
+
+    /// The argument that tells the scanner what can come next, if it needs one.
+    pub(super) fn next(&mut self, after: &After) -> Option<TokenStream> {
+        if self.watched.is_empty() {
+            return None;
+        }
+        self.follow_is_used |= after.ends;
+        if after.tokens.is_empty() {
+            return Some(if after.ends { quote!(follow) } else { quote!(Next::EMPTY) });
+        }
+        let position = self.sets.iter().position(|set| *set == after.tokens).unwrap_or_else(|| {
+            self.sets.push(after.tokens.clone());
+            self.sets.len() - 1
+        });
+        let name = format_ident!("NEXT_{position}");
+        Some(if after.ends { quote!(#name.or(follow)) } else { quote!(#name) })
+    }
+
+    /// The sets of watched tokens.
+    pub(super) fn context(&self) -> TokenStream {
+        let words = Literal::usize_unsuffixed(self.watched.len().div_ceil(64));
+        let numbers = self.watched.iter().enumerate().map(|(number, token)| {
+            let (kind, number) = (self.names.path(token), Literal::usize_unsuffixed(number));
+            quote!(#kind => Some(#number),)
+        });
+        let sets = self.sets.iter().enumerate().map(|(position, set)| {
+            let (name, kinds) =
+                (format_ident!("NEXT_{position}"), set.iter().map(|it| self.names.path(it)));
+            quote!(const #name: Next = next(&[#(#kinds),*]);)
+        });
+        quote! {
+            /// The tokens that can come next, of those that are `watched`.
+            type Next = ::ostend_runtime::descent::TokenSet<#words>;
+            #(#sets)*
+
+            /// Numbers the contextual tokens that could be taken for others.
+            const fn watched(token: Kind) -> Option<usize> {
+                match token { #(#numbers)* _ => None }
+            }
+
+            #[allow(dead_code)]
+            const fn next(mut tokens: &[Kind]) -> Next {
+                let mut set = Next::EMPTY;
+                while let [first, rest @ ..] = tokens {
+                    (set, tokens) = (set.with(watched(*first)), rest);
+                }
+                set
+            }
+
+            impl ::ostend_runtime::Context<Kind> for Next {
+                #[inline]
+                fn allows(&self, token: Kind) -> bool {
+                    watched(token).is_none_or(|number| self.contains(number))
+                }
+            }
+        }
+    }
+}
