@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::oracle::{Oracle, Stop, Verdict};
 use crate::{Progress, Stage};
 
+/// One query in this many is kept for checking.
+const RESERVE: usize = 6;
+
 /// Asks about each text at most once.
 ///
 /// Once the oracle has stopped, or the allowance is spent, every new text gets a no. That keeps
@@ -90,6 +93,15 @@ impl<'a> Asker<'a> {
             .collect()
     }
 
+    /// The texts whose answer is not that of `accepts`, shortest first.
+    pub fn contradicting(&self, accepts: impl Fn(&str) -> bool) -> Vec<String> {
+        let answers = self.answers.borrow();
+        let wrong = answers.iter().filter(|&(text, &accepted)| accepts(text) != accepted);
+        let mut wrong: Vec<String> = wrong.map(|(text, _)| text.to_string()).collect();
+        wrong.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        wrong
+    }
+
     /// The length in bytes of the longest text that was accepted.
     pub fn longest_accepted(&self) -> usize {
         self.answers
@@ -109,6 +121,11 @@ impl<'a> Asker<'a> {
     /// Whether new texts get a no without being asked about.
     pub fn is_halted(&self) -> bool {
         self.queries() >= self.allowance.get() || self.stop.borrow().is_some()
+    }
+
+    /// Whether what is left of the allowance is needed for checking what has been learned.
+    pub fn is_short(&self) -> bool {
+        self.queries() >= self.allowance.get() - self.allowance.get() / RESERVE
     }
 
     pub fn stop(&self) -> Option<Stop> {

@@ -23,6 +23,9 @@ const SAMPLES_PER_BATCH: usize = 40;
 const NEAR_MISSES_PER_SAMPLE: usize = 2;
 const EXAMPLE_EDITS_PER_BATCH: usize = 40;
 
+/// How many earlier answers that contradict a grammar are taken up at a time.
+const REMEMBERED: usize = 20;
+
 /// How many differences are shrunk for the report.
 const REPORTED: usize = 5;
 
@@ -113,6 +116,8 @@ pub(crate) struct Trial {
     pub texts: BTreeSet<String>,
     /// Those on which grammar and oracle differ, shortest first.
     pub differences: Vec<String>,
+    /// If there are none: some texts from earlier on that the grammar gets wrong, shortest first.
+    pub remembered: Vec<String>,
     /// A limit of the oracle. The texts that are past it do not count as differences.
     pub limit: Option<Limit>,
 }
@@ -150,7 +155,18 @@ impl Trial {
         }
         trial.differences.sort_by_key(String::len);
         trial.limit = limits::set_aside(asker, grammar, &mut trial.differences);
+        if trial.differences.is_empty() {
+            trial.remembered = asker.contradicting(|text| parser.accepts(text));
+            trial.remembered.truncate(REMEMBERED);
+            let limit = limits::set_aside(asker, grammar, &mut trial.remembered);
+            trial.limit = trial.limit.or(limit);
+        }
         trial
+    }
+
+    /// All the texts that the grammar is known to get wrong, as far as they were looked for.
+    pub fn mistakes(&self) -> impl Iterator<Item = &String> {
+        self.differences.iter().chain(&self.remembered)
     }
 
     /// The share of the texts on which grammar and oracle differ.
@@ -181,9 +197,9 @@ pub(crate) fn shrink(asker: &Asker, grammar: &Checked, text: &str) -> String {
 pub(crate) fn disagreements(
     asker: &Asker,
     grammar: &Checked,
-    differences: &[String],
+    trial: &Trial,
 ) -> Vec<Disagreement> {
-    let shrunk = differences.iter().take(REPORTED).map(|text| shrink(asker, grammar, text));
+    let shrunk = trial.mistakes().take(REPORTED).map(|text| shrink(asker, grammar, text));
     let distinct: BTreeSet<(usize, String)> = shrunk.map(|text| (text.len(), text)).collect();
     distinct
         .into_iter()

@@ -22,6 +22,9 @@ const CHEAP: usize = 20_000;
 /// Error rates that differ by less than this are alike, as far as a trial can tell.
 const NOISE: f64 = 0.01;
 
+/// So many more rules do not make a grammar harder to read.
+const FEW_RULES: usize = 40;
+
 /// How often a route is tested and corrected.
 const MAX_ROUNDS: u64 = 40;
 
@@ -88,10 +91,7 @@ impl Job<'_, '_> {
             let plain = trial.differences.iter().filter(|text| text.is_ascii()).count();
             let is_rough =
                 plain as f64 > 2.0 * NOISE * trial.texts.len() as f64 || round > 0 && plain > 0;
-            // Rates from a few hundred tests are rough, so a later grammar must be clearly worse to lose.
-            if best.as_ref().is_none_or(|(_, earlier)| {
-                trial.error_rate() <= 2.0 * earlier.error_rate() + NOISE && !trial.texts.is_empty()
-            }) {
+            if best.as_ref().is_none_or(|(old, earlier)| supersedes((&candidate, &trial), (old, earlier))) {
                 best = Some((candidate, trial));
             }
             if !goes_on {
@@ -102,7 +102,7 @@ impl Job<'_, '_> {
             }
         }
         let (candidate, trial) = best.ok_or(LearnError::NoExamples)?;
-        let end = match (asker.is_halted(), route.is_exhausted()) {
+        let end = match (asker.is_short() || asker.is_halted(), route.is_exhausted()) {
             (true, _) => End::OutOfQueries,
             (false, true) => End::Outgrown,
             (false, false) => End::Settled,
@@ -161,7 +161,7 @@ impl Job<'_, '_> {
     ) -> bool {
         const TAUGHT: usize = 20;
         let mut learned = false;
-        for text in trial.differences.iter().take(TAUGHT) {
+        for text in trial.mistakes().take(TAUGHT) {
             let is_wrong =
                 |route: &dyn Route, text: &str| route.parses(text) != self.asker.accepts(text);
             if self.asker.is_halted() || !is_wrong(route, text) {
@@ -224,7 +224,7 @@ impl Job<'_, '_> {
     pub fn conclude(&self, attempt: Attempt, options: &Options) -> Result<Learned, LearnError> {
         let Attempt { candidate, trial, predicted, end, mut notices } = attempt;
         let mut disagreements =
-            ending::disagreements(self.asker, &candidate.grammar, &trial.differences);
+            ending::disagreements(self.asker, &candidate.grammar, &trial);
         if disagreements.iter().any(|found| self.exceeds_length_limit(&found.text)) {
             notices.push(format!(
                 "The oracle seems to limit length: it accepted nothing over {} bytes.",
@@ -270,4 +270,15 @@ impl Job<'_, '_> {
         let (queries, examples) = (self.asker.queries(), self.examples.len());
         Ok(Learned { grammar, disagreements, stopped, notices, queries, examples, predicted })
     }
+}
+
+/// Whether a later grammar takes the place of an earlier one. Rates from a few hundred tests are
+/// rough, so it must be clearly worse to lose, or else far longer for little gain.
+fn supersedes((new, trial): (&Candidate, &Trial), (old, earlier): (&Candidate, &Trial)) -> bool {
+    let rules = |candidate: &Candidate| candidate.grammar.grammar().rules.len();
+    let is_bloated = 2 * rules(new) > 3 * rules(old) + FEW_RULES
+        && new.forced >= old.forced
+        && !trial.differences.is_empty()
+        && trial.error_rate() + 3.0 * NOISE > earlier.error_rate();
+    !trial.texts.is_empty() && trial.error_rate() <= 2.0 * earlier.error_rate() + NOISE && !is_bloated
 }

@@ -13,6 +13,7 @@ mod excerpt;
 mod job;
 mod learn;
 mod lot;
+mod necessity;
 pub mod network;
 pub mod oracle;
 pub mod positive;

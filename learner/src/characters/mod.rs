@@ -29,6 +29,10 @@ pub(crate) trait Texts {
 
     fn is_halted(&self) -> bool;
 
+    fn is_short(&self) -> bool {
+        false
+    }
+
     fn report(&self, _symbols: usize, _states: usize) {}
 }
 
@@ -100,6 +104,10 @@ impl<T: Texts> Language for Spelled<T> {
 
     fn is_halted(&self) -> bool {
         self.texts.is_halted()
+    }
+
+    fn is_short(&self) -> bool {
+        self.texts.is_short()
     }
 
     fn report(&self, states: usize) {

@@ -15,6 +15,9 @@ const ROUND: usize = 256;
 /// ...so many are asked for again.
 const AUDITED: usize = 4;
 
+/// After an inexact result, so many answers of each suspicious kind at most are asked for again.
+const MOST_SUSPECTS: usize = 4000;
+
 /// Checks `oracle`, and learns from it even if it is flaky.
 pub fn learn_checked(
     examples: &[Example],
@@ -63,7 +66,7 @@ impl Supervisor<'_> {
     /// Asks again where the grammar and the answers differ, and if it is inexact, elsewhere too.
     fn audit_result(&mut self, learned: &Learned) -> Result<(), Stop> {
         let answers: Vec<(&str, Verdict)> = self.answers().collect();
-        let share = answers.len() / 20;
+        let share = (answers.len() / 20).min(MOST_SUSPECTS);
         let mut suspects = contradicting(&learned.grammar, &answers);
         suspects.sort_unstable_by_key(|input| (input.len(), *input));
         suspects.truncate(if learned.is_exact() { 100 } else { 100 + share });

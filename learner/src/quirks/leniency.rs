@@ -40,7 +40,7 @@ pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut d
         found.into_iter().filter_map(|(is_so, what)| is_so.then_some(what)).collect();
     if !found.is_empty() {
         learned.notices.push(format!(
-            "The oracle is lenient: it accepts {}. If that is not meant, give such inputs to reject.",
+            "The oracle is lenient: it accepts {}. If that is not meant, give such inputs with `--reject` or `--reject-text`.",
             found.join(", ")
         ));
     }

@@ -1,4 +1,4 @@
-//! Refusals that are due to an oracle's limit on length or depth, and say nothing about syntax.
+//! Refusals that are due to an oracle's limit on length, depth or the size of numbers, and say nothing about syntax.
 
 use ostend_grammar::Checked;
 use ostend_grammar::interpret::{Event, Interpreter, Node};
@@ -8,6 +8,9 @@ use crate::ending;
 
 /// A language that nests less deeply than this does so by its syntax.
 const MIN_DEPTH_LIMIT: usize = 4;
+
+/// A limit on numbers of fewer digits than this is counted in states, like that on a month.
+const LONG_NUMBER: usize = 7;
 
 /// Whether the oracle refuses even a valid text that is padded to the length of `text`.
 pub(crate) fn is_too_long(asker: &Asker, text: &str) -> bool {
@@ -67,7 +70,28 @@ pub(crate) fn set_aside(
         );
         Some(Limit { witness, notice })
     };
-    depth_limit().or(length_limit)
+    let depth_limit = depth_limit();
+
+    let too_large = differences.extract_if(.., |text| is_refused(text) && has_too_large_number(asker, text));
+    let value_limit = too_large.collect::<Vec<_>>().first().map(|text| Limit {
+        witness: ending::shrink(asker, grammar, text),
+        notice: "The oracle seems to limit the size of numbers, which the grammar does not.".to_owned(),
+    });
+    depth_limit.or(length_limit).or(value_limit)
+}
+
+/// Whether the oracle takes a refused text once its long numbers are smaller, but just as long.
+fn has_too_large_number(asker: &Asker, text: &str) -> bool {
+    let runs = || text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let is_long = |run: &[u8]| run.len() >= LONG_NUMBER && run[0].is_ascii_digit();
+    let accepts_with = |first: u8, rest: u8| {
+        let other = |run: &[u8]| [vec![first], vec![rest; run.len() - 1]].concat();
+        let bytes = runs().flat_map(|run| if is_long(run) { other(run) } else { run.to_vec() });
+        String::from_utf8(bytes.collect()).is_ok_and(|changed| asker.accepts(&changed))
+    };
+    runs().any(is_long)
+        && !accepts_with(b'9', b'9')
+        && (accepts_with(b'0', b'0') || accepts_with(b'1', b'0'))
 }
 
 /// How many phrases that start and end with a token of their own enclose each other in `text`.

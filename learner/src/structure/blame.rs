@@ -5,6 +5,10 @@ use super::calls::Objection;
 use super::{Flow, Interrupt, Learner, Word};
 use crate::network::{Run, Symbol};
 
+/// An objection has a module learned again at the site. One with this many states is not, just for
+/// a sentence that a search made up: real parsers have many corners that no real file visits.
+const LARGE_MODULE: usize = 6;
+
 impl Learner<'_> {
     /// The run is stuck inside a callee, though the sentence can go on with `rest`.
     pub(super) fn blame_dead_end(&mut self, run: &Run, rest: &[Symbol]) -> Flow<bool> {
@@ -70,6 +74,9 @@ impl Learner<'_> {
                 if self.lessons.len() > count {
                     return Err(Interrupt::Rebuild);
                 }
+            }
+            if self.is_on_own_find && self.hypothesis.places(frame.callee).count() >= LARGE_MODULE {
+                return Ok(false);
             }
             let phrase = self
                 .hypothesis

@@ -66,6 +66,11 @@ pub(crate) trait Language {
     /// Whether answers can no longer be trusted.
     fn is_halted(&self) -> bool;
 
+    /// Whether the remaining questions are better spent on testing than on looking for more.
+    fn is_short(&self) -> bool {
+        false
+    }
+
     /// Hears how large the hypothesis has become.
     fn report(&self, _states: usize) {}
 }

@@ -5,7 +5,7 @@
 //! states are prefixes, merged until a test tells them apart, and whose moves read a symbol or call
 //! a module. Every change answers a counterexample, a sentence that the network gets wrong:
 //!
-//! - [`search`], [`probe`] and [`exchange`] look for counterexamples;
+//! - [`search`], [`splice`], [`probe`] and [`exchange`] look for counterexamples;
 //! - [`refine`] finds the step of the run that is at fault;
 //! - [`grow`] adds a missing move or splits a state;
 //! - [`calls`] decides where a module may be called, and [`blame`] collects evidence against that;
@@ -26,6 +26,8 @@ mod pump;
 mod refine;
 mod search;
 mod shrink;
+mod splice;
+mod strangers;
 #[cfg(test)]
 mod tests;
 
@@ -39,6 +41,7 @@ pub(crate) use hypothesis::Context;
 use hypothesis::{Hypothesis, Node};
 pub(crate) use language::{Kind, Language, Word};
 pub(crate) use patch::force;
+use strangers::Strangers;
 
 /// How often the network may be built anew before the language is taken to be out of reach.
 const MAX_BUILDS: usize = 400;
@@ -79,6 +82,7 @@ pub(crate) struct Structure<L: ?Sized> {
     lessons: BTreeSet<(usize, Word)>,
     /// Pairs of symbols seen side by side in a sentence. Others are unlikely, so tried less.
     neighbours: FxHashSet<(Symbol, Symbol)>,
+    strangers: Strangers,
     definitions: Vec<Definition>,
     hypothesis: Hypothesis,
     /// Sentences through states that have no way out yet.
@@ -95,6 +99,8 @@ pub(crate) struct Structure<L: ?Sized> {
     outdated: bool,
     /// Whether the costlier searches are run too.
     is_thorough: bool,
+    /// Whether the counterexample in hand is one that the learner made up.
+    is_on_own_find: bool,
     builds: usize,
     /// The last network that agreed with every given sentence.
     best: Network,
@@ -114,6 +120,7 @@ impl<L: Language> Structure<L> {
             given: BTreeSet::new(),
             lessons: BTreeSet::new(),
             neighbours: FxHashSet::default(),
+            strangers: Strangers::default(),
             definitions: vec![Definition::new(vec![Context::default()])],
             hypothesis: Hypothesis::default(),
             unfinished: Vec::new(),
@@ -123,6 +130,7 @@ impl<L: Language> Structure<L> {
             stale: false,
             outdated: true,
             is_thorough: false,
+            is_on_own_find: false,
             builds: 0,
             best: patch::empty_network(),
             gave_up: false,
@@ -133,6 +141,7 @@ impl<L: Language> Structure<L> {
     pub fn give(&mut self, word: Word) {
         if self.language.accepts(&word) {
             Learner::note_neighbours(self, &word);
+            self.strangers.note(&word);
         }
         self.given.insert((word.len(), word));
     }
@@ -282,6 +291,7 @@ impl Learner<'_> {
             if self.language.take_revision() {
                 return Err(Interrupt::Rebuild);
             }
+            self.is_on_own_find = !self.is_given(sentence);
             if !self.refine(sentence)? {
                 break;
             }
@@ -307,10 +317,16 @@ impl Learner<'_> {
                 false
             }
             _ if self.abandoned.contains(sentence) => false,
-            (true, false) => self.language.admits(sentence),
+            (true, false) => {
+                (!self.strangers.bans(sentence) || self.is_given(sentence)) && self.language.admits(sentence)
+            }
             // A refusal deeper than anything accepted may be the oracle's limit, not the syntax.
             (false, true) => network.depth(sentence) <= self.deepest.max(pump::TESTED_DEPTH),
         }
+    }
+
+    fn is_given(&self, sentence: &[Symbol]) -> bool {
+        self.given.contains(&(sentence.len(), sentence.to_vec()))
     }
 
     /// Whether the concatenation of `parts` fits every context of the module.

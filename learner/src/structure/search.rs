@@ -38,7 +38,8 @@ type Search<'l> = fn(&mut Learner<'l>, Epoch) -> Flow<bool>;
 impl Learner<'_> {
     /// Runs the searches and corrects what they find. Returns whether they found anything.
     pub(super) fn search(&mut self) -> Flow<bool> {
-        let discoveries: [Search; 3] = [
+        let discoveries: [Search; 4] = [
+            |this, _| Ok(this.limits.modules > 0 && this.try_sentences(Aim::Discover, this.splices())?),
             |this, since| {
                 let exchanges = this.exchanges();
                 let mut sentences =
@@ -144,10 +145,15 @@ impl Learner<'_> {
         let mut changed = false;
         loop {
             let network = &self.hypothesis.network;
-            let worth_asking = |sentence: &Word| aim == Aim::Test || !network.accepts(sentence);
+            let worth_asking = |sentence: &Word| {
+                aim == Aim::Test || !self.strangers.bans(sentence) && !network.accepts(sentence)
+            };
             let batch: Vec<Word> = sentences.by_ref().filter(worth_asking).take(BATCH).collect();
-            if batch.is_empty() {
+            if batch.is_empty() || aim == Aim::Discover && self.language.is_short() {
                 return Ok(changed);
+            }
+            if self.limits.modules > 0 {
+                self.ban_costly_stranger()?;
             }
             self.language.prefetch(&batch);
             for sentence in batch {

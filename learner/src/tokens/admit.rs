@@ -3,7 +3,7 @@
 use ostend_grammar::{Pattern, Role};
 
 use super::TokenLearner;
-use super::gaps::is_word;
+use super::gaps::{Site, inner_gaps, is_word};
 use super::lexicon::{Key, Lexeme};
 use super::reconcile::{Culprit, Piece};
 use super::types::mutants;
@@ -37,7 +37,7 @@ impl TokenLearner<'_, '_> {
                 let seam = if span.end < culprit.span.end {
                     Some(span.end - start)
                 } else {
-                    self.word_seam(&site, original)
+                    self.keyword_seam(&site, original).or_else(|| self.word_seam(&site, original))
                 };
                 let is_known = |seam: &usize| {
                     self.lexicon().lex(&original[..*seam]).is_ok_and(|lexemes| lexemes.len() == 1)
@@ -55,6 +55,12 @@ impl TokenLearner<'_, '_> {
         if hybrid.len() != culprit.text.len() {
             *text = hybrid;
         }
+    }
+
+    /// Where a keyword ends that the oracle reads off the start of the lexeme.
+    fn keyword_seam(&self, site: &Site, lexeme: &str) -> Option<usize> {
+        let mut seams = inner_gaps(lexeme).rev().filter(|&at| lexeme[..at].ends_with(char::is_alphabetic));
+        seams.find(|&at| self.lexicon().literal_for(&lexeme[..at]).is_some() && self.gaps().splits(site, lexeme, at))
     }
 
     /// Whether the lexeme is needed only because it stands elsewhere too, like the name in a closing tag.

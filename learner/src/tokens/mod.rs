@@ -247,12 +247,12 @@ impl Route for TokenLearner<'_, '_> {
             unread += usize::from(self.read_accepted(example).is_none());
             // Where most places have their own kind of word, or tokens run into each other, a lexer
             // is the wrong tool.
-            let kin = |family| {
-                self.types.iter().filter(|known| known.learner.lexemes().family == family).count()
-            };
+            let types = || self.types.iter().map(|known| known.learner.lexemes());
+            let kin = |family| types().filter(|lexemes| lexemes.family == family).count();
+            let sigils = types().filter(|lexemes| lexemes.is_marked_word()).count();
             unread <= 1 + examples.len() / 8
                 && self.cuts <= 2 + examples.len() / 4
-                && kin(Family::Number).max(kin(Family::Word)) < 3
+                && kin(Family::Number).max(kin(Family::Word)).max(sigils) < 3
         })
     }
 

@@ -1,13 +1,12 @@
 //! Words over the lexicon's symbols, as the structure learner sees them.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use ostend_grammar::Role;
-use rustc_hash::FxHashMap;
 
 use super::gaps::{Gaps, Site, is_word};
 use super::lexicon::Lexicon;
+use crate::necessity::Necessity;
 use crate::network::Symbol;
 use crate::structure::{Context, Kind, Language, Word};
 
@@ -18,11 +17,7 @@ pub(super) struct Sentences<'a, 'o> {
     /// Symbols that must repeat an earlier lexeme when they come after a certain other. All others
     /// are written differently each time, since an oracle may refuse a name that is used twice.
     pub repeating: BTreeSet<Pair>,
-    /// For each prefix that ends in a contextual literal, whether the oracle has needed it.
-    needed: RefCell<FxHashMap<Word, bool>>,
-    /// Literals that have been needed after a prefix in one sentence, and not in another.
-    ambiguous: RefCell<BTreeSet<Pair>>,
-    is_revised: Cell<bool>,
+    pub necessity: Necessity<Word, Pair>,
 }
 
 /// A symbol, after the one that precedes it.
@@ -34,14 +29,8 @@ pub(super) fn pair_at(word: &[Symbol], index: usize) -> Pair {
 
 impl<'a, 'o> Sentences<'a, 'o> {
     pub fn new(gaps: Gaps<'a, 'o>) -> Self {
-        let (lexicon, repeating, needed, ambiguous, is_revised) = Default::default();
-        Sentences { gaps, lexicon, repeating, needed, ambiguous, is_revised }
-    }
-
-    /// Whether a parser must take the literal for itself after that symbol, even in a sentence where
-    /// a name would do as well.
-    pub fn is_needed(&self, pair: Pair) -> bool {
-        self.ambiguous.borrow().contains(&pair)
+        let (lexicon, repeating, necessity) = Default::default();
+        Sentences { gaps, lexicon, repeating, necessity }
     }
 
     /// A lexeme for each symbol.
@@ -99,19 +88,13 @@ impl<'a, 'o> Sentences<'a, 'o> {
         let mut contextual =
             (0..word.len()).filter(|&index| self.lexicon[word[index]].role == Role::Contextual);
         contextual.all(|index| {
-            let pair = pair_at(word, index);
-            self.is_needed(pair)
-                || self.stand_in(word[index]).is_none_or(|stand_in| {
+            self.stand_in(word[index]).is_none_or(|stand_in| {
+                self.necessity.counts(word[..=index].to_vec(), pair_at(word, index), || {
                     let mut lexemes = self.spell(word);
                     lexemes[index] = &stand_in;
-                    let is_needed = !self.gaps.asker.accepts(&self.join(&lexemes));
-                    let earlier = self.needed.borrow_mut().insert(word[..=index].to_vec(), is_needed);
-                    if earlier == Some(!is_needed) {
-                        self.ambiguous.borrow_mut().insert(pair);
-                        self.is_revised.set(true);
-                    }
-                    is_needed || earlier == Some(true)
+                    !self.gaps.asker.accepts(&self.join(&lexemes))
                 })
+            })
         })
     }
 
@@ -166,11 +149,15 @@ impl Language for Sentences<'_, '_> {
     }
 
     fn take_revision(&self) -> bool {
-        self.is_revised.take()
+        self.necessity.take_revision()
     }
 
     fn is_halted(&self) -> bool {
         self.gaps.asker.is_halted()
+    }
+
+    fn is_short(&self) -> bool {
+        self.gaps.asker.is_short()
     }
 
     fn report(&self, states: usize) {

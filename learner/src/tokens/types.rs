@@ -101,6 +101,11 @@ impl Lexemes<'_, '_> {
         self.seed.chars().next_back().filter(|&last| is_delimited && !is_word(last))
     }
 
+    /// Whether the seed is a word with a mark before it.
+    pub fn is_marked_word(&self) -> bool {
+        matches!(self.family, Family::Led(_)) && !self.open_ended && self.seed.ends_with(is_word)
+    }
+
     fn starts_as_seed(&self, text: &str) -> bool {
         text.chars().take(2).eq(self.seed.chars().take(2))
     }

@@ -1,13 +1,12 @@
 //! Fixed words as symbols: where they stand in a text, and what tokens they become.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
 use ostend_grammar::{Pattern, Role};
-use rustc_hash::FxHashMap;
 
 use super::{is_word_character, mutant, replaced};
 use crate::characters::{Texts, class_of};
+use crate::necessity::Necessity;
 use crate::network::{Shape, Terminal};
 use crate::tokens::match_length;
 
@@ -34,14 +33,13 @@ pub(super) struct Keywords {
     patterns: Vec<Pattern>,
     /// The reserved ones are so even inside a longer name.
     is_everywhere: bool,
-    /// For a text that ends in a keyword, whether other letters would not do there.
-    needed: RefCell<FxHashMap<String, bool>>,
+    pub necessity: Necessity<String, (Option<char>, String)>,
 }
 
 impl Keywords {
     pub fn new(words: Vec<Keyword>, is_everywhere: bool) -> Keywords {
         let patterns = words.iter().map(Keyword::pattern).collect();
-        Keywords { words, patterns, is_everywhere, needed: RefCell::default() }
+        Keywords { words, patterns, is_everywhere, necessity: Necessity::default() }
     }
 
     /// Whether a letter or digit straight after the keyword makes it part of a name.
@@ -64,19 +62,13 @@ impl Keywords {
         found.max_by_key(|&(_, end)| end)
     }
 
-    /// Whether the oracle needs the very word at `span` of an accepted text. The first answer for
-    /// what precedes it stands, as a parser would have to decide there.
-    pub fn is_needed(&self, texts: &impl Texts, text: &str, span: Range<usize>) -> bool {
-        let prefix = &text[..span.end];
-        if let Some(&known) = self.needed.borrow().get(prefix) {
-            return known;
-        }
-        let other = mutant(&text[span.clone()]).unwrap_or_default();
-        let is_needed = !texts.accepts(&replaced(text, span, &other));
-        if !texts.is_halted() {
-            self.needed.borrow_mut().insert(prefix.to_owned(), is_needed);
-        }
-        is_needed
+    /// Whether the word at `span` of an accepted text counts as a keyword.
+    pub fn counts(&self, texts: &impl Texts, text: &str, span: Range<usize>) -> bool {
+        let word = &text[span.clone()];
+        let stand = (text[..span.start].chars().next_back(), word.to_lowercase());
+        self.necessity.counts(text[..span.end].to_owned(), stand, || {
+            !texts.accepts(&replaced(text, span, &mutant(word).unwrap_or_default()))
+        })
     }
 
     /// Changes letters that spell a keyword by chance, for they are meant as a name.

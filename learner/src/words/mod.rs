@@ -83,7 +83,7 @@ impl Worded<'_, '_> {
     fn is_word(&self, text: &str, symbol: Symbol, span: Range<usize>) -> bool {
         match &self.bound {
             Some(bound) if BOUND.contains(&symbol) => bound.is_site(text, span),
-            _ => self.is_reserved(symbol) || self.keywords.is_needed(&self.characters.texts, text, span),
+            _ => self.is_reserved(symbol) || self.keywords.counts(&self.characters.texts, text, span),
         }
     }
 
@@ -182,8 +182,16 @@ impl Language for Worded<'_, '_> {
         self.characters.neighbour(Some(symbol).filter(|it| it.0 < FIRST_WORD)?)
     }
 
+    fn take_revision(&self) -> bool {
+        self.keywords.necessity.take_revision()
+    }
+
     fn is_halted(&self) -> bool {
         self.characters.is_halted()
+    }
+
+    fn is_short(&self) -> bool {
+        self.characters.is_short()
     }
 
     fn report(&self, states: usize) {

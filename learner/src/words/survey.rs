@@ -13,6 +13,9 @@ const MAX_CANDIDATES: usize = 200;
 /// At how many kinds of place a word is tried as a name.
 const MAX_NAME_SITES: usize = 6;
 
+/// Letter by letter, a word this long would cost more than a symbol does.
+const LONG_WORD: usize = 5;
+
 /// The place of a word in an example.
 #[derive(Clone)]
 struct Site<'t> {
@@ -107,8 +110,8 @@ impl Survey<'_, '_, '_> {
         Keyword { text, any_case, spelling: word.to_owned(), is_reserved }
     }
 
-    /// The fixed words that letters would serve badly: those in any case or a foreign script, and
-    /// those with a blank of their own, which would otherwise hide where a phrase ends.
+    /// The fixed words that letters would serve badly: long ones, those in any case or a foreign
+    /// script, and those with a blank of their own, which would otherwise hide where a phrase ends.
     fn unreserved(&self, candidates: Vec<Candidate<'_>>) -> Vec<Keyword> {
         let mut found = BTreeMap::<String, (Keyword, Vec<Site<'_>>)>::new();
         for Candidate(sites) in candidates.into_iter().filter(|it| self.is_atom(it.first())) {
@@ -129,7 +132,7 @@ impl Survey<'_, '_, '_> {
                 sites.iter().all(has_own_blank) && self.is_rigid(sites[0].text, sites[0].span.start - 1);
             let [before, after] = [leads, trails(sites)].map(|has| if has { " " } else { "" });
             let [text, spelling] = [&keyword.text, &keyword.spelling].map(|it| [before, it, after].concat());
-            (text != keyword.text || keyword.any_case || !text.is_ascii())
+            (text != keyword.text || keyword.any_case || !text.is_ascii() || text.len() >= LONG_WORD)
                 .then(|| Keyword { text, spelling, ..keyword.clone() })
         });
         keywords.collect()

@@ -89,6 +89,10 @@ impl Texts for Respelled<'_, '_> {
         self.asker.is_halted()
     }
 
+    fn is_short(&self) -> bool {
+        self.asker.is_short()
+    }
+
     fn report(&self, symbols: usize, states: usize) {
         self.asker.report_size(symbols, states);
     }
