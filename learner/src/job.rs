@@ -1,5 +1,7 @@
 //! Following a route to its end, and saying truthfully where that is.
 
+use std::collections::BTreeSet;
+
 use ostend_grammar::Caveat;
 use ostend_grammar::interpret::Interpreter;
 
@@ -23,7 +25,10 @@ const CHEAP: usize = 20_000;
 const NOISE: f64 = 0.01;
 
 /// So many more rules do not make a grammar harder to read.
-const FEW_RULES: usize = 40;
+const FEW_RULES: usize = 10;
+
+/// A grammar that is nearly right is corrected so many more times without getting better.
+const PATIENCE: usize = 5;
 
 /// How often a route is tested and corrected.
 const MAX_ROUNDS: u64 = 40;
@@ -65,6 +70,7 @@ impl Job<'_, '_> {
         route.survey(&preview, &self.examples);
         let mut taught = vec![0; self.examples.len()];
         let mut best: Option<(Candidate, Trial)> = None;
+        let (mut tried, mut lowest, mut idle) = (BTreeSet::new(), f64::MAX, 0);
         for round in 0.. {
             asker.halt_at(MAX_QUERIES);
             self.teach_examples(route, &mut taught);
@@ -84,9 +90,12 @@ impl Job<'_, '_> {
             let trial =
                 Trial::run(asker, &candidate.grammar, &self.preview, self.seed.wrapping_add(round), round > 1);
             asker.halt_at(MAX_QUERIES);
+            idle = if trial.error_rate() < lowest { 0 } else { idle + 1 };
+            lowest = lowest.min(trial.error_rate());
             let goes_on = round < MAX_ROUNDS
+                && (idle < PATIENCE || lowest > NOISE)
                 && !route.is_exhausted()
-                && self.teach_differences(route, &candidate, &trial);
+                && self.teach_differences(route, &candidate, &trial, &mut tried);
             // A rare character shows a fault of the alphabet, which no deeper search would find.
             let plain = trial.differences.iter().filter(|text| text.is_ascii()).count();
             let is_rough =
@@ -152,19 +161,21 @@ impl Job<'_, '_> {
         }
     }
 
-    /// Teaches the shortest differences. Returns whether the route has taken any of them in.
+    /// Teaches the shortest differences that have not been `tried`, as two may undo each other.
+    /// Returns whether the route has taken any of them in.
     fn teach_differences(
         &self,
         route: &mut dyn Route,
         candidate: &Candidate,
         trial: &Trial,
+        tried: &mut BTreeSet<String>,
     ) -> bool {
         const TAUGHT: usize = 20;
         let mut learned = false;
-        for text in trial.mistakes().take(TAUGHT) {
+        for text in trial.mistakes().filter(|&text| tried.insert(text.clone())).take(TAUGHT) {
             let is_wrong =
                 |route: &dyn Route, text: &str| route.parses(text) != self.asker.accepts(text);
-            if self.asker.is_halted() || !is_wrong(route, text) {
+            if self.asker.is_halted() || !is_wrong(route, text) || route.leaves_out(text) {
                 continue;
             }
             let is_long = text.len() > SHORT / 2;
@@ -276,7 +287,7 @@ impl Job<'_, '_> {
 /// rough, so it must be clearly worse to lose, or else far longer for little gain.
 fn supersedes((new, trial): (&Candidate, &Trial), (old, earlier): (&Candidate, &Trial)) -> bool {
     let rules = |candidate: &Candidate| candidate.grammar.grammar().rules.len();
-    let is_bloated = 2 * rules(new) > 3 * rules(old) + FEW_RULES
+    let is_bloated = 3 * rules(new) > 4 * (rules(old) + FEW_RULES)
         && new.forced >= old.forced
         && !trial.differences.is_empty()
         && trial.error_rate() + 3.0 * NOISE > earlier.error_rate();

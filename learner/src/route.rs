@@ -21,6 +21,11 @@ pub(crate) trait Route {
     /// Tries to make the hypothesis agree with the oracle about `text`.
     fn teach(&mut self, text: &str);
 
+    /// Whether the text belongs to a part of the language that has been left out as too costly.
+    fn leaves_out(&self, _text: &str) -> bool {
+        false
+    }
+
     /// Looks for counterexamples and learns from them, until it finds no more.
     fn explore(&mut self);
 

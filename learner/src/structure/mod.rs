@@ -200,6 +200,11 @@ impl<L: Language> Structure<L> {
         sites
     }
 
+    /// Whether the word holds a mark that no given one did, and that has proved too costly.
+    pub fn leaves_out(&self, word: &[Symbol]) -> bool {
+        self.strangers.bans(word)
+    }
+
     /// Whether learning ended at a limit, or because the oracle stopped.
     pub fn gave_up(&self) -> bool {
         self.gave_up

@@ -85,13 +85,18 @@ impl Keywords {
         }
     }
 
-    pub fn terminals(&self) -> impl Iterator<Item = Terminal> {
-        self.words.iter().map(|word| Terminal {
-            shape: Shape::Pattern(word.pattern()),
-            not_before: class_of(
-                ('\0'..='\x7f').filter(|&c| is_word_character(c) && self.is_guarded(word)),
-            ),
-            role: if word.is_reserved { Role::Global } else { Role::Contextual },
-        })
+    /// A token for each. `has_rival` says whether, where the keyword with some number may stand,
+    /// something else may start with its first character.
+    pub fn terminals(&self, has_rival: impl Fn(u16, char) -> bool) -> Vec<Terminal> {
+        let terminal = |(number, word): (u16, &Keyword)| {
+            let is_guarded = self.is_guarded(word)
+                && (word.is_reserved || word.text.starts_with(|first| has_rival(number, first)));
+            Terminal {
+                shape: Shape::Pattern(word.pattern()),
+                not_before: class_of(('\0'..='\x7f').filter(|&c| is_word_character(c) && is_guarded)),
+                role: if word.is_reserved { Role::Global } else { Role::Contextual },
+            }
+        };
+        (0..).zip(&self.words).map(terminal).collect()
     }
 }

@@ -248,6 +248,10 @@ impl Route for WordRoute<'_, '_> {
         self.structure.absorb();
     }
 
+    fn leaves_out(&self, text: &str) -> bool {
+        !self.parses(text) && self.structure.leaves_out(&self.encode(text))
+    }
+
     fn deepen(&mut self) {
         self.structure.intensify();
     }
@@ -271,7 +275,12 @@ impl Route for WordRoute<'_, '_> {
         let classes = alphabet.symbols().map(|symbol| alphabet.members(symbol).clone()).collect();
         let stand_ins = echo::STAND_INS.into_iter().filter(|_| language.bound.is_some());
         let stand_ins = stand_ins.map(|text| literal(text, Role::Contextual));
-        let mut words: Vec<Terminal> = stand_ins.chain(language.keywords.terminals()).collect();
+        let has_rival = |number: u16, first: char| {
+            let symbols = [Symbol(FIRST_KEYWORD + number), alphabet.symbol(first)];
+            let mut states = network.modules.iter().flat_map(|module| &module.states);
+            states.any(|state| symbols.iter().all(|symbol| state.moves.contains_key(symbol)))
+        };
+        let mut words: Vec<Terminal> = stand_ins.chain(language.keywords.terminals(has_rival)).collect();
         if words.is_empty() {
             return (network, Terminals::Characters(classes));
         }
