@@ -15,6 +15,9 @@ use crate::{LearnError, Learned, Options, Stage};
 /// The number of queries at which learning ends with what it has.
 const MAX_QUERIES: usize = 230_000;
 
+/// A grammar that is nearly right may cost this many more queries, or half as many again.
+const FOR_CORNERS: usize = 50_000;
+
 /// A route that errs on more than this share of the tests or examples is compared with the other one.
 const TOLERABLE_ERROR: f64 = 0.12;
 
@@ -70,9 +73,10 @@ impl Job<'_, '_> {
         route.survey(&preview, &self.examples);
         let mut taught = vec![0; self.examples.len()];
         let mut best: Option<(Candidate, Trial)> = None;
+        let mut allowance = MAX_QUERIES;
         let (mut tried, mut lowest, mut idle) = (BTreeSet::new(), f64::MAX, 0);
         for round in 0.. {
-            asker.halt_at(MAX_QUERIES);
+            asker.halt_at(allowance);
             self.teach_examples(route, &mut taught);
             asker.enter(Stage::Grammar);
             let forced = self.examples.iter().filter(|text| !route.parses(text)).count();
@@ -89,7 +93,11 @@ impl Job<'_, '_> {
             asker.enter(Stage::Testing);
             let trial =
                 Trial::run(asker, &candidate.grammar, &self.preview, self.seed.wrapping_add(round), round > 1);
-            asker.halt_at(MAX_QUERIES);
+            // The last corners of a language can cost more than all the rest of it.
+            if trial.error_rate() <= NOISE && forced == 0 {
+                allowance = allowance.min(asker.queries() + (asker.queries() / 2).max(FOR_CORNERS));
+            }
+            asker.halt_at(allowance);
             idle = if trial.error_rate() < lowest { 0 } else { idle + 1 };
             lowest = lowest.min(trial.error_rate());
             let goes_on = round < MAX_ROUNDS

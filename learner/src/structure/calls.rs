@@ -19,6 +19,8 @@ pub(super) struct Definition {
     /// A context that lacks its closer. A word that fits there has closed the bracket itself, and
     /// fits the other contexts only by luck.
     pub unclosed: Option<Context>,
+    /// Phrases start with just this symbol, and end as soon as they can.
+    pub unit: Option<Symbol>,
     /// For each symbol that a phrase can start with, the shortest such phrase.
     pub openers: BTreeMap<Symbol, Word>,
     /// More phrases that must fit at a site. Each shows the module's nesting, or was refused at one.
@@ -54,6 +56,7 @@ impl Definition {
         Definition {
             contexts,
             unclosed: None,
+            unit: None,
             openers,
             required,
             objections,
@@ -94,11 +97,21 @@ impl Definition {
 impl Learner<'_> {
     pub(super) fn add_opener(&mut self, module: ModuleId, phrase: &[Symbol]) {
         let Some(&symbol) = phrase.first() else { return };
+        if self.definitions[module.0].unit.is_some_and(|only| only != symbol) {
+            return;
+        }
         let known = self.definitions[module.0].openers.entry(symbol).or_default();
         self.stale |= known.is_empty() && module != Place::START.module;
         if known.is_empty() || phrase.len() < known.len() {
             *known = phrase.to_vec();
         }
+    }
+
+    /// Whether the state may have a move on the symbol, as far as the shape of its module goes.
+    pub(super) fn may_read(&self, place: Place, symbol: Symbol) -> bool {
+        self.definitions[place.module.0].unit.is_none_or(|only| {
+            if place.is_entry() { symbol == only } else { !self.hypothesis.network[place].accepting }
+        })
     }
 
     /// The module's openers, but only a few for letters or digits of one kind.

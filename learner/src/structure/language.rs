@@ -58,6 +58,11 @@ pub(crate) trait Language {
         None
     }
 
+    /// Whether what this symbol opens must be a phrase by itself, with nothing before or after.
+    fn opens_unit(&self, _symbol: Symbol) -> bool {
+        false
+    }
+
     /// Whether some answer has changed since this was last asked.
     fn take_revision(&self) -> bool {
         false

@@ -295,7 +295,10 @@ impl Learner<'_> {
         for context in &contexts {
             phrases.iter().for_each(|phrase| self.add_lesson(context.around(&[phrase])));
         }
+        let unit = Some(pump.open[0]).filter(|&opener| self.language.opens_unit(opener));
+        phrases.retain(|phrase| unit.is_none_or(|opener| phrase[0] == opener));
         self.definitions.push(Definition::new(contexts));
+        self.definitions[module.0].unit = unit;
         phrases.iter().for_each(|phrase| self.add_opener(module, phrase));
         self.definitions[module.0].required = phrases;
         // The more is known of a module from the start, the less it is called where it does not fit.

@@ -152,7 +152,8 @@ impl<'a, 'o> Bound<'a, 'o> {
         if let Some(&known) = self.sites.borrow().get(prefix) {
             return known;
         }
-        let is_site = !self.texts.accepts(&replaced(text, span, &self.junk));
+        // The name stays, as in free text it may have taken in the start of a delimiter.
+        let is_site = !self.texts.accepts(&replaced(text, span.start..span.start, &self.junk));
         if !self.texts.is_halted() {
             self.sites.borrow_mut().insert(prefix.to_owned(), is_site);
         }

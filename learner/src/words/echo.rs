@@ -1,7 +1,7 @@
 //! Making a grammar check that bound names match.
 
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{CharDfa, Checked, Expr, Grammar, Pattern, Role, RuleId, Token, TokenId};
+use ostend_grammar::{CharDfa, Checked, Expr, Grammar, Pattern, Role, Rule, RuleId, Token, TokenId};
 use regex_syntax::hir::{Class, Hir};
 
 use crate::characters::class_of;
@@ -11,6 +11,7 @@ use crate::characters::class_of;
 pub(super) const STAND_INS: [&str; 2] = ["\u{FDD0}", "\u{FDD1}"];
 
 const LABEL: &str = "name";
+const RULE: &str = "element";
 
 /// Puts its lead and `name` in place of each stand-in. Where a name is repeated it becomes an echo,
 /// if the grammar then still takes the `examples`.
@@ -54,6 +55,10 @@ pub(super) fn bind(grammar: &mut Grammar, leads: &[String; 2], name: &Pattern, e
     });
     if taken[1].is_some() && taken[1] >= taken[0] {
         *grammar = echoing;
+        let has_echo = |rule: &&mut Rule| rule.body.preorder().any(|it| matches!(it, Expr::Echo(_)));
+        if grammar.rules.iter().all(|rule| rule.name != RULE) {
+            grammar.rules.iter_mut().rfind(has_echo).into_iter().for_each(|it| it.name = RULE.to_owned());
+        }
     }
 }
 

@@ -182,6 +182,11 @@ impl Language for Worded<'_, '_> {
         self.characters.neighbour(Some(symbol).filter(|it| it.0 < FIRST_WORD)?)
     }
 
+    /// A name and its repetition must end up in one rule.
+    fn opens_unit(&self, symbol: Symbol) -> bool {
+        symbol == BOUND[0]
+    }
+
     fn take_revision(&self) -> bool {
         self.keywords.necessity.take_revision()
     }
