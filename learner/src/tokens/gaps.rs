@@ -208,6 +208,14 @@ impl Tour {
             })
     }
 
+    /// Whether a character needs no blanks around it. If it does, it may be part of a name.
+    pub fn ignores_bare(&self, gaps: Gaps, c: char) -> bool {
+        c.is_ascii() || self.0.iter().all(|pieces| {
+            let text = pieces.join(&c.to_string());
+            gaps.asker.accepts(&text) || is_too_long(gaps.asker, &text)
+        })
+    }
+
     /// Whether `text` may stand before every `terminator` that is not in free text.
     pub fn ignores_before(&self, gaps: Gaps, text: &str, terminator: char) -> bool {
         let mut places = self.0.iter().flat_map(|pieces| {

@@ -49,6 +49,9 @@ const LIMITS: Limits = Limits { states: 500, modules: 24, probes: 200 };
 /// How often the survey may change the lexicon.
 const MAX_SURVEYS: usize = 40;
 
+/// So many of the dictionary's words are tried in more ways than the rest.
+const LIKELY_KEYWORDS: usize = 16;
+
 struct TokenType<'a, 'o> {
     learner: TypeLearner<'a, 'o>,
     automaton: Automaton,
@@ -128,7 +131,7 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
     fn find_blanks(&mut self) {
         let (gaps, alphabet) = (self.gaps(), Alphabet::new());
         self.blanks = class_of([gaps.spacer]);
-        let is_blank = |c: char| !is_word(c) && self.tour.ignores(gaps, &c.to_string());
+        let is_blank = |c: char| !is_word(c) && self.tour.ignores(gaps, &c.to_string()) && self.tour.ignores_bare(gaps, c);
         for symbol in alphabet.symbols().filter(|&symbol| is_blank(alphabet.shown(symbol))) {
             let members = members_of(alphabet.members(symbol)).take(32);
             self.blanks.union(&class_of(members.filter(|&c| is_blank(c))));
@@ -145,6 +148,15 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
                 .partition(|site| self.gaps().fits(site, word));
             known.role != Role::Trivia && yes.len() > no.len()
         })
+    }
+
+    /// The likeliest of the dictionary's words that no example has as a keyword.
+    fn likely_keywords(&self) -> impl Iterator<Item = &'a String> {
+        let is_shown = |word: &str| {
+            self.lexicon().literal_for(word).is_some()
+                && self.examples.iter().any(|text| text.contains(word))
+        };
+        self.dictionary.iter().filter(move |word| !is_shown(word)).take(LIKELY_KEYWORDS)
     }
 
     /// Makes literals of the words that a type's home has refused.
@@ -266,6 +278,12 @@ impl Route for TokenLearner<'_, '_> {
     }
 
     fn explore(&mut self) {
+        // Where a name may stand, an unseen keyword would pass for one.
+        for known in self.types.iter().filter(|known| known.role != Role::Trivia) {
+            let names = self.likely_keywords().filter(|word| known.automaton.accepts(word));
+            names.for_each(|word| _ = known.learner.includes(word));
+        }
+        self.adopt_reserved_words();
         for _ in 0..MAX_SURVEYS {
             self.structure.learn();
             if self.is_exhausted() || !self.survey() {

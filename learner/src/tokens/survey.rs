@@ -1,6 +1,7 @@
 //! Looking for faults of the lexicon, with the sites that the structure provides.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::TokenLearner;
 use super::explain::words;
@@ -14,8 +15,8 @@ const PER_SITE: usize = 8;
 
 impl TokenLearner<'_, '_> {
     /// Texts on which the lexicon may be wrong, in groups from the likeliest to the least likely.
-    pub(super) fn surveys(&self) -> [fn(&Self) -> Vec<String>; 6] {
-        [Self::members, Self::hidden_keywords, Self::glued, Self::trivia, Self::unseen_marks, Self::dictionary_words]
+    pub(super) fn surveys(&self) -> [fn(&Self) -> Vec<String>; 7] {
+        [Self::members, Self::hidden_keywords, Self::glued, Self::trivia, Self::unseen_marks, Self::dictionary_words, Self::unseen_clauses]
     }
 
     /// Each site with the symbols that stand there.
@@ -253,5 +254,32 @@ impl TokenLearner<'_, '_> {
             .take(SITES)
             .flat_map(|(site, _)| self.dictionary.iter().map(|word| site.fill(word)))
             .collect()
+    }
+
+    /// The likeliest of the dictionary's words as the start of a clause: after a construct that has
+    /// a keyword, and before one more of the items that it ends with.
+    fn unseen_clauses(&self) -> Vec<String> {
+        const LONGEST_ITEM: usize = 3;
+        let (sentences, network) = (&self.structure.language, self.structure.network());
+        let is_keyword = |symbol: Symbol| self.lexicon()[symbol].literal().is_some_and(|it| it.starts_with(is_word));
+        let mut pairings = self.structure.pairings();
+        pairings.sort_by_key(Vec::len);
+        let (mut seen, mut sites) = (BTreeSet::new(), Vec::new());
+        for word in &pairings {
+            for keyword in (0..word.len()).filter(|&at| is_keyword(word[at]) && seen.insert(word[at])) {
+                let mut items = (keyword + 2..=word.len()).flat_map(|end| {
+                    (end.saturating_sub(LONGEST_ITEM).max(keyword + 1)..end).rev().map(move |start| start..end)
+                });
+                let repeats = |item: &Range<usize>| network.accepts(&[&word[..item.end], &word[item.start..]].concat());
+                let item = items.find(|item| repeats(item) && item.len() < word.len() - keyword);
+                sites.extend(item.map(|item| {
+                    let spelled = sentences.spell(word);
+                    let before = sentences.join(&[&spelled[..item.end], &[""]].concat());
+                    Site { before, after: sentences.join(&[&[""], &spelled[item.start..]].concat()) }
+                }));
+            }
+        }
+        let words = || self.likely_keywords();
+        sites.iter().flat_map(|site| words().map(|word| site.fill(word))).collect()
     }
 }

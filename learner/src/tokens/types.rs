@@ -72,7 +72,7 @@ pub(super) fn mutants(lexeme: &str) -> Vec<String> {
 /// letter may be of another alphabet, another letter of the word.
 pub(super) fn substitutes(word: &str, c: char) -> impl Iterator<Item = char> + use<> {
     let codes = [u32::from(c) + 1, u32::from(c).saturating_sub(1)];
-    let own = word.chars().find(|&other| !c.is_ascii() && other != c && other.is_alphabetic());
+    let own = word.chars().find(|&other| !c.is_ascii() && other != c && other.is_alphabetic() && other.is_uppercase() == c.is_uppercase());
     codes.into_iter().filter_map(char::from_u32).filter(|next| next.is_alphanumeric()).chain(own)
 }
 
