@@ -16,6 +16,8 @@ const STATES_PER_STRANGER: usize = 20;
 pub(super) struct Strangers {
     familiar: BTreeSet<Symbol>,
     banned: BTreeSet<Symbol>,
+    /// The size of the network when its states were last counted.
+    counted_at: usize,
 }
 
 impl Strangers {
@@ -32,7 +34,10 @@ impl Strangers {
 impl Learner<'_> {
     /// Bans a stranger if too much of the network lies behind it.
     pub(super) fn ban_costly_stranger(&mut self) -> Flow {
-        let Strangers { familiar, banned } = &mut self.strangers;
+        let Strangers { familiar, banned, counted_at } = &mut self.strangers;
+        if std::mem::replace(counted_at, self.hypothesis.size()) == self.hypothesis.size() {
+            return Ok(());
+        }
         let is_stranger = |symbol: &&Symbol| {
             self.language.kind(**symbol) == Kind::Mark
                 && !familiar.contains(symbol)

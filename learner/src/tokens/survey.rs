@@ -259,6 +259,7 @@ impl TokenLearner<'_, '_> {
     /// The likeliest of the dictionary's words as the start of a clause: after a construct that has
     /// a keyword, and before one more of the items that it ends with.
     fn unseen_clauses(&self) -> Vec<String> {
+        const ITEMS: usize = 3;
         const LONGEST_ITEM: usize = 3;
         let (sentences, network) = (&self.structure.language, self.structure.network());
         let is_keyword = |symbol: Symbol| self.lexicon()[symbol].literal().is_some_and(|it| it.starts_with(is_word));
@@ -267,12 +268,11 @@ impl TokenLearner<'_, '_> {
         let (mut seen, mut sites) = (BTreeSet::new(), Vec::new());
         for word in &pairings {
             for keyword in (0..word.len()).filter(|&at| is_keyword(word[at]) && seen.insert(word[at])) {
-                let mut items = (keyword + 2..=word.len()).flat_map(|end| {
+                let items = (keyword + 2..=word.len()).flat_map(|end| {
                     (end.saturating_sub(LONGEST_ITEM).max(keyword + 1)..end).rev().map(move |start| start..end)
                 });
                 let repeats = |item: &Range<usize>| network.accepts(&[&word[..item.end], &word[item.start..]].concat());
-                let item = items.find(|item| repeats(item) && item.len() < word.len() - keyword);
-                sites.extend(item.map(|item| {
+                sites.extend(items.filter(repeats).take(ITEMS).map(|item| {
                     let spelled = sentences.spell(word);
                     let before = sentences.join(&[&spelled[..item.end], &[""]].concat());
                     Site { before, after: sentences.join(&[&[""], &spelled[item.start..]].concat()) }
