@@ -108,7 +108,7 @@ impl Job<'_, '_> {
             let plain = trial.differences.iter().filter(|text| text.is_ascii()).count();
             let is_rough =
                 plain as f64 > 2.0 * NOISE * trial.texts.len() as f64 || round > 0 && plain > 0;
-            if best.as_ref().is_none_or(|(old, earlier)| supersedes((&candidate, &trial), (old, earlier))) {
+            if best.as_ref().is_none_or(|(old, earlier)| self.supersedes((&candidate, &trial), (old, earlier))) {
                 best = Some((candidate, trial));
             }
             if !goes_on {
@@ -218,21 +218,30 @@ impl Job<'_, '_> {
         }
     }
 
-    /// The attempt that does better on the tests of both, or else the one with the smaller grammar.
-    pub fn better(&self, first: Attempt, second: Attempt) -> Attempt {
-        let errors = |attempt: &Attempt| {
-            let parser = Interpreter::new(&attempt.candidate.grammar);
-            let rate = |trial: &Trial| {
-                let wrong = trial
-                    .texts
-                    .iter()
-                    .filter(|text| parser.accepts(text) != self.asker.accepts(text));
-                wrong.count() as f64 / trial.texts.len().max(1) as f64
-            };
-            rate(&first.trial)
-                + rate(&second.trial)
-                + attempt.candidate.forced as f64 / self.examples.len() as f64
+    /// The share of both trials' texts, and of the examples, that a candidate gets wrong. The other's
+    /// samples show what it lacks.
+    fn errors(&self, candidate: &Candidate, trials: [&Trial; 2]) -> f64 {
+        let parser = Interpreter::new(&candidate.grammar);
+        let rate = |trial: &Trial| {
+            let wrong = trial.texts.iter().filter(|text| parser.accepts(text) != self.asker.accepts(text));
+            wrong.count() as f64 / trial.texts.len().max(1) as f64
         };
+        trials.map(rate).iter().sum::<f64>() + candidate.forced as f64 / self.examples.len() as f64
+    }
+
+    /// Whether a later grammar takes the place of an earlier one. Rates from a few hundred tests are
+    /// rough, so it must be clearly worse to lose, or else far longer for little gain.
+    fn supersedes(&self, (new, trial): (&Candidate, &Trial), (old, earlier): (&Candidate, &Trial)) -> bool {
+        let [new_errors, old_errors] = [new, old].map(|it| self.errors(it, [trial, earlier]));
+        let rules = |candidate: &Candidate| candidate.grammar.grammar().rules.len();
+        let is_bloated = 3 * rules(new) > 4 * (rules(old) + FEW_RULES) && !trial.differences.is_empty();
+        !trial.texts.is_empty()
+            && if is_bloated { new_errors + 4.0 * NOISE < old_errors } else { new_errors <= old_errors + NOISE }
+    }
+
+    /// The attempt that does better on the tests of both, or else the first.
+    pub fn better(&self, first: Attempt, second: Attempt) -> Attempt {
+        let errors = |attempt: &Attempt| self.errors(&attempt.candidate, [&first.trial, &second.trial]);
         if !second.trial.texts.is_empty() && errors(&second) + NOISE < errors(&first) {
             second
         } else {
@@ -289,15 +298,4 @@ impl Job<'_, '_> {
         let (queries, examples) = (self.asker.queries(), self.examples.len());
         Ok(Learned { grammar, disagreements, stopped, notices, queries, examples, predicted })
     }
-}
-
-/// Whether a later grammar takes the place of an earlier one. Rates from a few hundred tests are
-/// rough, so it must be clearly worse to lose, or else far longer for little gain.
-fn supersedes((new, trial): (&Candidate, &Trial), (old, earlier): (&Candidate, &Trial)) -> bool {
-    let rules = |candidate: &Candidate| candidate.grammar.grammar().rules.len();
-    let is_bloated = 3 * rules(new) > 4 * (rules(old) + FEW_RULES)
-        && new.forced >= old.forced
-        && !trial.differences.is_empty()
-        && trial.error_rate() + 3.0 * NOISE > earlier.error_rate();
-    !trial.texts.is_empty() && trial.error_rate() <= 2.0 * earlier.error_rate() + NOISE && !is_bloated
 }

@@ -5,7 +5,7 @@ use super::calls::Objection;
 use super::{Flow, Interrupt, Learner, Word};
 use crate::network::{Run, Symbol};
 
-/// An objection has a module learned again at the site. One with this many states is not, just for
+/// Evidence against a call has a module learned again at the site. One with this many states is not, just for
 /// a sentence that a search made up: real parsers have many corners that no real file visits.
 const LARGE_MODULE: usize = 6;
 
@@ -53,7 +53,11 @@ impl Learner<'_> {
                     && !self.completes(frame.caller, &[phrase, &tail])
                     && !self.escapes(frame.callee, &[phrase])
             };
+            let is_spared = self.is_on_own_find && self.hypothesis.places(frame.callee).count() >= LARGE_MODULE;
             if let Some(phrase) = phrases.find(|phrase| misfit(phrase)) {
+                if is_spared {
+                    return Ok(false);
+                }
                 let phrase = self.shrink(&phrase, 0, misfit);
                 add_new(&mut self.definitions[frame.callee.0].required, phrase)?;
                 continue;
@@ -75,7 +79,7 @@ impl Learner<'_> {
                     return Err(Interrupt::Rebuild);
                 }
             }
-            if self.is_on_own_find && self.hypothesis.places(frame.callee).count() >= LARGE_MODULE {
+            if is_spared {
                 return Ok(false);
             }
             let phrase = self
