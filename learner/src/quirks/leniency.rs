@@ -6,14 +6,21 @@ use ostend_grammar::interpret::Interpreter;
 use crate::oracle::{Oracle, Verdict};
 use crate::{Example, Learned};
 
-const JUNK: &str = " )]}>\"'\\ ?(";
+pub(super) const JUNK: &str = " )]}>\"'\\ ?(";
+
+fn is_blank(text: &str) -> bool {
+    text.trim().is_empty()
+}
+
+pub(super) fn shortest_example(examples: &[Example]) -> Option<&str> {
+    let texts = examples.iter().map(|example| example.text.as_str());
+    texts.filter(|text| !is_blank(text)).min_by_key(|text| (text.len(), *text))
+}
 
 /// Adds a notice for each such thing that the oracle accepts and no example shows.
 pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut dyn Oracle) {
     let texts = || examples.iter().map(|example| example.text.as_str());
-    let is_blank = |text: &str| text.trim().is_empty();
-    let shortest = texts().filter(|text| !is_blank(text)).min_by_key(|text| (text.len(), *text));
-    let Some(one) = shortest.filter(|_| learned.stopped.is_none()) else { return };
+    let Some(one) = shortest_example(examples).filter(|_| learned.stopped.is_none()) else { return };
     let probes = [
         String::new(),
         format!("{one}{one}"),

@@ -3,8 +3,9 @@
 mod habit;
 mod leniency;
 pub(crate) mod limits;
+mod nul;
 
-use ostend_grammar::Checked;
+use ostend_grammar::{Caveat, Checked};
 use ostend_grammar::interpret::Interpreter;
 
 use self::habit::Habit;
@@ -12,11 +13,27 @@ use crate::oracle::{Oracle, Stop, Supervisor, Verdict};
 use crate::{Example, LearnError, Learned, Options};
 
 /// Runs `learner`, and adds what the user should know of the oracle.
-///
+pub(crate) fn learn(
+    examples: &[Example],
+    oracle: &mut dyn Oracle,
+    options: &Options,
+    learner: impl FnMut(&mut dyn Oracle, &Options) -> Result<Learned, LearnError>,
+) -> Result<Learned, LearnError> {
+    let Some(witness) = nul::witness(examples, oracle) else {
+        return learn_with_rejects(examples, oracle, options, learner);
+    };
+    let mut learned = learn_with_rejects(examples, &mut nul::WithoutNul(oracle), options, learner)?;
+    learned.notices.push(nul::NOTICE.to_owned());
+    if !options.rejects.contains(&witness) {
+        learned.grammar.caveats.push(Caveat::Reject(witness));
+    }
+    Ok(learned)
+}
+
 /// An input to reject means others like it, but only a grammar can say what is alike. So the
 /// oracle's own language is learned first. Its grammar shows what each such input does that no
 /// example does, and the second run has an oracle that refuses all that does the same.
-pub(crate) fn learn(
+fn learn_with_rejects(
     examples: &[Example],
     oracle: &mut dyn Oracle,
     options: &Options,
@@ -66,10 +83,14 @@ impl Strict<'_> {
 impl Oracle for Strict<'_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
         let allowed: Vec<bool> = inputs.iter().map(|input| self.allows(input)).collect();
-        let open =
-            inputs.iter().zip(&allowed).filter_map(|(input, allowed)| allowed.then_some(*input));
-        let mut verdicts = self.oracle.ask(&open.collect::<Vec<_>>())?.into_iter();
-        let verdict = |allowed: bool| allowed.then(|| verdicts.next()).flatten();
-        Ok(allowed.into_iter().map(verdict).map(|it| it.unwrap_or(Verdict::Reject)).collect())
+        ask_allowed(self.oracle, inputs, &allowed)
     }
+}
+
+/// The oracle's verdicts on the inputs that are allowed, and a refusal of each other one.
+fn ask_allowed(oracle: &mut dyn Oracle, inputs: &[&str], allowed: &[bool]) -> Result<Vec<Verdict>, Stop> {
+    let open = inputs.iter().zip(allowed).filter_map(|(input, allowed)| allowed.then_some(*input));
+    let mut verdicts = oracle.ask(&open.collect::<Vec<_>>())?.into_iter();
+    let verdict = |allowed: &bool| allowed.then(|| verdicts.next()).flatten();
+    Ok(allowed.iter().map(verdict).map(|it| it.unwrap_or(Verdict::Reject)).collect())
 }

@@ -9,9 +9,13 @@ use super::gaps::{Site, is_word};
 use super::sentences::pair_at;
 use crate::characters::marks;
 use crate::network::Symbol;
+use crate::structure::Word;
 
 /// How many members and near misses of a type are tried at each of its sites.
 const PER_SITE: usize = 8;
+
+/// Up to this many kinds of word are tried in all pairs.
+const FEW_WORDS: usize = 12;
 
 impl TokenLearner<'_, '_> {
     /// Texts on which the lexicon may be wrong, in groups from the likeliest to the least likely.
@@ -102,6 +106,24 @@ impl TokenLearner<'_, '_> {
         common.into_iter().map(|(_, word)| word).collect()
     }
 
+    /// The structure's pairings. Once some words are known not to touch, also every other two that
+    /// can stand where two do.
+    fn pairings_of_words(&self) -> Vec<Word> {
+        let (lexicon, mut pairings) = (self.lexicon(), self.structure.pairings());
+        let is_wordy = |symbol: &Symbol| lexicon[*symbol].witnesses.first().is_some_and(|text| text.chars().all(is_word));
+        let wordy: Vec<Symbol> = lexicon.symbols().iter().copied().filter(is_wordy).collect();
+        if wordy.len() > FEW_WORDS || wordy.iter().all(|&it| lexicon[it].not_before.ranges().is_empty()) {
+            return pairings;
+        }
+        let meeting = |word: &Word| Some((word.clone(), word.windows(2).position(|pair| pair.iter().all(is_wordy))?));
+        if let Some((word, at)) = pairings.iter().filter_map(meeting).min_by_key(|(word, _)| word.len()) {
+            let pairs = wordy.iter().flat_map(|&left| wordy.iter().map(move |&right| [left, right]));
+            let others = pairs.map(|pair| [&word[..at], &pair, &word[at + 2..]].concat());
+            pairings.extend(others.filter(|other| self.structure.network().accepts(other)));
+        }
+        pairings
+    }
+
     /// Sentences without the blank between two symbols, once for each way in which two can meet.
     fn glued(&self) -> Vec<String> {
         let (sentences, lexicon) = (&self.structure.language, self.lexicon());
@@ -116,7 +138,7 @@ impl TokenLearner<'_, '_> {
         };
         let mut seen = BTreeSet::new();
         let mut texts = Vec::new();
-        for word in self.structure.pairings() {
+        for word in self.pairings_of_words() {
             let spelled = sentences.spell(&word);
             let is_delicate = |index: usize| {
                 let (left, right) = (spelled[index - 1], spelled[index]);

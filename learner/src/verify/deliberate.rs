@@ -2,7 +2,7 @@
 //!
 //! A grammar that records `reject "{}{}"` also rejects `[] 1`, and means that too. An input counts
 //! as one of a recorded kind if the parser fails on both in the same way, or if both shrink to the
-//! same shape.
+//! same shape, or if both hold a NUL.
 
 use ostend_grammar::Grammar;
 use ostend_grammar::interpret::{Error, Interpreter, Kind};
@@ -47,7 +47,8 @@ impl<'a> Deliberate<'a> {
             [Kind::END] => is_junk(recorded) || !is_junk(&error),
             _ => recorded.found() == error.found() && !is_junk(recorded),
         };
-        self.inputs.contains(&text) || self.errors.iter().any(alike)
+        let shares_nul = |recorded: &&str| recorded.contains('\0') && text.contains('\0');
+        self.inputs.contains(&text) || self.inputs.iter().any(shares_nul) || self.errors.iter().any(alike)
     }
 
     /// Whether `shrunk` is what a recorded input comes down to.
