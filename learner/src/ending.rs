@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{
-    Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule, RuleId, Sample, Sampler, Token, TokenId,
+    Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule, RuleId, Sample, Sampler, Token,
+    TokenId,
 };
 
 use crate::asker::Asker;
@@ -125,10 +126,17 @@ pub(crate) struct Trial {
 impl Trial {
     /// Tries samples of the grammar, and near misses of them and of some short `examples`; three
     /// times as many if `is_wary`.
-    pub fn run(asker: &Asker, grammar: &Checked, examples: &[String], seed: u64, is_wary: bool) -> Trial {
+    pub fn run(
+        asker: &Asker,
+        grammar: &Checked,
+        examples: &[String],
+        seed: u64,
+        is_wary: bool,
+    ) -> Trial {
         let (parser, mut sampler) = (Interpreter::new(grammar), Sampler::new(grammar, seed));
         let mut trial = Trial::default();
-        let examples: Vec<Sample> = examples.iter().filter_map(|text| lexed(&parser, text)).collect();
+        let examples: Vec<Sample> =
+            examples.iter().filter_map(|text| lexed(&parser, text)).collect();
         let mut examples = examples.iter().cycle();
         let mut batch = Vec::new();
         let scale = if is_wary { 3 } else { 1 };
@@ -194,11 +202,7 @@ pub(crate) fn shrink(asker: &Asker, grammar: &Checked, text: &str) -> String {
 }
 
 /// The first few differences, shrunk, without repeats.
-pub(crate) fn disagreements(
-    asker: &Asker,
-    grammar: &Checked,
-    trial: &Trial,
-) -> Vec<Disagreement> {
+pub(crate) fn disagreements(asker: &Asker, grammar: &Checked, trial: &Trial) -> Vec<Disagreement> {
     let shrunk = trial.mistakes().take(REPORTED).map(|text| shrink(asker, grammar, text));
     let distinct: BTreeSet<(usize, String)> = shrunk.map(|text| (text.len(), text)).collect();
     distinct

@@ -91,8 +91,13 @@ impl Job<'_, '_> {
             // The verdict on a grammar is worth its few queries even when the allowance is spent.
             asker.halt_at(usize::MAX);
             asker.enter(Stage::Testing);
-            let trial =
-                Trial::run(asker, &candidate.grammar, &self.preview, self.seed.wrapping_add(round), round > 1);
+            let trial = Trial::run(
+                asker,
+                &candidate.grammar,
+                &self.preview,
+                self.seed.wrapping_add(round),
+                round > 1,
+            );
             // The last corners of a language can cost more than all the rest of it.
             if trial.error_rate() <= NOISE && forced == 0 {
                 allowance = allowance.min(asker.queries() + (asker.queries() / 2).max(FOR_CORNERS));
@@ -108,7 +113,10 @@ impl Job<'_, '_> {
             let plain = trial.differences.iter().filter(|text| text.is_ascii()).count();
             let is_rough =
                 plain as f64 > 2.0 * NOISE * trial.texts.len() as f64 || round > 0 && plain > 0;
-            if best.as_ref().is_none_or(|(old, earlier)| self.supersedes((&candidate, &trial), (old, earlier))) {
+            if best
+                .as_ref()
+                .is_none_or(|(old, earlier)| self.supersedes((&candidate, &trial), (old, earlier)))
+            {
                 best = Some((candidate, trial));
             }
             if !goes_on {
@@ -223,7 +231,8 @@ impl Job<'_, '_> {
     fn errors(&self, candidate: &Candidate, trials: [&Trial; 2]) -> f64 {
         let parser = Interpreter::new(&candidate.grammar);
         let rate = |trial: &Trial| {
-            let wrong = trial.texts.iter().filter(|text| parser.accepts(text) != self.asker.accepts(text));
+            let wrong =
+                trial.texts.iter().filter(|text| parser.accepts(text) != self.asker.accepts(text));
             wrong.count() as f64 / trial.texts.len().max(1) as f64
         };
         trials.map(rate).iter().sum::<f64>() + candidate.forced as f64 / self.examples.len() as f64
@@ -231,17 +240,27 @@ impl Job<'_, '_> {
 
     /// Whether a later grammar takes the place of an earlier one. Rates from a few hundred tests are
     /// rough, so it must be clearly worse to lose, or else far longer for little gain.
-    fn supersedes(&self, (new, trial): (&Candidate, &Trial), (old, earlier): (&Candidate, &Trial)) -> bool {
+    fn supersedes(
+        &self,
+        (new, trial): (&Candidate, &Trial),
+        (old, earlier): (&Candidate, &Trial),
+    ) -> bool {
         let [new_errors, old_errors] = [new, old].map(|it| self.errors(it, [trial, earlier]));
         let rules = |candidate: &Candidate| candidate.grammar.grammar().rules.len();
-        let is_bloated = 3 * rules(new) > 4 * (rules(old) + FEW_RULES) && !trial.differences.is_empty();
+        let is_bloated =
+            3 * rules(new) > 4 * (rules(old) + FEW_RULES) && !trial.differences.is_empty();
         !trial.texts.is_empty()
-            && if is_bloated { new_errors + 4.0 * NOISE < old_errors } else { new_errors <= old_errors + NOISE }
+            && if is_bloated {
+                new_errors + 4.0 * NOISE < old_errors
+            } else {
+                new_errors <= old_errors + NOISE
+            }
     }
 
     /// The attempt that does better on the tests of both, or else the first.
     pub fn better(&self, first: Attempt, second: Attempt) -> Attempt {
-        let errors = |attempt: &Attempt| self.errors(&attempt.candidate, [&first.trial, &second.trial]);
+        let errors =
+            |attempt: &Attempt| self.errors(&attempt.candidate, [&first.trial, &second.trial]);
         if !second.trial.texts.is_empty() && errors(&second) + NOISE < errors(&first) {
             second
         } else {
@@ -251,8 +270,7 @@ impl Job<'_, '_> {
 
     pub fn conclude(&self, attempt: Attempt, options: &Options) -> Result<Learned, LearnError> {
         let Attempt { candidate, trial, predicted, end, mut notices } = attempt;
-        let mut disagreements =
-            ending::disagreements(self.asker, &candidate.grammar, &trial);
+        let mut disagreements = ending::disagreements(self.asker, &candidate.grammar, &trial);
         if disagreements.iter().any(|found| self.exceeds_length_limit(&found.text)) {
             notices.push(format!(
                 "The oracle seems to limit length: it accepted nothing over {} bytes.",

@@ -20,7 +20,9 @@ pub(super) fn shortest_example(examples: &[Example]) -> Option<&str> {
 /// Adds a notice for each such thing that the oracle accepts and no example shows.
 pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut dyn Oracle) {
     let texts = || examples.iter().map(|example| example.text.as_str());
-    let Some(one) = shortest_example(examples).filter(|_| learned.stopped.is_none()) else { return };
+    let Some(one) = shortest_example(examples).filter(|_| learned.stopped.is_none()) else {
+        return;
+    };
     let probes = [
         String::new(),
         format!("{one}{one}"),

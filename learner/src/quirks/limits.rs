@@ -72,10 +72,12 @@ pub(crate) fn set_aside(
     };
     let depth_limit = depth_limit();
 
-    let too_large = differences.extract_if(.., |text| is_refused(text) && has_too_large_number(asker, text));
+    let too_large =
+        differences.extract_if(.., |text| is_refused(text) && has_too_large_number(asker, text));
     let value_limit = too_large.collect::<Vec<_>>().first().map(|text| Limit {
         witness: ending::shrink(asker, grammar, text),
-        notice: "The oracle seems to limit the size of numbers, which the grammar does not.".to_owned(),
+        notice: "The oracle seems to limit the size of numbers, which the grammar does not."
+            .to_owned(),
     });
     depth_limit.or(length_limit).or(value_limit)
 }

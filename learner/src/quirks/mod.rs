@@ -5,8 +5,8 @@ mod leniency;
 pub(crate) mod limits;
 mod nul;
 
-use ostend_grammar::{Caveat, Checked};
 use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Caveat, Checked};
 
 use self::habit::Habit;
 use crate::oracle::{Oracle, Stop, Supervisor, Verdict};
@@ -88,7 +88,11 @@ impl Oracle for Strict<'_> {
 }
 
 /// The oracle's verdicts on the inputs that are allowed, and a refusal of each other one.
-fn ask_allowed(oracle: &mut dyn Oracle, inputs: &[&str], allowed: &[bool]) -> Result<Vec<Verdict>, Stop> {
+fn ask_allowed(
+    oracle: &mut dyn Oracle,
+    inputs: &[&str],
+    allowed: &[bool],
+) -> Result<Vec<Verdict>, Stop> {
     let open = inputs.iter().zip(allowed).filter_map(|(input, allowed)| allowed.then_some(*input));
     let mut verdicts = oracle.ask(&open.collect::<Vec<_>>())?.into_iter();
     let verdict = |allowed: &bool| allowed.then(|| verdicts.next()).flatten();

@@ -53,7 +53,8 @@ impl Learner<'_> {
                     && !self.completes(frame.caller, &[phrase, &tail])
                     && !self.escapes(frame.callee, &[phrase])
             };
-            let is_spared = self.is_on_own_find && self.hypothesis.places(frame.callee).count() >= LARGE_MODULE;
+            let is_spared =
+                self.is_on_own_find && self.hypothesis.places(frame.callee).count() >= LARGE_MODULE;
             if let Some(phrase) = phrases.find(|phrase| misfit(phrase)) {
                 if is_spared {
                     return Ok(false);
@@ -73,7 +74,8 @@ impl Learner<'_> {
             let words: Vec<Word> = [Some(yes), no].into_iter().flatten().map(ended).collect();
             let verdicts = words.iter().map(|word| self.is_phrase(frame.callee, &[word]));
             if short.is_some() && verdicts.eq([true, false]) {
-                let (count, context) = (self.lessons.len(), self.definitions[frame.callee.0].contexts[0].clone());
+                let (count, context) =
+                    (self.lessons.len(), self.definitions[frame.callee.0].contexts[0].clone());
                 words.iter().for_each(|word| self.add_lesson(context.around(&[word])));
                 if self.lessons.len() > count {
                     return Err(Interrupt::Rebuild);

@@ -110,7 +110,11 @@ impl Learner<'_> {
     /// Whether the state may have a move on the symbol, as far as the shape of its module goes.
     pub(super) fn may_read(&self, place: Place, symbol: Symbol) -> bool {
         self.definitions[place.module.0].unit.is_none_or(|only| {
-            if place.is_entry() { symbol == only } else { !self.hypothesis.network[place].accepting }
+            if place.is_entry() {
+                symbol == only
+            } else {
+                !self.hypothesis.network[place].accepting
+            }
         })
     }
 

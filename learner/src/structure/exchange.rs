@@ -166,20 +166,28 @@ impl Learner<'_> {
         let node = &hypothesis[place];
         let ways = hypothesis.ways_out(place);
         let optional = ways.iter().filter_map(|way| way.strip_suffix(&node.completion[..]));
-        let twice = optional.filter(|part| part.len() > 1).map(|part| [part, part, &node.completion].concat());
+        let twice = optional
+            .filter(|part| part.len() > 1)
+            .map(|part| [part, part, &node.completion].concat());
         let twice: Vec<Word> = twice.filter(|way| !network.completes(place, way)).collect();
-        let ancestors: Vec<Place> = hypothesis.ancestors(place).filter(|_| !twice.is_empty()).collect();
+        let ancestors: Vec<Place> =
+            hypothesis.ancestors(place).filter(|_| !twice.is_empty()).collect();
         let loops = ancestors.iter().enumerate().flat_map(|(index, &later)| {
             let end = hypothesis[later].access.len();
             let earlier = ancestors.iter().skip(index + 2).take(LONGEST_LOOP);
             let mut segments = earlier.map(move |&earlier| hypothesis[earlier].access.len()..end);
             segments.find(|segment| {
                 let (mut run, word) = (Run::new(later), &node.access[segment.clone()]);
-                run.read_all(network, word) == word.len() && run.readers(network).any(|at| at == later)
+                run.read_all(network, word) == word.len()
+                    && run.readers(network).any(|at| at == later)
             })
         });
-        let prefixes = loops.take(3).map(|round| [&node.access[..round.end], &node.access[round.start..]].concat());
-        prefixes.flat_map(|prefix| twice.iter().map(move |way| [&prefix[..], way].concat())).collect()
+        let prefixes = loops
+            .take(3)
+            .map(|round| [&node.access[..round.end], &node.access[round.start..]].concat());
+        prefixes
+            .flat_map(|prefix| twice.iter().map(move |way| [&prefix[..], way].concat()))
+            .collect()
     }
 
     /// The ways out of all states, by what could make one state pass for another: its completion.

@@ -23,7 +23,9 @@ impl Learner<'_> {
     /// `context` makes a sentence of the module's phrases.
     pub(super) fn extend(&mut self, place: Place, rest: &[Symbol], context: &Context) -> bool {
         let Some(&symbol) = rest.first() else { return false };
-        if self.hypothesis.network[place].moves.contains_key(&symbol) || !self.may_read(place, symbol) {
+        if self.hypothesis.network[place].moves.contains_key(&symbol)
+            || !self.may_read(place, symbol)
+        {
             return false;
         }
         // What a module that is called here can learn, it should: every other caller gains too.
@@ -78,7 +80,10 @@ impl Learner<'_> {
             .into_iter()
             .filter(is_class)
             .max_by_key(|branch| branch.phrases.len());
-        let Some(Branch { phrases, target }) = class.filter(|_| self.may_read(place, symbol)) else { return false };
+        let Some(Branch { phrases, target }) = class.filter(|_| self.may_read(place, symbol))
+        else {
+            return false;
+        };
         let kin = phrases.iter().filter(|phrase| self.language.kind(phrase[0]) == kind).count();
         let is_settled = kind.is_rare()
             || kind.is_letter() && (kin >= SETTLED_CLASS || phrases.len() > LARGE_CLASS / 2);

@@ -323,7 +323,8 @@ impl Learner<'_> {
             }
             _ if self.abandoned.contains(sentence) => false,
             (true, false) => {
-                (!self.strangers.bans(sentence) || self.is_given(sentence)) && self.language.admits(sentence)
+                (!self.strangers.bans(sentence) || self.is_given(sentence))
+                    && self.language.admits(sentence)
             }
             // A refusal deeper than anything accepted may be the oracle's limit, not the syntax.
             (false, true) => network.depth(sentence) <= self.deepest.max(pump::TESTED_DEPTH),

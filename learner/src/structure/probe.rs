@@ -155,7 +155,9 @@ impl Learner<'_> {
             let mut members = state.moves.iter().filter(|(_, step)| step.target == target.state);
             let member = members.find(|&(&symbol, _)| self.language.kind(symbol) == kind);
             let neighbour = member.and_then(|(&symbol, _)| self.language.neighbour(symbol));
-            kin.sort_by_cached_key(|&symbol| (Some(symbol) != neighbour, self.lot((&node.access, symbol))));
+            kin.sort_by_cached_key(|&symbol| {
+                (Some(symbol) != neighbour, self.lot((&node.access, symbol)))
+            });
             kin.truncate(if is_class || kind == Kind::Digit { usize::MAX } else { 1 });
             // Limits on a value, such as a month's, show only with the right digits after.
             for tail in &tails[..if kind == Kind::Digit && size < 10 { 2 } else { 1 }] {
@@ -210,7 +212,10 @@ impl Learner<'_> {
                 && kind == Kind::Mark
                 && self.lot((symbol, &node.access)) % usage.names < NAMES_PER_MARK
             {
-                guess(symbol, &[&node.access[node.access.len().max(1) - 1..], &node.completion].concat());
+                guess(
+                    symbol,
+                    &[&node.access[node.access.len().max(1) - 1..], &node.completion].concat(),
+                );
             }
             let is_special = usage.special.contains(&symbol);
             let odds = usage.forks * if is_fork { 1 } else { 3 };

@@ -72,7 +72,8 @@ impl Pump {
     /// will explain this.
     fn is_multiple(&self) -> bool {
         let repeats = |word: &Word, times: usize| word[..word.len() / times].repeat(times) == *word;
-        (TESTED_DEPTH..=self.close.len()).any(|times| repeats(&self.open, times) && repeats(&self.close, times))
+        (TESTED_DEPTH..=self.close.len())
+            .any(|times| repeats(&self.open, times) && repeats(&self.close, times))
     }
 
     /// What a reduction makes smaller, the most important first.
@@ -180,7 +181,10 @@ impl Learner<'_> {
             if self.language.is_halted() {
                 return Err(Interrupt::GiveUp);
             }
-            if pump.is_multiple() || self.explains(place.module, &pump) || !self.nests(place.module, &pump) {
+            if pump.is_multiple()
+                || self.explains(place.module, &pump)
+                || !self.nests(place.module, &pump)
+            {
                 continue;
             }
             // A module that exists may explain it, once it has been shown.

@@ -39,7 +39,9 @@ impl Learner<'_> {
     /// Runs the searches and corrects what they find. Returns whether they found anything.
     pub(super) fn search(&mut self) -> Flow<bool> {
         let discoveries: [Search; 4] = [
-            |this, _| Ok(this.limits.modules > 0 && this.try_sentences(Aim::Discover, this.splices())?),
+            |this, _| {
+                Ok(this.limits.modules > 0 && this.try_sentences(Aim::Discover, this.splices())?)
+            },
             |this, since| {
                 let exchanges = this.exchanges();
                 let mut sentences =

@@ -59,8 +59,12 @@ impl TokenLearner<'_, '_> {
 
     /// Where a keyword ends that the oracle reads off the start of the lexeme.
     fn keyword_seam(&self, site: &Site, lexeme: &str) -> Option<usize> {
-        let mut seams = inner_gaps(lexeme).rev().filter(|&at| lexeme[..at].ends_with(char::is_alphabetic));
-        seams.find(|&at| self.lexicon().literal_for(&lexeme[..at]).is_some() && self.gaps().splits(site, lexeme, at))
+        let mut seams =
+            inner_gaps(lexeme).rev().filter(|&at| lexeme[..at].ends_with(char::is_alphabetic));
+        seams.find(|&at| {
+            self.lexicon().literal_for(&lexeme[..at]).is_some()
+                && self.gaps().splits(site, lexeme, at)
+        })
     }
 
     /// Whether the lexeme is needed only because it stands elsewhere too, like the name in a closing tag.

@@ -80,7 +80,8 @@ impl TokenLearner<'_, '_> {
     /// Teaches a type the word that spans the site, if that is why its halves may not touch.
     fn join_across(&mut self, site: &Site) -> bool {
         let text = site.fill("");
-        let spans = |word: &Range<usize>| word.start < site.before.len() && site.before.len() < word.end;
+        let spans =
+            |word: &Range<usize>| word.start < site.before.len() && site.before.len() < word.end;
         let Some(word) = words(&text).find(spans).map(|word| &text[word]) else { return false };
         let mut types = self.types.iter_mut().filter(|known| !known.automaton.accepts(word));
         let Some(known) = types.find(|known| known.learner.includes(word)) else { return false };
@@ -106,6 +107,20 @@ impl TokenLearner<'_, '_> {
             });
         }
         self.change(left, |token| token.not_before.union(&class));
+    }
+
+    /// Drops a literal's guards against characters with which a type, having grown, is now the longer
+    /// match. They would go on to forbid what only another case of the literal allows.
+    pub(super) fn drop_needless_guards(&mut self, symbol: Symbol) {
+        let token = &self.lexicon()[symbol];
+        let Some(literal) = token.literal() else { return };
+        let is_outmatched = |c: &char| {
+            self.types.iter().any(|known| known.automaton.accepts(&format!("{literal}{c}")))
+        };
+        let needless = class_of(members_of(&token.not_before).filter(is_outmatched));
+        if !needless.ranges().is_empty() {
+            self.change(symbol, |token| token.not_before.difference(&needless));
+        }
     }
 
     /// Teaches a lexeme to those of its types whose home refuses it.

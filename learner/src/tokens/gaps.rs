@@ -210,10 +210,11 @@ impl Tour {
 
     /// Whether a character needs no blanks around it. If it does, it may be part of a name.
     pub fn ignores_bare(&self, gaps: Gaps, c: char) -> bool {
-        c.is_ascii() || self.0.iter().all(|pieces| {
-            let text = pieces.join(&c.to_string());
-            gaps.asker.accepts(&text) || is_too_long(gaps.asker, &text)
-        })
+        c.is_ascii()
+            || self.0.iter().all(|pieces| {
+                let text = pieces.join(&c.to_string());
+                gaps.asker.accepts(&text) || is_too_long(gaps.asker, &text)
+            })
     }
 
     /// Whether `text` may stand before every `terminator` that is not in free text.

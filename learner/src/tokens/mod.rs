@@ -7,7 +7,7 @@
 //!   with the same method as the structure;
 //! - [`reconcile`] finds what the lexicon has wrong when a text and its symbols get different verdicts,
 //!   and [`admit`] or [`forbid`] mends it;
-//! - [`survey`] looks for such texts, once the structure shows where each symbol may stand.
+//! - [`survey`] and [`keywords`] look for such texts, once the structure shows where each symbol may stand.
 //!
 //! Nothing here knows a keyword, a quote or a way to start a comment.
 
@@ -18,6 +18,7 @@ mod explain;
 mod export;
 mod forbid;
 mod gaps;
+mod keywords;
 mod lexicon;
 mod reconcile;
 mod sentences;
@@ -48,9 +49,6 @@ const LIMITS: Limits = Limits { states: 500, modules: 24, probes: 200 };
 
 /// How often the survey may change the lexicon.
 const MAX_SURVEYS: usize = 40;
-
-/// So many of the dictionary's words are tried in more ways than the rest.
-const LIKELY_KEYWORDS: usize = 16;
 
 struct TokenType<'a, 'o> {
     learner: TypeLearner<'a, 'o>,
@@ -131,7 +129,11 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
     fn find_blanks(&mut self) {
         let (gaps, alphabet) = (self.gaps(), Alphabet::new());
         self.blanks = class_of([gaps.spacer]);
-        let is_blank = |c: char| !is_word(c) && self.tour.ignores(gaps, &c.to_string()) && self.tour.ignores_bare(gaps, c);
+        let is_blank = |c: char| {
+            !is_word(c)
+                && self.tour.ignores(gaps, &c.to_string())
+                && self.tour.ignores_bare(gaps, c)
+        };
         for symbol in alphabet.symbols().filter(|&symbol| is_blank(alphabet.shown(symbol))) {
             let members = members_of(alphabet.members(symbol)).take(32);
             self.blanks.union(&class_of(members.filter(|&c| is_blank(c))));
@@ -148,15 +150,6 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
                 .partition(|site| self.gaps().fits(site, word));
             known.role != Role::Trivia && yes.len() > no.len()
         })
-    }
-
-    /// The likeliest of the dictionary's words that no example has as a keyword.
-    fn likely_keywords(&self) -> impl Iterator<Item = &'a String> {
-        let is_shown = |word: &str| {
-            self.lexicon().literal_for(word).is_some()
-                && self.examples.iter().any(|text| text.contains(word))
-        };
-        self.dictionary.iter().filter(move |word| !is_shown(word)).take(LIKELY_KEYWORDS)
     }
 
     /// Makes literals of the words that a type's home has refused.
@@ -203,6 +196,7 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
             self.structure.revise();
         }
         for symbol in self.lexicon().symbols().to_vec() {
+            self.drop_needless_guards(symbol);
             let token = &self.lexicon()[symbol];
             if token.role == Role::Global
                 && token.literal().is_some_and(|word| word.contains(is_word))
@@ -278,12 +272,7 @@ impl Route for TokenLearner<'_, '_> {
     }
 
     fn explore(&mut self) {
-        // Where a name may stand, an unseen keyword would pass for one.
-        for known in self.types.iter().filter(|known| known.role != Role::Trivia) {
-            let names = self.likely_keywords().filter(|word| known.automaton.accepts(word));
-            names.for_each(|word| _ = known.learner.includes(word));
-        }
-        self.adopt_reserved_words();
+        self.try_reserved_words();
         for _ in 0..MAX_SURVEYS {
             self.structure.learn();
             if self.is_exhausted() || !self.survey() {

@@ -207,7 +207,9 @@ impl TokenLearner<'_, '_> {
     fn replace_literal(&mut self, text: &mut String, lexemes: &[Lexeme]) -> bool {
         let word = self.lexicon().word(lexemes);
         let solid = lexemes.iter().filter(|lexeme| !self.lexicon().is_trivia(lexeme.symbol));
-        let doubtful = solid.enumerate().filter(|&(index, _)| !self.structure.language.necessity.always_counts(&pair_at(&word, index)));
+        let doubtful = solid.enumerate().filter(|&(index, _)| {
+            !self.structure.language.necessity.always_counts(&pair_at(&word, index))
+        });
         let mut replacements = doubtful.filter_map(|(_, lexeme)| {
             let stand_in = self.structure.language.stand_in(lexeme.symbol)?;
             Some((

@@ -1,12 +1,9 @@
 //! Looking for faults of the lexicon, with the sites that the structure provides.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use super::TokenLearner;
-use super::explain::words;
 use super::gaps::{Site, is_word};
-use super::sentences::pair_at;
 use crate::characters::marks;
 use crate::network::Symbol;
 use crate::structure::Word;
@@ -20,11 +17,19 @@ const FEW_WORDS: usize = 12;
 impl TokenLearner<'_, '_> {
     /// Texts on which the lexicon may be wrong, in groups from the likeliest to the least likely.
     pub(super) fn surveys(&self) -> [fn(&Self) -> Vec<String>; 7] {
-        [Self::members, Self::hidden_keywords, Self::glued, Self::trivia, Self::unseen_marks, Self::dictionary_words, Self::unseen_clauses]
+        [
+            Self::members,
+            Self::hidden_keywords,
+            Self::glued,
+            Self::trivia,
+            Self::unseen_marks,
+            Self::dictionary_words,
+            Self::unseen_clauses,
+        ]
     }
 
     /// Each site with the symbols that stand there.
-    fn sites(&self) -> Vec<(Site, Vec<Symbol>)> {
+    pub(super) fn sites(&self) -> Vec<(Site, Vec<Symbol>)> {
         let sites = self.structure.sites().into_iter();
         sites
             .map(|site| {
@@ -56,7 +61,9 @@ impl TokenLearner<'_, '_> {
                 // Where a list may stand, a doubled quote passes for the start of the next string.
                 let quoted = token.witnesses.first().filter(|text| !text.ends_with(is_word));
                 texts.extend(
-                    quoted.filter(|_| token.literal().is_none()).map(|text| site.fill(&text.repeat(2))),
+                    quoted
+                        .filter(|_| token.literal().is_none())
+                        .map(|text| site.fill(&text.repeat(2))),
                 );
                 for (mut members, count) in
                     [(token.cover.clone(), 2 * PER_SITE), (misses, PER_SITE), (words, PER_SITE)]
@@ -71,53 +78,27 @@ impl TokenLearner<'_, '_> {
         texts
     }
 
-    /// The examples' commonest words in each kind of place where a name stands. One may be a keyword
-    /// that allows nothing new, and only forbids.
-    fn hidden_keywords(&self) -> Vec<String> {
-        const WORDS: usize = 4;
-        let (sentences, common) = (&self.structure.language, self.common_words());
-        let mut seen = BTreeSet::new();
-        let mut texts = Vec::new();
-        for word in self.structure.pairings() {
-            for (index, &symbol) in word.iter().enumerate() {
-                let Some(automaton) = self.lexicon()[symbol].automaton() else { continue };
-                if seen.insert(pair_at(&word, index)) {
-                    let mut spelled = sentences.spell(&word);
-                    for name in common.iter().filter(|name| automaton.accepts(name)).take(WORDS) {
-                        spelled[index] = name;
-                        texts.push(sentences.join(&spelled));
-                    }
-                }
-            }
-        }
-        texts
-    }
-
-    /// The words that are no literals and stand in several examples, commonest first.
-    fn common_words(&self) -> Vec<&String> {
-        let count = |word: &str| {
-            let has_it = |text: &&String| words(text).any(|span| &text[span] == word);
-            self.examples.iter().filter(has_it).count()
-        };
-        let is_name = |word: &&String| word.chars().count() > 1 && self.lexicon().literal_for(word).is_none();
-        let mut common: Vec<_> = self.words.iter().filter(is_name).map(|word| (count(word), word)).collect();
-        common.retain(|&(count, _)| count > 1);
-        common.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
-        common.into_iter().map(|(_, word)| word).collect()
-    }
-
     /// The structure's pairings. Once some words are known not to touch, also every other two that
     /// can stand where two do.
     fn pairings_of_words(&self) -> Vec<Word> {
         let (lexicon, mut pairings) = (self.lexicon(), self.structure.pairings());
-        let is_wordy = |symbol: &Symbol| lexicon[*symbol].witnesses.first().is_some_and(|text| text.chars().all(is_word));
+        let is_wordy = |symbol: &Symbol| {
+            lexicon[*symbol].witnesses.first().is_some_and(|text| text.chars().all(is_word))
+        };
         let wordy: Vec<Symbol> = lexicon.symbols().iter().copied().filter(is_wordy).collect();
-        if wordy.len() > FEW_WORDS || wordy.iter().all(|&it| lexicon[it].not_before.ranges().is_empty()) {
+        if wordy.len() > FEW_WORDS
+            || wordy.iter().all(|&it| lexicon[it].not_before.ranges().is_empty())
+        {
             return pairings;
         }
-        let meeting = |word: &Word| Some((word.clone(), word.windows(2).position(|pair| pair.iter().all(is_wordy))?));
-        if let Some((word, at)) = pairings.iter().filter_map(meeting).min_by_key(|(word, _)| word.len()) {
-            let pairs = wordy.iter().flat_map(|&left| wordy.iter().map(move |&right| [left, right]));
+        let meeting = |word: &Word| {
+            Some((word.clone(), word.windows(2).position(|pair| pair.iter().all(is_wordy))?))
+        };
+        if let Some((word, at)) =
+            pairings.iter().filter_map(meeting).min_by_key(|(word, _)| word.len())
+        {
+            let pairs =
+                wordy.iter().flat_map(|&left| wordy.iter().map(move |&right| [left, right]));
             let others = pairs.map(|pair| [&word[..at], &pair, &word[at + 2..]].concat());
             pairings.extend(others.filter(|other| self.structure.network().accepts(other)));
         }
@@ -258,50 +239,5 @@ impl TokenLearner<'_, '_> {
         }
         texts.retain(|text| lexicon.parse(self.structure.network(), text).is_none());
         texts
-    }
-
-    /// The dictionary's words, where most kinds of token may stand and no name may.
-    fn dictionary_words(&self) -> Vec<String> {
-        const SITES: usize = 2;
-        let lexicon = self.lexicon();
-        let is_wordy = |&symbol: &Symbol| lexicon[symbol].witnesses[0].starts_with(is_word);
-        let takes_names =
-            |site: &Site| lexicon.parse(self.structure.network(), &site.fill("qzq")).is_some();
-        let mut sites = self.sites();
-        sites.retain(|(site, symbols)| symbols.iter().any(is_wordy) && !takes_names(site));
-        sites.sort_by_key(|(_, symbols)| std::cmp::Reverse(symbols.len()));
-        sites.dedup_by(|a, b| a.1 == b.1);
-        sites
-            .iter()
-            .take(SITES)
-            .flat_map(|(site, _)| self.dictionary.iter().map(|word| site.fill(word)))
-            .collect()
-    }
-
-    /// The likeliest of the dictionary's words as the start of a clause: after a construct that has
-    /// a keyword, and before one more of the items that it ends with.
-    fn unseen_clauses(&self) -> Vec<String> {
-        const ITEMS: usize = 3;
-        const LONGEST_ITEM: usize = 3;
-        let (sentences, network) = (&self.structure.language, self.structure.network());
-        let is_keyword = |symbol: Symbol| self.lexicon()[symbol].literal().is_some_and(|it| it.starts_with(is_word));
-        let mut pairings = self.structure.pairings();
-        pairings.sort_by_key(Vec::len);
-        let (mut seen, mut sites) = (BTreeSet::new(), Vec::new());
-        for word in &pairings {
-            for keyword in (0..word.len()).filter(|&at| is_keyword(word[at]) && seen.insert(word[at])) {
-                let items = (keyword + 2..=word.len()).flat_map(|end| {
-                    (end.saturating_sub(LONGEST_ITEM).max(keyword + 1)..end).rev().map(move |start| start..end)
-                });
-                let repeats = |item: &Range<usize>| network.accepts(&[&word[..item.end], &word[item.start..]].concat());
-                sites.extend(items.filter(repeats).take(ITEMS).map(|item| {
-                    let spelled = sentences.spell(word);
-                    let before = sentences.join(&[&spelled[..item.end], &[""]].concat());
-                    Site { before, after: sentences.join(&[&[""], &spelled[item.start..]].concat()) }
-                }));
-            }
-        }
-        let words = || self.likely_keywords();
-        sites.iter().flat_map(|site| words().map(|word| site.fill(word))).collect()
     }
 }

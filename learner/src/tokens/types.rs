@@ -72,7 +72,12 @@ pub(super) fn mutants(lexeme: &str) -> Vec<String> {
 /// letter may be of another alphabet, another letter of the word.
 pub(super) fn substitutes(word: &str, c: char) -> impl Iterator<Item = char> + use<> {
     let codes = [u32::from(c) + 1, u32::from(c).saturating_sub(1)];
-    let own = word.chars().find(|&other| !c.is_ascii() && other != c && other.is_alphabetic() && other.is_uppercase() == c.is_uppercase());
+    let own = word.chars().find(|&other| {
+        !c.is_ascii()
+            && other != c
+            && other.is_alphabetic()
+            && other.is_uppercase() == c.is_uppercase()
+    });
     codes.into_iter().filter_map(char::from_u32).filter(|next| next.is_alphanumeric()).chain(own)
 }
 
@@ -115,7 +120,8 @@ impl Lexemes<'_, '_> {
     fn runs_on(&self, text: &str) -> bool {
         let is_free = || self.gaps.is_free_at(&self.home, text, text.len());
         if self.open_ended {
-            return (!self.starts_as_seed(text) || text.ends_with(|c: char| c.is_ascii_punctuation()))
+            return (!self.starts_as_seed(text)
+                || text.ends_with(|c: char| c.is_ascii_punctuation()))
                 && !is_free();
         }
         // A quote that opens as well as closes would leave the site's own quotes unbalanced.
@@ -171,9 +177,11 @@ impl Lexemes<'_, '_> {
                 text[..at].ends_with(|c: char| c != ' ' && (c.is_whitespace() || c.is_control()))
             });
             // What starts otherwise than the seed may be an operator with a comment after it.
-            let mut lead = inner_gaps(text).take_while(|&at| !self.gaps.is_free_at(&self.home, text, at));
+            let mut lead =
+                inner_gaps(text).take_while(|&at| !self.gaps.is_free_at(&self.home, text, at));
             return breaks.all(|at| self.gaps.is_free_at(&self.home, text, at))
-                && (self.starts_as_seed(text) || !lead.any(|at| self.gaps.splits(&self.home, text, at)));
+                && (self.starts_as_seed(text)
+                    || !lead.any(|at| self.gaps.splits(&self.home, text, at)));
         }
         let may_split = |&at: &usize| match self.family {
             // Free text is costly to test everywhere, and can only split after a whole lexeme.

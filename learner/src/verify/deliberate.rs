@@ -48,7 +48,9 @@ impl<'a> Deliberate<'a> {
             _ => recorded.found() == error.found() && !is_junk(recorded),
         };
         let shares_nul = |recorded: &&str| recorded.contains('\0') && text.contains('\0');
-        self.inputs.contains(&text) || self.inputs.iter().any(shares_nul) || self.errors.iter().any(alike)
+        self.inputs.contains(&text)
+            || self.inputs.iter().any(shares_nul)
+            || self.errors.iter().any(alike)
     }
 
     /// Whether `shrunk` is what a recorded input comes down to.

@@ -36,6 +36,11 @@ impl Pair<'_, '_> {
     fn filled(&self, first: &str, second: &str) -> String {
         [&self.around[0], first, &self.around[1], second, &self.around[2]].concat()
     }
+
+    /// Whether the two are delimiters and no names, so that what lies between them does not matter.
+    fn encloses_free_text(&self, name: &str) -> bool {
+        self.asker.accepts(&[&self.around[0], name, " ", name, &self.around[2]].concat())
+    }
 }
 
 impl Texts for Pair<'_, '_> {
@@ -46,6 +51,7 @@ impl Texts for Pair<'_, '_> {
         fits(name, name)
             && last.is_some_and(|last| !fits(name, &name[..last]))
             && !name.contains(char::is_whitespace)
+            && (name.starts_with(char::is_alphanumeric) || !self.encloses_free_text(name))
     }
 
     fn prefetch(&self, names: &[String]) {

@@ -1,7 +1,9 @@
 //! Making a grammar check that bound names match.
 
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{CharDfa, Checked, Expr, Grammar, Pattern, Role, Rule, RuleId, Token, TokenId};
+use ostend_grammar::{
+    CharDfa, Checked, Expr, Grammar, Pattern, Role, Rule, RuleId, Token, TokenId,
+};
 use regex_syntax::hir::{Class, Hir};
 
 use crate::characters::class_of;
@@ -55,9 +57,15 @@ pub(super) fn bind(grammar: &mut Grammar, leads: &[String; 2], name: &Pattern, e
     });
     if taken[1].is_some() && taken[1] >= taken[0] {
         *grammar = echoing;
-        let has_echo = |rule: &&mut Rule| rule.body.preorder().any(|it| matches!(it, Expr::Echo(_)));
+        let has_echo =
+            |rule: &&mut Rule| rule.body.preorder().any(|it| matches!(it, Expr::Echo(_)));
         if grammar.rules.iter().all(|rule| rule.name != RULE) {
-            grammar.rules.iter_mut().rfind(has_echo).into_iter().for_each(|it| it.name = RULE.to_owned());
+            grammar
+                .rules
+                .iter_mut()
+                .rfind(has_echo)
+                .into_iter()
+                .for_each(|it| it.name = RULE.to_owned());
         }
     }
 }

@@ -53,12 +53,13 @@ impl Keywords {
             let mut before = text[..start].chars().rev().take_while(|&c| is_word_character(c));
             before.all(char::is_numeric)
         };
-        let found = (0..).zip(&self.words).zip(&self.patterns).filter_map(|((number, word), pattern)| {
-            let end = start + match_length(pattern, &text[start..])?;
-            let runs_on = self.is_guarded(word) && text[end..].starts_with(is_word_character);
-            let is_inside = word.is_reserved && !self.is_everywhere && !starts_word();
-            (!runs_on && !is_inside).then_some((number, end))
-        });
+        let found =
+            (0..).zip(&self.words).zip(&self.patterns).filter_map(|((number, word), pattern)| {
+                let end = start + match_length(pattern, &text[start..])?;
+                let runs_on = self.is_guarded(word) && text[end..].starts_with(is_word_character);
+                let is_inside = word.is_reserved && !self.is_everywhere && !starts_word();
+                (!runs_on && !is_inside).then_some((number, end))
+            });
         found.max_by_key(|&(_, end)| end)
     }
 
@@ -93,7 +94,9 @@ impl Keywords {
                 && (word.is_reserved || word.text.starts_with(|first| has_rival(number, first)));
             Terminal {
                 shape: Shape::Pattern(word.pattern()),
-                not_before: class_of(('\0'..='\x7f').filter(|&c| is_word_character(c) && is_guarded)),
+                not_before: class_of(
+                    ('\0'..='\x7f').filter(|&c| is_word_character(c) && is_guarded),
+                ),
                 role: if word.is_reserved { Role::Global } else { Role::Contextual },
             }
         };

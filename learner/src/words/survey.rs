@@ -75,7 +75,8 @@ pub(super) fn keywords(asker: &Asker, examples: &[&str], dictionary: &[String]) 
     let mut words: BTreeSet<Keyword> =
         reserved.iter().map(|it| survey.keyword(it.first(), it.first().word(), true)).collect();
     if let Some(site) = reserved.first().map(Candidate::first) {
-        let unseen = || dictionary.iter().filter(|word| words_of(word).next() == Some(0..word.len()));
+        let unseen =
+            || dictionary.iter().filter(|word| words_of(word).next() == Some(0..word.len()));
         asker.prefetch(&unseen().map(|word| site.filled(word)).collect::<Vec<_>>());
         let fitting = unseen().filter(|word| asker.accepts(&site.filled(word)));
         let unseen = fitting.filter(|word| survey.is_refused(word, ["", ""]));
@@ -122,17 +123,22 @@ impl Survey<'_, '_, '_> {
             sites.iter().all(|site| site.neighbours()[1] == Some(' '))
                 && self.is_rigid(sites[0].text, sites[0].span.end)
         };
-        let trailed = found.values().flat_map(|(_, sites)| trails(sites).then_some(sites)).flatten();
+        let trailed =
+            found.values().flat_map(|(_, sites)| trails(sites).then_some(sites)).flatten();
         let taken: BTreeSet<(&str, usize)> = trailed.map(|it| (it.text, it.span.end + 1)).collect();
         let keywords = found.values().filter_map(|(keyword, sites)| {
             let has_own_blank = |site: &Site<'_>| {
                 site.neighbours()[0] == Some(' ') && !taken.contains(&(site.text, site.span.start))
             };
-            let leads =
-                sites.iter().all(has_own_blank) && self.is_rigid(sites[0].text, sites[0].span.start - 1);
+            let leads = sites.iter().all(has_own_blank)
+                && self.is_rigid(sites[0].text, sites[0].span.start - 1);
             let [before, after] = [leads, trails(sites)].map(|has| if has { " " } else { "" });
-            let [text, spelling] = [&keyword.text, &keyword.spelling].map(|it| [before, it, after].concat());
-            (text != keyword.text || keyword.any_case || !text.is_ascii() || text.len() >= LONG_WORD)
+            let [text, spelling] =
+                [&keyword.text, &keyword.spelling].map(|it| [before, it, after].concat());
+            (text != keyword.text
+                || keyword.any_case
+                || !text.is_ascii()
+                || text.len() >= LONG_WORD)
                 .then(|| Keyword { text, spelling, ..keyword.clone() })
         });
         keywords.collect()
@@ -145,13 +151,22 @@ impl Survey<'_, '_, '_> {
         let numbered = [&letters[..], &['1']].concat();
         // A word that a digit may touch is not always cut off as one.
         let [before, after] = site.neighbours().map(|c| c.map_or(0, char::len_utf8));
-        let (Range { start, end }, other) = (site.span.clone(), mutant(site.word()).unwrap_or_default());
+        let (Range { start, end }, other) =
+            (site.span.clone(), mutant(site.word()).unwrap_or_default());
         let is_apart = |(span, [left, right]): (Range<usize>, [&str; 2])| {
-            let fits = |word| self.asker.accepts(&replaced(site.text, span.clone(), &[left, word, right].concat()));
+            let fits = |word| {
+                self.asker.accepts(&replaced(
+                    site.text,
+                    span.clone(),
+                    &[left, word, right].concat(),
+                ))
+            };
             !fits(site.word()) || fits(&other)
         };
         letters.iter().all(|c| !c.is_numeric())
-            && [(start - before..end, ["1", ""]), (start..end + after, ["", "1"])].into_iter().all(is_apart)
+            && [(start - before..end, ["1", ""]), (start..end + after, ["", "1"])]
+                .into_iter()
+                .all(is_apart)
             && [&letters[1..], &letters[..letters.len() - 1], &turned, &numbered]
                 .into_iter()
                 .all(|changed| !self.fits(site, &String::from_iter(changed)))

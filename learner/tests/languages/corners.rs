@@ -1,0 +1,91 @@
+//! Oracles with corners that real parsers have.
+
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Caveat, Checked};
+use ostend_learner::{Example, Learned, Options};
+
+fn learn(mut oracle: impl FnMut(&str) -> bool, examples: &[&str], options: &Options) -> Learned {
+    let example = |text: &&str| Example { name: (*text).to_owned(), text: (*text).to_owned() };
+    let examples: Vec<Example> = examples.iter().map(example).collect();
+    ostend_learner::learn(&examples, &mut oracle, options, &mut |_| {}).unwrap()
+}
+
+/// Learns the language of a grammar.
+fn relearn(target: &str, examples: &[&str], options: &Options) -> Learned {
+    let target = Checked::read(&format!("ostend 1\n{target}"), "target").unwrap();
+    let parser = Interpreter::new(&target);
+    learn(|text| parser.accepts(text), examples, options)
+}
+
+#[track_caller]
+fn assert_verdicts(learned: &Learned, accepted: &[&str], rejected: &[&str]) {
+    let grammar = Checked::new(learned.grammar.clone()).unwrap();
+    let parser = Interpreter::new(&grammar);
+    for (texts, verdict) in [(accepted, true), (rejected, false)] {
+        for text in texts {
+            assert_eq!(parser.accepts(text), verdict, "{text:?} in\n{}", learned.grammar);
+        }
+    }
+}
+
+#[test]
+fn a_limit_on_large_numbers_is_reported_and_not_counted_in_states() {
+    let is_number =
+        |item: &str| item.bytes().all(|byte| byte.is_ascii_digit()) && item.parse::<u32>().is_ok();
+    let oracle = |text: &str| text.split('/').all(is_number);
+    let learned = learn(oracle, &["7", "12/0/4567", "1000000/25"], &Options::default());
+    assert_verdicts(&learned, &["99999999999/3"], &["1//2", ""]);
+    assert!(!learned.is_exact());
+    assert!(learned.notices.iter().any(|it| it.contains("size of numbers")), "{learned:?}");
+}
+
+#[test]
+fn what_follows_a_nul_is_not_learned_as_syntax() {
+    let is_sum = |text: &str| text.split('+').all(|term| term == "x");
+    let oracle = |text: &str| text.split('\0').next().is_some_and(is_sum);
+    let learned = learn(oracle, &["x", "x+x+x"], &Options::default());
+    assert_verdicts(&learned, &["x+x"], &["x\0", "x\0+"]);
+    assert_eq!(learned.grammar.caveats, [Caveat::Reject("x\0".to_owned())]);
+    assert!(learned.notices.iter().any(|it| it.contains("NUL")));
+}
+
+#[test]
+fn a_clause_that_no_example_shows_is_found_from_the_dictionary() {
+    let target = r#"program = step* ;
+        step = NAME ";" | "{" program "}" | "when" "(" NAME ")" step ("otherwise" step)?! ;
+        NAME = /[a-z]+/ ; skip = / +/ ;"#;
+    let examples = ["go; { stop; }", "when (hot) { cool; rest; }", "when (a) when (b) c; d;"];
+    let dictionary = ["banana", "otherwise"].map(str::to_owned).to_vec();
+    let learned = relearn(target, &examples, &Options { dictionary, ..Options::default() });
+    let nested = "when (a) when (b) c; otherwise { } otherwise e;";
+    assert_verdicts(&learned, &[nested, "banana;"], &["a; otherwise b;", "otherwise;"]);
+}
+
+#[test]
+fn an_element_is_one_rule_though_comments_may_stand_around_it_and_inside() {
+    let target = r#"default contextual ;
+        document = (" " | NOTE)* element (" " | NOTE)* ;
+        element = "<" name:NAME ("/>" | ">" (TEXT | NOTE | element)* "</" $name ">") ;
+        NAME = /[a-z]+/ ; TEXT = /[^<]+/ ; NOTE = /<![^!]*!>/ ;"#;
+    let examples =
+        ["<! a <b !> <doc><p>one</p><!x!> two<br/></doc> ", "<a><b><c>d</c></b></a><!!>"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &[" <x><!<y!>t<y/></x><!z!> "], &["<x></y>", "t<x/>", "<x/><y/>"]);
+    let grammar = learned.grammar.to_string();
+    assert!(grammar.matches("$name").count() == 1 && grammar.contains("\nelement "), "{grammar}");
+}
+
+#[test]
+fn a_costly_mark_that_no_example_shows_is_left_out_and_the_grammar_says_so() {
+    // Each kind of field learns for itself what may follow the mark.
+    let field = r#"(/[a-z]/ | /%[0-9]{0,4}/)+"#;
+    let fields = [":", ";", "=", ",", "!", "?", "/"].map(|mark| format!("field {mark:?}"));
+    let target = format!("default contextual ; line = {} ; field = {field} ;", fields.join(" "));
+    let learned = relearn(&target, &["ab:c;de=f,g!hi?j/"], &Options::default());
+    assert_verdicts(&learned, &["x:yy;z=w,vv!u?t/"], &["x:yy;z=w,vv!u?/"]);
+    assert!(
+        !learned.is_exact() && learned.grammar.to_string().lines().count() < 20,
+        "{}",
+        learned.grammar
+    );
+}
