@@ -7,7 +7,7 @@ use crate::network::{Run, Symbol};
 
 /// Evidence against a call has a module learned again at the site. One with this many states is not, just for
 /// a sentence that a search made up: real parsers have many corners that no real file visits.
-const LARGE_MODULE: usize = 6;
+const LARGE_MODULE: usize = 12;
 
 impl Learner<'_> {
     /// The run is stuck inside a callee, though the sentence can go on with `rest`.
