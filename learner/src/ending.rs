@@ -4,6 +4,7 @@
 //! from the oracle at the end is shrunk and written into the grammar file.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{
@@ -23,6 +24,9 @@ const BATCHES: usize = 4;
 const SAMPLES_PER_BATCH: usize = 40;
 const NEAR_MISSES_PER_SAMPLE: usize = 2;
 const EXAMPLE_EDITS_PER_BATCH: usize = 40;
+
+/// How many examples are tried with a part said twice.
+const REPEATS: usize = 3;
 
 /// How many earlier answers that contradict a grammar are taken up at a time.
 const REMEMBERED: usize = 20;
@@ -137,8 +141,9 @@ impl Trial {
         let mut trial = Trial::default();
         let examples: Vec<Sample> =
             examples.iter().filter_map(|text| lexed(&parser, text)).collect();
+        let mut batch: Vec<String> =
+            examples.iter().rev().filter_map(with_repeat).take(REPEATS).collect();
         let mut examples = examples.iter().cycle();
-        let mut batch = Vec::new();
         let scale = if is_wary { 3 } else { 1 };
         for _ in 0..scale * BATCHES {
             for _ in 0..SAMPLES_PER_BATCH {
@@ -181,6 +186,17 @@ impl Trial {
     pub fn error_rate(&self) -> f64 {
         self.differences.len() as f64 / self.texts.len().max(1) as f64
     }
+}
+
+/// The text with its longest stretch from a token to another of that kind said twice. Unlike a sample
+/// it then repeats names, which some oracles refuse.
+fn with_repeat(sample: &Sample) -> Option<String> {
+    let stretches = sample.lexemes.iter().filter_map(|(token, first)| {
+        let (_, last) = sample.lexemes.iter().rfind(|(other, _)| other == token)?;
+        Some(first.start..last.start)
+    });
+    let stretch = stretches.max_by_key(Range::len).filter(|it| !it.is_empty())?;
+    Some([&sample.text[..stretch.end], &sample.text[stretch.start..]].concat())
 }
 
 /// An accepted text with its tokens.

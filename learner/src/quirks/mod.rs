@@ -5,8 +5,8 @@ mod leniency;
 pub(crate) mod limits;
 mod nul;
 
+use ostend_grammar::Checked;
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{Caveat, Checked};
 
 use self::habit::Habit;
 use crate::oracle::{Oracle, Stop, Supervisor, Verdict};
@@ -19,14 +19,11 @@ pub(crate) fn learn(
     options: &Options,
     learner: impl FnMut(&mut dyn Oracle, &Options) -> Result<Learned, LearnError>,
 ) -> Result<Learned, LearnError> {
-    let Some(witness) = nul::witness(examples, oracle) else {
+    if !nul::ends_input(examples, oracle) {
         return learn_with_rejects(examples, oracle, options, learner);
-    };
-    let mut learned = learn_with_rejects(examples, &mut nul::WithoutNul(oracle), options, learner)?;
-    learned.notices.push(nul::NOTICE.to_owned());
-    if !options.rejects.contains(&witness) {
-        learned.grammar.caveats.push(Caveat::Reject(witness));
     }
+    let mut learned = learn_with_rejects(examples, &mut nul::WithoutNul(oracle), options, learner)?;
+    nul::record(&mut learned);
     Ok(learned)
 }
 

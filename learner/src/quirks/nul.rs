@@ -3,20 +3,34 @@
 //! Such an oracle accepts anything after one. That is no syntax, and would be costly to learn as if
 //! it were, so the grammar refuses every NUL and records that it means to.
 
-use super::leniency::{JUNK, shortest_example};
-use crate::Example;
-use crate::oracle::{Oracle, Stop, Verdict};
+use ostend_grammar::{Caveat, Checked, RuleId, Sampler};
 
-pub(super) const NOTICE: &str =
+use super::leniency::{JUNK, shortest_example};
+use crate::oracle::{Oracle, Stop, Verdict};
+use crate::{Example, Learned};
+
+const NOTICE: &str =
     "The oracle is lenient: it stops reading at a NUL. The grammar refuses any input with a NUL.";
 
-/// A short input that the oracle accepts only because it stops at a NUL, if it does so.
-pub(super) fn witness(examples: &[Example], oracle: &mut dyn Oracle) -> Option<String> {
+/// Whether the oracle takes junk after a NUL and after no other control character, though no example
+/// holds one.
+pub(super) fn ends_input(examples: &[Example], oracle: &mut dyn Oracle) -> bool {
     let has_nul = examples.iter().any(|example| example.text.contains('\0'));
-    let one = shortest_example(examples).filter(|_| !has_nul)?;
-    let mut accepts = |text: &str| oracle.ask_one(text) == Ok(Verdict::Accept);
-    (accepts(&format!("{one}\0{JUNK}")) && !accepts(&format!("{one}\u{1}{JUNK}"))).then_some(())?;
-    ["\0".to_owned(), format!("{one}\0")].into_iter().find(|text| accepts(text))
+    let mut accepts = |text: String| oracle.ask_one(&text) == Ok(Verdict::Accept);
+    shortest_example(examples).filter(|_| !has_nul).is_some_and(|one| {
+        accepts(format!("{one}\0{JUNK}")) && !accepts(format!("{one}\u{1}{JUNK}"))
+    })
+}
+
+/// Tells the user, and records in the grammar its shortest sentence with a NUL after it.
+pub(super) fn record(learned: &mut Learned) {
+    learned.notices.push(NOTICE.to_owned());
+    let Ok(grammar) = Checked::new(learned.grammar.clone()) else { return };
+    let shortest = Sampler::new(&grammar, 0).shortest(RuleId(0)).unwrap_or_default();
+    let caveat = Caveat::Reject(format!("{shortest}\0"));
+    if !learned.grammar.caveats.contains(&caveat) {
+        learned.grammar.caveats.push(caveat);
+    }
 }
 
 /// An oracle that is not asked about inputs with a NUL, and refuses them.
