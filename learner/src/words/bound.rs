@@ -88,13 +88,17 @@ impl<'a, 'o> Bound<'a, 'o> {
             let (name, other) = (&text[first.clone()], mutant(&text[first])?);
             let fits = |first: &str, second: &str| asker.accepts(&pair.filled(first, second));
             let is_bound = !fits(name, &other) && fits(&other, &other) && !fits(&other, name);
-            is_bound.then(|| Bound::learn(pair, &other, seed))?
+            is_bound.then(|| Bound::learn(pair, &other, examples, seed))?
         })
     }
 
-    fn learn(pair: Pair<'a, 'o>, name: &str, seed: u64) -> Option<Self> {
+    fn learn(pair: Pair<'a, 'o>, name: &str, examples: &[&str], seed: u64) -> Option<Self> {
         let leads = leads(&pair.around[0], &pair.around[1])?;
-        let junk = marks().map(String::from).find(|junk| !pair.accepts(junk))?;
+        // The rarer a mark is, the less likely it is to end a comment.
+        let mut rarest: Vec<char> = marks().collect();
+        rarest
+            .sort_by_cached_key(|&mark| examples.iter().filter(|text| text.contains(mark)).count());
+        let junk = rarest.into_iter().map(String::from).find(|junk| !pair.accepts(junk))?;
         let spelling = ["q", "Q", name].into_iter().find(|name| pair.accepts(name))?.to_owned();
         let texts = Respelled { asker: pair.asker, marks: Vec::new() };
         let mut learner = CharacterLearner::over_characters(pair, LIMITS, seed);

@@ -78,7 +78,7 @@ fn an_element_is_one_rule_though_comments_may_stand_around_it_and_inside() {
 #[test]
 fn a_costly_mark_that_no_example_shows_is_left_out_and_the_grammar_says_so() {
     // Each kind of field learns for itself what may follow the mark.
-    let field = r#"(/[a-z]/ | /%[0-9]{0,4}/)+"#;
+    let field = r#"(/[a-z]/ | /%([a-z]|[0-9]{1,4})/)+"#;
     let fields = [":", ";", "=", ",", "!", "?", "/"].map(|mark| format!("field {mark:?}"));
     let target = format!("default contextual ; line = {} ; field = {field} ;", fields.join(" "));
     let learned = relearn(&target, &["ab:c;de=f,g!hi?j/"], &Options::default());
