@@ -76,9 +76,16 @@ impl<'a, 'o> Gaps<'a, 'o> {
             all.iter().copied().step_by(all.len().div_ceil(SAMPLE).max(1)).collect();
         let mut best = (Gaps { asker, spacer: ' ' }, 0.0);
         let solid = (all.len().min(SAMPLE) / 4).min(8);
-        sample.retain(|(before, after)| !best.0.takes_junk(before, after));
+        let filled = |sample: &[(&str, &str)], filler: &str| -> Vec<String> {
+            sample.iter().map(|(before, after)| [before, filler, after].concat()).collect()
+        };
+        for junk in JUNK {
+            asker.prefetch(&filled(&sample, junk));
+            sample.retain(|(before, after)| !asker.accepts(&[before, junk, after].concat()));
+        }
         for spacer in [' ', '\n', '\t'] {
             let gaps = Gaps { asker, spacer };
+            asker.prefetch(&filled(&sample, &spacer.to_string()));
             let boundaries =
                 sample.iter().filter(|(before, after)| gaps.takes_spacer(before, after));
             let share = boundaries.count() as f64 / sample.len().max(solid).max(1) as f64;
@@ -190,6 +197,13 @@ impl Tour {
                 .take(EXAMPLES)
                 .collect(),
         )
+    }
+
+    /// Asks in one batch the first question that [`Tour::ignores`] has about each character.
+    pub fn prefetch(&self, gaps: Gaps, characters: impl Iterator<Item = char>) {
+        let Some(pieces) = self.0.first() else { return };
+        let texts = characters.map(|c| pieces.join(&format!("{0}{c}{0}", gaps.spacer)));
+        gaps.asker.prefetch(&texts.collect::<Vec<_>>());
     }
 
     /// Whether `text` may stand at every cut.

@@ -129,6 +129,8 @@ impl<'a, 'o> TokenLearner<'a, 'o> {
     fn find_blanks(&mut self) {
         let (gaps, alphabet) = (self.gaps(), Alphabet::new());
         self.blanks = class_of([gaps.spacer]);
+        let shown = alphabet.symbols().map(|symbol| alphabet.shown(symbol));
+        self.tour.prefetch(gaps, shown.filter(|&c| !is_word(c)));
         let is_blank = |c: char| {
             !is_word(c)
                 && self.tour.ignores(gaps, &c.to_string())
