@@ -9,8 +9,7 @@ use super::leniency::{JUNK, shortest_example};
 use crate::oracle::{Oracle, Stop, Verdict};
 use crate::{Example, Learned};
 
-const NOTICE: &str =
-    "The oracle is lenient: it stops reading at a NUL. The grammar refuses any input with a NUL.";
+const NOTICE: &str = "The oracle is lenient: it ignores what follows a NUL. The grammar refuses any input with a NUL.";
 
 /// Whether the oracle takes junk after a NUL and after no other control character, though no example
 /// holds one.
@@ -18,7 +17,10 @@ pub(super) fn ends_input(examples: &[Example], oracle: &mut dyn Oracle) -> bool 
     let has_nul = examples.iter().any(|example| example.text.contains('\0'));
     let mut accepts = |text: String| oracle.ask_one(&text) == Ok(Verdict::Accept);
     shortest_example(examples).filter(|_| !has_nul).is_some_and(|one| {
-        accepts(format!("{one}\0{JUNK}")) && !accepts(format!("{one}\u{1}{JUNK}"))
+        // Some programs cut the whole input at a NUL, and some only the word that holds it.
+        [JUNK, "qzq"]
+            .into_iter()
+            .any(|junk| accepts(format!("{one}\0{junk}")) && !accepts(format!("{one}\u{1}{junk}")))
     })
 }
 

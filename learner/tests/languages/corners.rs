@@ -50,6 +50,14 @@ fn what_follows_a_nul_is_not_learned_as_syntax() {
 }
 
 #[test]
+fn nor_is_the_rest_of_a_word_after_a_nul() {
+    let is_term = |term: &str| term.split('\0').next() == Some("x") && !term.contains(' ');
+    let learned = learn(|text| text.split('+').all(is_term), &["x", "x+x+x"], &Options::default());
+    assert_verdicts(&learned, &["x+x"], &["x\0q", "x\0+x"]);
+    assert!(learned.is_exact());
+}
+
+#[test]
 fn a_clause_that_no_example_shows_is_found_from_the_dictionary() {
     let target = r#"program = step* ;
         step = NAME ";" | "{" program "}" | "when" "(" NAME ")" step ("otherwise" step)?! ;
