@@ -8,6 +8,7 @@ use ostend_grammar::{Pattern, Role};
 use super::gaps::{Site, inner_gaps, is_inside_word, is_word};
 use super::types::{Family, TypeLearner, holds_free_text, mutants, substitutes};
 use super::{TokenLearner, TokenType, delimiters};
+use crate::characters::contains;
 
 /// A language with more types than this is not being read in the right way.
 const MAX_TYPES: usize = 24;
@@ -54,7 +55,11 @@ impl TokenLearner<'_, '_> {
                 site = home;
                 (Role::Trivia, terminator)
             }
-            None => (Role::Global, None),
+            // A blank that is skipped elsewhere must be part of the token that it ends.
+            None => {
+                let is_skipped = |&end: &char| end != gaps.spacer && contains(&self.blanks, end);
+                (Role::Global, terminator.filter(is_skipped))
+            }
         };
         let is_single = |mutant: &String| {
             gaps.fits(&site, mutant) && (is_free || gaps.first_boundary(&site, mutant).is_none())

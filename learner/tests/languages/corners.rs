@@ -70,6 +70,15 @@ fn a_clause_that_no_example_shows_is_found_from_the_dictionary() {
 }
 
 #[test]
+fn a_comment_may_be_allowed_only_between_entries_though_line_ends_are_trivia() {
+    let target = r#"entries = (NOTE | "put" NUMBER "at" NUMBER)* ;
+        NOTE = /#[^\n]*\n/ ; NUMBER = /[0-9]+/ ; skip = /[ \n]+/ ;"#;
+    let examples = ["put 1 at 2\n", "# a note\nput 3\nat 45\nput 6 at 7\n"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["#x\n# y\nput 1 at 1 # z\nput 2 at 2"], &["put 1 # x\nat 2"]);
+}
+
+#[test]
 fn an_element_is_one_rule_though_comments_may_stand_around_it_and_inside() {
     let target = r#"default contextual ;
         document = (" " | NOTE)* element (" " | NOTE)* ;
