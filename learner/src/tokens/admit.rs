@@ -133,6 +133,10 @@ impl TokenLearner<'_, '_> {
         if blank != self.gaps().spacer && contains(&self.blanks, blank) {
             self.blanks.difference(&class_of([blank]));
             self.structure.language.lexicon.set_blanks(&self.blanks);
+            // As a token of its own, it need no longer be part of those that it ends.
+            for known in self.types.iter_mut().filter(|known| known.role != Role::Trivia) {
+                known.terminator = known.terminator.filter(|&end| end != blank);
+            }
             self.add_pattern(
                 Pattern::Literal { text: blank.to_string(), any_case: false },
                 Role::Global,
