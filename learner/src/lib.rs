@@ -10,6 +10,7 @@ mod characters;
 mod ending;
 pub mod examples;
 mod excerpt;
+pub mod hypothesis;
 mod job;
 mod learn;
 mod lot;
