@@ -14,8 +14,8 @@ use ostend_grammar::{
 
 use crate::asker::Asker;
 use crate::network::{Network, Terminals};
+use crate::present::{self, PresentError};
 use crate::quirks::limits::{self, Limit};
-use crate::readable::{self, ReadableError};
 use crate::route::Route;
 use crate::{Disagreement, LearnError, verify};
 
@@ -51,12 +51,12 @@ impl Candidate {
         forced: usize,
     ) -> Result<Candidate, LearnError> {
         let invalid = |error: &dyn std::fmt::Display| LearnError::Invalid(error.to_string());
-        let learned = match readable::grammar(network, terminals) {
+        let learned = match present::grammar(network, terminals) {
             Ok(mut grammar) => {
                 route.finish(&mut grammar, examples);
                 Some(grammar)
             }
-            Err(ReadableError::Empty) => None,
+            Err(PresentError::Empty) => None,
             Err(error) => return Err(invalid(&error)),
         };
         let mut memorised = Vec::new();

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use self::network::network;
 use crate::network::Terminals;
-use crate::readable;
+use crate::present;
 
 /// The most letters in an alphabet.
 pub const MAX_LETTERS: usize = 4_000;
@@ -168,9 +168,9 @@ impl Spelling {
         let polished =
             (!tangled).then(|| network(&primes, self.end_marker)).and_then(|network| match lexer {
                 Lexer::Classes(classes) => {
-                    readable::grammar(&network, &Terminals::Characters(classes)).ok()
+                    present::grammar(&network, &Terminals::Characters(classes)).ok()
                 }
-                Lexer::Of(lexer) => readable::with_lexer(&network, &lexer).ok(),
+                Lexer::Of(lexer) => present::with_lexer(&network, &lexer).ok(),
             });
         let size = |grammar: &Grammar| -> usize {
             grammar.rules.iter().map(|it| it.body.preorder().count()).sum()

@@ -16,7 +16,7 @@ use super::{BOUND, mutant, replaced, words_of};
 use crate::asker::Asker;
 use crate::characters::{CharacterLearner, Texts, class_of, marks};
 use crate::network::{Move, Network, Shape, State, StateId, Symbol, Terminal, Terminals};
-use crate::readable;
+use crate::present;
 use crate::route::Route;
 use crate::structure::Limits;
 use crate::tokens::Automaton;
@@ -202,7 +202,7 @@ impl<'a, 'o> Bound<'a, 'o> {
         let tokens =
             vec![Terminal { shape, not_before: class_of([]), role: ostend_grammar::Role::Global }];
         let terminals = Terminals::Tokens { tokens, tight_start: false, tight_end: false };
-        Some(readable::grammar(&network, &terminals).ok()?.tokens.pop()?.pattern)
+        Some(present::grammar(&network, &terminals).ok()?.tokens.pop()?.pattern)
     }
 }
 

@@ -11,7 +11,7 @@
 //! | `names`, `vocabulary` | name rules and tokens by their looks |
 
 mod characters;
-mod class;
+pub(crate) mod class;
 mod constructs;
 mod flow;
 mod graph;
@@ -42,7 +42,7 @@ use crate::network::{Network, Terminal, Terminals};
 
 /// Why a network has no grammar.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ReadableError {
+pub enum PresentError {
     /// A grammar accepts at least one input.
     #[error("the network accepts nothing")]
     Empty,
@@ -60,7 +60,7 @@ pub enum ReadableError {
 }
 
 /// A grammar with exactly the language of a network.
-pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, ReadableError> {
+pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, PresentError> {
     let mut grammar = Grammar::default();
     let (mut pool, mut lexicon) = match terminals {
         Terminals::Tokens { tokens, tight_start, tight_end } => {
@@ -86,7 +86,7 @@ pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, Read
 
 /// The same for a network whose symbols are the tokens of `lexer`. They are kept as they are,
 /// and so is where trivia may stand; its rules play no part.
-pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, ReadableError> {
+pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, PresentError> {
     let mut pool = Pool::new(network, lexer.tokens.len())?;
     let with_role = |test: fn(Role) -> bool| {
         (0..lexer.tokens.len()).map(TokenId).filter(|id| test(lexer.tokens[id.0].role)).collect()
@@ -108,7 +108,7 @@ fn fold(
     network: &Network,
     classes: &[ClassUnicode],
     words: &[Terminal],
-) -> Result<(Pool, Lexicon), ReadableError> {
+) -> Result<(Pool, Lexicon), PresentError> {
     let symbols = classes.len() + words.len();
     let mut pool = Pool::new(network, symbols)?;
     let classes = &characters::join_alike(&mut pool, classes);
@@ -131,7 +131,7 @@ fn simplify(
     pool: &mut Pool,
     readable: &TokenSet,
     contextual: &TokenSet,
-) -> Result<(), ReadableError> {
+) -> Result<(), PresentError> {
     pool.states.iter_mut().for_each(|state| *state = state.restricted(readable));
     prune::drop_dead_moves(pool, contextual)?;
     prune::drop_swallowed_moves(pool);

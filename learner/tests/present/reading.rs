@@ -3,7 +3,7 @@
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar, Pattern, Role, Sampler, Token};
 use ostend_learner::network::{Module, ModuleId, Move, Network, State, StateId, Symbol, Terminals};
-use ostend_learner::readable::{self, ReadableError};
+use ostend_learner::present::{self, PresentError};
 
 use crate::networks;
 use crate::simulation::{class, terminal};
@@ -36,13 +36,13 @@ fn declarations(original: &Checked, made: Grammar) -> Vec<String> {
 fn rewritten(text: &str) -> Vec<String> {
     let original = read(text);
     let (network, terminals) = networks::of_grammar(&original);
-    declarations(&original, readable::grammar(&network, &terminals).unwrap())
+    declarations(&original, present::grammar(&network, &terminals).unwrap())
 }
 
 fn folded(regex: &str) -> Vec<String> {
     let (network, terminals) = networks::of_regex(regex);
     let original = read(&format!("start = /{}/ ;", regex.replace('/', r"\/")));
-    declarations(&original, readable::grammar(&network, &terminals).unwrap())
+    declarations(&original, present::grammar(&network, &terminals).unwrap())
 }
 
 /// Checks that a grammar comes back as it was written.
@@ -186,7 +186,7 @@ fn whole_words_stay_tokens_among_characters() {
     let start: &[_] = &[(0, None, 1), (2, None, 2)];
     let modules =
         vec![module(&[(false, start), (true, &[(0, None, 1)]), (false, &[(1, None, 0)])])];
-    let made = readable::grammar(&Network { modules }, &terminals).unwrap();
+    let made = present::grammar(&Network { modules }, &terminals).unwrap();
     let original = read(r#"s = ("sin" " ")* /[a-z]+/ ; global "sin" !/[a-z]/ ;"#);
     assert_eq!(declarations(&original, made)[0], r#"document = ("sin" " ")* NAME"#);
 }
@@ -194,14 +194,11 @@ fn whole_words_stay_tokens_among_characters() {
 #[test]
 fn a_network_without_a_grammar_is_an_error() {
     let terminals = Terminals::Characters(vec![class("a")]);
-    let grammar = |modules| readable::grammar(&Network { modules }, &terminals);
-    assert_eq!(grammar(Vec::new()), Err(ReadableError::Empty));
-    let dangling = ReadableError::Dangling { module: 0, state: 0 };
+    let grammar = |modules| present::grammar(&Network { modules }, &terminals);
+    assert_eq!(grammar(Vec::new()), Err(PresentError::Empty));
+    let dangling = PresentError::Dangling { module: 0, state: 0 };
     assert_eq!(grammar(vec![module(&[(true, &[(0, None, 7)])])]), Err(dangling));
     // The callee swallows the `a` that its caller needs.
     let caller = module(&[(false, &[(0, Some(1), 1)]), (false, &[(0, None, 2)]), (true, &[])]);
-    assert_eq!(
-        grammar(vec![caller, module(&[(true, &[(0, None, 0)])])]),
-        Err(ReadableError::Empty)
-    );
+    assert_eq!(grammar(vec![caller, module(&[(true, &[(0, None, 0)])])]), Err(PresentError::Empty));
 }

@@ -11,7 +11,7 @@ use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
 use super::graph::Numbering;
-use super::{ReadableError, graph};
+use super::{PresentError, graph};
 use crate::network::{Network, StateId};
 
 /// Where a run starts.
@@ -98,7 +98,7 @@ impl IndexMut<StateId> for Pool {
 
 impl Pool {
     /// Copies a network over this many symbols, and checks each of its references.
-    pub fn new(network: &Network, symbols: usize) -> Result<Self, ReadableError> {
+    pub fn new(network: &Network, symbols: usize) -> Result<Self, PresentError> {
         let mut entries = vec![0];
         for module in &network.modules {
             entries.push(entries[entries.len() - 1] + module.states.len());
@@ -107,7 +107,7 @@ impl Pool {
             let size = network.modules.get(module).map_or(0, |it| it.states.len());
             (state.0 < size).then(|| StateId(entries[module] + state.0))
         };
-        place(0, START).ok_or(ReadableError::Empty)?;
+        place(0, START).ok_or(PresentError::Empty)?;
         let mut pool = Self::default();
         for (index, module) in network.modules.iter().enumerate() {
             for (number, state) in module.states.iter().enumerate() {
@@ -117,8 +117,7 @@ impl Pool {
                     Some((TokenId(symbol), Step { call, target: place(index, step.target)? }))
                 });
                 let moves = moves.collect::<Option<_>>();
-                let moves =
-                    moves.ok_or(ReadableError::Dangling { module: index, state: number })?;
+                let moves = moves.ok_or(PresentError::Dangling { module: index, state: number })?;
                 pool.add(State { accepting: state.accepting, moves });
             }
         }

@@ -5,7 +5,7 @@ use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::random::{self, Features};
 use ostend_grammar::{Checked, Pattern, Role, Sampler, Token};
 use ostend_learner::network::{Module, ModuleId, Move, Network, State, StateId, Symbol};
-use ostend_learner::readable::{self, ReadableError};
+use ostend_learner::present::{self, PresentError};
 
 use crate::networks;
 use crate::simulation::{Alphabet, Simulation};
@@ -104,8 +104,8 @@ fn network(rng: &mut Rng, symbols: u16, modules: usize, most_states: usize) -> N
 /// Compares verdicts on runs of the network and their near misses, and counts accepted texts.
 fn compare(network: &Network, alphabet: &Alphabet, rng: &mut Rng, seed: u64) -> usize {
     let simulation = Simulation { network, alphabet };
-    let checked = match readable::grammar(network, &alphabet.terminals) {
-        Err(ReadableError::Empty) => None,
+    let checked = match present::grammar(network, &alphabet.terminals) {
+        Err(PresentError::Empty) => None,
         other => {
             let text = other.unwrap_or_else(|error| panic!("seed {seed}: {error}")).to_string();
             let read = Checked::read(&text, "made");
@@ -180,8 +180,8 @@ fn networks_of_random_grammars_keep_their_language() {
     for seed in seeds() {
         let original = random::grammar_with(seed, Features { echo: false, ..Features::ALL });
         let (network, terminals) = networks::of_grammar(&original);
-        let made = match readable::grammar(&network, &terminals) {
-            Err(ReadableError::Empty) => None,
+        let made = match present::grammar(&network, &terminals) {
+            Err(PresentError::Empty) => None,
             other => {
                 Some(Checked::new(other.unwrap()).unwrap_or_else(|it| panic!("seed {seed}: {it}")))
             }

@@ -10,7 +10,7 @@ use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
 use super::pool::{Pool, START, State, Step};
-use super::{ReadableError, graph};
+use super::{PresentError, graph};
 use crate::network::StateId;
 
 /// For each move, the symbols before which its module can return once the move is taken.
@@ -117,11 +117,11 @@ pub fn followers(pool: &Pool) -> Vec<TokenSet> {
 }
 
 /// Leaves the moves that can lead to a return, and traps, which lead straight to a dead state.
-pub fn drop_dead_moves(pool: &mut Pool, contextual: &TokenSet) -> Result<(), ReadableError> {
+pub fn drop_dead_moves(pool: &mut Pool, contextual: &TokenSet) -> Result<(), PresentError> {
     pool.minimize();
     let exits = Exits::new(pool);
     if !exits.of_state[START.0].contains(exits.end) {
-        return Err(ReadableError::Empty);
+        return Err(PresentError::Empty);
     }
     let moves = pool.ids().flat_map(|id| pool[id].moves.keys().map(move |&symbol| (id, symbol)));
     let hopeless: Vec<_> =

@@ -5,8 +5,8 @@ use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 use rustc_hash::FxHashMap;
 
 use crate::network::{CharState, StateId};
-use crate::readable::class::{self, count};
-use crate::readable::regex;
+use crate::present::class::{self, count};
+use crate::present::regex;
 
 const MOST_LITERALS: usize = 40;
 /// With more letters or digits than this in one place, a class says it better.

@@ -6,7 +6,7 @@ use regex_syntax::hir::{ClassUnicode, Hir};
 use super::graph::Numbering;
 use super::pool::Pool;
 use super::vocabulary::Look;
-use super::{ReadableError, class, prune, regex};
+use super::{PresentError, class, prune, regex};
 use crate::network::{CharState, Shape, StateId, Terminal};
 
 /// A regular expression up to this length is left as it is.
@@ -93,7 +93,7 @@ impl Lexicon {
     }
 
     /// Writes each automaton as a regular expression. A terminal that matches nothing is left out.
-    pub fn of_terminals(terminals: &[Terminal]) -> Result<Self, ReadableError> {
+    pub fn of_terminals(terminals: &[Terminal]) -> Result<Self, PresentError> {
         let entry = |(index, terminal): (usize, &Terminal)| {
             let pattern = match &terminal.shape {
                 Shape::Pattern(pattern) => Some(pattern.clone()),
@@ -105,7 +105,7 @@ impl Lexicon {
             let guard = &terminal.not_before;
             let not_before = (!class::is_empty(guard)).then(|| class::bracketed(guard));
             let token = pattern.map(|it| Token { not_before, ..Token::new(it, terminal.role) });
-            token.and_then(Entry::new).map(Some).ok_or(ReadableError::Unwritable(index))
+            token.and_then(Entry::new).map(Some).ok_or(PresentError::Unwritable(index))
         };
         Ok(Self { entries: terminals.iter().enumerate().map(entry).collect::<Result<_, _>>()? })
     }

@@ -9,8 +9,8 @@ use ostend_grammar::TokenId;
 
 use super::survey::{Edge, JOINERS, Sort, Survey};
 use crate::network::StateId;
-use crate::readable::class;
-use crate::readable::pool::START;
+use crate::present::class;
+use crate::present::pool::START;
 
 /// The most characters in a word that takes in the spaces on both its sides.
 const LONGEST_INFIX: usize = 12;

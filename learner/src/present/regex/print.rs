@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use ostend_grammar::{Count, TokenId};
 use regex_syntax::hir::ClassUnicode;
 
-use crate::readable::class;
-use crate::readable::term::Term;
+use crate::present::class;
+use crate::present::term::Term;
 
 /// The most parts in a run that is written once with a count.
 const LONGEST_ROUND: usize = 16;

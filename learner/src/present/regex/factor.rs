@@ -9,9 +9,9 @@ use std::collections::BTreeSet;
 use ostend_grammar::TokenSet;
 
 use crate::network::StateId;
-use crate::readable::graph::Numbering;
-use crate::readable::pool::{Pool, START, State, Step};
-use crate::readable::prune;
+use crate::present::graph::Numbering;
+use crate::present::pool::{Pool, START, State, Step};
+use crate::present::prune;
 
 /// The most states that are compared in pairs.
 const LARGEST: usize = 150;

@@ -4,10 +4,10 @@ mod sequences;
 
 use ostend_grammar::{Count, RuleId, Token};
 
-use crate::readable::graph;
-use crate::readable::rules::Rules;
-use crate::readable::term::Term;
-use crate::readable::vocabulary::{Class, Look, Vocabulary, mark_name};
+use crate::present::graph;
+use crate::present::rules::Rules;
+use crate::present::term::Term;
+use crate::present::vocabulary::{Class, Look, Vocabulary, mark_name};
 
 /// A kind depends on those of a rule's parts and of its user, so all are judged this many times.
 const PASSES: usize = 5;

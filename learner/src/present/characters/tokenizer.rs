@@ -9,9 +9,9 @@ use super::cutter::{Cutter, Mode};
 use super::survey::{Edge, Sort, Survey};
 use super::{Folded, spelling};
 use crate::network::{CharState, StateId};
-use crate::readable::graph::Numbering;
-use crate::readable::pool::{Pool, START, State, Step};
-use crate::readable::{class, prune, regex};
+use crate::present::graph::Numbering;
+use crate::present::pool::{Pool, START, State, Step};
+use crate::present::{class, prune, regex};
 
 /// The most states in the automaton of one token.
 const LARGEST_TOKEN: usize = 160;

@@ -5,9 +5,9 @@ use regex_syntax::hir::ClassUnicode;
 use rustc_hash::FxHashSet;
 
 use crate::network::StateId;
-use crate::readable::class;
-use crate::readable::pool::{Pool, START, State, Step};
-use crate::readable::vocabulary::{CLOSERS, OPENERS};
+use crate::present::class;
+use crate::present::pool::{Pool, START, State, Step};
+use crate::present::vocabulary::{CLOSERS, OPENERS};
 
 /// With this many letters to choose from, a word is a name and no keyword.
 const MANY_LETTERS: usize = 12;
