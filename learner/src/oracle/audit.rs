@@ -121,7 +121,7 @@ impl Audited<'_, '_> {
 
 impl Oracle for Audited<'_, '_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        if self.round.len() >= ROUND {
+        if self.round.len() >= ROUND && !inputs.is_empty() {
             self.round.sort_by(|a, b| a.0.total_cmp(&b.0));
             let suspects = self.round.iter().take(self.round.len() * AUDITED / ROUND);
             self.supervisor

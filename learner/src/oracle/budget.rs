@@ -56,7 +56,7 @@ impl<O: Oracle> Oracle for Budget<O> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
         self.limits.check()?;
         self.asked += inputs.len();
-        if self.limits.max_queries.is_some_and(|max| self.asked > max) {
+        if !inputs.is_empty() && self.limits.max_queries.is_some_and(|max| self.asked > max) {
             return Err(Stop::Queries);
         }
         self.oracle.ask(inputs)

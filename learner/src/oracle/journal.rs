@@ -143,7 +143,9 @@ impl<O> Journalled<O> {
 
 impl<O: Oracle> Oracle for Journalled<O> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        let Some(journal) = &self.journal else { return self.oracle.ask(inputs) };
+        let Some(journal) = self.journal.as_ref().filter(|_| !inputs.is_empty()) else {
+            return self.oracle.ask(inputs);
+        };
         let answer = |input: &&str| {
             if let Some(verdict) = journal.replay(input) {
                 return Ok(verdict);

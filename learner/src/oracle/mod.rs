@@ -61,6 +61,10 @@ pub enum Stop {
 /// Says which inputs belong to a language.
 pub trait Oracle {
     /// Gives one verdict for each input, in order.
+    ///
+    /// An empty batch is a poll for whoever computes at length without asking. It costs no query
+    /// and little more than a look at the clock, and fails if time is up or the user has
+    /// interrupted, but never for the limit on queries. A wrapper must pass it on.
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop>;
 
     /// Gives the verdict on one input.

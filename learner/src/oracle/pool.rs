@@ -69,6 +69,9 @@ impl<O: Oracle + Send> Pool<O> {
 
 impl<O: Oracle + Send> Oracle for Pool<O> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        if inputs.is_empty() {
+            return self.workers[0].ask(inputs);
+        }
         let mut verdicts = Vec::with_capacity(inputs.len());
         while let rest @ [input, ..] = &inputs[verdicts.len()..] {
             let start = Instant::now();

@@ -164,6 +164,6 @@ impl<'a> Supervisor<'a> {
 
 impl Oracle for Supervisor<'_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        self.settle(inputs, 1)
+        if inputs.is_empty() { self.oracle.ask(inputs) } else { self.settle(inputs, 1) }
     }
 }

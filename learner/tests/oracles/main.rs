@@ -2,4 +2,5 @@
 
 mod carry_over;
 mod journal;
+mod limits;
 mod supervisor;

@@ -194,6 +194,7 @@ impl Drop for CommandOracle {
 
 impl Oracle for CommandOracle {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        self.shared.limits.check()?;
         inputs.iter().map(|input| Ok(self.observe(input)?.verdict)).collect()
     }
 }
