@@ -12,7 +12,7 @@ use crate::{Kind, MAX_TREE_TEXT};
 /// A place in a text. Both numbers start at 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
-    /// The line. Lines end at `\n`.
+    /// The line. Lines end at LF, CRLF or CR.
     pub line: usize,
     /// The column.
     pub column: usize,
@@ -21,15 +21,16 @@ pub struct Position {
 impl Position {
     pub(crate) const START: Position = Position { line: 1, column: 1 };
 
-    /// The place after `text`, if that starts here.
-    pub(crate) fn after(self, text: &str) -> Position {
-        match text.rsplit_once('\n') {
-            None => Position { line: self.line, column: self.column + text.chars().count() },
-            Some((lines, last)) => Position {
-                line: self.line + 1 + lines.bytes().filter(|&byte| byte == b'\n').count(),
-                column: 1 + last.chars().count(),
-            },
-        }
+    /// The place after the bytes `span` of `text`, if they start here.
+    pub(crate) fn after(self, text: &str, span: Range<usize>) -> Position {
+        text[span.clone()].char_indices().fold(self, |Position { line, column }, (at, c)| {
+            // A span can end inside a CRLF, so the LF is looked for in the whole text.
+            if c == '\n' || c == '\r' && !text[span.start + at..].starts_with("\r\n") {
+                Position { line: line + 1, column: 1 }
+            } else {
+                Position { line, column: column + 1 }
+            }
+        })
     }
 }
 

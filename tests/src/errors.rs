@@ -18,6 +18,15 @@ fn an_error_is_data() {
 }
 
 #[test]
+fn any_line_end_counts_as_one_line() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = ["[1,", "2 3, 4, 5,", "", " 6 7]"].join(end);
+        let places = Vec::from_iter(json::recover(&text).1.iter().map(|it| it.position()));
+        assert_eq!(places, [Position { line: 2, column: 3 }, Position { line: 4, column: 4 }]);
+    }
+}
+
+#[test]
 fn messages_speak_in_the_terms_of_the_input() {
     for (text, message) in [
         ("{\u{FEFF}}", "1:2: expected `}` or STRING, found a byte order mark (U+FEFF)"),

@@ -34,7 +34,7 @@ impl<'s> Reporter<'s> {
     /// The position of the start of a token.
     fn locate(&mut self, offset: usize) -> Position {
         let (from, position) = if offset < self.located.0 { ORIGIN } else { self.located };
-        self.located = (offset, position.after(&self.text[from..offset]));
+        self.located = (offset, position.after(self.text, from..offset));
         self.located.1
     }
 
