@@ -7,7 +7,7 @@ import json
 import sys
 
 
-def parse(text):
+def parse(text: str) -> None:
     """Raises an exception if the text is invalid. It must never run the text."""
     json.loads(text)
 
@@ -18,5 +18,5 @@ while length := sys.stdin.buffer.readline():
     try:
         parse(text)
         print(1, file=answers, flush=True)
-    except Exception:
+    except Exception:  # noqa: BLE001 - parsers raise many kinds for invalid text
         print(0, file=answers, flush=True)

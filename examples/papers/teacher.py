@@ -2,11 +2,12 @@
 
 import json
 import sys
+from collections.abc import Callable
 
 OPERANDS = {"i": 0, "-": 1, "+": 2, "*": 2}
 
 
-def missing(text):
+def missing(text: str) -> int | None:
     """How many expressions must follow `text`, or None if no valid text starts so."""
     count = 1
     for letter in text:
@@ -16,12 +17,12 @@ def missing(text):
     return count
 
 
-def complete(prefix):
+def complete(prefix: str) -> str | None:
     count = missing(prefix)
     return None if count is None else prefix + "i" * count
 
 
-def gap(before, after):
+def gap(before: str, after: str) -> int | None:
     """How many expressions lie between `before` and the ones that `after` is a shortest form of."""
     count = missing(before)
     if count is None or after != "i" * len(after) or count < len(after):
@@ -29,12 +30,16 @@ def gap(before, after):
     return count - len(after)
 
 
-def same(before, after, other_before, other_after):
+def same(before: str, after: str, other_before: str, other_after: str) -> bool:
     count = gap(before, after)
     return count is not None and count == gap(other_before, other_after)
 
 
-ANSWERS = {"alphabet": lambda: "".join(OPERANDS), "complete": complete, "same": same}
+ANSWERS: dict[str, Callable[..., object]] = {
+    "alphabet": lambda: "".join(OPERANDS),
+    "complete": complete,
+    "same": same,
+}
 
 for line in sys.stdin:
     kind, *texts = json.loads(line)
