@@ -7,6 +7,7 @@
 mod asker;
 mod bisect;
 mod characters;
+mod determinise;
 mod ending;
 pub mod examples;
 mod excerpt;

@@ -4,6 +4,7 @@
 //! it. Otherwise, if the state accepts, the module returns to its caller. So a module is greedy:
 //! it never returns while it can go on.
 
+pub(crate) mod graph;
 mod run;
 
 use std::collections::BTreeMap;

@@ -5,10 +5,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{self, Numbering};
 use super::pool::Pool;
 use super::term::Term;
 use crate::network::StateId;
+use crate::network::graph::{self, Numbering};
 
 /// The node where the module has returned.
 pub const END: usize = 0;

@@ -1,18 +1,23 @@
 //! Simplifies the tokens of a network, and leaves what the lexer and parser accept together alone.
 
+use std::collections::BTreeMap;
+
 use ostend_grammar::{CharDfa, Pattern, Role, Token, TokenId, TokenSet};
 use regex_syntax::hir::{ClassUnicode, Hir};
 
-use super::graph::Numbering;
 use super::pool::Pool;
 use super::vocabulary::Look;
 use super::{PresentError, class, prune, regex};
+use crate::network::graph::Numbering;
 use crate::network::{CharState, Shape, StateId, Terminal};
 
 /// A regular expression up to this length is left as it is.
 const LONG_REGEX: usize = 24;
 /// Bounds the sum of the squared sizes of the automata that are searched for short expressions.
 const EFFORT: usize = 8_000;
+
+/// For each token that is read, those that can come next.
+pub type Successors = BTreeMap<TokenId, TokenSet>;
 
 /// Tokens by their symbols. One that is gone keeps its place, so that the others keep theirs.
 pub struct Lexicon {
@@ -165,7 +170,9 @@ impl Lexicon {
     }
 
     /// Unites tokens of one look, or of which one holds the other, if they move alike everywhere.
-    pub fn unite_twins(&mut self, pool: &mut Pool) {
+    /// Gives the tokens that are gone.
+    pub fn unite_twins(&mut self, move_alike: impl Fn(TokenId, TokenId) -> bool) -> TokenSet {
+        let mut all_gone = TokenSet::new();
         for (early, late) in (0..self.entries.len())
             .flat_map(|b| (0..b).rev().map(move |a| (TokenId(a), TokenId(b))))
         {
@@ -175,7 +182,7 @@ impl Lexicon {
             let regexes = a.regex().and(b.regex()).is_some() && a.token.role != Role::Trivia;
             let alike = regexes
                 && (a.token.role, &a.token.not_before) == (b.token.role, &b.token.not_before);
-            if !alike || pool.states.iter().any(|it| it.moves.get(&early) != it.moves.get(&late)) {
+            if !alike || !move_alike(early, late) {
                 continue;
             }
             let class = |it: &Entry| {
@@ -191,9 +198,10 @@ impl Lexicon {
                 && let Some(union) = a.widened([b]).filter(|_| related)
             {
                 (self.entries[kept.0], self.entries[gone.0]) = (Some(union), None);
-                pool.states.iter_mut().for_each(|state| _ = state.moves.remove(&gone));
+                all_gone.insert(gone);
             }
         }
+        all_gone
     }
 
     /// Lets a regular expression match texts that it always loses anyway, if that shortens it.
@@ -240,27 +248,16 @@ impl Lexicon {
     }
 
     /// The tokens that never take text from another in an accepted input, wherever they compete.
-    fn harmless(&self, pool: &Pool, candidates: &TokenSet) -> TokenSet {
+    fn harmless(&self, successors: &Successors, candidates: &TokenSet) -> TokenSet {
         let trivia = self.with_role(|role| role == Role::Trivia);
-        let follow = prune::followers(pool);
-        let mut next = vec![None; self.entries.len()];
-        trivia.iter().for_each(|id| next[id.0] = Some(self.with_role(|_| true)));
-        for (symbol, step) in
-            pool.states.iter().flat_map(|it| &it.moves).filter(|it| it.1.call.is_none())
-        {
-            let next = next[symbol.0].get_or_insert_with(|| trivia.clone());
-            next.union_with(&pool[step.target].symbols());
-            if pool[step.target].accepting {
-                next.union_with(&follow[step.target.0]);
-            }
-        }
+        let mut next = successors.clone();
+        next.values_mut().for_each(|next| _ = next.union_with(&trivia));
+        next.extend(trivia.iter().map(|id| (id, self.with_role(|_| true))));
         let first = |tokens: &TokenSet| {
             class::union(tokens.iter().flat_map(|it| &self.entries[it.0]).map(|it| &it.first))
         };
-        let used: Vec<_> = self
-            .iter()
-            .filter_map(|(id, it)| Some((id, it, first(next[id.0].as_ref()?))))
-            .collect();
+        let used: Vec<_> =
+            self.iter().filter_map(|(id, it)| Some((id, it, first(next.get(&id)?)))).collect();
         let is_harmless = |&(id, entry): &(TokenId, &Entry)| {
             used.iter().filter(|it| it.0 != id).all(|(other, victim, next)| {
                 let (same, beyond) = entry.overlap(victim);
@@ -276,12 +273,12 @@ impl Lexicon {
     }
 
     /// Drops the unused tokens that reserve nothing, and makes global all that can be.
-    pub fn tidy(&mut self, pool: &Pool) {
-        let used = pool.symbols();
+    pub fn tidy(&mut self, successors: &Successors) {
+        let used: TokenSet = successors.keys().copied().collect();
         let contextual = self.with_role(|role| role == Role::Contextual);
         let mut candidates = self.with_role(|role| role != Role::Trivia);
         used.iter().filter(|&id| !contextual.contains(id)).for_each(|id| candidates.remove(id));
-        let harmless = self.harmless(pool, &candidates);
+        let harmless = self.harmless(successors, &candidates);
         for id in candidates.iter() {
             if !used.contains(id) && (contextual.contains(id) || harmless.contains(id)) {
                 self.entries[id.0] = None;
@@ -291,15 +288,11 @@ impl Lexicon {
         }
     }
 
-    /// The tokens that are left, with the pool's symbols renumbered to match.
-    pub fn into_tokens(self, pool: &mut Pool) -> Vec<Token> {
+    /// The tokens that are left, and the new number of each symbol.
+    pub fn into_tokens(self) -> (Vec<Token>, impl Fn(TokenId) -> Option<TokenId>) {
         let kept: Vec<TokenId> = self.iter().map(|it| it.0).collect();
-        let renumber = |(symbol, step)| Some((TokenId(kept.binary_search(&symbol).ok()?), step));
-        for state in &mut pool.states {
-            state.moves =
-                std::mem::take(&mut state.moves).into_iter().filter_map(renumber).collect();
-        }
-        self.entries.into_iter().flatten().map(|entry| entry.token).collect()
+        let renumber = move |symbol| kept.binary_search(&symbol).ok().map(TokenId);
+        (self.entries.into_iter().flatten().map(|entry| entry.token).collect(), renumber)
     }
 }
 

@@ -13,9 +13,9 @@
 mod characters;
 pub(crate) mod class;
 mod constructs;
+mod context_free;
+mod echo;
 mod flow;
-mod graph;
-
 mod lexicon;
 mod names;
 mod polish;
@@ -28,15 +28,17 @@ mod share;
 mod structure;
 mod term;
 mod vocabulary;
+mod write;
 
-use ostend_grammar::{Expr, Grammar, Role, Rule, TokenId, TokenSet};
+use ostend_grammar::{Grammar, Role, TokenId, TokenSet};
 use regex_syntax::hir::ClassUnicode;
 
 use self::characters::Folded;
+pub use self::context_free::of_hypothesis;
+use self::echo::Echoes;
 use self::lexicon::Lexicon;
 use self::pool::Pool;
 use self::rules::Rules;
-use self::term::Term;
 use self::vocabulary::Vocabulary;
 use crate::network::{Network, Terminal, Terminals};
 
@@ -57,6 +59,9 @@ pub enum PresentError {
     /// The terminal at this position is no valid token, or needs too large a regular expression.
     #[error("token {0} cannot be written as a regular expression of reasonable size")]
     Unwritable(usize),
+    /// The rules pass a limit of the notation, or cannot be made deterministic.
+    #[error("the learned rules are no valid grammar: {0}")]
+    Invalid(String),
 }
 
 /// A grammar with exactly the language of a network.
@@ -73,15 +78,17 @@ pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, Pres
     let readable = lexicon.with_role(|role| role != Role::Trivia);
     simplify(&mut pool, &readable, &lexicon.with_role(|role| role == Role::Contextual))?;
     lexicon.fill_holes();
-    lexicon.unite_twins(&mut pool);
+    let gone = lexicon
+        .unite_twins(|a, b| pool.states.iter().all(|it| it.moves.get(&a) == it.moves.get(&b)));
+    pool.rename_symbols(|symbol| (!gone.contains(symbol)).then_some(symbol));
     lexicon.soften_keywords(&mut pool);
-    lexicon.tidy(&pool);
+    lexicon.tidy(&prune::successors(&pool));
     lexicon.shorten();
-    grammar.tokens = lexicon.into_tokens(&mut pool);
-    let mut vocabulary = Vocabulary::new(&grammar.tokens);
+    let (tokens, renumber) = lexicon.into_tokens();
+    pool.rename_symbols(renumber);
+    let mut vocabulary = Vocabulary::new(&tokens);
     let rules = rules(pool, &mut vocabulary);
-    names::name_tokens(&mut grammar.tokens, &rules, &vocabulary);
-    Ok(finish(grammar, &rules, &vocabulary))
+    Ok(finish(Grammar { tokens, ..grammar }, &rules, &vocabulary, true))
 }
 
 /// The same for a network whose symbols are the tokens of `lexer`. They are kept as they are,
@@ -100,7 +107,7 @@ pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, Present
     let grammar =
         Grammar { tokens: lexer.tokens.clone(), tight_start, tight_end, ..Grammar::default() };
     let mut vocabulary = Vocabulary::new(&lexer.tokens);
-    Ok(finish(grammar, &rules(pool, &mut vocabulary), &vocabulary))
+    Ok(finish(grammar, &rules(pool, &mut vocabulary), &vocabulary, false))
 }
 
 /// A network over characters and some whole words, as one over tokens.
@@ -151,29 +158,9 @@ fn rules(mut pool: Pool, vocabulary: &mut Vocabulary) -> Rules {
     other.filter(|it| it.weight() < plain.weight()).unwrap_or(plain)
 }
 
-fn finish(mut grammar: Grammar, rules: &Rules, vocabulary: &Vocabulary) -> Grammar {
-    let names = names::name_rules(rules, &grammar.tokens, vocabulary);
-    let rule = |(name, body)| Rule { name, comments: Vec::new(), body: expression(body, rules) };
-    grammar.rules = names.into_iter().zip(&rules.bodies).map(rule).collect();
+fn finish(lexer: Grammar, rules: &Rules, vocabulary: &Vocabulary, name_tokens: bool) -> Grammar {
+    let mut grammar = write::grammar(lexer, rules, vocabulary, &Echoes::default(), name_tokens);
     grammar.mark_greedy();
     grammar.normalize();
     grammar
-}
-
-fn expression(term: &Term, rules: &Rules) -> Expr {
-    let inner = |list: &[Term]| list.iter().map(|it| expression(it, rules)).collect();
-    match term {
-        Term::Token(id) => Expr::Token(*id),
-        Term::Rule(id) => Expr::Rule(*id),
-        Term::Sequence(parts) => Expr::Sequence(inner(parts)),
-        Term::Choice(list) => Expr::Choice(inner(list)),
-        Term::Repeat(body, count) => match **body {
-            Term::Rule(id) if rules.bodies[id.0].is_nullable() => Expr::Rule(id),
-            _ => Expr::Repeat {
-                body: Box::new(expression(body, rules)),
-                count: *count,
-                greedy: false,
-            },
-        },
-    }
 }

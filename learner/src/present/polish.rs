@@ -7,7 +7,8 @@ use ostend_grammar::{Count, RuleId};
 use super::rules::Rules;
 use super::term::{Factoring, Term, common_ending};
 use super::vocabulary::Vocabulary;
-use super::{constructs, graph, share};
+use super::{constructs, share};
+use crate::network::graph;
 
 /// The largest ending that alternatives each get a copy of.
 const SHORT_ENDING: usize = 3;
@@ -93,7 +94,8 @@ fn allow_empty(rules: &mut Rules) {
             _ => {}
         }
     }
-    for index in (1..required.len()).filter(|&index| required[index] == 0) {
+    let always_optional = |index: usize| required[index] == 0 && !rules.is_subject(RuleId(index));
+    for index in Vec::from_iter((1..required.len()).filter(|&index| always_optional(index))) {
         let optional = Term::choice([rules.bodies[index].clone(), Term::EMPTY], Factoring::Gentle);
         if !matches!(optional, Term::Repeat(_, Count::Optional)) {
             rules.bodies[index] = optional;
@@ -104,7 +106,7 @@ fn allow_empty(rules: &mut Rules) {
     }
     rules.inline(|_, _| false);
     let start = rules.bodies[0].clone();
-    if start.is_nullable() && start.size() > 1 {
+    if start.is_nullable() && start.size() > 1 && !rules.is_pinned(RuleId(0)) {
         let reference = Term::Rule(RuleId(0)).repeated(Count::Optional);
         share::replace(&mut rules.bodies[1..], &start, &reference);
     }

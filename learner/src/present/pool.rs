@@ -10,8 +10,9 @@ use std::ops::{Index, IndexMut};
 use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
-use super::graph::Numbering;
-use super::{PresentError, graph};
+use super::PresentError;
+use crate::network::graph;
+use crate::network::graph::Numbering;
 use crate::network::{Network, StateId};
 
 /// Where a run starts.
@@ -171,6 +172,13 @@ impl Pool {
         callees
     }
 
+    /// Gives each symbol another number, or drops its moves.
+    pub fn rename_symbols(&mut self, change: impl Fn(TokenId) -> Option<TokenId>) {
+        for State { moves, .. } in &mut self.states {
+            *moves = moves.iter().filter_map(|(&on, &step)| Some((change(on)?, step))).collect();
+        }
+    }
+
     /// The symbols that some move reads.
     pub fn symbols(&self) -> TokenSet {
         self.states.iter().flat_map(|state| state.moves.keys().copied()).collect()
@@ -193,21 +201,11 @@ impl Pool {
 
     /// For each state, a number that it shares with the states that move as it does.
     pub fn classes(&self) -> Vec<usize> {
-        let mut class: Vec<usize> = self.states.iter().map(|it| it.accepting.into()).collect();
-        let mut count = 0;
-        loop {
-            let mut numbers = FxHashMap::default();
-            let refined = self.states.iter().zip(&class).map(|(state, &own)| {
-                let moves = state.moves.iter();
-                let moves = moves.map(|(&on, step)| (on, step.map(|id| StateId(class[id.0]))));
-                let fresh = numbers.len();
-                *numbers.entry((own, moves.collect::<Vec<_>>())).or_insert(fresh)
-            });
-            class = refined.collect();
-            if std::mem::replace(&mut count, numbers.len()) == numbers.len() {
-                return class;
-            }
-        }
+        let initial = self.states.iter().map(|it| it.accepting.into()).collect();
+        graph::refine(initial, |id, class| {
+            let moves = self.states[id].moves.iter();
+            Vec::from_iter(moves.map(|(&on, step)| (on, step.map(|id| StateId(class[id.0])))))
+        })
     }
 
     /// Merges states that move alike, drops those that nothing reaches, and numbers the rest

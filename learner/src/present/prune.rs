@@ -9,9 +9,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
+use super::PresentError;
 use super::pool::{Pool, START, State, Step};
-use super::{PresentError, graph};
 use crate::network::StateId;
+use crate::network::graph;
 
 /// For each move, the symbols before which its module can return once the move is taken.
 pub struct Exits<'p> {
@@ -114,6 +115,21 @@ pub fn followers(pool: &Pool) -> Vec<TokenSet> {
         }
     }
     follow
+}
+
+/// For each symbol that is read, those that can come next.
+pub fn successors(pool: &Pool) -> BTreeMap<TokenId, TokenSet> {
+    let (follow, mut successors) = (followers(pool), BTreeMap::<TokenId, TokenSet>::new());
+    for (&symbol, step) in pool.states.iter().flat_map(|it| &it.moves) {
+        let next = successors.entry(symbol).or_default();
+        if step.call.is_none() {
+            next.union_with(&pool[step.target].symbols());
+            if pool[step.target].accepting {
+                next.union_with(&follow[step.target.0]);
+            }
+        }
+    }
+    successors
 }
 
 /// Leaves the moves that can lead to a return, and traps, which lead straight to a dead state.

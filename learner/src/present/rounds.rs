@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 
 use ostend_grammar::{TokenId, TokenSet};
 
-use super::graph;
 use super::pool::{Pool, START, State, Step};
 use super::prune::Exits;
 use crate::network::StateId;
+use crate::network::graph;
 
 const MOST_LOOPS: usize = 12;
 /// How many states are tried as the head of a loop.

@@ -4,13 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{Count, RuleId};
 
-use super::graph::{self, Numbering};
 use super::term::{Factoring, Term};
+use crate::network::graph::{self, Numbering};
 
 /// The first body is that of the start rule. A rule that can match nothing is used only with `?`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rules {
     pub bodies: Vec<Term>,
+    pub restrictions: Vec<Restriction>,
+    /// The rules on which the oracle makes a check that no restriction states.
+    pub unchecked: Vec<RuleId>,
+}
+
+/// A token or a rule whose nearest ancestor in either list must be one of `inside`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Restriction {
+    pub subject: Term,
+    pub inside: Vec<RuleId>,
+    pub not_across: Vec<RuleId>,
 }
 
 impl Rules {
@@ -18,6 +29,36 @@ impl Rules {
     pub const DEEPEST: usize = 24;
     /// Nothing is spelled out in a body with more terms than this, which keeps rewriting cheap.
     const LARGEST: usize = 1_000;
+
+    pub fn of(bodies: Vec<Term>) -> Self {
+        Self { bodies, ..Self::default() }
+    }
+
+    /// Whether a restriction or a check is on a rule's own phrases.
+    pub fn is_subject(&self, rule: RuleId) -> bool {
+        self.unchecked.contains(&rule)
+            || self.restrictions.iter().any(|it| it.subject == Term::Rule(rule))
+    }
+
+    /// Whether a rule means more than its body, so that neither may stand for the other.
+    pub fn is_pinned(&self, rule: RuleId) -> bool {
+        let mut ancestors =
+            self.restrictions.iter().flat_map(|it| it.inside.iter().chain(&it.not_across));
+        self.is_subject(rule) || ancestors.any(|&it| it == rule)
+    }
+
+    /// Lets a restriction name a token, where its subject is that token and nothing else reads it.
+    pub fn restrict_tokens(&mut self) {
+        for Restriction { subject, .. } in &mut self.restrictions {
+            if let Term::Rule(rule) = *subject
+                && let token @ Term::Token(_) = &self.bodies[rule.0]
+                && self.bodies.iter().flat_map(Term::preorder).filter(|it| *it == token).count()
+                    == 1
+            {
+                *subject = token.clone();
+            }
+        }
+    }
 
     pub fn add(&mut self, body: Term) -> RuleId {
         self.bodies.push(body);
@@ -81,7 +122,10 @@ impl Rules {
                     let shallow = || outer.depth() + inner.depth() <= Self::DEEPEST;
                     user != id && (body.is_leaf() || small() && shallow())
                 };
-                if wanted(body, users[id].len()) && users[id].iter().all(fits) {
+                if wanted(body, users[id].len())
+                    && !self.is_pinned(RuleId(id))
+                    && users[id].iter().all(fits)
+                {
                     let body = std::mem::replace(&mut self.bodies[id], Term::EMPTY);
                     let own = std::mem::take(&mut users[id]);
                     body.rules().for_each(|used| users[used.0].retain(|&user| user != id));
@@ -107,9 +151,16 @@ impl Rules {
         for (index, body) in self.bodies.iter().enumerate() {
             let mut key = body.clone();
             key.substitute(RuleId(index), &Term::Rule(RuleId(usize::MAX)), Factoring::Gentle);
-            number.push(*first_with.entry(key).or_insert(RuleId(index)));
+            let own = RuleId(index);
+            number.push(if self.is_pinned(own) {
+                own
+            } else {
+                *first_with.entry(key).or_insert(own)
+            });
         }
-        if let Term::Rule(real) = self.bodies[0] {
+        if let Term::Rule(real) = self.bodies[0]
+            && !self.is_pinned(RuleId(0))
+        {
             self.bodies.swap(0, real.0);
             number.iter_mut().filter(|it| **it == real).for_each(|it| *it = RuleId(0));
         }
@@ -119,7 +170,13 @@ impl Rules {
 
     fn renumber(&mut self, number: &[RuleId]) {
         if number.iter().enumerate().any(|(old, new)| old != new.0) {
-            self.rewrite(|it| if let Term::Rule(id) = it { Term::Rule(number[id.0]) } else { it });
+            let change = |it| if let Term::Rule(id) = it { Term::Rule(number[id.0]) } else { it };
+            self.rewrite(change);
+            for Restriction { subject, inside, not_across } in &mut self.restrictions {
+                *subject = change(subject.clone());
+                inside.iter_mut().chain(not_across).for_each(|id| *id = number[id.0]);
+            }
+            self.unchecked.iter_mut().for_each(|id| *id = number[id.0]);
         }
     }
 }

@@ -55,7 +55,7 @@ pub fn share(rules: &mut Rules, vocabulary: &Vocabulary) {
 fn use_existing_rules(rules: &mut Rules) {
     for index in 0..rules.bodies.len() {
         let body = rules.bodies[index].clone();
-        if body.is_nullable() || body.size() < 2 {
+        if body.is_nullable() || body.size() < 2 || rules.is_pinned(RuleId(index)) {
             continue;
         }
         let rule = Term::Rule(RuleId(index));

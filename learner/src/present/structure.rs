@@ -10,11 +10,11 @@ use std::collections::BTreeMap;
 use ostend_grammar::{Count, RuleId};
 
 use super::flow::{END, ENTRY, Flow};
-use super::graph;
 use super::pool::{Pool, START, State};
 use super::rules::Rules;
 use super::term::{Factoring, Term};
 use crate::network::StateId;
+use crate::network::graph;
 
 /// A larger expression is not copied: it becomes a rule.
 const LARGEST_COPY: usize = 10;
@@ -30,7 +30,7 @@ pub fn rules(pool: &Pool) -> Rules {
     if copies > pool.states.len() + MOST_COPIES {
         return rule_per_state(pool, Factoring::Gentle);
     }
-    let mut rules = Rules { bodies: vec![Term::EMPTY; entries.len()] };
+    let mut rules = Rules::of(vec![Term::EMPTY; entries.len()]);
     for (index, &entry) in entries.iter().enumerate() {
         let rule = |callee| Term::Rule(RuleId(entries.partition_point(|&it| it < callee)));
         let flow = Flow::new(pool, entry, rule).shared();
@@ -55,7 +55,7 @@ pub fn rule_per_state(pool: &Pool, factoring: Factoring) -> Rules {
         });
         Term::choice(ways, factoring)
     };
-    Rules { bodies: [rest(START)].into_iter().chain(pool.states.iter().map(body)).collect() }
+    Rules::of([rest(START)].into_iter().chain(pool.states.iter().map(body)).collect())
 }
 
 /// The expression of a whole graph. The rules that it needs are added to `rules`.

@@ -8,8 +8,8 @@ use regex_syntax::hir::ClassUnicode;
 use super::cutter::{Cutter, Mode};
 use super::survey::{Edge, Sort, Survey};
 use super::{Folded, spelling};
+use crate::network::graph::Numbering;
 use crate::network::{CharState, StateId};
-use crate::present::graph::Numbering;
 use crate::present::pool::{Pool, START, State, Step};
 use crate::present::{class, prune, regex};
 

@@ -40,7 +40,7 @@ impl Register {
 pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary) {
     let mut register = Register::default();
     let mut literals = BTreeSet::new();
-    let contexts = contexts(rules, vocabulary);
+    let (looks, contexts) = (&vocabulary.looks[..tokens.len()], contexts(rules, vocabulary));
     for ((token, look), context) in tokens.iter_mut().zip(&vocabulary.looks).zip(contexts) {
         // Without a name, a second literal with the same text would be taken for the first.
         if token.pattern.is_literal() && !literals.insert(token.pattern.clone()) {
@@ -51,10 +51,7 @@ pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary)
             continue;
         }
         let plain = format!("{class:?}");
-        let alike = vocabulary
-            .looks
-            .iter()
-            .filter(|it| matches!(it, Look::Class(other, _) if other == class));
+        let alike = looks.iter().filter(|it| matches!(it, Look::Class(other, _) if other == class));
         let qualified = quality.as_ref().map(|quality| match (class, quality.as_str()) {
             (Class::Word, word) => word.to_owned(),
             (Class::Number, "whole") => "integer".to_owned(),

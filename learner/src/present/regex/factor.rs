@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use ostend_grammar::TokenSet;
 
 use crate::network::StateId;
-use crate::present::graph::Numbering;
+use crate::network::graph::Numbering;
 use crate::present::pool::{Pool, START, State, Step};
 use crate::present::prune;
 

@@ -118,7 +118,7 @@ fn omission(term: &Term, skipped: &mut usize) -> Option<Term> {
 fn best(pool: &Pool, printer: &Printer, splits: usize) -> Option<Term> {
     let plain = Flow::new(pool, START, |_| Term::EMPTY);
     let structured = [plain.shared(), plain].map(|flow| {
-        let mut rules = Rules { bodies: vec![Term::EMPTY] };
+        let mut rules = Rules::of(vec![Term::EMPTY]);
         rules.bodies[0] = structure::expression(&flow, Factoring::Eager, &mut rules);
         rules
     });

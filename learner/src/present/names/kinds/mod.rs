@@ -4,7 +4,7 @@ mod sequences;
 
 use ostend_grammar::{Count, RuleId, Token};
 
-use crate::present::graph;
+use crate::network::graph;
 use crate::present::rules::Rules;
 use crate::present::term::Term;
 use crate::present::vocabulary::{Class, Look, Vocabulary, mark_name};

@@ -37,6 +37,26 @@ impl<T> std::ops::Deref for Numbering<T> {
     }
 }
 
+/// Splits classes of nodes until the nodes of each have one `signature`, which is given a node and
+/// the class of every node. This is Moore's way to minimise an automaton.
+pub fn refine<S: Eq + Hash>(
+    mut class: Vec<usize>,
+    signature: impl Fn(usize, &[usize]) -> S,
+) -> Vec<usize> {
+    let mut count = 0;
+    loop {
+        let mut numbers = FxHashMap::default();
+        let refined = class.iter().enumerate().map(|(node, &own)| {
+            let fresh = numbers.len();
+            *numbers.entry((own, signature(node, &class))).or_insert(fresh)
+        });
+        class = refined.collect();
+        if std::mem::replace(&mut count, numbers.len()) == numbers.len() {
+            return class;
+        }
+    }
+}
+
 /// The nodes that `roots` reach, each after those first reached through it.
 pub fn postorder(successors: &[Vec<usize>], roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let mut seen = vec![false; successors.len()];

@@ -1,0 +1,188 @@
+//! The automata of a hypothesis, one at a time and all together: building, trimming, minimising.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
+
+use ostend_grammar::{RuleId, TokenId};
+
+use crate::hypothesis::{Hypothesis, Nonterminal, State, Symbol};
+use crate::network::StateId;
+use crate::network::graph::{self, Numbering};
+
+/// Where a nonterminal starts.
+pub const ENTRY: StateId = StateId(0);
+
+/// The nonterminal that a symbol calls.
+pub fn callee(symbol: Symbol) -> Option<RuleId> {
+    if let Symbol::Call(rule) = symbol { Some(rule) } else { None }
+}
+
+/// The symbols on all the edges of a nonterminal.
+pub fn symbols(nonterminal: &Nonterminal) -> impl Iterator<Item = Symbol> {
+    nonterminal.states.iter().flat_map(|state| state.edges.keys().copied())
+}
+
+/// For each nonterminal, those that it calls from its first so many states.
+pub fn calls(grammar: &Hypothesis, states: usize) -> Vec<Vec<usize>> {
+    let callees = |nonterminal: &Nonterminal| {
+        let symbols = nonterminal.states.iter().take(states).flat_map(|it| it.edges.keys());
+        Vec::from_iter(symbols.filter_map(|&it| callee(it)).map(|it| it.0))
+    };
+    grammar.nonterminals.iter().map(callees).collect()
+}
+
+/// The nonterminals that the start reaches, callees first.
+pub fn reachable(grammar: &Hypothesis) -> Vec<RuleId> {
+    graph::postorder(&calls(grammar, usize::MAX), [0]).into_iter().map(RuleId).collect()
+}
+
+/// The nonterminals that restrictions and checks name. Each must stay itself.
+pub fn named(grammar: &Hypothesis) -> BTreeSet<RuleId> {
+    let restrictions = grammar.restrictions.iter();
+    let rules =
+        restrictions.flat_map(|it| it.inside.iter().chain(&it.not_across).chain([&it.subject]));
+    rules.chain(&grammar.unchecked).copied().collect()
+}
+
+/// About how much there is to read in a nonterminal: tokens that lead one way count as one.
+pub fn size(nonterminal: &Nonterminal) -> usize {
+    let ways = |state: &State| {
+        BTreeSet::from_iter(state.edges.iter().map(|(&on, &target)| (callee(on), target))).len()
+    };
+    nonterminal.states.iter().map(ways).sum()
+}
+
+/// The minimal automaton of all that `describe` leads to from `entry`, or nothing if it gives up or
+/// leads to more than `limit` places. It says whether a place accepts, and where symbols lead.
+pub fn explore<P: Clone + Eq + Hash>(
+    entry: P,
+    limit: usize,
+    mut describe: impl FnMut(&P) -> Option<(bool, BTreeMap<Symbol, P>)>,
+) -> Option<Nonterminal> {
+    let mut places = Numbering::starting_with(entry);
+    let mut states = Vec::new();
+    while let Some(place) = places.get(states.len()) {
+        let (accepting, edges) = describe(place).filter(|_| places.len() <= limit)?;
+        let edges = edges.into_iter().map(|(on, next)| (on, StateId(places.number(next))));
+        states.push(State { accepting, edges: edges.collect() });
+    }
+    Some(minimal(&states))
+}
+
+/// The automaton without dead, unreachable or equal states, numbered breadth first.
+fn minimal(states: &[State]) -> Nonterminal {
+    let targets = |state: &State| state.edges.values().map(|it| it.0).collect();
+    let successors: Vec<Vec<usize>> = states.iter().map(targets).collect();
+    let mut live = vec![false; states.len()];
+    let accepting = (0..states.len()).filter(|&id| states[id].accepting);
+    graph::postorder(&graph::reversed(&successors), accepting)
+        .iter()
+        .for_each(|&id| live[id] = true);
+    let edges = |id: usize| states[id].edges.iter().filter(|edge| live[edge.1.0]);
+    let initial = states.iter().map(|it| it.accepting.into()).collect();
+    let class = graph::refine(initial, |id, class| {
+        Vec::from_iter(edges(id).map(|(&on, target)| (on, class[target.0])))
+    });
+    let mut member = vec![0; states.len()];
+    class.iter().enumerate().for_each(|(id, &class)| member[class] = id);
+    let mut order = Numbering::starting_with(class[ENTRY.0]);
+    let mut kept = Vec::new();
+    while let Some(id) = order.get(kept.len()).map(|&class| member[class]) {
+        let edges = edges(id).map(|(&on, target)| (on, StateId(order.number(class[target.0]))));
+        kept.push(State { accepting: states[id].accepting, edges: edges.collect() });
+    }
+    Nonterminal { states: kept }
+}
+
+/// The nonterminal with each symbol replaced or dropped. Edges that become one are united.
+pub fn relabelled(
+    nonterminal: &Nonterminal,
+    change: impl Fn(Symbol) -> Option<Symbol>,
+) -> Option<Nonterminal> {
+    explore(BTreeSet::from([ENTRY]), 4 * nonterminal.states.len() + 4, |ids| {
+        let states = || ids.iter().filter_map(|id| nonterminal.states.get(id.0));
+        let mut edges: BTreeMap<Symbol, BTreeSet<StateId>> = BTreeMap::new();
+        for (&symbol, &target) in states().flat_map(|state| &state.edges) {
+            if let Some(symbol) = change(symbol).filter(|_| target.0 < nonterminal.states.len()) {
+                edges.entry(symbol).or_default().insert(target);
+            }
+        }
+        Some((states().any(|state| state.accepting), edges))
+    })
+}
+
+/// Gives each token another number, or drops its edges.
+pub fn rename_tokens(grammar: &mut Hypothesis, change: impl Fn(TokenId) -> Option<TokenId>) {
+    let change = |symbol| match symbol {
+        Symbol::Token(token) => change(token).map(Symbol::Token),
+        Symbol::Echo(token) => change(token).map(Symbol::Echo),
+        call => Some(call),
+    };
+    for State { edges, .. } in grammar.nonterminals.iter_mut().flat_map(|it| &mut it.states) {
+        *edges = edges.iter().filter_map(|(&on, &target)| Some((change(on)?, target))).collect();
+    }
+}
+
+/// Whether two tokens lead the same way from every state that is in use.
+pub fn move_alike(grammar: &Hypothesis, a: TokenId, b: TokenId) -> bool {
+    let mut states =
+        reachable(grammar).into_iter().flat_map(|it| &grammar.nonterminals[it.0].states);
+    states.all(|state| {
+        [Symbol::Token, Symbol::Echo]
+            .iter()
+            .all(|on| state.edges.get(&on(a)) == state.edges.get(&on(b)))
+    })
+}
+
+/// Whether a trim nonterminal derives nothing.
+pub fn is_void(nonterminal: &Nonterminal) -> bool {
+    nonterminal.states[ENTRY.0].edges.is_empty()
+}
+
+/// Leaves only the edges that some phrase takes, and minimises each nonterminal.
+pub fn trim(grammar: &mut Hypothesis) {
+    let mut productive = vec![false; grammar.nonterminals.len()];
+    let trimmed = |nonterminal: &Nonterminal, productive: &[bool]| {
+        let derives = |rule: RuleId| productive.get(rule.0) == Some(&true);
+        relabelled(nonterminal, |on| callee(on).is_none_or(derives).then_some(on))
+            .unwrap_or_else(|| Nonterminal { states: vec![State::default()] })
+    };
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (id, nonterminal) in grammar.nonterminals.iter().enumerate().rev() {
+            if !productive[id] && !is_void(&trimmed(nonterminal, &productive)) {
+                (productive[id], changed) = (true, true);
+            }
+        }
+    }
+    grammar.nonterminals.iter_mut().for_each(|it| *it = trimmed(it, &productive));
+}
+
+/// Lets calls go to the first of the nonterminals that differ in name only, even recursively.
+pub fn merge_equal(grammar: &mut Hypothesis) {
+    let named = named(grammar);
+    let (mut entries, mut states, mut initial) = (Vec::new(), Vec::new(), Vec::new());
+    for (id, nonterminal) in grammar.nonterminals.iter().enumerate() {
+        let entry = states.len();
+        entries.push(entry);
+        states.extend(nonterminal.states.iter().map(|state| (entry, state)));
+        initial.extend(nonterminal.states.iter().map(|state| usize::from(state.accepting)));
+        if named.contains(&RuleId(id)) {
+            initial[entry] = 2 + id;
+        }
+    }
+    let class = graph::refine(initial, |id, class| {
+        let (entry, state) = states[id];
+        BTreeSet::from_iter(state.edges.iter().map(|(&on, target)| {
+            let on = callee(on).map_or(on, |it| Symbol::Call(RuleId(class[entries[it.0]])));
+            (on, class[entry + target.0])
+        }))
+    });
+    let first = |rule: RuleId| entries.iter().position(|&it| class[it] == class[entries[rule.0]]);
+    let change = |on| Some(callee(on).and_then(first).map_or(on, |it| Symbol::Call(RuleId(it))));
+    for nonterminal in &mut grammar.nonterminals {
+        if let Some(merged) = relabelled(nonterminal, change) {
+            *nonterminal = merged;
+        }
+    }
+}

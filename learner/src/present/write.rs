@@ -1,0 +1,46 @@
+//! Writes finished rules as a grammar, with names.
+
+use ostend_grammar::{Expr, Grammar, Rule};
+
+use super::echo::Echoes;
+use super::names;
+use super::rules::Rules;
+use super::term::Term;
+use super::vocabulary::Vocabulary;
+
+/// Adds the rules to a grammar that has its tokens. No repeat is marked yet.
+pub fn grammar(
+    mut grammar: Grammar,
+    rules: &Rules,
+    vocabulary: &Vocabulary,
+    echoes: &Echoes,
+    name_tokens: bool,
+) -> Grammar {
+    let mut real = rules.clone();
+    real.rewrite(|it| if let Term::Token(id) = it { Term::Token(echoes.real(id)) } else { it });
+    if name_tokens {
+        names::name_tokens(&mut grammar.tokens, &real, vocabulary);
+    }
+    let names = names::name_rules(&real, &grammar.tokens, vocabulary);
+    let rule = |(name, body)| Rule {
+        name,
+        comments: Vec::new(),
+        body: expression(body, body, rules, echoes),
+    };
+    grammar.rules = names.into_iter().zip(&rules.bodies).map(rule).collect();
+    grammar
+}
+
+fn expression(term: &Term, whole: &Term, rules: &Rules, echoes: &Echoes) -> Expr {
+    let inner = |term| expression(term, whole, rules, echoes);
+    match term {
+        Term::Token(id) => echoes.expression(*id, whole),
+        Term::Rule(id) => Expr::Rule(*id),
+        Term::Sequence(parts) => Expr::Sequence(parts.iter().map(inner).collect()),
+        Term::Choice(list) => Expr::Choice(list.iter().map(inner).collect()),
+        Term::Repeat(body, count) => match **body {
+            Term::Rule(id) if rules.bodies[id.0].is_nullable() => Expr::Rule(id),
+            _ => Expr::Repeat { body: Box::new(inner(body)), count: *count, greedy: false },
+        },
+    }
+}
