@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use ostend_learner::examples::{EncodingError, decode};
+
 use crate::outcome::Error;
 
 /// The largest file that is read, in bytes.
@@ -14,13 +16,37 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether `path` is written to and never replaced: standard output, a device or a pipe.
+pub fn is_stream(path: &Path) -> bool {
+    // These may lead to a file, which the shell has opened to be added to.
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    is_standard_stream(path)
+        || descriptors.iter().any(|descriptor| path.starts_with(descriptor))
+        || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+/// Whether there is nothing at `path`, not even a link that leads nowhere.
+pub fn is_vacant(path: &Path) -> bool {
+    path.symlink_metadata().is_err()
+}
+
 /// The exact content of a UTF-8 file.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let bytes = read_bytes(path).map_err(|error| Error::file(path, error))?;
-    String::from_utf8(bytes).map_err(|error| {
-        let offset = error.utf8_error().valid_up_to();
-        Error::file(path, format!("not UTF-8: invalid byte at offset {offset}"))
-    })
+    read_input(path, |_| false)
+}
+
+/// Like [`read_text`]. What only looks like UTF-16 is taken if it `is_meant` as it stands.
+pub fn read_input(path: &Path, is_meant: impl Fn(&str) -> bool) -> Result<String, Error> {
+    match decode(read_bytes(path).map_err(|error| Error::file(path, error))?) {
+        Err(EncodingError::Utf16(Some(text))) if is_meant(&text) => Ok(text),
+        decoded => decoded.map_err(|error| Error::file(path, error)),
+    }
+}
+
+/// The first bytes of a file.
+pub fn read_start(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(max_bytes).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
@@ -55,18 +81,17 @@ pub fn write_output(path: Option<&Path>, text: &str) -> Result<(), Error> {
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
+    if is_stream(path) {
+        return File::options().append(true).open(path)?.write_all(text.as_bytes());
+    }
     let old = fs::metadata(path).ok();
-    if let Some(old) = &old {
-        if !old.is_file() {
-            // A device or a pipe is written to, never replaced.
-            return fs::write(path, text);
-        }
-        if old.len() == text.len() as u64 && fs::read(path)? == text.as_bytes() {
-            return Ok(());
-        }
+    if old.as_ref().is_some_and(|old| old.len() == text.len() as u64)
+        && fs::read(path)? == text.as_bytes()
+    {
+        return Ok(());
     }
     // Through a symbolic link, it is the target that changes.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = resolve(path);
     let mut draft = tempfile::Builder::new()
         .prefix(".ostend")
         .make_in(folder_of(&path), |draft| File::create_new(draft))?;
@@ -79,23 +104,21 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes `text` to the first of `name(1)`, `name(2)`... that is free or already holds it.
-pub fn write_new(name: impl Fn(usize) -> PathBuf, text: &str) -> Result<PathBuf, Error> {
-    let mut number = 1;
-    while name(number).exists() && !fs::read(name(number)).is_ok_and(|old| old == text.as_bytes()) {
-        number += 1;
-    }
-    write_output(Some(&name(number)), text).map(|()| name(number))
+/// Writes `text` to the first of `names` that is free or already holds it.
+pub fn write_new(names: &mut impl Iterator<Item = PathBuf>, text: &str) -> Result<(), Error> {
+    let holds_text =
+        |path: &Path| path.is_file() && fs::read(path).is_ok_and(|old| old == text.as_bytes());
+    write_output(names.find(|name| is_vacant(name) || holds_text(name)).as_deref(), text)
 }
 
 /// Fails now if writing to `path` would fail after long work.
 pub fn check_writable(path: &Path) -> Result<(), Error> {
     if path.is_dir() {
         Err(Error::file(path, "this is a folder"))
-    } else if is_standard_stream(path) || (path.exists() && !path.is_file()) {
+    } else if is_stream(path) {
         Ok(())
     } else {
-        let trial = tempfile::tempfile_in(folder_of(path));
+        let trial = tempfile::tempfile_in(folder_of(&resolve(path)));
         trial
             .map(drop)
             .map_err(|error| Error::file(path, format!("cannot write here: {}", error.kind())))
@@ -105,6 +128,26 @@ pub fn check_writable(path: &Path) -> Result<(), Error> {
 /// The folder that holds `path`.
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The absolute path without links at which the file `path` is, or would be created.
+pub fn resolve(path: &Path) -> PathBuf {
+    /// Links may form a loop.
+    const MAX_LINKS: usize = 40;
+    if let Ok(real) = fs::canonicalize(path) {
+        return real;
+    }
+    let follow = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    let end = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last();
+    let end = end.unwrap_or_default();
+    let real = |folder: &Path| {
+        Some(
+            fs::canonicalize(Path::new(".").join(folder))
+                .ok()?
+                .join(end.strip_prefix(folder).ok()?),
+        )
+    };
+    end.ancestors().skip(1).find_map(real).unwrap_or_else(|| end.clone())
 }
 
 /// Whether two paths lead to one existing file.

@@ -17,13 +17,3 @@ pub fn read(text: &str, path: &Path) -> Result<Checked, Error> {
     Checked::read(text, &path.display().to_string())
         .map_err(|error| Error::Rendered(snippet::grammar_error(path, text, &error)))
 }
-
-/// Writes `text`, which was made from the grammar at `path`, anywhere but over that grammar.
-pub fn write_derived(path: &Path, output: Option<&Path>, text: &str) -> Result<(), Error> {
-    if output
-        .is_some_and(|output| !files::is_standard_stream(output) && files::are_same(path, output))
-    {
-        return Err(Error::file(path, "the output would replace the grammar itself"));
-    }
-    files::write_output(output, text)
-}

@@ -5,6 +5,7 @@ mod files;
 mod grammar_file;
 mod oracle;
 mod outcome;
+mod output;
 mod parser_options;
 mod signals;
 mod snippet;

@@ -19,10 +19,11 @@ pub fn interrupt_on_signal(limits: Limits, folder: Option<&Path>) -> Result<(), 
     let signalled = Arc::new(AtomicBool::new(false));
     let listen = |signal| signal_hook::flag::register(signal, Arc::clone(&signalled));
     listen(signal::SIGINT).and_then(|_| listen(signal::SIGTERM)).map_err(Error::message)?;
-    // A run that has left its terminal, as under `nohup`, is meant to survive a hangup.
     #[cfg(unix)]
-    if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
-        listen(signal::SIGHUP).map_err(Error::message)?;
+    for signal in
+        [signal::SIGQUIT].into_iter().chain((!survives_hangup()).then_some(signal::SIGHUP))
+    {
+        listen(signal).map_err(Error::message)?;
     }
     let folder = folder.map(Path::to_owned);
     thread::spawn(move || {
@@ -39,4 +40,16 @@ pub fn interrupt_on_signal(limits: Limits, folder: Option<&Path>) -> Result<(), 
         }
     });
     Ok(())
+}
+
+/// Whether the run was started to ignore SIGHUP, as by `nohup`. Only Linux tells. Elsewhere a run
+/// that has left its terminal is taken to be such a one.
+#[cfg(unix)]
+fn survives_hangup() -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    match ignored.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()) {
+        Some(mask) => mask & (1 << (signal::SIGHUP - 1)) != 0,
+        None => !std::io::IsTerminal::is_terminal(&std::io::stderr()),
+    }
 }

@@ -47,7 +47,7 @@ pub fn syntax_error(path: &Path, text: &str, error: &interpret::Error) -> String
 /// The part of a line that is near `at`. A minified file is one line, of any length.
 fn around(text: &str, at: usize) -> Range<usize> {
     fn width(chars: impl Iterator<Item = char>) -> usize {
-        chars.take(MARGIN).take_while(|&c| c != '\n').map(char::len_utf8).sum()
+        chars.take(MARGIN).take_while(|&c| c != '\n' && c != '\r').map(char::len_utf8).sum()
     }
     at - width(text[..at].chars().rev())..at + width(text[at..].chars())
 }

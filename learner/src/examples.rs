@@ -100,14 +100,23 @@ impl Reader {
         Ok(found)
     }
 
+    /// The files that [`Reader::read`] would read for `root`, and the folders that it would search.
+    pub fn entries(&self, root: &Path) -> Vec<PathBuf> {
+        self.walk(root).flatten().map(DirEntry::into_path).take(MAX_EXAMPLES).collect()
+    }
+
+    fn walk(&self, root: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
+        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+        walk.filter_entry(|entry| entry.depth() == 0 || !self.passes_over(entry))
+    }
+
     fn files(&self, root: &Path, unusable: &mut Vec<Unusable>) -> Result<Vec<PathBuf>, ReadError> {
         let missing = |error| ReadError::Missing(root.to_owned(), error);
         if root == Path::new("-") || !fs::metadata(root).map_err(missing)?.is_dir() {
             return Ok(vec![root.to_owned()]);
         }
         let mut files = Vec::new();
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !self.passes_over(entry)) {
+        for entry in self.walk(root) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
                 Ok(_) => {}
@@ -164,8 +173,32 @@ fn read_text(path: &Path) -> io::Result<String> {
     if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other("larger than the limit of 16 MiB"));
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let offset = error.utf8_error().valid_up_to();
-        io::Error::other(format!("not UTF-8: invalid byte at offset {offset}"))
-    })
+    decode(bytes).map_err(io::Error::other)
+}
+
+/// Why a file is not text.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum EncodingError {
+    /// It is UTF-16. Without a byte order mark that may be valid UTF-8 too, which is given here.
+    #[error("this file is UTF-16; save it as UTF-8")]
+    Utf16(Option<String>),
+    /// It has an invalid byte at this offset.
+    #[error("not UTF-8: invalid byte at offset {0}")]
+    Invalid(usize),
+}
+
+/// The text of a UTF-8 file.
+pub fn decode(bytes: Vec<u8>) -> Result<String, EncodingError> {
+    let units = bytes.as_chunks::<2>().0;
+    // Most characters of most formats are ASCII, for which UTF-16 has a byte and a zero.
+    let is_wide = |high: usize| {
+        let narrow = units.iter().take(1000).filter(|it| it[high] == 0 && it[1 - high] != 0);
+        units.len() > 1
+            && bytes.len().is_multiple_of(2)
+            && 4 * narrow.count() >= 3 * units.len().min(1000)
+    };
+    if matches!(units.first(), Some([0xFF, 0xFE] | [0xFE, 0xFF])) || is_wide(0) || is_wide(1) {
+        return Err(EncodingError::Utf16(String::from_utf8(bytes).ok()));
+    }
+    String::from_utf8(bytes).map_err(|it| EncodingError::Invalid(it.utf8_error().valid_up_to()))
 }

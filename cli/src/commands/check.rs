@@ -46,7 +46,7 @@ fn check_files(interpreter: &Interpreter<'_>, paths: &[PathBuf]) -> Outcome {
     let mut out = terminal::stdout();
     let (mut all_accepted, mut unreadable) = (true, None);
     for path in paths {
-        let text = match files::read_text(path) {
+        let text = match files::read_input(path, |text| interpreter.accepts(text)) {
             Ok(text) => text,
             Err(error) => {
                 // The other files still get their verdicts, and the last error ends the command.

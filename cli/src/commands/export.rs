@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ostend_grammar::export::{ExportError, Format, export};
 
 use crate::outcome::{Error, Outcome, Status};
+use crate::output::{Force, Kind, Plan};
 use crate::{files, grammar_file};
 
 /// Write a grammar in another tool's notation, with the same language
@@ -22,6 +23,8 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
 fn format() -> impl TypedValueParser<Value = Format> {
@@ -34,6 +37,7 @@ fn format() -> impl TypedValueParser<Value = Format> {
 pub fn run(args: &Args) -> Outcome {
     let checked = grammar_file::load(&args.grammar)?;
     let output = args.output.as_deref().filter(|path| !files::is_standard_stream(path));
+    let plan = Plan::derived(&args.grammar, output, Kind::Export, args.force)?;
     // ANTLR wants a grammar to be named after its file.
     let stem = output.and_then(|path| path.file_stem());
     let name = stem.map_or("Exported".into(), |stem| stem.to_string_lossy());
@@ -41,6 +45,6 @@ pub fn run(args: &Args) -> Outcome {
         (ExportError::Name(_), Some(output)) => Error::file(output, error),
         _ => Error::file(&args.grammar, error),
     })?;
-    grammar_file::write_derived(&args.grammar, output, &text)?;
+    plan.write(output, Kind::Export, &text)?;
     Ok(Status::Yes)
 }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::outcome::{Error, Outcome, Status};
-use crate::{files, grammar_file, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::output::{Force, Kind, Plan};
+use crate::{files, grammar_file, output, terminal};
 
 /// Write a Rust parser
 ///
@@ -21,36 +22,34 @@ pub struct Args {
     /// Write nothing, and exit with 1 if the output file is missing or stale
     #[arg(long, requires = "output", conflicts_with = "force")]
     check: bool,
-    /// Replace the output file even if ostend did not write it
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let checked = grammar_file::load(&args.grammar)?;
-    let source = ostend_codegen::source(&checked);
     let path = args.output.as_deref();
-    let existing = path.filter(|path| path.is_file() && !files::is_standard_stream(path));
-    let old = existing.map(files::read_text).transpose()?.unwrap_or_default();
+    let plan =
+        Plan::derived(&args.grammar, path.filter(|_| !args.check), Kind::Parser, args.force)?;
+    let source = ostend_codegen::source(&checked);
+    let old =
+        path.filter(|path| !files::is_stream(path)).map(output::content).transpose()?.flatten();
     // A checkout may have changed the line ends, and an editor may have added a byte order mark.
-    let old = old.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
-    if let Some(path) = path.filter(|_| old != source) {
-        if args.check {
-            let state = if existing.is_some() { "stale" } else { "missing" };
-            terminal::note(format!("{} is {state}: generate it without --check", path.display()));
-            return Ok(Status::No);
-        }
-        if !(args.force || old.trim().is_empty() || old.starts_with(ostend_codegen::MARK)) {
-            return Err(Error::file(path, "ostend did not write this file; --force replaces it"));
-        }
+    let is_current = old.as_ref().is_some_and(|old| {
+        Kind::Parser.unmarked(&old.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")) == source
+    });
+    if let Some(path) = path.filter(|_| args.check && !is_current) {
+        let state = if old.is_some() { "stale" } else { "missing" };
+        terminal::note(format!("{} is {state}: generate it without --check", path.display()));
+        return Ok(Status::No);
     }
     let reasons = checked.grammar().inexact_reasons();
     let reasons = String::from_iter(reasons.map(|it| format!("\n    {}", terminal::quoted(it))));
     if !reasons.is_empty() {
         terminal::warn(format!("the grammar is known to be inexact:{reasons}"));
     }
-    if old != source {
-        files::write_output(path, &source)?;
+    if !is_current {
+        plan.write(path, Kind::Parser, &source)?;
     }
     Ok(Status::Yes)
 }

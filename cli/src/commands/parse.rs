@@ -47,7 +47,7 @@ const DEEPEST_INDENT: usize = 64;
 pub fn run(args: &Args) -> Outcome {
     let checked = grammar_file::load(&args.parser.grammar)?;
     let interpreter = args.parser.interpreter(&checked)?;
-    let text = files::read_text(&args.file)?;
+    let text = files::read_input(&args.file, |text| interpreter.accepts(text))?;
     let (tree, errors) = if args.recover {
         let (tree, errors) = interpreter.recover(&text);
         (Some(tree), errors)

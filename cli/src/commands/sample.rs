@@ -102,12 +102,7 @@ fn write_corpus(
     let mut paths =
         (1_u64..).map(|n| folder.join(format!("{stem}-{}-{n:04}{extension}", args.seed)));
     for text in texts {
-        let text = text?;
-        let is_free = |path: &PathBuf| {
-            path.symlink_metadata().is_err()
-                || fs::read(path).is_ok_and(|old| old == text.as_bytes())
-        };
-        files::write_output(paths.find(is_free).as_deref(), &text)?;
+        files::write_new(&mut paths, &text?)?;
     }
     Ok(())
 }

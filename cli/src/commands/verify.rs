@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use ostend_grammar::Grammar;
 use ostend_learner::examples::Reader;
 use ostend_learner::oracle::{Limits, Pool};
-use ostend_learner::verify::{self, Options, Share, Verification};
+use ostend_learner::verify::{self, Options, Share, Untested, Verification};
 use serde_json::{Value, json};
 
 use crate::outcome::{Error, Outcome};
@@ -22,7 +22,8 @@ Examples:
   ostend verify json.ostend --oracle 'jq empty {}'
   ostend verify json.ostend --oracle 'jq empty {}' held-back/
 
-The exit status is 1 if the two differ in any way that the grammar does not record with `reject`."
+The exit status is 1 if the two differ in any way that the grammar does not record with `reject`,
+or if the oracle accepts none of the files."
 )]
 pub struct Args {
     /// The grammar
@@ -63,6 +64,17 @@ pub fn run(args: &Args) -> Outcome {
 
     found.notice.iter().for_each(terminal::warn);
     oracle::report_trouble(&program.log());
+    if let Some(untested) = found.untested {
+        let seen = files.examples.first().filter(|_| untested == Untested::Files);
+        let seen = seen.map(|file| {
+            format!("\n  {}:{}", file.name, oracle::describe(&file.text, &mut program))
+        });
+        let hints = oracle::command_hints(&program);
+        terminal::warn(
+            format!("{untested}, so the test fails{}\n{hints}", seen.unwrap_or_default())
+                .trim_end(),
+        );
+    }
     let mut out = terminal::stdout();
     if args.json {
         writeln!(out, "{:#}", as_json(&found, checked.grammar()))?;
@@ -88,6 +100,9 @@ fn print(out: &mut impl Write, found: &Verification, grammar: &Grammar) -> io::R
             }
             None => writeln!(out, "{name:12} -      nothing to measure it on")?,
         }
+    }
+    if let Some(untested) = found.untested {
+        writeln!(out, "{untested}")?;
     }
     if found.deliberate > 0 {
         let inputs = terminal::count(found.deliberate, "input", "inputs");
@@ -117,6 +132,7 @@ fn as_json(found: &Verification, grammar: &Grammar) -> Value {
         "precision": share(found.precision),
         "recall": share(found.recall),
         "near_misses": share(found.near_misses),
+        "untested": found.untested.map(|untested| untested.to_string()),
         "deliberate": found.deliberate,
         "uncovered_rules": uncovered(found, grammar),
         "differing_files": found.differing_files,

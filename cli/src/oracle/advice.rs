@@ -42,7 +42,7 @@ pub fn explain(unfit: &Unfit, oracle: &mut CommandOracle) -> Error {
         Unfit::Stopped(stop) => return Error::message(stop),
     };
     let seen = input.map(|input| describe(input, oracle)).unwrap_or_default();
-    Error::message(format!("{unfit}{seen}\n{}hint: {hint}", shell_hint(oracle)))
+    Error::message(format!("{unfit}{seen}\n{}hint: {hint}", command_hints(oracle)))
 }
 
 /// Indented lines, each after a newline, on how the oracle ends on `input` and what it prints.
@@ -61,15 +61,15 @@ pub fn describe(input: &str, oracle: &mut CommandOracle) -> String {
     text
 }
 
-/// A line of advice, if the command seems to have been meant for a shell.
-pub fn shell_hint(oracle: &CommandOracle) -> &'static str {
+/// Lines of advice, if the command may not have been run as it was meant.
+pub fn command_hints(oracle: &CommandOracle) -> String {
     let for_shell =
         |word: &String| word.trim_start_matches(['1', '2']).starts_with(['|', '&', '<', '>', ';']);
-    if oracle.command().arguments().iter().any(for_shell) {
-        "hint: the command is run without a shell; for pipes and redirections use sh -c '...'\n"
-    } else {
-        ""
-    }
+    let shell = oracle.command().arguments().iter().any(for_shell).then(|| {
+        "the command is run without a shell; for pipes and redirections use sh -c '...'".to_owned()
+    });
+    let hints = shell.into_iter().chain(oracle.command().placeholder_hint());
+    hints.map(|hint| format!("hint: {hint}\n")).collect()
 }
 
 /// Warns of the inputs on which the oracle crashed or hung, and of those that it was never shown.

@@ -11,7 +11,7 @@ use ostend_learner::Disagreement;
 use ostend_learner::oracle::{Command, CommandOracle, Judge, Limits, Mode, Pattern};
 use serde_json::{Value, json};
 
-pub use self::advice::{describe, explain, report_trouble, shell_hint};
+pub use self::advice::{command_hints, describe, explain, report_trouble};
 use crate::outcome::Error;
 use crate::signals::interrupt_on_signal;
 
@@ -22,7 +22,8 @@ pub struct Args {
     /// A program that exits with 0 if its input is valid
     ///
     /// The command is split into words and run without a shell. `{}` stands for the input's file,
-    /// which otherwise goes last. The program gets arbitrary input, so it must only parse it, never
+    /// which otherwise goes last. Within a script, `{}` is left as it is if another `{}` is an
+    /// argument of its own. The program gets arbitrary input, so it must only parse it, never
     /// run it.
     #[arg(long, value_name = "CMD")]
     oracle: Option<String>,
@@ -39,10 +40,10 @@ pub struct Args {
     /// Exit statuses that mean invalid; any other failure is then a crash
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     reject_exit: Vec<i32>,
-    /// Valid means that the output matches this, whatever the exit status
+    /// Valid means that the output matches this, whatever the exit status, short of a crash
     #[arg(long, value_name = "REGEX")]
     accept_output: Option<Pattern>,
-    /// Invalid means that the output matches this, whatever the exit status
+    /// Invalid means that the output matches this, whatever the exit status, short of a crash
     #[arg(long, value_name = "REGEX")]
     reject_output: Option<Pattern>,
     /// How long one answer may take, as in 500ms or 30s [default: 10s, and less after a hang]
@@ -58,13 +59,19 @@ pub struct Args {
 }
 
 impl Args {
-    /// The oracle, which Ctrl-C interrupts. `extension` is that of the examples.
-    pub fn start(&self, extension: Option<&str>, limits: &Limits) -> Result<CommandOracle, Error> {
-        let line = self.oracle.as_deref().unwrap_or_default();
+    /// The oracle's command, if one is given.
+    pub fn command(&self) -> Result<Option<Command>, Error> {
+        let Some(line) = &self.oracle else { return Ok(None) };
         let mut command = Command::parse(line, self.oracle_mode)
             .map_err(|error| Error::message(format!("the oracle: {error}")))?;
         command.judge = self.judge()?;
         command.timeout = self.timeout;
+        Ok(Some(command))
+    }
+
+    /// The oracle, which Ctrl-C interrupts. `extension` is that of the examples.
+    pub fn start(&self, extension: Option<&str>, limits: &Limits) -> Result<CommandOracle, Error> {
+        let mut command = self.command()?.ok_or_else(|| Error::message("there is no --oracle"))?;
         let chosen = self.extension.as_deref().map(|chosen| chosen.trim_start_matches('.'));
         command.extension = chosen.or(extension).map(str::to_owned);
         let oracle = CommandOracle::new(command, limits.clone()).map_err(Error::message)?;

@@ -13,7 +13,7 @@ use crate::toy::{self, assert_language, assert_lists, server};
 
 const LEARN: &str = "learn in -o g.ostend --no-oracle-words";
 /// What a resumed run may ask again, to see that the oracle is the same.
-const SPOT_CHECKS: usize = 32;
+const SPOT_CHECKS: usize = 72;
 
 fn asked(dir: &Dir) -> usize {
     fs::read_to_string(dir.path("log")).unwrap_or_default().lines().count()
@@ -111,10 +111,37 @@ fn a_journal_that_is_named_stays_and_answers_the_next_run() {
     assert!(asked(&dir) <= first + SPOT_CHECKS);
     assert_lists(&dir);
 
-    for (content, cause) in [("my notes", "not a journal"), ("ostend journal 2\n", "later release")]
-    {
-        dir.write("answers", content).ostend(&line).exits(2).says(cause);
+    let unreadable = [
+        ("my notes", "not a journal", "move it away"),
+        ("ostend journal 2\n", "later release", "delete it"),
+        ("ostend journal 1\r\n", "damaged", "delete it"),
+    ];
+    for (content, cause, way_out) in unreadable {
+        let ran = dir.write("answers", content).ostend(&line).exits(2);
+        ran.says(cause).says(way_out).says("--no-journal");
         assert_eq!(dir.read("answers"), content);
+    }
+}
+
+#[test]
+fn an_outage_leaves_no_trace_in_the_grammar_or_the_journal() {
+    let learn = |dir: &Dir, habits: &str| {
+        let line = format!("{LEARN} --jobs 1 --journal answers {}", server(habits));
+        dir.ostend(&line).exits(0);
+        assert_lists(dir);
+        let journal = dir.read("answers");
+        let lines: Vec<&str> = journal.lines().collect();
+        // Each record is a line that starts with its verdict, and then its input.
+        let refusals =
+            lines.windows(2).filter(|it| it[0].starts_with(&format!("0 {} ", it[1].len())));
+        let refused: Vec<&str> = refusals.map(|record| record[1]).collect();
+        assert!(!refused.is_empty());
+        assert_language(dir, &[], &refused);
+    };
+    let sound = toy::lists();
+    learn(&sound, "list log=log");
+    for tenths in [2, 5, 9] {
+        learn(&toy::lists(), &format!("list outage={}", asked(&sound) * tenths / 10));
     }
 }
 

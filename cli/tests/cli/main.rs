@@ -6,8 +6,11 @@ mod grammar_tools;
 mod learning;
 mod long_runs;
 mod oracles;
+mod outputs;
 mod papers;
 mod parsing;
+#[cfg(target_os = "linux")]
+mod processes;
 mod refine;
 mod support;
 mod toy;

@@ -12,9 +12,10 @@ const LEARN: &str = "learn in -o g.ostend --no-oracle-words";
 #[track_caller]
 fn fails(options: &str) -> Ran {
     let dir = toy::lists();
-    dir.write("g.ostend", "earlier");
+    dir.ostend("learn in/1.list --no-oracle -o g.ostend").exits(0);
+    let earlier = dir.read("g.ostend");
     let ran = dir.ostend(&format!("{LEARN} {options}")).exits(2);
-    assert_eq!(dir.read("g.ostend"), "earlier");
+    assert_eq!(dir.read("g.ostend"), earlier);
     assert_eq!(dir.entries(), ["g.ostend", "in"]);
     ran
 }

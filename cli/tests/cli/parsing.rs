@@ -104,9 +104,46 @@ fn generate_shows_why_a_grammar_is_inexact() {
 }
 
 #[test]
-fn generate_does_not_replace_what_it_did_not_write() {
+fn an_error_is_shown_in_its_line_whatever_ends_the_lines() {
+    let dir = Dir::new();
+    for end in ["\n", "\r\n", "\r"] {
+        let grammar = "ostend 1\nletters = \"a\"* ;\nskip = /\\s/ ;\n";
+        dir.write("g.ostend", grammar.replace('\n', end))
+            .write("in", "a\na\na?\na".replace('\n', end));
+        dir.ostend("check g.ostend in").exits(1).says("in:3:2").says("3 | a?\n");
+        dir.ostend("parse g.ostend in --recover").exits(1).says("in:3:2").says("3 | a?\n");
+        dir.write("g.ostend", "ostend 1\n\nletters = other ;\n# Last.\n".replace('\n', end));
+        dir.ostend("check g.ostend in")
+            .exits(2)
+            .says("g.ostend:3:11")
+            .says("3 | letters = other ;");
+    }
+}
+
+#[test]
+fn a_utf16_file_is_refused_as_such_by_every_reader() {
     let dir = dir();
-    dir.ostend("generate g.ostend -o g.ostend").exits(2).says("--force");
-    assert_eq!(dir.read("g.ostend"), LISTS);
-    dir.ostend("generate g.ostend -o good --force").exits(0);
+    let oracle = crate::toy::server("list");
+    dir.write("example", "()");
+    for (mark, bytes) in [
+        ("\u{FEFF}", u16::to_le_bytes as fn(_) -> _),
+        ("\u{FEFF}", u16::to_be_bytes),
+        ("", u16::to_le_bytes),
+    ] {
+        dir.write("wide", Vec::from_iter(format!("{mark}(x)\r\n").encode_utf16().flat_map(bytes)));
+        for line in [
+            "check g.ostend wide".to_owned(),
+            "check g.ostend --jsonl wide".to_owned(),
+            "parse g.ostend wide".to_owned(),
+            "generate wide".to_owned(),
+            "learn --lines wide --no-oracle".to_owned(),
+            format!("learn example --dictionary wide {oracle}"),
+            format!("learn example --reject wide {oracle}"),
+            format!("verify g.ostend wide {oracle}"),
+        ] {
+            dir.ostend(&line).exits(2).says("wide: this file is UTF-16; save it as UTF-8");
+        }
+    }
+    dir.write("g.ostend", "ostend 1\nnames = /([a-z]\\x00)+/ ;").write("names", "a\0b\0");
+    dir.ostend("check g.ostend names").exits(0);
 }

@@ -56,6 +56,28 @@ fn recorded_differences_excuse_their_kind_and_no_other() {
 }
 
 #[test]
+fn a_reject_excuses_no_other_failure_at_the_same_place() {
+    let dir = Dir::new();
+    let verify = |reject: &str, lacking: &str, file: &str, habits: &str| {
+        let grammar = JSON.replace("ostend 1\n", &format!("ostend 1\nreject {reject} ;\n"));
+        dir.write("g.ostend", grammar.replace(lacking, "")).write("held", file);
+        dir.ostend(&format!("verify g.ostend held -n 1 {}", server(habits)))
+    };
+    let fraction = r"(\.[0-9]+)?";
+    verify(r#""1\u{0}""#, "", "[2]\0junk", "json nul").exits(0).prints("on purpose");
+    verify(r#""1\u{0}""#, fraction, "1.5", "json nul").exits(1).prints("they differ on held");
+    verify(r#""1 1""#, fraction, "1.5", "json lenient").exits(1).prints("they differ on held");
+}
+
+#[test]
+fn a_test_with_no_valid_file_fails() {
+    let dir = Dir::new();
+    dir.write("g.ostend", JSON).write("held", "{");
+    let ran = dir.ostend(&format!("verify g.ostend held -n 20 {}", server("json")));
+    ran.exits(1).prints("the oracle accepts none of the files");
+}
+
+#[test]
 fn an_unfit_oracle_or_a_malformed_grammar_is_an_error() {
     verify(JSON, "all", "").exits(2).says("accepts everything");
     verify(JSON, "json crash=", "").exits(2).says("no answer");

@@ -2,7 +2,8 @@
 //!
 //! Asking everything twice would double the cost for every sound oracle. But a wrong answer tends
 //! to stand out: in its batch it is the odd one, and in the end the grammar disagrees with it. Only
-//! such answers are asked for again. If one changes, learning starts over, with votes.
+//! such answers are asked for again. If one changes, learning starts over, with votes. It also
+//! starts over after an outage, with the answers that are not in doubt.
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar};
@@ -17,6 +18,9 @@ const AUDITED: usize = 4;
 
 /// After an inexact result, so many answers of each suspicious kind at most are asked for again.
 const MOST_SUSPECTS: usize = 4000;
+
+/// So many inputs that got no answer are tried again, as the cause may have passed.
+const MOST_SILENCES: usize = 100;
 
 /// Checks `oracle`, and learns from it even if it is flaky.
 pub fn learn_checked(
@@ -39,26 +43,28 @@ pub fn learn_checked(
 }
 
 impl Supervisor<'_> {
-    /// Runs [`crate::learn`], and runs it again with votes if the oracle contradicts itself.
+    /// Runs [`crate::learn`], and runs it again if the oracle turns out flaky or has an outage.
     pub fn learn(
         &mut self,
         examples: &[Example],
         options: &Options,
         progress: &mut dyn FnMut(&Progress),
     ) -> Result<Learned, LearnError> {
-        if !self.is_voting() {
+        let learned = self.until_sound(|supervisor| {
+            let revisions = supervisor.revisions();
             let mut audited =
-                Audited { supervisor: self, round: Vec::new(), accepted: 0, asked: 0 };
-            let outcome = crate::learn(examples, &mut audited, options, progress);
-            if let Ok(learned @ Learned { stopped: None, .. }) = &outcome {
+                Audited { supervisor, revisions, round: Vec::new(), accepted: 0, asked: 0 };
+            let learned = crate::learn(examples, &mut audited, options, progress)?;
+            if learned.stopped.is_none()
+                && supervisor.revisions() == revisions
+                && !supervisor.is_voting()
+            {
                 // A limit that is reached only now takes nothing from the result.
-                let _ = self.audit_result(learned);
+                let _ = supervisor.audit_result(&learned);
             }
-            if !self.is_voting() {
-                return outcome;
-            }
-        }
-        let mut learned = crate::learn(examples, self, options, progress)?;
+            Ok(learned)
+        });
+        let mut learned = learned.map_err(|Failure(error)| error)?;
         learned.notices.extend(self.notice());
         Ok(learned)
     }
@@ -77,8 +83,27 @@ impl Supervisor<'_> {
             accepted.sort_unstable_by_key(|input| (input.len(), *input));
             suspects.extend(accepted.into_iter().take(share));
         }
+        let silent = answers.iter().filter(|(_, verdict)| *verdict == Verdict::NoAnswer);
+        let mut silent: Vec<&str> = silent.map(|(input, _)| *input).collect();
+        silent.sort_unstable();
+        suspects.extend(silent.iter().step_by(silent.len().div_ceil(MOST_SILENCES).max(1)));
         let suspects: Vec<String> = suspects.into_iter().map(str::to_owned).collect();
         self.confirm(&suspects.iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
+    }
+}
+
+/// Why learning has failed.
+struct Failure(LearnError);
+
+impl From<LearnError> for Failure {
+    fn from(error: LearnError) -> Self {
+        Failure(error)
+    }
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        Failure(LearnError::Oracle(stop.to_string()))
     }
 }
 
@@ -92,9 +117,11 @@ fn contradicting<'a>(grammar: &Grammar, answers: &[(&'a str, Verdict)]) -> Vec<&
     answers.iter().filter(differs).map(|(input, _)| *input).collect()
 }
 
-/// An oracle that has surprising answers repeated, and stops at the first contradiction.
+/// An oracle that has surprising answers repeated, and stops once earlier ones are in doubt.
 struct Audited<'a, 'b> {
     supervisor: &'a mut Supervisor<'b>,
+    /// What [`Supervisor::revisions`] gave at the start.
+    revisions: usize,
     /// The most surprising answers of this round, each with how likely its verdict was.
     round: Vec<(f64, String)>,
     accepted: usize,
@@ -128,11 +155,13 @@ impl Oracle for Audited<'_, '_> {
                 .confirm(&suspects.map(|(_, input)| input.as_str()).collect::<Vec<_>>())?;
             self.round.clear();
         }
-        if self.supervisor.is_voting() {
+        if self.supervisor.revisions() != self.revisions {
             return Err(Stop::Interrupted);
         }
         let verdicts = self.supervisor.ask(inputs)?;
-        self.note(inputs, &verdicts);
+        if !self.supervisor.is_voting() {
+            self.note(inputs, &verdicts);
+        }
         Ok(verdicts)
     }
 }

@@ -5,7 +5,7 @@
 //!
 //! | wrapper | its job |
 //! | --- | --- |
-//! | [`Supervisor`] | remembers answers, notices wrong ones, and then votes |
+//! | [`Supervisor`] | remembers answers, sits out an outage, and votes if the oracle is flaky |
 //! | [`Budget`] | counts queries, and stops at the [`Limits`] |
 //! | [`Pool`] | shares a batch among workers |
 //! | [`Journalled`] | writes each answer down, and replays those of an unfinished run |
@@ -17,13 +17,14 @@ mod budget;
 pub(crate) mod command;
 mod journal;
 mod pool;
+mod sentinel;
 mod supervisor;
 mod vet;
 
 pub use audit::learn_checked;
 pub use budget::{Budget, Limits};
 pub use command::{
-    Command, CommandError, CommandOracle, Identity, Judge, Log, Mode, Observation, Pattern,
+    Command, CommandError, CommandOracle, Identity, Judge, Log, Mode, Observation, Pattern, Trace,
 };
 pub use journal::{Journal, JournalError, Journalled, Start};
 pub use pool::Pool;

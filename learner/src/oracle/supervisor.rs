@@ -1,7 +1,8 @@
-//! Remembering answers, and voting once the oracle has contradicted itself.
+//! Remembering answers, taking back those of an outage, and voting once the oracle has contradicted itself.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sentinel::{Health, Sentinel};
 use super::{Oracle, Stop, Unfit, Verdict};
 
 /// The chance of a wrong verdict that voting aims for.
@@ -20,11 +21,11 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, verdict: Verdict) {
+    fn votes(&mut self, verdict: Verdict) -> &mut u32 {
         match verdict {
-            Verdict::Accept => self.accepts += 1,
-            Verdict::Reject => self.rejects += 1,
-            Verdict::NoAnswer => self.silences += 1,
+            Verdict::Accept => &mut self.accepts,
+            Verdict::Reject => &mut self.rejects,
+            Verdict::NoAnswer => &mut self.silences,
         }
     }
 
@@ -71,16 +72,28 @@ impl Voting {
 /// An oracle that asks about each input once, until the oracle that it wraps is caught
 /// contradicting itself. From then on it asks until one answer has a safe lead, and earlier answers
 /// count as one vote each.
+///
+/// Once it has [checked](Supervisor::check) the oracle, it also watches for an outage. It waits for
+/// the end of one, and forgets the answers that it may have spoilt.
 pub struct Supervisor<'a> {
     oracle: &'a mut dyn Oracle,
     tallies: FxHashMap<Box<str>, Tally>,
     voting: Option<Voting>,
+    pub(super) sentinel: Sentinel,
+    /// Why the oracle was given up in an outage.
+    failure: Option<Stop>,
 }
 
 impl<'a> Supervisor<'a> {
     /// Wraps `oracle`.
     pub fn new(oracle: &'a mut dyn Oracle) -> Self {
-        Supervisor { oracle, tallies: FxHashMap::default(), voting: None }
+        Supervisor {
+            oracle,
+            tallies: FxHashMap::default(),
+            voting: None,
+            sentinel: Sentinel::default(),
+            failure: None,
+        }
     }
 
     /// Whether the oracle has contradicted itself.
@@ -88,7 +101,40 @@ impl<'a> Supervisor<'a> {
         self.voting.is_some()
     }
 
-    /// The complaint, if it does so too often for voting to help.
+    /// How often verdicts that were given out have been put in doubt.
+    pub fn revisions(&self) -> usize {
+        usize::from(self.is_voting()) + self.sentinel.outages
+    }
+
+    /// Does `work` again until no verdict that it got has been put in doubt. Only the queries that
+    /// are in doubt, or new, reach the oracle then.
+    pub fn until_sound<T, E: From<Stop>>(
+        &mut self,
+        mut work: impl FnMut(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        loop {
+            let revisions = self.revisions();
+            let outcome = work(self);
+            // The last answers have had no control. A limit that is reached only now takes nothing
+            // from the result.
+            if let Err(failure @ Stop::Failed(_)) = self.failure().and_then(|()| self.control()) {
+                return outcome.and(Err(failure.into()));
+            }
+            if self.revisions() == revisions {
+                return outcome;
+            }
+        }
+    }
+
+    /// Whether an answer that the oracle once gave may still be believed.
+    pub fn upholds(&self, input: &str, accepted: bool) -> bool {
+        let lead = self.voting.map_or(1, Voting::lead);
+        self.tallies.get(input).is_none_or(|tally| {
+            tally.is_settled(lead) && (tally.verdict() == Verdict::Accept) == accepted
+        })
+    }
+
+    /// The complaint, if it contradicts itself too often for voting to help.
     pub(super) fn erratic(&self) -> Option<Unfit> {
         self.voting.filter(|voting| voting.is_hopeless())?;
         let contested = self.tallies.iter().filter(|(_, tally)| tally.outvoted() > 0);
@@ -105,17 +151,27 @@ impl<'a> Supervisor<'a> {
         let tallies = || self.tallies.values();
         let outvoted: u32 = tallies().map(|tally| tally.outvoted()).sum();
         let answers: u32 = tallies().map(|tally| tally.accepts + tally.against()).sum();
-        self.is_voting().then(|| {
+        let flaky = self.is_voting().then(|| {
             format!(
                 "The oracle is flaky: {outvoted} of its {answers} answers contradict others on the \
                  same input, so each verdict was settled by a vote."
             )
-        })
+        });
+        let outages = match self.sentinel.outages {
+            0 => None,
+            1 => Some("an outage".to_owned()),
+            count => Some(format!("{count} outages")),
+        };
+        let down = outages.map(|outages| {
+            format!("The oracle had {outages}, and the answers that it gave then were discarded.")
+        });
+        flaky.into_iter().chain(down).reduce(|first, second| format!("{first} {second}"))
     }
 
     /// Each input that has been asked about and its verdict, in no particular order.
     pub(crate) fn answers(&self) -> impl Iterator<Item = (&str, Verdict)> {
-        self.tallies.iter().map(|(input, tally)| (&**input, tally.verdict()))
+        let answered = self.tallies.iter().filter(|(_, tally)| tally.accepts + tally.against() > 0);
+        answered.map(|(input, tally)| (&**input, tally.verdict()))
     }
 
     /// Asks until each verdict has a lead of `least`, or of what voting needs.
@@ -136,22 +192,51 @@ impl<'a> Supervisor<'a> {
         }
     }
 
-    /// Gets one more answer about each input.
-    fn poll(&mut self, inputs: &[&str]) -> Result<(), Stop> {
-        let verdicts = self.oracle.ask(inputs)?;
-        if verdicts.len() != inputs.len() {
-            return Err(Stop::Failed("the oracle must give one verdict for each input".into()));
+    /// Gets one more answer about each input, unless an outage spoils it.
+    fn poll(&mut self, mut inputs: &[&str]) -> Result<(), Stop> {
+        self.failure()?;
+        while !inputs.is_empty() {
+            let batch;
+            (batch, inputs) = inputs.split_at(inputs.len().min(self.sentinel.room()));
+            let verdicts = self.oracle.ask(batch)?;
+            if verdicts.len() != batch.len() {
+                return Err(Stop::Failed("the oracle must give one verdict for each input".into()));
+            }
+            let mut outvoted = 0;
+            for (&input, verdict) in batch.iter().zip(verdicts) {
+                self.sentinel.note(input, verdict);
+                outvoted += self.vote(input, verdict);
+            }
+            // A contradiction may be the first sign of an outage, which says nothing of flakiness.
+            let outages = self.sentinel.outages;
+            if outvoted > 0 || self.sentinel.is_due() {
+                self.control()?;
+            }
+            if self.sentinel.outages == outages {
+                self.judge(batch.len() as u32, outvoted)?;
+            } else if batch
+                .iter()
+                .any(|it| self.tallies.get(*it).is_some_and(|it| it.outvoted() > 0))
+            {
+                self.voting.get_or_insert_default();
+            }
         }
-        let mut outvoted = 0;
-        for (&input, verdict) in inputs.iter().zip(verdicts) {
-            let tally = self.tallies.entry(input.into()).or_default();
-            let before = tally.outvoted();
-            tally.add(verdict);
-            outvoted += tally.outvoted() - before;
-        }
+        Ok(())
+    }
+
+    /// Counts an answer, and gives 1 if that makes one more that is outvoted.
+    fn vote(&mut self, input: &str, verdict: Verdict) -> u32 {
+        let tally = self.tallies.entry(input.into()).or_default();
+        let before = tally.outvoted();
+        *tally.votes(verdict) += 1;
+        tally.outvoted() - before
+    }
+
+    /// Starts voting at the first contradiction, and fails if there are too many.
+    fn judge(&mut self, answers: u32, outvoted: u32) -> Result<(), Stop> {
         match &mut self.voting {
             Some(voting) => {
-                voting.answers += inputs.len() as u32;
+                voting.answers += answers;
                 voting.outvoted += outvoted;
             }
             // These inputs may have been picked for being suspect, so they say nothing of the rate.
@@ -159,6 +244,29 @@ impl<'a> Supervisor<'a> {
             None => {}
         }
         self.erratic().map_or(Ok(()), |unfit| Err(Stop::Failed(unfit.to_string())))
+    }
+
+    /// Makes sure that the oracle is in order, and if it is not, takes back its last answers.
+    fn control(&mut self) -> Result<(), Stop> {
+        match self.sentinel.control(self.oracle)? {
+            Health::Answering(answers) => {
+                let outvoted = answers.iter().map(|(input, it)| self.vote(input, *it)).sum();
+                self.judge(answers.len() as u32, outvoted)
+            }
+            Health::Down(doubtful) => {
+                for (input, verdict) in doubtful {
+                    let votes = self.tallies.entry(input.into()).or_default().votes(verdict);
+                    *votes = votes.saturating_sub(1);
+                }
+                let recovery = self.sentinel.await_recovery(self.oracle);
+                self.failure = recovery.clone().err().filter(|it| matches!(it, Stop::Failed(_)));
+                recovery
+            }
+        }
+    }
+
+    fn failure(&self) -> Result<(), Stop> {
+        self.failure.clone().map_or(Ok(()), Err)
     }
 }
 

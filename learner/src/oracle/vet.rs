@@ -39,7 +39,8 @@ impl Supervisor<'_> {
     /// does not accept, with the cause.
     pub fn vet(&mut self, examples: &[Example]) -> Result<BTreeMap<usize, String>, Unfit> {
         self.check(examples)?;
-        self.refused(examples).map_err(|stop| self.erratic().unwrap_or(stop.into()))
+        let refused = self.until_sound(|supervisor| supervisor.refused(examples));
+        refused.map_err(|stop| self.erratic().unwrap_or(stop.into()))
     }
 
     /// Checks in a few dozen queries that the oracle answers, refuses something and mostly answers
@@ -59,13 +60,15 @@ impl Supervisor<'_> {
         }
         let refuses_example = self.ask(&panel)?.contains(&Verdict::Reject);
         let spoilt = spoilt(&panel);
-        if !refuses_example {
-            self.find_refusal(&spoilt)?;
-        }
-        panel.extend(spoilt.iter().take(PANEL).map(String::as_str));
+        let refusal = (!refuses_example).then(|| self.find_refusal(&spoilt)).transpose()?;
+        panel.extend(spoilt.iter().take(PANEL).map(String::as_str).chain(refusal));
         let mut verdicts = self.ask(&panel)?.into_iter();
         panel.retain(|_| verdicts.next() != Some(Verdict::NoAnswer));
-        self.confirm(&panel)?;
+        let confirmed = self.confirm(&panel)?;
+        for wanted in [Verdict::Accept, Verdict::Reject] {
+            let answers = panel.iter().zip(&confirmed).filter(|(_, verdict)| **verdict == wanted);
+            answers.for_each(|(input, _)| self.sentinel.trust(input, wanted));
+        }
         if self.is_voting() {
             // Enough votes to tell a slip from chance.
             self.ask(&spoilt.iter().take(4 * PANEL).map(String::as_str).collect::<Vec<_>>())?;
@@ -73,12 +76,12 @@ impl Supervisor<'_> {
         Ok(())
     }
 
-    fn find_refusal(&mut self, spoilt: &[String]) -> Result<(), Unfit> {
+    fn find_refusal<'s>(&mut self, spoilt: &'s [String]) -> Result<&'s str, Unfit> {
         let start = Instant::now();
         let mut silences = Vec::new();
         for input in spoilt {
             match self.ask_one(input)? {
-                Verdict::Reject => return Ok(()),
+                Verdict::Reject => return Ok(input),
                 Verdict::NoAnswer => silences.push(input),
                 Verdict::Accept => {}
             }
@@ -102,7 +105,11 @@ impl Supervisor<'_> {
                 verdict = self.confirm(&[&example.text])?[0];
             }
             let cause = match verdict {
-                Verdict::Accept => continue,
+                Verdict::Accept => {
+                    // The shortest examples may all have been refused.
+                    self.sentinel.trust(&example.text, verdict);
+                    continue;
+                }
                 Verdict::NoAnswer => "the oracle gives no answer on it".to_owned(),
                 Verdict::Reject if diagnose => self.diagnose(&example.text)?,
                 Verdict::Reject => REJECTED.to_owned(),

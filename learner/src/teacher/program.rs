@@ -1,7 +1,7 @@
 //! A program as a teacher. Each question and each answer is one line of JSON.
 
-use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::io;
+use std::process::Command;
 use std::time::Duration;
 
 use ostend_grammar::decide::Letter;
@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::question::{Question, completion, verdict};
 use super::{Context, Error, Teacher, Word};
-use crate::oracle::command::process::{Capture, Group, Watchdog};
+use crate::oracle::command::process::{Dialogue, Silence, Watchdog};
 use crate::oracle::{self, Mode};
 use crate::spelling::{Spelling, Tokens};
 
@@ -68,23 +68,18 @@ impl Teacher for Program {
 
 #[derive(Debug)]
 struct Connection {
-    /// The process and its standard error, until it fails.
-    running: Option<(Group, Capture)>,
-    answers: BufReader<PipeReader>,
+    /// The process, until it fails.
+    running: Option<Dialogue>,
     watchdog: Watchdog,
     patience: Duration,
     limits: oracle::Limits,
 }
 
 impl Connection {
-    fn open(mut command: Command, patience: Duration, limits: oracle::Limits) -> io::Result<Self> {
-        let (answers, stdout) = io::pipe()?;
-        let (errors, stderr) = io::pipe()?;
-        command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr);
-        let errors = Capture::start(errors, Capture::MESSAGE_BYTES)?;
-        let watchdog = Watchdog::start(limits.clone())?;
-        let running = Some((Group::spawn(command)?, errors));
-        Ok(Self { running, answers: BufReader::new(answers), watchdog, patience, limits })
+    fn open(command: Command, patience: Duration, limits: oracle::Limits) -> io::Result<Self> {
+        let watchdog = Watchdog::alone(limits.clone())?;
+        let running = Some(Dialogue::start(command, &watchdog)?);
+        Ok(Self { running, watchdog, patience, limits })
     }
 
     fn ask<T>(
@@ -102,9 +97,8 @@ impl Connection {
         self.limits.check().map_err(|_| Error::Stopped)?;
         answer.map_err(|cause| {
             let mut message = format!("the teacher failed on {question}: {cause}");
-            if let Some((group, errors)) = self.running.take() {
-                drop(group);
-                let errors = errors.finish().text;
+            if let Some(dialogue) = self.running.take() {
+                let errors = dialogue.end(&self.watchdog).1.text;
                 if !errors.trim().is_empty() {
                     message = format!("{message}\nits standard error:\n{}", errors.trim_end());
                 }
@@ -114,17 +108,14 @@ impl Connection {
     }
 
     fn exchange(&mut self, question: &str) -> Result<String, String> {
-        let (group, _) = self.running.as_mut().ok_or("it has failed before")?;
-        let mut line = Vec::new();
-        let talk = |child: &mut Child| {
-            let stdin = child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-            stdin.write_all(format!("{question}\n").as_bytes())?;
-            self.answers.by_ref().take(MAX_ANSWER_BYTES).read_until(b'\n', &mut line)
-        };
-        match self.watchdog.guard(group, self.patience, talk) {
-            None => Err(format!("no answer came in {:?}; does it flush each line?", self.patience)),
-            Some(Ok(0) | Err(_)) => Err("it ended without an answer".to_owned()),
-            Some(Ok(_)) => Ok(String::from_utf8_lossy(&line).into_owned()),
+        let dialogue = self.running.as_mut().ok_or("it has failed before")?;
+        let (question, patience) = (format!("{question}\n"), self.patience);
+        match dialogue.exchange(&question, MAX_ANSWER_BYTES, &self.watchdog, patience) {
+            Err(Silence::Killed) => {
+                Err(format!("no answer came in {patience:?}; does it flush each line?"))
+            }
+            Err(Silence::Gone) => Err("it ended without an answer".to_owned()),
+            Ok(line) => Ok(String::from_utf8_lossy(&line).into_owned()),
         }
     }
 }

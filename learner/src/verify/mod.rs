@@ -63,14 +63,27 @@ pub struct Verification {
     pub deliberate: usize,
     /// The rules that no file uses, if there were files.
     pub uncovered: Vec<RuleId>,
+    /// Why the test shows nothing, if that is so.
+    pub untested: Option<Untested>,
     /// What was noticed of the oracle.
     pub notice: Option<String>,
 }
 
+/// What a test lacked. The likely cause is a wrong oracle, or the wrong files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Untested {
+    /// Files were given, so they were meant to be valid.
+    #[error("the oracle accepts none of the files")]
+    Files,
+    /// It crashed or hung on each, or there were none.
+    #[error("the oracle has answered on no sample of the grammar")]
+    Samples,
+}
+
 impl Verification {
-    /// Whether every difference that was found is deliberate.
+    /// Whether there was something to test, and every difference that was found is deliberate.
     pub fn passed(&self) -> bool {
-        self.disagreements.is_empty() && self.broken_promises.is_empty()
+        self.disagreements.is_empty() && self.broken_promises.is_empty() && self.untested.is_none()
     }
 }
 
@@ -98,11 +111,7 @@ pub fn verify(
         .flat_map(|(source, inputs)| inputs.iter().map(move |input| (source, input)))
         .collect();
     let parser = Interpreter::new(grammar);
-    let was_voting = oracle.is_voting();
-    let mut found = compare(grammar, &parser, &inputs, &mut oracle)?;
-    if oracle.is_voting() != was_voting {
-        found = compare(grammar, &parser, &inputs, &mut oracle)?;
-    }
+    let mut found = oracle.until_sound(|oracle| compare(grammar, &parser, &inputs, oracle))?;
     let broken = refine::rejects(grammar.grammar()).filter(|input| parser.accepts(input));
     found.broken_promises = broken.map(str::to_owned).collect();
     found.uncovered = uncovered(grammar, &parser, files);
@@ -135,7 +144,15 @@ fn compare(
     let texts: Vec<&str> = inputs.iter().map(|(_, input)| input.text.as_str()).collect();
     let mut found = Verification::default();
     let mut differing = Vec::new();
-    for (&(source, input), verdict) in inputs.iter().zip(oracle.ask(&texts)?) {
+    let verdicts = oracle.ask(&texts)?;
+    let of =
+        |wanted| inputs.iter().zip(&verdicts).filter(move |(it, _)| it.0 == wanted).map(|it| *it.1);
+    if of(Source::File).next().is_some() && of(Source::File).all(|it| it != Verdict::Accept) {
+        found.untested = Some(Untested::Files);
+    } else if of(Source::Sample).all(|verdict| verdict == Verdict::NoAnswer) {
+        found.untested = Some(Untested::Samples);
+    }
+    for (&(source, input), &verdict) in inputs.iter().zip(&verdicts) {
         let oracle_accepts = verdict == Verdict::Accept;
         if verdict == Verdict::NoAnswer {
             continue;
@@ -152,10 +169,14 @@ fn compare(
     let deliberate = Deliberate::new(grammar.grammar(), parser, oracle)?;
     let mut tried = 0;
     for (source, input, oracle_accepts) in differing {
-        let mut is_meant = oracle_accepts && deliberate.fails_alike(&input.text);
+        let mut is_meant = oracle_accepts && deliberate.excuses(&input.text, oracle)?;
         if !is_meant && tried < MAX_SHRUNK && found.disagreements.len() < MAX_DISTINCT {
-            let text = shrink(&input.text, parser, oracle)?;
-            is_meant = oracle_accepts && deliberate.looks_alike(&text);
+            let mut text = shrink(&input.text, parser, oracle)?;
+            is_meant = oracle_accepts && deliberate.excuses_spelling(&input.text, &text);
+            if oracle_accepts && !is_meant && deliberate.excuses(&text, oracle)? {
+                // `[1` may shrink to the empty input, whose rejection is meant.
+                text.clone_from(&input.text);
+            }
             tried += usize::from(!is_meant);
             let disagreement = Disagreement { text, oracle_accepts };
             if !is_meant && !found.disagreements.contains(&disagreement) {

@@ -3,4 +3,5 @@
 mod carry_over;
 mod journal;
 mod limits;
+mod outages;
 mod supervisor;

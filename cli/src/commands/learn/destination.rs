@@ -1,13 +1,15 @@
 //! Where a learned grammar goes, and what becomes of the one that is there.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use ostend_grammar::{Checked, Grammar};
-use ostend_learner::{examples, refine};
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Checked, Grammar, Sampler};
+use ostend_learner::oracle::Stop;
+use ostend_learner::refine;
 
 use super::Args;
 use crate::outcome::Error;
+use crate::output::{self, Author, Kind, Plan};
 use crate::{files, grammar_file, terminal};
 
 pub struct Destination<'a> {
@@ -15,6 +17,8 @@ pub struct Destination<'a> {
     /// Nothing, for standard output.
     path: Option<&'a Path>,
     earlier: Option<Earlier<'a>>,
+    /// All the files of the run.
+    pub plan: Plan,
 }
 
 /// The grammar that is being refined.
@@ -25,95 +29,118 @@ struct Earlier<'a> {
 }
 
 impl<'a> Destination<'a> {
+    /// Fails if any output of the run would cost the user a file.
     pub fn new(args: &'a Args) -> Result<Self, Error> {
         let path = args.output.as_deref().or(args.refine.as_deref());
         let path = path.filter(|path| !files::is_standard_stream(path));
-        if let Some(path) = path {
-            files::check_writable(path)?;
-            let is_grammar = path.extension().is_some_and(|extension| extension == "ostend");
-            let holds = |given: &PathBuf| {
-                let folder = fs::canonicalize(given).ok().filter(|_| !is_grammar);
-                let file = fs::canonicalize(path).ok();
-                folder.zip(file).is_some_and(|(folder, file)| file.starts_with(folder))
-            };
-            if args.paths.iter().any(|given| files::are_same(given, path) || holds(given)) {
-                return Err(Error::file(path, "the output would overwrite this example"));
-            }
-        }
         let read = |path: &'a Path| {
             let text = files::read_text(path)?;
-            Ok::<_, Error>(Earlier { path, checked: grammar_file::read(&text, path)?, text })
+            let checked = grammar_file::read(&Kind::Refinement.unmarked(&text), path)?;
+            Ok::<_, Error>(Earlier { path, checked, text })
         };
-        Ok(Destination { args, path, earlier: args.refine.as_deref().map(read).transpose()? })
+        let earlier = args.refine.as_deref().map(read).transpose()?;
+        let mut destination = Destination { args, path, earlier, plan: Plan::new(args.force) };
+        destination.plan = destination.make_plan()?;
+        Ok(destination)
+    }
+
+    fn make_plan(&self) -> Result<Plan, Error> {
+        let (args, mut plan) = (self.args, Plan::new(self.args.force));
+        args.paths.iter().for_each(|path| plan.reads(path, "an example"));
+        args.membership.protect(&mut plan);
+        args.teacher.protect(&mut plan);
+        if let Some(command) = args.oracle.command()? {
+            plan.runs(&command, "a file of the oracle's");
+        }
+        if let Some(earlier) = self.earlier.as_ref().filter(|_| !self.refines_in_place()) {
+            plan.reads(earlier.path, "the grammar to refine");
+        }
+        match (self.path, &self.earlier) {
+            (None, _) => plan.prints("the grammar"),
+            (Some(path), None) => plan.claim(path, Kind::Grammar)?,
+            // Nothing is lost with a mere copy of the grammar to refine.
+            (Some(path), Some(earlier)) if self.old()?.as_ref() == Some(&earlier.text) => {
+                plan.take(path, "grammar", true)?;
+            }
+            (Some(path), Some(_)) => plan.claim(path, Kind::Refinement)?,
+        }
+        self.path.map_or(Ok(()), files::check_writable)?;
+        args.membership.claim(&mut plan, self)?;
+        args.teacher.claim(&mut plan, self)?;
+        Ok(plan)
     }
 
     pub fn earlier(&self) -> Option<&Checked> {
         self.earlier.as_ref().map(|earlier| &earlier.checked)
     }
 
-    /// The output's path with another extension added, if the output is a file.
-    pub fn beside(&self, extension: &str) -> Option<PathBuf> {
-        // Paths such as /dev/stdout may lead to a file, but are no place to put others.
-        let is_file =
-            |path: &&Path| !path.starts_with("/dev") && (path.is_file() || !path.exists());
-        self.path.filter(is_file).map(|path| path.with_added_extension(extension))
+    /// The output, if it is a file, and so has a place for others beside it.
+    pub fn file(&self) -> Option<&Path> {
+        self.path.filter(|path| !files::is_stream(path))
     }
 
     /// What learning writes, none of which is an example.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let own = self.path.into_iter().chain(self.args.refine.as_deref()).map(Path::to_owned);
-        own.chain(
-            ["journal", "crashes", "old", "partial"].into_iter().filter_map(|it| self.beside(it)),
-        )
-    }
-
-    /// Fails if writing would throw away work done by hand.
-    pub fn check(&self) -> Result<(), Error> {
-        let Some((path, _)) = self.edited() else { return Ok(()) };
-        if self.refines_in_place() {
-            return Ok(());
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut own: Vec<PathBuf> =
+            self.path.into_iter().chain(self.args.refine.as_deref()).map(Path::to_owned).collect();
+        for extension in ["journal", "crashes", "old", "partial"] {
+            let names = self.file().map(|file| output::numbered(file, extension));
+            own.extend(names.into_iter().flatten().take_while(|name| name.exists()));
         }
-        Err(Error::file(
-            path,
-            "this grammar was written or edited by hand, so it is not overwritten\n\
-             hint: --refine learns it again and keeps your names and comments; --force overwrites it",
-        ))
+        own
     }
 
-    /// The output's path and content, if it holds a grammar that ostend could not write again.
-    fn edited(&self) -> Option<(&Path, String)> {
-        let path = self.path.filter(|path| path.is_file() && !self.args.force)?;
-        let text = String::from_utf8_lossy(&fs::read(path).ok()?).into_owned();
-        let is_statement = |line: &str| line.contains('=') && line.contains(';');
-        let is_grammar = examples::lines(&text)
-            .any(|(_, line)| line.trim_start().starts_with("ostend ") || is_statement(line));
-        (is_grammar && !refine::is_untouched(&text)).then_some((path, text))
+    /// What the output holds now.
+    fn old(&self) -> Result<Option<String>, Error> {
+        Ok(self.file().map(output::content).transpose()?.flatten())
     }
 
-    /// Writes the grammar, and gives the file that it went to.
-    pub fn write(&self, grammar: Grammar, is_finished: bool) -> Result<Option<PathBuf>, Error> {
-        if let Some(path) =
-            self.beside("partial").filter(|_| self.refines_in_place() && !is_finished)
-        {
-            // Half a grammar must not replace the whole one that the next run starts from.
-            files::write_output(Some(&path), &refine::sealed(grammar))?;
-            return Ok(Some(path));
+    /// Writes the grammar of a run that may have been `stopped`, and gives the file that it went to.
+    pub fn write(
+        &self,
+        grammar: Grammar,
+        stopped: Option<&Stop>,
+    ) -> Result<Option<PathBuf>, Error> {
+        let old_text = self.old()?.unwrap_or_default();
+        let author = Kind::Grammar.author(&old_text);
+        let old = Grammar::read(&old_text).ok();
+        let old_stop = old.as_ref().filter(|_| author == Author::Ostend).and_then(recorded_stop);
+        let got_less_far =
+            author != Author::Stranger && progress(stopped) < progress(old_stop.as_ref());
+        if let Some(file) = self.file().filter(|_| got_less_far) {
+            return self.write_partial(file, grammar).map(Some);
         }
-        self.warn_of_dropped_rejects(&grammar);
-        let text = match &self.earlier {
+
+        let drops_rejects = old.as_ref().is_some_and(|old| warn_of_dropped_rejects(old, &grammar));
+        let is_inexact = grammar.inexact_reasons().next().is_some();
+        let is_narrower =
+            || author == Author::Ostend && old.is_some_and(|old| lacks_sentences_of(&grammar, old));
+        let may_be_worse = old_stop.is_none() && (is_inexact || drops_rejects || is_narrower());
+        let (kind, text) = match &self.earlier {
             Some(earlier) => self.refined(earlier, grammar)?,
-            None => refine::sealed(grammar),
+            None => (Kind::Grammar, refine::sealed(grammar)),
         };
-        // Changes to the language are not carried over, and the file may have been edited since
-        // the check.
-        if let Some((path, old)) = self.edited().filter(|(_, old)| *old != text) {
-            let extension = |number| if number > 1 { format!("old{number}") } else { "old".into() };
-            let copy =
-                files::write_new(|number| path.with_added_extension(extension(number)), &old)?;
-            terminal::note(format!("The grammar as you left it is kept in {}.", copy.display()));
+        // The plan itself keeps a copy of what a user has edited, unless it is told not to.
+        let is_kept_anyway = kind.author(&old_text) != Author::Ostend && !self.args.force.force;
+        let is_replaced = author != Author::Stranger && old_text != kind.marked(&text);
+        if let Some(file) = self.file().filter(|_| may_be_worse && is_replaced && !is_kept_anyway) {
+            self.plan.keep_copy(file, "The earlier grammar, which may be the better one,")?;
         }
-        files::write_output(self.path, &text)?;
+        self.plan.write(self.path, kind, &text)?;
         Ok(self.path.map(Path::to_owned))
+    }
+
+    /// Half a grammar must not replace a whole one, so it goes beside `file`.
+    fn write_partial(&self, file: &Path, grammar: Grammar) -> Result<PathBuf, Error> {
+        let is_partial = |path: &Path| {
+            let text = output::content(path).ok().flatten().filter(|it| refine::is_untouched(it));
+            text.and_then(|it| Grammar::read(&it).ok())
+                .is_some_and(|it| recorded_stop(&it).is_some())
+        };
+        let path = self.plan.beside(file, "partial", is_partial);
+        files::write_output(Some(&path), &refine::sealed(grammar))?;
+        self.args.say(format!("The run was cut short, so {} stays as it is.", file.display()));
+        Ok(path)
     }
 
     fn refines_in_place(&self) -> bool {
@@ -121,20 +148,7 @@ impl<'a> Destination<'a> {
         paths.is_some_and(|(earlier, path)| files::are_same(earlier.path, path))
     }
 
-    fn warn_of_dropped_rejects(&self, grammar: &Grammar) {
-        let text =
-            self.path.filter(|path| path.is_file()).and_then(|it| fs::read_to_string(it).ok());
-        let Some(old) = text.and_then(|text| Grammar::read(&text).ok()) else { return };
-        let is_dropped = |input: &&str| refine::rejects(grammar).all(|kept| kept != *input);
-        for input in refine::rejects(&old).filter(is_dropped) {
-            terminal::warn(format!(
-                "the grammar that is replaced rejected {} on purpose; --reject-text restores that",
-                terminal::quoted(input)
-            ));
-        }
-    }
-
-    fn refined(&self, earlier: &Earlier<'_>, grammar: Grammar) -> Result<String, Error> {
+    fn refined(&self, earlier: &Earlier<'_>, grammar: Grammar) -> Result<(Kind, String), Error> {
         let new = Checked::new(grammar).map_err(Error::message)?;
         let refine::Refined { mut grammar, lost } = refine::carry_over(&earlier.checked, &new);
         if !lost.is_empty() {
@@ -149,7 +163,7 @@ impl<'a> Destination<'a> {
         let (before, after) = (old.to_string(), grammar.to_string());
         if before == after {
             self.args.say(format!("Nothing in {} has changed.", earlier.path.display()));
-            return Ok(earlier.text.clone());
+            return Ok((Kind::Grammar, earlier.text.clone()));
         }
         self.args.say(format!(
             "Changes to {}:{}",
@@ -157,8 +171,49 @@ impl<'a> Destination<'a> {
             changes(&before, &after)
         ));
         // What holds a user's words stays unsealed, so that plain `learn` does not overwrite it.
-        Ok(if is_untouched { refine::sealed(grammar) } else { after })
+        Ok(match self.file() {
+            _ if is_untouched => (Kind::Grammar, refine::sealed(grammar)),
+            Some(_) if !self.refines_in_place() => (Kind::Refinement, after),
+            _ => (Kind::Grammar, after),
+        })
     }
+}
+
+/// The stops that a run can go on from, by how much of a grammar they tend to leave.
+const STOPS: [Stop; 3] = [Stop::Interrupted, Stop::Time, Stop::Queries];
+
+/// How far a run got, as a rank. One that was not stopped has the highest.
+fn progress(stopped: Option<&Stop>) -> usize {
+    STOPS.iter().position(|stop| Some(stop) == stopped).unwrap_or(STOPS.len())
+}
+
+/// What stopped the run that wrote `grammar`, as its caveats tell.
+fn recorded_stop(grammar: &Grammar) -> Option<Stop> {
+    let is_named = |stop: &Stop| grammar.inexact_reasons().any(|it| it.contains(&stop.to_string()));
+    STOPS.into_iter().find(is_named)
+}
+
+/// Whether `new` rejects any of a sample of the sentences of `old`.
+fn lacks_sentences_of(new: &Grammar, old: Grammar) -> bool {
+    const SAMPLES: usize = 200;
+    let (Ok(new), Ok(old)) = (Checked::new(new.clone()), Checked::new(old)) else { return true };
+    let (parser, mut sampler) = (Interpreter::new(&new), Sampler::new(&old, 0));
+    let cover = sampler.cover();
+    let mut sentences = cover.into_iter().chain((0..SAMPLES).map_while(|_| sampler.sample()));
+    sentences.any(|sentence| !parser.accepts(&sentence))
+}
+
+/// Warns of each input that only `old` rejects on purpose, and says whether there was any.
+fn warn_of_dropped_rejects(old: &Grammar, new: &Grammar) -> bool {
+    let is_dropped = |input: &&str| refine::rejects(new).all(|kept| kept != *input);
+    let dropped: Vec<&str> = refine::rejects(old).filter(is_dropped).collect();
+    for input in &dropped {
+        terminal::warn(format!(
+            "the grammar that is replaced rejected {} on purpose; --reject-text restores that",
+            terminal::quoted(input)
+        ));
+    }
+    !dropped.is_empty()
 }
 
 /// The lines that differ in more than their alignment, each after a newline and a `-` or `+`.

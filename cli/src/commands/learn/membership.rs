@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use ostend_learner::examples::{self, Collection, Reader};
 use ostend_learner::oracle::{
     Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Start, Stop,
-    Supervisor, Unfit,
+    Supervisor, Trace, Unfit,
 };
 use ostend_learner::{Example, Learned, Options, refine};
 
@@ -14,6 +14,7 @@ use super::destination::Destination;
 use super::meter::Meter;
 use super::report::Report;
 use crate::outcome::{Error, Outcome};
+use crate::output::{Kind, Plan};
 use crate::terminal::quoted;
 use crate::{files, oracle};
 
@@ -64,24 +65,48 @@ impl Args {
         let inputs = self.reject.iter().chain(&self.dictionary);
         inputs.chain(&self.journal).chain(&self.report).cloned()
     }
+
+    pub fn protect(&self, plan: &mut Plan) {
+        self.reject.iter().for_each(|path| plan.reads(path, "an input to reject"));
+        self.dictionary.iter().for_each(|path| plan.reads(path, "a dictionary"));
+    }
+
+    pub fn claim(&self, plan: &mut Plan, destination: &Destination<'_>) -> Result<(), Error> {
+        if let Some(path) = self.journal(destination) {
+            let start = path.is_file().then(|| files::read_start(&path, 64).ok()).flatten();
+            plan.take(
+                &path,
+                "journal",
+                start.is_some_and(|it| it.starts_with(b"ostend journal ")),
+            )?;
+        }
+        let Some(path) = &self.report else { return Ok(()) };
+        plan.claim(path, Kind::Report)?;
+        files::check_writable(path)
+    }
+
+    fn journal(&self, destination: &Destination<'_>) -> Option<PathBuf> {
+        let file = destination.file().filter(|_| !self.no_journal);
+        self.journal.clone().or(file.map(|file| file.with_added_extension("journal")))
+    }
 }
 
 pub fn run(args: &super::Args, destination: &Destination<'_>) -> Outcome {
     let own = &args.membership;
     let started = Instant::now();
-    // Looking for the oracle's words takes a query of its own.
-    let max_queries = own.max_queries.map(|max| max.saturating_sub((!own.no_oracle_words).into()));
+    // Seeing what the oracle loads takes a query of its own, unless it need only be started.
+    let traced = args.oracle.command()?.is_some_and(|it| it.mode() != Mode::Persistent);
+    let max_queries = own.max_queries.map(|max| max.saturating_sub(traced.into()));
     let limits = Limits::new(max_queries, own.max_time.and_then(|t| started.checked_add(t)));
     let found = args.read_examples(destination)?;
     let options = options(args, destination, &found.examples)?;
-    if let Some(path) = &own.report {
-        files::check_writable(path)?;
-    }
     let program = args.oracle.start(found.extension.as_deref(), &limits)?;
-    let mut run = Run { args, destination, program, limits, started };
+    let path = own.journal(destination);
+    let needs_trace = (path.is_some() || !own.no_oracle_words) && own.max_queries != Some(0);
+    let shortest = found.examples.iter().map(|it| &it.text).min_by_key(|it| (it.len(), *it));
+    let trace = shortest.filter(|_| needs_trace).map(|it| program.trace(it)).unwrap_or_default();
+    let mut run = Run { args, destination, program, trace, limits, started };
 
-    let default_journal = destination.beside("journal").filter(|_| !own.no_journal);
-    let path = own.journal.clone().or(default_journal);
     let journal = path.as_deref().map(|path| run.open_journal(path)).transpose()?.flatten();
     let mut unfinished = false;
     let outcome = run.learn(found, options, journal.as_ref().map(|it| &it.0), &mut unfinished);
@@ -136,6 +161,7 @@ struct Run<'a> {
     destination: &'a Destination<'a>,
     /// The oracle with nothing around it.
     program: CommandOracle,
+    trace: Trace,
     limits: Limits,
     started: Instant,
 }
@@ -143,12 +169,26 @@ struct Run<'a> {
 impl Run<'_> {
     fn open_journal(&mut self, path: &Path) -> Result<Option<(Journal, Start)>, Error> {
         let command = self.program.command().clone();
-        let (journal, start) = match Journal::open(path, &|| command.identity(), &mut self.program)
-        {
+        let identify = || command.identity_with(&self.trace);
+        let (journal, start) = match Journal::open(path, &identify, &mut self.program) {
             Ok(opened) => opened,
             // The learner meets the same stop at once, and the journal stays as it is.
             Err(JournalError::Stopped(_)) => return Ok(None),
-            Err(error) => return Err(Error::file(path, error)),
+            Err(error) => {
+                let first = match error {
+                    JournalError::InUse => "wait for that run",
+                    JournalError::Down => {
+                        "run again when it works, or delete the journal to start afresh"
+                    }
+                    JournalError::Foreign => "move it away",
+                    JournalError::Io(_) => "make it a file that you can read and write",
+                    _ => "delete it to start afresh",
+                };
+                let hint = format!(
+                    "{first}; --journal FILE keeps the answers elsewhere, and --no-journal keeps none"
+                );
+                return Err(Error::file(path, format!("{error}\nhint: {hint}")));
+            }
         };
         let path = path.display();
         match start {
@@ -179,21 +219,31 @@ impl Run<'_> {
 
         let samples = |earlier| refine::samples(earlier, &found.examples, &options.rejects);
         let inherited = self.destination.earlier().map(samples).unwrap_or_default();
-        self.vet(&mut supervisor, &mut found, inherited, &meter)?;
-        self.destination.check()?;
-        if !args.membership.no_oracle_words && self.limits.check().is_ok() {
-            options.dictionary.extend(self.program.command().words(&found.examples));
-        }
-        *unfinished = true;
-        let learned = supervisor.learn(&found.examples, &options, &mut |now| meter.update(now));
+        let learned = self.vet(&mut supervisor, &mut found, inherited, &meter).map(|()| {
+            if !args.membership.no_oracle_words {
+                let command = self.program.command();
+                options.dictionary.extend(command.words_in(
+                    &self.trace,
+                    &found.examples,
+                    &self.limits,
+                ));
+            }
+            *unfinished = true;
+            supervisor.learn(&found.examples, &options, &mut |now| meter.update(now))
+        });
         drop(meter);
-        let learned = match learned.map_err(Error::message)? {
+        if let Some(journal) = journal.filter(|_| supervisor.revisions() > 0) {
+            let cleaned = journal.retain(|input, accepted| supervisor.upholds(input, accepted));
+            cleaned
+                .map_err(|error| Error::message(format!("cannot correct the journal: {error}")))?;
+        }
+        let learned = match learned?.map_err(Error::message)? {
             Learned { stopped: Some(Stop::Failed(cause)), .. } => {
                 return Err(Error::message(cause));
             }
             learned => learned,
         };
-        let written = self.destination.write(learned.grammar.clone(), learned.stopped.is_none())?;
+        let written = self.destination.write(learned.grammar.clone(), learned.stopped.as_ref())?;
         *unfinished = learned.stopped.is_some();
 
         let (log, skipped) = (self.program.log(), &found.unusable);
@@ -201,7 +251,7 @@ impl Run<'_> {
         report.show(args, written.as_deref());
         report.keep_unanswered(self.destination, self.program.command().extension.as_deref())?;
         if let Some(path) = &args.membership.report {
-            files::write_output(Some(path), &report.json())?;
+            self.destination.plan.write(Some(path), Kind::Report, &report.json())?;
         }
         Ok(report.status())
     }
@@ -246,7 +296,9 @@ impl Run<'_> {
             0 if described > 0 => {
                 Error::message(format!("{error}\n{}", self.hint_for_all_refused()))
             }
-            _ => error,
+            _ => Error::message(
+                format!("{error}\n{}", oracle::command_hints(&self.program)).trim_end(),
+            ),
         })
     }
 
@@ -258,6 +310,6 @@ impl Run<'_> {
             }
             _ => "run the oracle on an example by hand, to see whether --oracle-mode is right",
         };
-        format!("{}hint: {hint}", oracle::shell_hint(&self.program))
+        format!("{}hint: {hint}", oracle::command_hints(&self.program))
     }
 }

@@ -15,6 +15,7 @@ use ostend_learner::examples::{Collection, Reader, Unusable};
 
 use self::destination::Destination;
 use crate::outcome::{Error, Outcome, Status};
+use crate::output::Force;
 use crate::terminal;
 
 /// Learn a grammar from examples
@@ -31,7 +32,8 @@ Examples:
   ostend learn --lines urls.txt --oracle 'python3 serve.py' --oracle-mode persistent -o url.ostend
   ostend learn samples more --oracle 'jq empty {}' --refine json.ostend
 
-The exit status is 3 if the grammar that was written is known to be inexact or unfinished."
+The exit status is 3 if the grammar that was written is known to be inexact or unfinished. A run
+that is stopped writes OUTPUT.partial rather than replace a finished grammar."
 )]
 pub struct Args {
     /// Example files, folders of them, or - for standard input
@@ -49,9 +51,8 @@ pub struct Args {
     /// Learn this grammar again, and keep its names, labels, comments and rejected inputs
     #[arg(long, visible_alias = "from", value_name = "GRAMMAR")]
     refine: Option<PathBuf>,
-    /// Overwrite a grammar that was edited by hand
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    force: Force,
     /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
@@ -87,17 +88,15 @@ pub fn run(args: &Args) -> Outcome {
         if let Some(path) = args.paths.first() {
             return Err(Error::file(path, "a teacher needs no examples"));
         }
-        destination.check()?;
         teacher::run(args, &destination)?
     } else if args.positive.no_oracle {
         let found = args.read_examples(&destination)?;
         args.set_aside(&found.unusable, found.examples.len())?;
-        destination.check()?;
         positive::run(args, &found.examples)?
     } else {
         return membership::run(args, &destination);
     };
-    destination.write(grammar, true)?;
+    destination.write(grammar, None)?;
     Ok(status)
 }
 
@@ -108,7 +107,7 @@ impl Args {
                 "no examples: name files, folders, or - for standard input",
             ));
         }
-        let ignored = destination.files().chain(self.membership.files()).collect();
+        let ignored = destination.files().into_iter().chain(self.membership.files()).collect();
         Reader { lines: self.lines, ignored }.read(&self.paths).map_err(Error::message)
     }
 

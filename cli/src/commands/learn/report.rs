@@ -83,14 +83,19 @@ impl Report<'_> {
         destination: &Destination<'_>,
         extension: Option<&str>,
     ) -> Result<(), Error> {
-        let Some(folder) = destination.beside("crashes") else { return Ok(()) };
-        if self.log.incidents.is_empty() {
+        let Some(file) = destination.file().filter(|_| !self.log.incidents.is_empty()) else {
             return Ok(());
-        }
-        fs::create_dir_all(&folder).map_err(|error| Error::file(&folder, error))?;
+        };
+        let folder = destination.plan.beside(file, "crashes", Path::is_dir);
+        let mut builder = fs::DirBuilder::new();
+        // The inputs quote the examples, which may be private.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&folder).map_err(|error| Error::file(&folder, error))?;
+        let extension = extension.filter(|it| !it.contains(std::path::is_separator)).unwrap_or("");
         for (_, input) in self.log.incidents.keys() {
-            let name = |n| folder.join(format!("{n:03}")).with_extension(extension.unwrap_or(""));
-            files::write_new(name, input)?;
+            let name = |n: u64| folder.join(format!("{n:03}")).with_extension(extension);
+            files::write_new(&mut (1..).map(name), input)?;
         }
         terminal::note(format!("The inputs that got no answer are in {}.", folder.display()));
         Ok(())

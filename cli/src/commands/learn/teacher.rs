@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use ostend_grammar::decide::{Effort, Relation, compare};
 use ostend_grammar::{Checked, Grammar};
+use ostend_learner::oracle::{Command, Mode};
 use ostend_learner::spelling::Spelling;
 use ostend_learner::teacher::{
     self, Answers, Explanation, Known, Limits, Person, Program, Run, infer,
@@ -15,10 +16,12 @@ use ostend_learner::teacher::{
 use super::Learning;
 use super::destination::Destination;
 use crate::outcome::{Error, Status};
+use crate::output::{Kind, Plan};
 use crate::{files, grammar_file, signals, terminal};
 
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
 const NO_TEACHER: [&str; 2] = ["oracle", "no_oracle"];
+const EXPLANATIONS: [&str; 3] = ["run.txt", "cover.dot", "characteristic-cover.dot"];
 
 /// An option that picks a teacher is in the group `learner`, of which exactly one is given.
 #[derive(Debug, clap::Args)]
@@ -53,18 +56,50 @@ impl Args {
     pub fn is_chosen(&self) -> bool {
         self.teacher.is_some() || self.teacher_command.is_some() || self.ask
     }
+
+    pub fn protect(&self, plan: &mut Plan) {
+        self.teacher.iter().for_each(|path| plan.reads(path, "the teacher's grammar"));
+        // A command that cannot be run is reported when it is started.
+        for command in
+            self.teacher_command.iter().flat_map(|it| Command::parse(it, Mode::Persistent))
+        {
+            plan.runs(&command, "a file of the teacher's");
+        }
+    }
+
+    pub fn claim(&self, plan: &mut Plan, destination: &Destination<'_>) -> Result<(), Error> {
+        if let Some(path) = self.answers(destination).filter(|_| self.ask) {
+            plan.take(&path, "file of answers", false)?;
+        }
+        let Some(folder) = self.explain.as_ref().filter(|it| !files::is_standard_stream(it)) else {
+            return Ok(());
+        };
+        if folder.exists() && !folder.is_dir() {
+            return Err(Error::file(folder, "this is not a folder"));
+        }
+        plan.take(folder, "folder of explanations", false)?;
+        EXPLANATIONS.iter().try_for_each(|name| plan.claim(&folder.join(name), Kind::Explanation))
+    }
+
+    fn answers(&self, destination: &Destination<'_>) -> Option<PathBuf> {
+        self.answers.clone().or(destination.file().map(|file| file.with_added_extension("answers")))
+    }
 }
 
 pub fn run(args: &super::Args, destination: &Destination<'_>) -> Learning {
     let grammar = match (&args.teacher.teacher, &args.teacher.teacher_command) {
-        (Some(path), _) => from_grammar(args, path)?,
-        (_, Some(line)) => from_program(args, line)?.into_grammar(),
+        (Some(path), _) => from_grammar(args, destination, path)?,
+        (_, Some(line)) => from_program(args, destination, line)?.into_grammar(),
         _ => from_person(args, destination)?.into_grammar(),
     };
     Ok((grammar, Status::Yes))
 }
 
-fn from_grammar(args: &super::Args, path: &Path) -> Result<Grammar, Error> {
+fn from_grammar(
+    args: &super::Args,
+    destination: &Destination<'_>,
+    path: &Path,
+) -> Result<Grammar, Error> {
     let target = grammar_file::load(path)?;
     let (mut known, spelling) = Known::of_grammar(&target, args.positive.tokens)
         .map_err(|error| Error::file(path, error))?;
@@ -72,7 +107,7 @@ fn from_grammar(args: &super::Args, path: &Path) -> Result<Grammar, Error> {
         teacher::Error::Limit(limit) => Error::file(path, format!("learning gave up {limit}")),
         _ => Error::file(path, error),
     })?;
-    let learned = conclude(args, &run, &spelling)?;
+    let learned = conclude(args, &destination.plan, &run, &spelling)?;
     let comparison = compare(&target, &learned, &Effort { bytes: 0, ..Effort::default() });
     if comparison.differ {
         return Err(Error::file(path, "internal error: the learned grammar differs from this one"));
@@ -84,7 +119,11 @@ fn from_grammar(args: &super::Args, path: &Path) -> Result<Grammar, Error> {
     Ok(Grammar { caveats: target.into_grammar().caveats, ..learned.into_grammar() })
 }
 
-fn from_program(args: &super::Args, line: &str) -> Result<Checked, Error> {
+fn from_program(
+    args: &super::Args,
+    destination: &Destination<'_>,
+    line: &str,
+) -> Result<Checked, Error> {
     let interruption = ostend_learner::oracle::Limits::default();
     signals::interrupt_on_signal(interruption.clone(), None)?;
     let patience = args.oracle.timeout.unwrap_or(DEFAULT_PATIENCE);
@@ -93,12 +132,11 @@ fn from_program(args: &super::Args, line: &str) -> Result<Checked, Error> {
         Program::start(line, tokens, patience, interruption).map_err(Error::message)?;
     let run = infer(&mut program, limits(args, Limits::default()));
     let run = run.map_err(|error| failure(&error, error.describe(program.spelling())))?;
-    conclude(args, &run, program.spelling())
+    conclude(args, &destination.plan, &run, program.spelling())
 }
 
 fn from_person(args: &super::Args, destination: &Destination<'_>) -> Result<Checked, Error> {
-    let path = args.teacher.answers.clone().or_else(|| destination.beside("answers"));
-    let path = path.ok_or_else(|| {
+    let path = args.teacher.answers(destination).ok_or_else(|| {
         Error::message("--ask needs -o or --answers, as a place for your answers")
     })?;
     files::check_writable(&path)?;
@@ -126,7 +164,7 @@ fn from_person(args: &super::Args, destination: &Destination<'_>) -> Result<Chec
         )),
         _ => failure(&error, error.to_string()),
     })?;
-    conclude(args, &run, &spelling)
+    conclude(args, &destination.plan, &run, &spelling)
 }
 
 fn limits(args: &super::Args, default: Limits) -> Limits {
@@ -148,9 +186,14 @@ fn failure(error: &teacher::Error, message: String) -> Error {
 }
 
 /// Reports on a run, and gives its grammar.
-fn conclude(args: &super::Args, run: &Run, spelling: &Spelling) -> Result<Checked, Error> {
+fn conclude(
+    args: &super::Args,
+    plan: &Plan,
+    run: &Run,
+    spelling: &Spelling,
+) -> Result<Checked, Error> {
     if let Some(place) = &args.teacher.explain {
-        explain(&Explanation::new(run, spelling), place, args.output.as_deref())?;
+        explain(&Explanation::new(run, spelling), plan, place, args.output.as_deref())?;
     }
     let Run { prefix_queries, derivative_queries, .. } = run;
     args.say(format!(
@@ -162,13 +205,19 @@ fn conclude(args: &super::Args, run: &Run, spelling: &Spelling) -> Result<Checke
     spelling.grammar(&run.grammar).map_err(Error::message)
 }
 
-fn explain(explanation: &Explanation, place: &Path, output: Option<&Path>) -> Result<(), Error> {
+fn explain(
+    explanation: &Explanation,
+    plan: &Plan,
+    place: &Path,
+    output: Option<&Path>,
+) -> Result<(), Error> {
     if !files::is_standard_stream(place) {
         fs::create_dir_all(place).map_err(|error| Error::file(place, error))?;
-        let write = |name, text| files::write_output(Some(&place.join(name)), text);
-        write("run.txt", &explanation.text)?;
-        write("cover.dot", &explanation.cover_graph)?;
-        write("characteristic-cover.dot", &explanation.characteristic_cover_graph)
+        let Explanation { text, cover_graph, characteristic_cover_graph } = explanation;
+        let mut texts = EXPLANATIONS.iter().zip([text, cover_graph, characteristic_cover_graph]);
+        texts.try_for_each(|(name, text)| {
+            plan.write(Some(&place.join(name)), Kind::Explanation, text)
+        })
     } else if output.is_none_or(files::is_standard_stream) {
         // Standard output is the grammar's.
         terminal::note(explanation);

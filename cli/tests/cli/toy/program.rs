@@ -90,11 +90,13 @@ impl Toy {
         let mut chance = DefaultHasher::new();
         (self.answered, self.number("seed")).hash(&mut chance);
         let slips = self.number("flaky").is_some_and(|odds| chance.finish().is_multiple_of(odds));
-        Ok(self.accepts(input) != slips)
+        let outage = self.number("outage").map_or(0..0, |start| start..start + 60);
+        Ok(self.accepts(input) != slips && !outage.contains(&self.answered))
     }
 
     fn accepts(&self, input: &str) -> bool {
-        let mut parser = Parser { rest: input, toy: self };
+        let end = input.find('\0').filter(|_| self.has("nul")).unwrap_or(input.len());
+        let mut parser = Parser { rest: &input[..end], toy: self };
         let parsed = match self.words[0].as_str() {
             "all" => return true,
             "ini" => return input.lines().all(is_ini_line),

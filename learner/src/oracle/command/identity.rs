@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Command;
+use super::{Command, Trace};
 
 /// A larger file is known by its size and time, and is not taken for a script.
 const MAX_READ_BYTES: u64 = 1 << 20;
@@ -27,6 +27,11 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// Adds these files, as they are now.
+    pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.files.extend(paths.into_iter().filter_map(|path| stamp(&path).map(|it| (path, it))));
+    }
+
     /// One digest of it all, to key a cache with.
     pub fn digest(&self) -> u128 {
         let parts = [&self.settings].into_iter().chain(self.files.values());
@@ -41,17 +46,31 @@ impl Command {
         let judge = judge.describe();
         let settings =
             format!("{program:?} {arguments:?} {mode} {directory:?} {judge} {extension:?}");
-        let files = self.own_files().into_iter().chain(libraries(program));
-        let files = files.filter_map(|path| stamp(&path).map(|stamp| (path, stamp))).collect();
-        Identity { settings: xxh3_128(settings.as_bytes()), files }
+        let mut identity = Identity { settings: xxh3_128(settings.as_bytes()), files: [].into() };
+        identity.add(self.own_files().into_iter().chain(libraries(program)));
+        identity
+    }
+
+    /// Like [`Command::identity`], with the files that a run was seen to load.
+    pub fn identity_with(&self, trace: &Trace) -> Identity {
+        let mut identity = self.identity();
+        identity.add(trace.binaries.iter().chain(&trace.modules).cloned());
+        identity
+    }
+
+    /// The program, and the files that its arguments name.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let mut files = vec![self.program.clone()];
+        files.extend(self.arguments.iter().map(|argument| self.directory.join(argument)));
+        files.extend(self.files_named_in(&self.arguments.join(" "), None));
+        files.retain(|path| path.is_file());
+        files
     }
 
     /// The program, the files that its arguments name, and those that such a script names in turn:
     /// the program that it wraps, say, or a module beside it.
     pub(super) fn own_files(&self) -> Vec<PathBuf> {
-        let mut found = vec![self.program.clone()];
-        found.extend(self.arguments.iter().map(|argument| self.directory.join(argument)));
-        found.extend(self.files_named_in(&self.arguments.join(" "), None));
+        let mut found = self.named_files();
         let (mut files, mut scripts) = (Vec::new(), 0);
         for _ in 0..=MAX_DEPTH {
             for path in std::mem::take(&mut found) {

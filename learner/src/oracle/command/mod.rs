@@ -1,10 +1,17 @@
 //! A program as an oracle.
 
+mod folder;
 mod identity;
 mod judge;
 mod persistent;
+mod pipe;
+mod placeholder;
 pub(crate) mod process;
+#[cfg(target_os = "linux")]
+mod reads;
 mod runner;
+mod trace;
+mod warden;
 mod words;
 
 use std::ffi::{OsStr, OsString};
@@ -16,9 +23,9 @@ use std::{env, fmt, io};
 pub use identity::Identity;
 pub use judge::{Judge, Pattern};
 pub use runner::{CommandOracle, Log, Observation};
+pub use trace::Trace;
 
-/// What stands for the input in a command line.
-const PLACEHOLDER: &str = "{}";
+use self::placeholder::PLACEHOLDER;
 
 /// How a program gets its input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,7 +90,7 @@ pub enum CommandError {
     /// The input would become part of this argument, which may well be a script.
     #[error(
         "in arg mode `{{}}` must be a whole argument or follow `--option=`: in `{0}` the input \
-         could be run as code"
+         could be run as code; if that `{{}}` is literal, add one as an argument of its own"
     )]
     EmbeddedPlaceholder(String),
     /// There is no such program.
@@ -104,8 +111,6 @@ pub struct Command {
     arguments: Vec<String>,
     mode: Mode,
     directory: PathBuf,
-    /// Variables to add to those that it inherits.
-    environment: Vec<(&'static str, OsString)>,
     /// How its exit status and output are read. A persistent oracle has no use for this.
     pub judge: Judge,
     /// How long one answer may take. Without a limit it is ten seconds and, once the program has
@@ -125,7 +130,7 @@ impl Command {
     pub fn parse_in(line: &str, mode: Mode, directory: &Path) -> Result<Self, CommandError> {
         let mut words = shlex::split(line).ok_or(CommandError::Quoting)?.into_iter();
         let name = words.next().ok_or(CommandError::Empty)?;
-        let arguments = with_placeholder(words.collect(), mode)?;
+        let arguments = placeholder::complete(words.collect(), mode)?;
         let directory = std::path::absolute(directory)?;
         let program = match which::which_in(&name, env::var_os("PATH"), &directory) {
             Ok(program) => program,
@@ -134,8 +139,8 @@ impl Command {
             }
             Err(_) => return Err(CommandError::NotFound(name)),
         };
-        let (environment, judge, timeout, extension) = Default::default();
-        Ok(Command { program, arguments, mode, directory, environment, judge, timeout, extension })
+        let (judge, timeout, extension) = Default::default();
+        Ok(Command { program, arguments, mode, directory, judge, timeout, extension })
     }
 
     /// The program's file name.
@@ -153,10 +158,14 @@ impl Command {
         &self.arguments
     }
 
-    /// The process to start, with `filling` in place of each `{}`.
+    /// The process to start, with `filling` in place of the input's `{}`.
     pub(crate) fn invocation(&self, filling: &OsStr) -> std::process::Command {
         let mut invocation = std::process::Command::new(&self.program);
         for argument in &self.arguments {
+            if !self.fills(argument) {
+                invocation.arg(argument);
+                continue;
+            }
             let mut parts = argument.split(PLACEHOLDER);
             let mut filled = OsString::from(parts.next().unwrap_or_default());
             for part in parts {
@@ -164,7 +173,7 @@ impl Command {
             }
             invocation.arg(filled);
         }
-        invocation.current_dir(&self.directory).envs(self.environment.iter().cloned());
+        invocation.current_dir(&self.directory);
         invocation
     }
 
@@ -185,28 +194,4 @@ impl Command {
             None
         }
     }
-}
-
-/// Checks where `arguments` have their `{}`, and adds one if the mode needs it.
-fn with_placeholder(mut arguments: Vec<String>, mode: Mode) -> Result<Vec<String>, CommandError> {
-    let is_option = |text: &str| {
-        let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
-        text.starts_with('-') && text.chars().all(plain)
-    };
-    let stands_alone =
-        |word: &str| word == PLACEHOLDER || word.strip_suffix("={}").is_some_and(is_option);
-    let mut holders = arguments.iter().filter(|word| word.contains(PLACEHOLDER)).peekable();
-    match (mode, holders.peek().is_some()) {
-        (Mode::File | Mode::Arg, false) => arguments.push(PLACEHOLDER.to_owned()),
-        (Mode::Stdin | Mode::Persistent, true) => {
-            return Err(CommandError::NeedlessPlaceholder(mode));
-        }
-        (Mode::Arg, true) => {
-            if let Some(word) = holders.find(|word| !stands_alone(word)) {
-                return Err(CommandError::EmbeddedPlaceholder(word.clone()));
-            }
-        }
-        (Mode::File, true) | (Mode::Stdin | Mode::Persistent, false) => {}
-    }
-    Ok(arguments)
 }

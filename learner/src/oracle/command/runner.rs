@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::{self, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use tempfile::TempDir;
-
-use super::persistent::{Fault, Server};
-use super::process::{Capture, Group, Watchdog};
+use super::folder::{Folder, is_plain};
+use super::judge::ending;
+use super::persistent::{Fault, Server, framed};
+use super::pipe::Capture;
+use super::process::{Silence, Watchdog};
+use super::warden::Warden;
 use super::{Command, CommandError, Mode};
 use crate::oracle::{Limits, Oracle, Stop, Verdict, lock};
 
@@ -81,7 +83,9 @@ impl Log {
 struct Shared {
     command: Command,
     limits: Limits,
-    folder: Option<TempDir>,
+    /// It comes first, so that no process is left to write to the folder when that is removed.
+    warden: Arc<Warden>,
+    folder: Option<Folder>,
     workers: AtomicUsize,
     log: Mutex<Log>,
 }
@@ -92,19 +96,21 @@ struct Shared {
 /// When the last one is dropped, no process or file is left.
 #[derive(Debug)]
 pub struct CommandOracle {
-    shared: Arc<Shared>,
-    number: usize,
-    watchdog: Option<Watchdog>,
     server: Option<Server>,
+    watchdog: Option<Watchdog>,
+    number: usize,
+    shared: Arc<Shared>,
 }
 
 impl CommandOracle {
     /// Starts nothing yet. An interruption or the deadline of `limits` ends even a running query.
     pub fn new(command: Command, limits: Limits) -> Result<Self, CommandError> {
         let needs_files = matches!(command.mode, Mode::File | Mode::Stdin);
-        let folder = needs_files.then(private_folder).transpose()?;
+        let folder = needs_files.then(Folder::new).transpose()?;
+        let warden =
+            Arc::new(Warden::start(&folder.as_ref().map(Folder::parts).unwrap_or_default()));
         let (workers, log) = Default::default();
-        Ok(Self::worker(Arc::new(Shared { command, limits, folder, workers, log })))
+        Ok(Self::worker(Arc::new(Shared { command, limits, warden, folder, workers, log })))
     }
 
     fn worker(shared: Arc<Shared>) -> Self {
@@ -119,7 +125,7 @@ impl CommandOracle {
 
     /// The temporary folder that holds the queries, if the mode needs one.
     pub fn folder(&self) -> Option<&Path> {
-        self.shared.folder.as_ref().map(TempDir::path)
+        self.shared.folder.as_ref().map(Folder::path)
     }
 
     /// What has been seen so far.
@@ -142,7 +148,7 @@ impl CommandOracle {
 
     /// Ends the persistent process, if there is one, and gives its standard error.
     fn stop_server(&mut self) -> Option<String> {
-        Some(self.server.take()?.stop(self.watchdog.as_ref()?).1.text)
+        Some(self.server.take()?.dialogue.end(self.watchdog.as_ref()?).1.text)
     }
 
     fn observe(&mut self, input: &str) -> Result<Observation, Stop> {
@@ -169,7 +175,7 @@ impl CommandOracle {
         let shared = &*self.shared;
         let watchdog = match &mut self.watchdog {
             Some(watchdog) => watchdog,
-            none => none.insert(Watchdog::start(shared.limits.clone())?),
+            none => none.insert(shared.watchdog()?),
         };
         let patience = shared.command.timeout.unwrap_or_else(|| lock(&shared.log).patience());
         let query = Query { shared, watchdog, patience, input };
@@ -177,6 +183,68 @@ impl CommandOracle {
             Mode::Persistent => query.put_to_server(&mut self.server),
             Mode::File | Mode::Stdin | Mode::Arg => query.put_to_new_process(self.number),
         }
+    }
+
+    /// All that a new process prints when it gets `input` and these `variables`. A persistent one
+    /// may also be started for no input.
+    pub(super) fn run_with(
+        &self,
+        input: Option<&str>,
+        variables: &[(&str, &OsStr)],
+        patience: Duration,
+    ) -> io::Result<String> {
+        let shared = &*self.shared;
+        let is_withheld = input.is_some_and(|it| shared.command.reason_to_withhold(it).is_some());
+        if is_withheld || shared.limits.check().is_err() {
+            return Ok(String::new());
+        }
+        let mut invocation = match input {
+            _ if shared.command.mode == Mode::Persistent => {
+                let mut stdin = tempfile::tempfile()?;
+                stdin.write_all(input.map(framed).unwrap_or_default().as_bytes())?;
+                stdin.rewind()?;
+                let mut invocation = shared.command.invocation(OsStr::new(""));
+                invocation.stdin(stdin);
+                invocation
+            }
+            Some(input) => shared.invocation(input, self.number)?,
+            None => return Ok(String::new()),
+        };
+        invocation.envs(variables.iter().copied());
+        lock(&shared.log).queries += usize::from(input.is_some());
+        Ok(shared.watchdog()?.run(invocation, patience, Capture::SEARCH_BYTES)?.1.text)
+    }
+}
+
+impl Shared {
+    fn watchdog(&self) -> io::Result<Watchdog> {
+        Watchdog::start(self.limits.clone(), Arc::clone(&self.warden))
+    }
+
+    /// A process that gets `input` as the mode says.
+    fn invocation(&self, input: &str, worker: usize) -> io::Result<process::Command> {
+        let file = self.write_file(input, worker)?;
+        let filling = file.as_deref().map_or(OsStr::new(input), Path::as_os_str);
+        // A file, unlike a pipe, needs no writer, and the program may leave it unread.
+        let stdin = match &file {
+            Some(file) if self.command.mode == Mode::Stdin => File::open(file)?.into(),
+            _ => Stdio::null(),
+        };
+        let mut invocation = self.command.invocation(filling);
+        invocation.stdin(stdin);
+        Ok(invocation)
+    }
+
+    fn write_file(&self, input: &str, worker: usize) -> io::Result<Option<PathBuf>> {
+        let Some(folder) = &self.folder else { return Ok(None) };
+        let mut path = folder.path().join(format!("input{worker}"));
+        // The path may end up in a shell script, so an odd extension is left off.
+        let plain = |text: &&str| is_plain(text) && !text.contains('/');
+        path.set_extension(self.command.extension.as_deref().filter(plain).unwrap_or(""));
+        // Some file systems flush a file that is truncated and written again, which is slow.
+        let _ = fs::remove_file(&path);
+        fs::write(&path, input)?;
+        Ok(Some(path))
     }
 }
 
@@ -210,49 +278,23 @@ struct Query<'a> {
 impl Query<'_> {
     fn put_to_new_process(&self, worker: usize) -> io::Result<Observation> {
         let command = &self.shared.command;
-        let file = self.write_file(worker)?;
-        let filling = file.as_deref().map_or(OsStr::new(self.input), Path::as_os_str);
-        // A file, unlike a pipe, needs no writer, and the program may leave it unread.
-        let stdin = match &file {
-            Some(file) if command.mode == Mode::Stdin => File::open(file)?.into(),
-            _ => Stdio::null(),
-        };
-        let (reader, writer) = io::pipe()?;
-        let mut invocation = command.invocation(filling);
-        invocation.stdin(stdin).stdout(writer.try_clone()?).stderr(writer);
-
-        let mut group = Group::spawn(invocation)?;
+        let invocation = self.shared.invocation(self.input, worker)?;
         let searched = command.judge.reads_output();
         let kept = if searched { Capture::SEARCH_BYTES } else { Capture::MESSAGE_BYTES };
-        let capture = Capture::start(reader, kept)?;
-        let status = self.watchdog.guard(&mut group, self.patience, Child::wait).transpose()?;
-        drop(group);
-        let mut output = capture.finish();
+        let (status, mut output) = self.watchdog.run(invocation, self.patience, kept)?;
         let verdict = status.map(|status| (command.judge.verdict(status, &output), status));
         let excess = output.text.len().saturating_sub(Capture::MESSAGE_BYTES);
         let output = output.text.split_off(output.text.ceil_char_boundary(excess));
         Ok(match verdict {
-            Some((verdict, status)) => Observation { verdict, ending: status.to_string(), output },
+            Some((verdict, status)) => Observation { verdict, ending: ending(status), output },
             None => no_answer(self.timed_out(), output),
         })
-    }
-
-    fn write_file(&self, worker: usize) -> io::Result<Option<PathBuf>> {
-        let Some(folder) = &self.shared.folder else { return Ok(None) };
-        let mut path = folder.path().join(format!("input{worker}"));
-        // The path may end up in a shell script, so an odd extension is left off.
-        let plain = |text: &&str| text.chars().all(|c| c.is_alphanumeric() || "-_+".contains(c));
-        path.set_extension(self.shared.command.extension.as_deref().filter(plain).unwrap_or(""));
-        // Some file systems flush a file that is truncated and written again, which is slow.
-        let _ = fs::remove_file(&path);
-        fs::write(&path, self.input)?;
-        Ok(Some(path))
     }
 
     fn put_to_server(&self, slot: &mut Option<Server>) -> io::Result<Observation> {
         let mut server = match slot.take() {
             Some(server) => server,
-            None => Server::start(self.shared.command.invocation(OsStr::new("")))?,
+            None => Server::start(self.shared.command.invocation(OsStr::new("")), self.watchdog)?,
         };
         let fault = match server.ask(self.input, self.watchdog, self.patience) {
             Ok(verdict) => {
@@ -262,13 +304,13 @@ impl Query<'_> {
             Err(fault) => fault,
         };
         let seasoned = server.seasoned;
-        let (ending, errors) = server.stop(self.watchdog);
+        let (ending, errors) = server.dialogue.end(self.watchdog);
         lock(&self.shared.log).restarts += 1;
         let ending = match fault {
-            Fault::Killed => self.timed_out(),
+            Fault::Silent(Silence::Killed) => self.timed_out(),
             // It may have died of age or of an earlier input, so a new one gets this input too.
-            Fault::Gone | Fault::Nonsense(_) if seasoned => return self.put_to_server(slot),
-            Fault::Gone => format!("it ended without an answer ({ending})"),
+            _ if seasoned => return self.put_to_server(slot),
+            Fault::Silent(Silence::Gone) => format!("it ended without an answer ({ending})"),
             Fault::Nonsense(answer) => format!("it answered {answer:?}, not a line `1` or `0`"),
         };
         Ok(no_answer(ending, errors.text))
@@ -282,12 +324,4 @@ impl Query<'_> {
 
 fn no_answer(ending: String, output: String) -> Observation {
     Observation { verdict: Verdict::NoAnswer, ending, output }
-}
-
-/// A temporary folder that other users cannot look into.
-fn private_folder() -> io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("ostend-").tempdir()
 }

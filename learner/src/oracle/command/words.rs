@@ -5,16 +5,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{env, fs};
 
 use object::{Object, ObjectSection, SectionKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identity::libraries;
-use super::{Command, CommandOracle, Mode};
+use super::{Command, CommandOracle, Trace};
 use crate::Example;
-use crate::oracle::{Limits, Oracle};
+use crate::oracle::Limits;
 
 /// Each word costs a query or two.
 const MAX_WORDS: usize = 300;
@@ -28,13 +27,23 @@ impl Command {
     /// Words from the program, its scripts and its libraries, likeliest first. This runs the
     /// program once.
     pub fn words(&self, examples: &[Example]) -> Vec<String> {
+        let shortest = examples.iter().map(|it| it.text.as_str()).min_by_key(|it| (it.len(), *it));
+        let limits = Limits::default();
+        let oracle = CommandOracle::new(self.clone(), limits.clone()).ok();
+        let trace = oracle.zip(shortest).map(|(oracle, example)| oracle.trace(example));
+        self.words_in(&trace.unwrap_or_default(), examples, &limits)
+    }
+
+    /// Like [`Command::words`], from a run that has been traced. Gives up at the `limits`.
+    pub fn words_in(&self, trace: &Trace, examples: &[Example], limits: &Limits) -> Vec<String> {
         let known: FxHashSet<&[u8]> = (examples.iter())
+            .take_while(|_| limits.check().is_ok())
             .flat_map(|example| occurrences(example.text.as_bytes()).map(|found| found.word))
             .filter(|word| word.len() > 2)
             .collect();
         let mut scores: FxHashMap<String, f64> = FxHashMap::default();
-        let shortest = examples.iter().min_by_key(|example| (example.text.len(), &example.text));
-        for path in self.files_with_words(shortest) {
+        for path in self.files_with_words(trace).into_iter().take_while(|_| limits.check().is_ok())
+        {
             let Some(constants) = constants(&path) else { continue };
             for (word, score) in score_words(&constants, &known) {
                 *scores.entry(String::from_utf8_lossy(word).into_owned()).or_default() += score;
@@ -45,47 +54,15 @@ impl Command {
         ranked.into_iter().take(MAX_WORDS).map(|(word, _)| word).collect()
     }
 
-    fn files_with_words(&self, example: Option<&Example>) -> BTreeSet<PathBuf> {
+    fn files_with_words(&self, trace: &Trace) -> BTreeSet<PathBuf> {
         // What this program links too is the platform's, and knows nothing of the language.
         let platform = env::current_exe().map(|own| libraries(&own)).unwrap_or_default();
         let platform: Vec<PathBuf> = platform.into_iter().flat_map(fs::canonicalize).collect();
         let mut files = vec![self.program.clone()];
         files.extend(self.arguments.iter().map(|argument| self.directory.join(argument)));
         files.extend(libraries(&self.program));
-        files
-            .extend(example.and_then(|example| self.loaded_for(&example.text)).unwrap_or_default());
+        files.extend(trace.binaries.iter().cloned());
         files.into_iter().flat_map(fs::canonicalize).filter(|it| !platform.contains(it)).collect()
-    }
-
-    /// What the GNU loader starts and loads when the command is run on `input`: also the program
-    /// behind a wrapper, and an interpreter's native modules. A server need only be started.
-    fn loaded_for(&self, input: &str) -> Option<Vec<PathBuf>> {
-        let traces = tempfile::tempdir().ok()?;
-        let mut traced = self.clone();
-        traced.environment =
-            vec![("LD_DEBUG", "files".into()), ("LD_DEBUG_OUTPUT", traces.path().join("t").into())];
-        traced.timeout = Some(Duration::from_secs(2));
-        let serves = self.mode == Mode::Persistent;
-        if serves {
-            traced.mode = Mode::Stdin;
-        }
-        CommandOracle::new(traced, Limits::default())
-            .ok()?
-            .ask_one(if serves { "" } else { input })
-            .ok()?;
-        let mut files = Vec::new();
-        for trace in
-            fs::read_dir(&traces).ok()?.flatten().flat_map(|it| fs::read_to_string(it.path()))
-        {
-            for line in trace.lines() {
-                files.extend(line.split_once("calling init: ").map(|(_, library)| library.into()));
-                let program = line.split_once("initialize program: ").map(|(_, program)| program);
-                let search =
-                    |name| which::which_in(name, env::var_os("PATH"), &self.directory).ok();
-                files.extend(program.and_then(search));
-            }
-        }
-        Some(files)
     }
 }
 

@@ -12,21 +12,24 @@
 //! A record answers one query, once. An input that was asked about three times thus gets its three
 //! answers in turn, and a vote comes out as it did.
 
-use std::collections::{BTreeMap, VecDeque};
+mod past;
+mod record;
+
+use std::collections::VecDeque;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+use self::past::Past;
+use self::record::{read_line, read_record, record};
 use super::{Identity, Oracle, Stop, Verdict, lock};
 
 const MAGIC: &str = "ostend journal ";
 const VERSION: &str = "1";
-/// How many answers of each kind the oracle must repeat before a journal is trusted.
-const SPOT_CHECKS: usize = 16;
 
 /// Why a journal cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +40,12 @@ pub enum JournalError {
     /// A later release wrote it.
     #[error("this journal has version {0}, which needs a later release of ostend")]
     Version(String),
+    /// Its first line has been changed, as by a conversion of line ends.
+    #[error("this journal is damaged")]
+    Damaged,
+    /// The oracle seems to have an outage, and the journal has been left alone.
+    #[error("the oracle now accepts nothing that it did when this journal was written")]
+    Down,
     /// Another process has it open.
     #[error("another run is using this journal")]
     InUse,
@@ -91,10 +100,10 @@ impl Journal {
             return Err(JournalError::InUse);
         }
         let mut past = Past::read(&mut BufReader::new(&file))?;
-        let now = header(&identify());
-        let start = match past.answers.values().map(VecDeque::len).sum() {
+        let (now, written) = (identify(), file.metadata()?.modified()?);
+        let start = match past.count() {
             0 => Start::Fresh,
-            count if past.still_holds(&now, identify, oracle)? => Start::Resumed(count),
+            count if past.still_holds(&now, written, identify, oracle)? => Start::Resumed(count),
             _ => Start::Outdated,
         };
         if !matches!(start, Start::Resumed(_)) {
@@ -103,10 +112,30 @@ impl Journal {
         file.set_len(past.sound_bytes)?;
         file.seek(io::SeekFrom::End(0))?;
         if past.sound_bytes == 0 {
-            file.write_all(format!("{MAGIC}{VERSION}\n{now}\n").as_bytes())?;
+            file.write_all(format!("{MAGIC}{VERSION}\n{}\n", header(&now)).as_bytes())?;
         }
         let book = Book { path: path.to_owned(), file, unused: past.answers };
         Ok((Journal(Arc::new(Mutex::new(book))), start))
+    }
+
+    /// Takes the answers out of the file that `keep` refuses, given an input and if it was accepted.
+    pub fn retain(&self, keep: impl Fn(&str, bool) -> bool) -> io::Result<()> {
+        let file = &mut lock(&self.0).file;
+        file.rewind()?;
+        let mut reader = BufReader::new(&*file);
+        let start = read_line(&mut reader)?.len() + read_line(&mut reader)?.len();
+        let mut kept = BufWriter::new(tempfile::tempfile()?);
+        while let Some((input, accepted, _)) = read_record(&mut reader)? {
+            if keep(&input, accepted) {
+                kept.write_all(record(&input, accepted).as_bytes())?;
+            }
+        }
+        let mut kept = kept.into_inner()?;
+        kept.rewind()?;
+        // The file itself must stay, since it holds the lock.
+        file.set_len(start as u64)?;
+        file.seek(io::SeekFrom::End(0))?;
+        io::copy(&mut kept, file).map(drop)
     }
 
     /// Deletes the file.
@@ -120,9 +149,8 @@ impl Journal {
 
     /// One unbuffered write, so that the record outlives the process.
     fn append(&self, input: &str, accepted: bool) -> Result<(), Stop> {
-        let record = format!("{}{input}\n", record_head(input, accepted));
         let mut book = lock(&self.0);
-        let written = book.file.write_all(record.as_bytes());
+        let written = book.file.write_all(record(input, accepted).as_bytes());
         written.map_err(|error| Stop::Failed(format!("{}: {error}", book.path.display())))
     }
 }
@@ -161,107 +189,12 @@ impl<O: Oracle> Oracle for Journalled<O> {
     }
 }
 
-/// What a journal held when it was opened.
-#[derive(Default)]
-struct Past {
-    header: String,
-    answers: FxHashMap<u128, VecDeque<Verdict>>,
-    /// Rejected and accepted inputs with the lowest digests, which is a fair sample.
-    samples: [BTreeMap<u128, String>; 2],
-    /// Where the last whole record ends.
-    sound_bytes: u64,
-}
-
-impl Past {
-    fn read(reader: &mut impl BufRead) -> Result<Self, JournalError> {
-        let first = read_line(reader)?;
-        let own = format!("{MAGIC}{VERSION}\n");
-        if !own.starts_with(&first) {
-            let version = first.strip_prefix(MAGIC).ok_or(JournalError::Foreign)?;
-            return Err(JournalError::Version(version.trim().to_owned()));
-        }
-        let mut past = Past { header: read_line(reader)?, ..Past::default() };
-        past.sound_bytes = (first.len() + past.header.len()) as u64;
-        while let Some((input, accepted, bytes)) = read_record(reader)? {
-            past.sound_bytes += bytes;
-            let digest = xxh3_128(input.as_bytes());
-            past.answers.entry(digest).or_default().push_back(verdict(accepted));
-            let sample = &mut past.samples[usize::from(accepted)];
-            sample.insert(digest, input);
-            if sample.len() > SPOT_CHECKS {
-                sample.pop_last();
-            }
-        }
-        Ok(past)
-    }
-
-    /// Whether the oracle, whose header is `now`, is the one that gave these answers.
-    fn still_holds(
-        &self,
-        now: &str,
-        identify: &dyn Fn() -> Identity,
-        oracle: &mut dyn Oracle,
-    ) -> Result<bool, Stop> {
-        if self.header.split_whitespace().next() != now.split_whitespace().next() {
-            return Ok(false);
-        }
-        for (sample, accepted) in self.samples.iter().zip([false, true]) {
-            for input in sample.values() {
-                let mut answer = oracle.ask_one(input)?;
-                if answer == verdict(!accepted) {
-                    // One slip of a flaky oracle is no change.
-                    answer = oracle.ask_one(input)?;
-                }
-                if answer != verdict(accepted) {
-                    return Ok(false);
-                }
-            }
-        }
-        // A file that changed just now, while the oracle ran, is one that it writes, such as a log.
-        let afterwards = header(&identify());
-        let [then, now, afterwards] = [&self.header, now, &afterwards].map(stamps);
-        let holds = |path| then.get(path) == now.get(path) || now.get(path) != afterwards.get(path);
-        Ok(then.keys().chain(now.keys()).all(holds))
-    }
-}
-
-fn verdict(accepted: bool) -> Verdict {
-    if accepted { Verdict::Accept } else { Verdict::Reject }
-}
-
 fn header(identity: &Identity) -> String {
-    let stamps = identity.files.iter().map(|(path, stamp)| {
-        format!(" {:x}={stamp:x}", xxh3_64(path.as_os_str().as_encoded_bytes()))
-    });
+    let stamps =
+        identity.files.iter().map(|(path, stamp)| format!(" {}={stamp:x}", path_key(path)));
     format!("{:x}{}", identity.settings, stamps.collect::<String>())
 }
 
-fn stamps(header: &str) -> BTreeMap<&str, &str> {
-    header.split_whitespace().filter_map(|field| field.split_once('=')).collect()
-}
-
-fn record_head(input: &str, accepted: bool) -> String {
-    let checksum = xxh3_64_with_seed(input.as_bytes(), u64::from(accepted)) as u32;
-    format!("{} {} {checksum:08x}\n", u8::from(accepted), input.len())
-}
-
-/// The next input, whether it was accepted, and the record's size; nothing if it is torn.
-fn read_record(reader: &mut impl BufRead) -> io::Result<Option<(String, bool, u64)>> {
-    let head = read_line(reader)?;
-    let length = head.split(' ').nth(1).and_then(|length| length.parse::<u32>().ok());
-    let Some(length) = length else { return Ok(None) };
-    let mut body = Vec::new();
-    let bytes = head.len() + reader.take(u64::from(length) + 1).read_to_end(&mut body)?;
-    let accepted = head.starts_with('1');
-    let ended = body.pop() == Some(b'\n');
-    let input = String::from_utf8(body).ok();
-    let input = input.filter(|input| ended && record_head(input, accepted) == head);
-    Ok(input.map(|input| (input, accepted, bytes as u64)))
-}
-
-fn read_line(reader: &mut impl BufRead) -> io::Result<String> {
-    const MAX_LINE_BYTES: u64 = 1 << 20;
-    let mut line = Vec::new();
-    reader.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
-    Ok(String::from_utf8_lossy(&line).into_owned())
+fn path_key(path: &Path) -> String {
+    format!("{:x}", xxh3_64(path.as_os_str().as_encoded_bytes()))
 }
