@@ -37,8 +37,8 @@ pub fn items(checked: &Checked) -> TokenStream {
     let inlined = inlining::rules_of_small_parser(checked, plan.size());
     let front = front::items(checked.grammar(), &names);
     let ast = ast::module(checked, &names);
-    let rules = rules::module(checked, &names, &plan.context_matters(), inlined.as_deref());
+    let rules = rules::module(checked, &steps, &names, &plan.context_matters(), inlined.as_deref());
     let tokens = tokens::module(checked, &names, &plan, inlined.is_some());
-    let table = table::module(&steps, &names);
+    let table = table::module(checked, &steps, &names);
     quote::quote!(#front #ast #rules #tokens #table)
 }

@@ -83,12 +83,14 @@ impl Scope {
     fn claim(&mut self, name: &str, suffix: &str, joint: &str) -> String {
         let mut claimed = name.to_owned();
         let mut number = 1;
-        if self.0.contains(&claimed) {
-            claimed += suffix;
+        // The compiler warns of two underscores in a row, as in `self__2`.
+        let stem = name.trim_end_matches('_');
+        if self.0.contains(&claimed) && !suffix.is_empty() {
+            claimed = format!("{stem}{suffix}");
         }
         while !self.0.insert(claimed.clone()) {
             number += 1;
-            claimed = format!("{name}{joint}{number}");
+            claimed = format!("{stem}{joint}{number}");
         }
         claimed
     }

@@ -1,10 +1,11 @@
 //! The rules as data, for the runtime's machine.
 
-use ostend_grammar::RuleId;
 use ostend_grammar::interpret::{Kind, Label, Steps};
-use ostend_runtime::machine::Step;
+use ostend_grammar::{Checked, RuleId};
+use ostend_runtime::lookahead::{Edge, Goal};
+use ostend_runtime::machine::{Step, Test};
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, format_ident, quote};
 
 use crate::module::{Imports, attributes, with_imports};
 use crate::names::Names;
@@ -13,19 +14,40 @@ const IMPORTS: &[Imports<'_>] = &[
     ("::ostend_runtime::descent", &["RuleSteps"]),
     (
         "::ostend_runtime::machine::Step",
-        &["Call", "Echo", "Either", "Keep", "Mark", "Return", "Take"],
+        &[
+            "Ahead", "Call", "Case", "Echo", "Either", "Fail", "Keep", "Look", "Mark", "Require",
+            "Return", "Scope", "Take",
+        ],
     ),
+    ("::ostend_runtime::machine", &["Step", "Test"]),
+    ("::ostend_runtime::lookahead", &["Edge"]),
+    ("::ostend_runtime::lookahead::Goal", &["Row", "Way"]),
+    ("::ostend_runtime::lookahead::Reach", &["Beyond", "Follow", "Inside"]),
     ("super", &["Kind", "Label"]),
 ];
 
-pub(crate) fn module(steps: &Steps<'_>, names: &Names) -> TokenStream {
+pub(crate) fn module(checked: &Checked, steps: &Steps<'_>, names: &Names) -> TokenStream {
     let rules = steps.rules.iter().enumerate().map(|(id, steps)| {
         let (kind, steps) = (names.path(RuleId(id)), steps.iter().map(|&it| step(it, names)));
         quote!((#kind, &[#(#steps),*]))
     });
+    let marks = steps.marks.iter().map(|(_, steps)| {
+        let steps = steps.iter().map(|&it| step(it, names));
+        quote!(&[#(#steps),*])
+    });
+    let marks = (marks.len() > 0)
+        .then(|| quote!(pub(super) const MARKS: &[&[Step<Kind>]] = &[#(#marks),*];));
+    let rows = checked.lookahead_table().iter().map(|row| {
+        let edges = row.iter().map(|&it| edge(it, names));
+        quote!(&[#(#edges),*])
+    });
+    let rows = (rows.len() > 0)
+        .then(|| quote!(pub(super) const LOOKAHEAD: &[&[Edge<Kind>]] = &[#(#rows),*];));
     let first_rule = names.of(RuleId(0));
     let items = quote! {
         pub(super) const RULES: &[RuleSteps<Kind>] = &[#(#rules),*];
+        #marks
+        #rows
 
         impl ::ostend_runtime::Kind for Kind {
             type Label = Label;
@@ -52,8 +74,18 @@ pub(crate) fn module(steps: &Steps<'_>, names: &Names) -> TokenStream {
     }
 }
 
+fn edge(Edge(token, goal, reach): Edge<Kind>, names: &Names) -> TokenStream {
+    let (token, reach) = (names.path(token), format_ident!("{}", format!("{reach:?}")));
+    let (goal, number) = match goal {
+        Goal::Way(way) => (quote!(Way), Literal::u32_unsuffixed(way)),
+        Goal::Row(row) => (quote!(Row), Literal::u32_unsuffixed(row)),
+    };
+    quote!(Edge(#token, #goal(#number), #reach))
+}
+
 fn step(step: Step<Kind>, names: &Names) -> TokenStream {
     let to = Literal::u32_unsuffixed;
+    let number = |it: u32| to(it).into_token_stream();
     let label = |label: Label| {
         let name = &names.labels[label.index()].1;
         quote!(Label::#name)
@@ -61,10 +93,19 @@ fn step(step: Step<Kind>, names: &Names) -> TokenStream {
     let (name, operand, next) = match step {
         Step::Take(token, next) => (quote!(Take), names.path(token), to(next)),
         Step::Call(rule, next) => (quote!(Call), names.path(rule), to(next)),
-        Step::Either(first, second) => {
-            let first = to(first);
-            (quote!(Either), quote!(#first), to(second))
+        Step::Either(first, second) => (quote!(Either), number(first), to(second)),
+        Step::Look(row, fork) => (quote!(Look), number(row), to(fork)),
+        Step::Ahead(Test(mark, needs_token), first, second) => {
+            let (mark, first) = (to(mark), to(first));
+            (quote!(Ahead), quote!(Test(#mark, #needs_token), #first), to(second))
         }
+        Step::Case(alternative, next) => (quote!(Case), number(alternative), to(next)),
+        Step::Scope(restriction, allow, next) => {
+            let restriction = to(restriction.into());
+            (quote!(Scope), quote!(#restriction, #allow), to(next))
+        }
+        Step::Require(restriction, next) => (quote!(Require), number(restriction.into()), to(next)),
+        Step::Fail => return quote!(Fail),
         Step::Mark(it, next) => (quote!(Mark), label(it), to(next)),
         Step::Keep(it, next) => (quote!(Keep), label(it), to(next)),
         Step::Echo(it, next) => (quote!(Echo), label(it), to(next)),

@@ -16,7 +16,7 @@ pub struct GrammarError {
     pub file: Option<Box<str>>,
     /// The places involved, the main one first. A grammar that was not read from text has none.
     pub places: Vec<Place>,
-    /// For a conflict, the start of an input whose last token the parser cannot decide on.
+    /// For a conflict, the start of an input at whose last token the parser cannot decide.
     pub input: Option<String>,
 }
 
@@ -37,7 +37,7 @@ pub enum ErrorKind {
     LeftRecursion,
     /// A rule matches no finite text.
     Unproductive,
-    /// One token of lookahead does not settle a decision.
+    /// Lookahead does not settle a decision.
     Conflict,
     /// The grammar is past one of the [`limits`](crate::limits).
     Limit,

@@ -1,7 +1,7 @@
 //! The grammar model, its text form, and everything that needs only a grammar.
 //!
 //! A [`Grammar`] is plain data, which reads and prints as a `.ostend` file. A [`Checked`] grammar
-//! is known to be LL(1) and has its token [`Automaton`]; everything else starts from one. The
+//! is known to be deterministic and has its token [`Automaton`]; everything else starts from one. The
 //! features `decide`, `diagram`, `export` and `random` each add the module of that name.
 //!
 //! ```
@@ -37,7 +37,7 @@ mod sample;
 mod token_set;
 
 pub use automaton::{Automaton, CharDfa, CharDfaState, PatternError, State};
-pub use check::{Checked, Node, NodeId, NodeKind};
+pub use check::{Checked, Clash, Conflict, Node, NodeId, NodeKind, Scope};
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
 pub use sample::{Sample, Sampler};

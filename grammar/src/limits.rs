@@ -12,3 +12,11 @@ pub const NODES: usize = 200_000;
 pub const STATES: usize = 65_000;
 /// Elementary steps in building the token automaton.
 pub const AUTOMATON_STEPS: usize = 40_000_000;
+/// Restrictions.
+pub const RESTRICTIONS: usize = u64::BITS as usize;
+/// Tokens that a decision may look at. One that needs more is a conflict.
+pub const LOOKAHEAD: usize = ostend_runtime::lookahead::MAX_TOKENS;
+/// Elementary steps in working out one decision's lookahead. One that needs more is a conflict.
+pub const DECISION_STEPS: usize = 1_000_000;
+/// The same for all decisions together.
+pub const LOOKAHEAD_STEPS: usize = 20_000_000;

@@ -19,6 +19,11 @@ pub struct Grammar {
     pub rules: Vec<Rule>,
     /// The tokens, trivia included. Of equally long matches a literal wins, then the earlier token.
     pub tokens: Vec<Token>,
+    /// Where some tokens and rules may stand.
+    pub restrictions: Vec<Restriction>,
+    /// Rules on which the oracle makes a check that the notation cannot state. Parsers ignore
+    /// this, and the sampler avoids them.
+    pub unchecked: Vec<RuleId>,
     /// Trivia may not come before the first token.
     pub tight_start: bool,
     /// Trivia may not come after the last token.
@@ -33,6 +38,12 @@ impl Grammar {
             Caveat::Reject(_) => None,
         })
     }
+
+    /// The bodies of the rules, and the subjects of the restrictions.
+    pub(crate) fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let subjects = self.restrictions.iter_mut().map(|restriction| &mut restriction.subject);
+        self.rules.iter_mut().map(|rule| &mut rule.body).chain(subjects)
+    }
 }
 
 /// A recorded difference between a grammar and its oracle.
@@ -42,6 +53,18 @@ pub enum Caveat {
     Inexact(String),
     /// The user overruled the oracle: this input is rejected on purpose.
     Reject(String),
+}
+
+/// `only subject in a b not across c d`: of these rules, the nearest around the subject must be `a`
+/// or `b`. A breach is a parse error, and has no bearing on how a parser decides.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Restriction {
+    /// An [`Expr::Token`] or an [`Expr::Rule`].
+    pub subject: Expr,
+    /// The rules that allow it. There is at least one.
+    pub inside: Vec<RuleId>,
+    /// The rules that forbid it again.
+    pub not_across: Vec<RuleId>,
 }
 
 /// A named production.
@@ -64,21 +87,25 @@ pub enum Expr {
     Rule(RuleId),
     /// Each part in turn; nothing, if there is no part.
     Sequence(Vec<Expr>),
-    /// The alternative that starts with the next token.
+    /// The alternative with which the next tokens can go on.
     Choice(Vec<Expr>),
-    /// `body?`, `body*` or `body+`. The body is entered whenever it can start.
+    /// `body?`, `body*` or `body+`. The next tokens tell whether the body is entered.
     Repeat {
         /// What is repeated.
         body: Box<Expr>,
         /// How often.
         count: Count,
-        /// The body is meant to win over what may follow it, as with a dangling else.
+        /// The body is entered whenever the next token can start it, as with a dangling else.
         greedy: bool,
     },
     /// `label:body`, which names an accessor.
     Labelled(String, Box<Expr>),
     /// A token with the same text as the one with this label, earlier in the same rule.
     Echo(String),
+    /// `&(body)`, which starts an alternative or a repeat's body and reads nothing. That way is
+    /// taken just if the text here starts with a phrase of `body`, and the next token can start the
+    /// way or the way can be empty.
+    Ahead(Box<Expr>),
 }
 
 /// How often an [`Expr::Repeat`] matches its body.
@@ -154,7 +181,9 @@ impl Expr {
     pub fn children(&self) -> &[Expr] {
         match self {
             Expr::Sequence(parts) | Expr::Choice(parts) => parts,
-            Expr::Repeat { body, .. } | Expr::Labelled(_, body) => std::slice::from_ref(body),
+            Expr::Repeat { body, .. } | Expr::Labelled(_, body) | Expr::Ahead(body) => {
+                std::slice::from_ref(body)
+            }
             Expr::Token(_) | Expr::Rule(_) | Expr::Echo(_) => &[],
         }
     }
@@ -163,7 +192,9 @@ impl Expr {
     pub fn children_mut(&mut self) -> &mut [Expr] {
         match self {
             Expr::Sequence(parts) | Expr::Choice(parts) => parts,
-            Expr::Repeat { body, .. } | Expr::Labelled(_, body) => std::slice::from_mut(body),
+            Expr::Repeat { body, .. } | Expr::Labelled(_, body) | Expr::Ahead(body) => {
+                std::slice::from_mut(body)
+            }
             Expr::Token(_) | Expr::Rule(_) | Expr::Echo(_) => &mut [],
         }
     }

@@ -6,7 +6,8 @@
 use fastrand::Rng;
 
 use crate::{
-    Caveat, Checked, Count, Expr, Grammar, Pattern, Role, Rule, RuleId, Sampler, Token, TokenId,
+    Caveat, Checked, Count, Expr, Grammar, NodeId, Pattern, Restriction, Role, Rule, RuleId,
+    Sampler, Token, TokenId,
 };
 
 const LITERALS: &[&str] = &[
@@ -52,7 +53,7 @@ pub struct Features {
 }
 
 impl Features {
-    /// The whole notation.
+    /// Each of them.
     pub const ALL: Self = Self::every(true);
     /// Only what every parser generator has.
     pub const NONE: Self = Self::every(false);
@@ -62,32 +63,71 @@ impl Features {
     }
 }
 
-/// A valid grammar with at least one sentence, which may use the whole notation.
+/// An LL(1) grammar with at least one sentence, which may use all the features.
 pub fn grammar(seed: u64) -> Checked {
     grammar_with(seed, Features::ALL)
 }
 
-/// A valid grammar with at least one sentence, which keeps to the given features.
+/// An LL(1) grammar with at least one sentence, which keeps to the given features.
 pub fn grammar_with(seed: u64, features: Features) -> Checked {
     let mut rng = Rng::with_seed(seed);
     let mut rules = rng.u32(1..=6);
     loop {
-        let mut grammar = Builder::build(&mut rng, rules, features);
+        let mut grammar = Builder::build(&mut rng, rules, features, false);
         if features.greedy {
-            grammar.mark_greedy();
+            grammar.mark_greedy_ll1();
         }
         match Checked::new(grammar) {
-            Ok(checked) if Sampler::new(&checked, seed).sample().is_some() => return checked,
+            Ok(checked) if checked.is_ll1() && has_sentence(&checked, seed) => return checked,
             _ => rules -= u32::from(rules > 1 && rng.u8(..32) == 0),
         }
     }
+}
+
+/// A valid grammar with at least one sentence, in which some decision looks further than the next
+/// token. It may have marks and restrictions, and greedy repeats whatever the features say.
+pub fn beyond_ll1(seed: u64, features: Features) -> Checked {
+    let mut rng = Rng::with_seed(seed);
+    loop {
+        let mut grammar = crowded(rng.u64(..), features);
+        let is_settled = grammar.settle_conflicts().is_ok();
+        let rules = grammar.rules.len() as u32;
+        let used = grammar.rules.iter().flat_map(|rule| rule.body.preorder());
+        let symbols =
+            Vec::from_iter(used.filter(|it| matches!(it, Expr::Token(_) | Expr::Rule(_))));
+        if let Some(&subject) = symbols.get(rng.u32(..=2 * symbols.len() as u32) as usize) {
+            let [inside, other] = [(); 2].map(|()| RuleId(rng.u32(..rules) as usize));
+            let not_across = Vec::from_iter((other != inside).then_some(other));
+            grammar.restrictions.push(Restriction {
+                subject: subject.clone(),
+                inside: vec![inside],
+                not_across,
+            });
+        }
+        let looks_ahead = |it: &Checked| (0..it.nodes().len()).any(|id| it.looks_ahead(NodeId(id)));
+        let checked = is_settled.then(|| Checked::new(grammar).ok()).flatten();
+        if let Some(checked) = checked.filter(|it| looks_ahead(it) && has_sentence(it, seed)) {
+            return checked;
+        }
+    }
+}
+
+fn has_sentence(checked: &Checked, seed: u64) -> bool {
+    Sampler::new(checked, seed).sample().is_some()
+}
+
+/// A grammar with so few tokens that it mostly has conflicts. It may have left recursion.
+pub fn crowded(seed: u64, features: Features) -> Grammar {
+    let mut rng = Rng::with_seed(seed);
+    let rules = rng.u32(1..=3);
+    Builder::build(&mut rng, rules, features, true)
 }
 
 /// A grammar that is not normalised, and that may have conflicts or left recursion.
 pub fn unchecked(seed: u64) -> Grammar {
     let mut rng = Rng::with_seed(seed);
     let rules = rng.u32(1..=4);
-    Builder::build(&mut rng, rules, Features::ALL)
+    Builder::build(&mut rng, rules, Features::ALL, false)
 }
 
 struct Builder<'r> {
@@ -100,14 +140,24 @@ struct Builder<'r> {
     tokens: Vec<Token>,
     /// In how many of eight cases a token is contextual.
     contextual_share: u8,
+    /// The same few tokens are used again and again.
+    is_crowded: bool,
 }
 
 impl Builder<'_> {
-    fn build(rng: &mut Rng, rules: u32, features: Features) -> Grammar {
+    fn build(rng: &mut Rng, rules: u32, features: Features, is_crowded: bool) -> Grammar {
         let contextual_share = if features.contextual { pick(rng, &[0, 0, 2, 8]) } else { 0 };
         let tokens = Vec::new();
-        let mut this =
-            Builder { rng, features, rules, current: 0, called: 0, tokens, contextual_share };
+        let mut this = Builder {
+            rng,
+            features,
+            rules,
+            current: 0,
+            called: 0,
+            tokens,
+            contextual_share,
+            is_crowded,
+        };
         let mut grammar = Grammar::default();
         for _ in 0..pick(this.rng, &[0, 0, 1, 1, 1, 2, 3]) {
             let pattern = this.delimited().unwrap_or_else(|| this.regex(TRIVIA));
@@ -183,6 +233,11 @@ impl Builder<'_> {
     }
 
     fn token(&mut self) -> Expr {
+        let trivia = self.tokens.iter().filter(|token| token.role == Role::Trivia).count() as u32;
+        let all = self.tokens.len() as u32;
+        if self.is_crowded && all >= trivia + 3 && !self.one_in(8) {
+            return Expr::Token(TokenId(self.rng.u32(trivia..all) as usize));
+        }
         let pattern = match self.rng.u8(..12) {
             0..=2 => self.regex(REGEXES),
             3 => self.delimited().unwrap_or_else(|| self.literal()),

@@ -109,7 +109,7 @@ fn with_literals(grammar: Option<Grammar>, texts: &[&str]) -> Grammar {
     };
     let comments = vec!["These examples could not be learned, and are only remembered.".to_owned()];
     grammar.rules.insert(0, Rule { name: "remembered_or_learned".to_owned(), comments, body });
-    grammar.mark_greedy();
+    grammar.mark_greedy_ll1();
     grammar.normalize();
     grammar
 }

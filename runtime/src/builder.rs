@@ -14,6 +14,8 @@ pub trait Build<K: Kind> {
     fn label(&mut self, label: K::Label);
     /// Starts a rule's node.
     fn open(&mut self, rule: K, start: usize) -> Self::Open;
+    /// Notes which alternative of its rule the node that was just started matches.
+    fn case(&mut self, alternative: u32);
     /// Ends a rule's node.
     fn close(&mut self, node: Self::Open);
     /// Adds a node without children.
@@ -28,6 +30,8 @@ impl<K: Kind> Build<K> for () {
     #[inline(always)]
     fn open(&mut self, _: K, _: usize) {}
     #[inline(always)]
+    fn case(&mut self, _: u32) {}
+    #[inline(always)]
     fn close(&mut self, (): ()) {}
     #[inline(always)]
     fn token(&mut self, _: K, _: usize, _: usize) {}
@@ -36,6 +40,7 @@ impl<K: Kind> Build<K> for () {
 /// Builds a [`Tree`]. Offsets are cut to 32 bits, so [`TreeBuilder::finish`] checks that they fit.
 pub(crate) struct TreeBuilder<K: Kind> {
     slots: Vec<Slot<K>>,
+    cases: Vec<(u32, u32)>,
     label: Option<K::Label>,
 }
 
@@ -44,14 +49,18 @@ impl<K: Kind> TreeBuilder<K> {
     pub(crate) fn new(text: &str) -> Option<Self> {
         // Spares small inputs the first few reallocations; a large one may be a single token.
         let capacity = (text.len() / 4).clamp(8, 4096);
-        (text.len() <= MAX_TREE_TEXT)
-            .then(|| TreeBuilder { slots: Vec::with_capacity(capacity), label: None })
+        (text.len() <= MAX_TREE_TEXT).then(|| TreeBuilder {
+            slots: Vec::with_capacity(capacity),
+            cases: Vec::new(),
+            label: None,
+        })
     }
 
     pub(crate) fn finish(self, source: &str, has_errors: bool) -> Option<Tree<'_, K>> {
         (self.slots.len() <= MAX_TREE_TEXT).then_some(Tree {
             source,
             slots: self.slots,
+            cases: self.cases,
             has_errors,
         })
     }
@@ -76,6 +85,11 @@ impl<K: Kind> Build<K> for TreeBuilder<K> {
         let node = self.slots.len();
         self.token(rule, start, 0);
         node
+    }
+
+    #[inline]
+    fn case(&mut self, alternative: u32) {
+        self.cases.push((self.slots.len() as u32 - 1, alternative));
     }
 
     #[inline]

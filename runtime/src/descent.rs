@@ -1,14 +1,17 @@
 //! What the functions of a generated parser call.
 //!
 //! A function only finds out whether its rule matches. It keeps nothing for error messages, and it
-//! may also give up on good input that is deep: the [`machine`](crate::machine) takes over in both
-//! cases.
+//! may also give up on good input: if that is deep, or if looking ahead finds a contextual token
+//! that only some callers can take. The [`machine`](crate::machine) then takes over.
 //!
 //! If a grammar has tokens whose context matters, each method that takes a token is told which of
 //! them can come after it. Those methods end in `_before`.
 
+use alloc::boxed::Box;
+
 use crate::builder::Build;
-use crate::machine::Step;
+use crate::lookahead::{Edge, predict};
+use crate::machine::{Program, Step, try_mark};
 use crate::scan::{Lexeme, Lexer};
 use crate::{Context, Kind, Lexicon};
 
@@ -27,9 +30,25 @@ pub trait Language: Lexicon + Sized + 'static {
     const SMALL: bool;
     /// Each rule with its steps, in the order of the rules' indices.
     const RULES: &'static [RuleSteps<Self::Kind>];
+    /// The steps of each marked look ahead.
+    const MARKS: &'static [&'static [Step<Self::Kind>]] = &[];
+    /// The rows of the [lookahead table](crate::lookahead).
+    const LOOKAHEAD: &'static [&'static [Edge<Self::Kind>]] = &[];
+    /// For each restriction, the message for its breach.
+    const BREACHES: &'static [&'static str] = &[];
 
     /// Looks at the first token, and calls the function of a rule.
     fn descend(rule: Self::Kind, p: &mut Descent<'_, Self, impl Build<Self::Kind>>) -> Outcome;
+}
+
+/// A generated grammar as the machine runs it.
+pub(crate) fn program<L: Language>() -> Program<L::Kind> {
+    Program::new(
+        L::RULES.iter().map(|(_, steps)| *steps),
+        L::MARKS.iter().copied(),
+        L::LOOKAHEAD.iter().map(|row| row.to_vec()).collect(),
+        L::BREACHES.iter().map(|&message| message.into()).collect(),
+    )
 }
 
 /// A rule function gave up.
@@ -48,7 +67,7 @@ impl Kept<'_> {
     pub const NOTHING: Self = Kept(&[]);
 }
 
-/// A cursor over tokens, with one of lookahead.
+/// A cursor over tokens.
 pub struct Descent<'s, L: Language, B> {
     lexer: Lexer<'s>,
     ahead: Lexeme<L::Kind>,
@@ -58,7 +77,13 @@ pub struct Descent<'s, L: Language, B> {
     room: usize,
     /// Where the call stack stood at the start.
     stack_base: usize,
-    too_deep: bool,
+    /// The whole text is a phrase of the grammar's first rule.
+    from_first_rule: bool,
+    /// A bit for each restriction whose subject may stand here.
+    allowed: u64,
+    /// The tables that marked look aheads run on, from the first of them on.
+    program: Option<Box<Program<L::Kind>>>,
+    undecided: bool,
     builder: B,
 }
 
@@ -66,7 +91,8 @@ pub struct Descent<'s, L: Language, B> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Refusal {
     Rejected,
-    TooDeep,
+    /// Only the machine can tell.
+    Undecided,
 }
 
 /// The address of a local variable of the caller.
@@ -91,14 +117,17 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
             behind: 0,
             room: max_depth,
             stack_base: stack_position(),
-            too_deep: false,
+            from_first_rule: rule.index() == 0,
+            allowed: 0,
+            program: None,
+            undecided: false,
             builder,
         };
         let matched = L::descend(rule, &mut p).is_ok() && p.at(L::Kind::END);
         if matched && !(L::LEXICON.tight_end() && p.behind < text.len()) {
             Ok(p.builder)
         } else {
-            Err(if p.too_deep { Refusal::TooDeep } else { Refusal::Rejected })
+            Err(if p.undecided { Refusal::Undecided } else { Refusal::Rejected })
         }
     }
 
@@ -124,7 +153,7 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     #[inline(always)]
     pub fn open(&mut self, rule: L::Kind) -> Result<B::Open, Failed> {
         if self.room == 0 || self.stack_base.abs_diff(stack_position()) > STACK {
-            self.too_deep = true;
+            self.undecided = true;
             return Err(Failed);
         }
         self.room -= 1;
@@ -155,6 +184,58 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     #[inline(always)]
     pub fn at(&self, token: L::Kind) -> bool {
         self.ahead.kind == token
+    }
+
+    /// The way that the next few tokens call for, by the decision whose first row this is.
+    /// `follow` can come after the current rule.
+    #[inline]
+    pub fn look<C>(&mut self, row: u32, follow: C) -> Result<u32, Failed>
+    where
+        C: Context<L::Kind> + Default,
+    {
+        // The table knows the end of the input only where it follows the first rule.
+        let mut is_off_table = false;
+        let is_watched = |token| {
+            is_off_table |= token == L::Kind::END && !self.from_first_rule;
+            !C::default().allows(token)
+        };
+        let source = (&L::LEXICON, &mut self.lexer);
+        let found = predict((L::LOOKAHEAD, row), source, self.ahead, &follow, is_watched);
+        self.undecided = is_off_table || !found.is_certain;
+        found.way.filter(|_| !self.undecided).ok_or(Failed)
+    }
+
+    /// Whether this marked look ahead matches here.
+    #[inline(never)]
+    pub fn ahead(&mut self, mark: u32) -> bool {
+        let program = self.program.get_or_insert_with(|| Box::new(program::<L>()));
+        try_mark((&L::LEXICON, &mut self.lexer), program, mark, self.ahead).is_ok()
+    }
+
+    /// Notes which alternative of its rule the node that was just started matches.
+    #[inline(always)]
+    pub fn case(&mut self, alternative: u32) {
+        self.builder.case(alternative);
+    }
+
+    /// Allows the subjects of some restrictions and forbids those of others, each given by its bit.
+    /// The result is for [`Descent::leave_scope`].
+    #[inline(always)]
+    pub fn enter_scope(&mut self, allow: u64, forbid: u64) -> u64 {
+        let inner = self.allowed & !forbid | allow;
+        core::mem::replace(&mut self.allowed, inner)
+    }
+
+    /// Undoes [`Descent::enter_scope`].
+    #[inline(always)]
+    pub fn leave_scope(&mut self, outer: u64) {
+        self.allowed = outer;
+    }
+
+    /// Requires the subjects of the restrictions with these bits to be allowed.
+    #[inline(always)]
+    pub fn require(&self, restrictions: u64) -> Outcome {
+        if self.allowed & restrictions == restrictions { Ok(()) } else { Err(Failed) }
     }
 
     /// Takes the next token.
@@ -232,6 +313,12 @@ fn read<L: Language>(
 /// A set of the tokens whose context matters, by the numbers that generated code gives them.
 #[derive(Clone, Copy, Debug)]
 pub struct TokenSet<const WORDS: usize>([u64; WORDS]);
+
+impl<const WORDS: usize> Default for TokenSet<WORDS> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
 
 impl<const WORDS: usize> TokenSet<WORDS> {
     /// The set without members.

@@ -58,6 +58,8 @@ pub enum Cause<K> {
         /// The bytes of the earlier token.
         original: Range<usize>,
     },
+    /// A token or a rule stands outside the rules that the grammar confines it to.
+    Misplaced,
     /// The input is nested too deeply.
     TooDeep {
         /// The limit that it passes.

@@ -17,6 +17,7 @@ pub mod builder;
 pub mod descent;
 mod error;
 mod language;
+pub mod lookahead;
 pub mod machine;
 mod parser;
 mod quote;

@@ -5,8 +5,8 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use crate::builder::TreeBuilder;
-use crate::descent::{Descent, Language, Refusal};
-use crate::machine::{Machine, Program};
+use crate::descent::{Descent, Language, Refusal, program};
+use crate::machine::Machine;
 use crate::view::{KindOf, Rule, View};
 use crate::{DEFAULT_MAX_DEPTH, Error, Tree};
 
@@ -82,12 +82,12 @@ impl<R: Rule> Parser<R> {
         read: impl FnOnce(Machine<'_, R::Language>) -> Result<T, E>,
     ) -> Result<T, E> {
         let result = self.with_machine(read);
-        debug_assert!(refusal == Refusal::TooDeep || result.is_err(), "the two engines disagree");
+        debug_assert!(refusal == Refusal::Undecided || result.is_err(), "the two engines disagree");
         result
     }
 
     fn with_machine<T>(&self, read: impl FnOnce(Machine<'_, R::Language>) -> T) -> T {
-        let program = &Program::new(R::Language::RULES.iter().map(|(_, steps)| *steps));
+        let program = &program::<R::Language>();
         let lexicon = &R::Language::LEXICON;
         read(Machine { lexicon, program, start: R::KIND, max_depth: self.max_depth })
     }

@@ -40,6 +40,8 @@ pub(crate) fn last_end<K: Kind>(slots: &[Slot<K>]) -> u32 {
 pub struct Tree<'s, K: Kind> {
     pub(crate) source: &'s str,
     pub(crate) slots: Vec<Slot<K>>,
+    /// Nodes in order, each with the alternative that it matched, where its children may not tell.
+    pub(crate) cases: Vec<(u32, u32)>,
     pub(crate) has_errors: bool,
 }
 
@@ -50,7 +52,8 @@ impl<'s, K: Kind> Tree<'s, K> {
     /// A tree that holds nothing but an error.
     pub(crate) fn failed(source: &'s str, rule: K) -> Self {
         let slot = |kind, end| Slot { kind, label: None, start: 0, end };
-        Tree { source, slots: [slot(rule, 2), slot(K::ERROR, 0)].into(), has_errors: true }
+        let slots = [slot(rule, 2), slot(K::ERROR, 0)].into();
+        Tree { source, slots, cases: Vec::new(), has_errors: true }
     }
 
     /// The node of the start rule.
@@ -98,6 +101,12 @@ pub struct Node<'t, K: Kind> {
 impl<'t, K: Kind> Node<'t, K> {
     fn slot(self) -> &'t Slot<K> {
         &self.tree.slots[self.index]
+    }
+
+    /// The alternative that it matched, if that was recorded.
+    pub(crate) fn case(self) -> Option<u32> {
+        let cases = &self.tree.cases;
+        Some(cases[cases.binary_search_by_key(&self.index, |case| case.0 as usize).ok()?].1)
     }
 
     /// The index after the last descendant.

@@ -86,6 +86,11 @@ pub fn deciding_child<K: Kind>(node: Node<'_, K>) -> Node<'_, K> {
     with_text.or_else(|| node.children().next()).unwrap_or(node)
 }
 
+/// The position of the alternative that a node matched, in a rule that looks ahead to choose one.
+pub fn case<K: Kind>(node: Node<'_, K>) -> u32 {
+    node.case().unwrap_or_default()
+}
+
 /// Makes a tuple struct around a [`Node`] a [`View`] that dereferences to it.
 #[doc(hidden)]
 #[macro_export]

@@ -32,6 +32,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (from, to) = seeds.split_once("..").ok_or("the seeds are not a range")?;
     for seed in from.parse()?..to.parse()? {
         grammars.push((format!("random_{seed}"), random::grammar(seed).grammar().to_string()));
+        let beyond = random::beyond_ll1(seed, random::Features::ALL);
+        grammars.push((format!("beyond_ll1_{seed}"), beyond.grammar().to_string()));
     }
 
     let out = PathBuf::from(env::var("OUT_DIR")?);

@@ -5,6 +5,8 @@ mod agreement;
 #[cfg(test)]
 mod errors;
 #[cfg(test)]
+mod exhaustive;
+#[cfg(test)]
 mod reference;
 #[cfg(test)]
 mod robustness;

@@ -62,6 +62,7 @@ impl Reference<'_> {
     fn node(&mut self, id: NodeId, after: &TokenSet, slots: &mut [Range<usize>]) -> Option<()> {
         let checked = self.checked;
         match &checked.node(id).kind {
+            NodeKind::Ahead(_) => unreachable!("these grammars are LL(1)"),
             NodeKind::Token(token) => self.take(*token, after).map(drop),
             NodeKind::Rule(rule) => self.rule(*rule, after),
             NodeKind::Echo { token, slot } => {
@@ -106,7 +107,7 @@ impl Reference<'_> {
     }
 }
 
-fn assert_holds_its_source(tree: &Tree<'_>, context: &str) {
+pub(crate) fn assert_holds_its_source(tree: &Tree<'_>, context: &str) {
     let pieces = tree.root().tokens().flat_map(|token| [token.leading_trivia(), token.text()]);
     assert_eq!(pieces.collect::<String>() + tree.trailing_trivia(), tree.source(), "{context}");
     for node in tree.root().descendants() {

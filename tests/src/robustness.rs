@@ -4,7 +4,7 @@ use ostend_grammar::Checked;
 use ostend_grammar::interpret::Interpreter;
 use ostend_runtime::{Cause, DEFAULT_MAX_DEPTH};
 
-use crate::generated::{json, overshoot, statements, tails};
+use crate::generated::{json, marks, overshoot, statements, tails};
 
 const MILLION: usize = 1_000_000;
 
@@ -80,4 +80,30 @@ fn recovery_gets_through_many_errors() {
         let text = format!("[{}", junk.repeat(20_000));
         assert_eq!(json::recover(&text).0.root().span(), 0..text.len());
     }
+}
+
+#[test]
+fn marks_take_linear_time_on_deep_nests() {
+    on_a_small_stack(|| {
+        let nest = |depth, core| format!("{}{core}{};", "(".repeat(depth), ")".repeat(depth));
+        // The first fits the rule functions, and the second needs the machine.
+        for depth in [60, 4000] {
+            assert_eq!(
+                marks::parse(&nest(depth, "a")).unwrap().root().tokens().count(),
+                2 * depth + 2
+            );
+            assert_eq!(marks::validate(&nest(depth, "a ?")).unwrap_err().span().start, depth + 2);
+            assert_eq!(marks::recover(&nest(depth, "a ?")).1.len(), 1);
+        }
+        let error = marks::validate(&"(".repeat(200_000)).unwrap_err();
+        assert_eq!(error.cause(), &Cause::TooDeep { limit: DEFAULT_MAX_DEPTH });
+    });
+}
+
+#[test]
+fn a_mark_that_reads_to_the_end_each_time_takes_linear_time() {
+    let text = "@".repeat(50_000);
+    assert_eq!(marks::parse(&text).unwrap().root().children().count(), text.len());
+    let errors = marks::recover(&"a = ; b; c; d;".repeat(500)).1;
+    assert_eq!(errors.len(), 500);
 }

@@ -2,12 +2,13 @@
 
 use ostend_grammar::interpret::Kind;
 use ostend_grammar::{Checked, Expr, NodeId, NodeKind, RuleId};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::Writer;
-use super::fields::symbol;
+use super::fields::{parts, symbol, unmarked};
 use crate::docs;
+use crate::module::mentions;
 use crate::names::{Scope, camel_case};
 
 /// An enum holds its child's view, and the compiler limits how deeply types nest. After so many
@@ -36,7 +37,7 @@ pub(super) fn heights(checked: &Checked) -> Vec<usize> {
 
 /// A node's own label, and what that names.
 fn unlabelled(checked: &Checked, id: NodeId) -> (Option<&str>, NodeId) {
-    match &checked.node(id).kind {
+    match &checked.node(unmarked(checked, id)).kind {
         NodeKind::Labelled { label, body, .. } => (Some(label), *body),
         _ => (None, id),
     }
@@ -47,8 +48,8 @@ pub(super) struct Variant {
     pub docs: TokenStream,
     pub name: Ident,
     pub view: TokenStream,
-    /// The kinds of child that select it.
-    pub kinds: Vec<Kind>,
+    /// The pattern that selects it.
+    pub pattern: TokenStream,
     /// The node that it views.
     pub source: TokenStream,
 }
@@ -59,6 +60,7 @@ impl Writer<'_> {
         &mut self,
         name: &Ident,
         docs: &TokenStream,
+        choice: NodeId,
         nodes: &[NodeId],
         exprs: &[Expr],
     ) -> (TokenStream, TokenStream) {
@@ -85,11 +87,22 @@ impl Writer<'_> {
                 structs.extend(<[_; 2]>::from(self.sequence(&view, &docs, body, label)));
                 (quote!(#view), quote!(node))
             };
-            variants.push(Variant { docs, name: variant, view, kinds, source });
+            let pattern = match self.checked.case(choice, id).map(Literal::u32_unsuffixed) {
+                Some(case) => quote!(#case),
+                None => {
+                    let kinds = kinds.iter().map(|&it| self.kind(it));
+                    quote!(#(#kinds)|*)
+                }
+            };
+            variants.push(Variant { docs, name: variant, view, pattern, source });
         }
         let default = nodes.iter().position(|&it| self.checked.node(it).nullable);
-        let prelude = quote!(let child = deciding_child(node););
-        let (definition, impls) = self.enumeration(name, docs, &variants, default, Some(&prelude));
+        let selector = if self.checked.looks_ahead(choice) {
+            quote!(case(node))
+        } else {
+            quote!(child.kind())
+        };
+        let (definition, impls) = self.enumeration(name, docs, &variants, default, &selector);
         (definition, quote!(#impls #structs))
     }
 
@@ -98,7 +111,7 @@ impl Writer<'_> {
         let node = self.checked.node(id);
         let kind = symbol(self.checked, id).filter(|_| !node.first.is_empty());
         kinds.extend(kind.filter(|kind| !kinds.contains(kind)));
-        for &child in node.kind.children() {
+        for &child in parts(self.checked, id) {
             self.leading(child, kinds);
             if matches!(node.kind, NodeKind::Sequence(_)) && !self.checked.node(child).nullable {
                 break;
@@ -106,14 +119,14 @@ impl Writer<'_> {
         }
     }
 
-    /// An enum and its impls. Without a `prelude` that finds `child`, the node itself decides.
+    /// An enum and its impls. The `selector` and the variants may use `node` and its deciding `child`.
     pub(super) fn enumeration(
         &self,
         name: &Ident,
         docs: &TokenStream,
         variants: &[Variant],
         default: Option<usize>,
-        prelude: Option<&TokenStream>,
+        selector: &TokenStream,
     ) -> (TokenStream, TokenStream) {
         let [deref, view, kind, node] = ["Deref", "View", "Kind", "Node"].map(|it| self.import(it));
         let cases =
@@ -123,11 +136,13 @@ impl Writer<'_> {
             |Variant { name, source, .. }: &Variant| quote!(Self::#name(#view::wrap(#source)));
         let arms =
             variants.iter().enumerate().filter(|&(at, _)| at != default).map(|(_, variant)| {
-                let (kinds, wrap) = (variant.kinds.iter().map(|&it| self.kind(it)), wrap(variant));
-                quote!(#(#kinds)|* => #wrap,)
+                let (pattern, wrap) = (&variant.pattern, wrap(variant));
+                quote!(#pattern => #wrap,)
             });
         let default = wrap(&variants[default]);
-        let decider = if prelude.is_some() { quote!(child) } else { quote!(node) };
+        let selection = quote!(match #selector { #(#arms)* _ => #default });
+        let child =
+            mentions(&selection, "child").then(|| quote!(let child = deciding_child(node);));
         let names = variants.iter().map(|variant| &variant.name);
         let definition = quote! {
             #docs
@@ -137,8 +152,8 @@ impl Writer<'_> {
         let impls = quote! {
             impl<'t> #view<'t, #kind> for #name<'t> {
                 fn wrap(node: #node<'t>) -> Self {
-                    #prelude
-                    match #decider.kind() { #(#arms)* _ => #default }
+                    #child
+                    #selection
                 }
             }
 

@@ -23,9 +23,27 @@ pub(super) struct Field<'a> {
     pub(super) most: usize,
 }
 
+/// The `x` of `&(…) x`, or else the node itself.
+pub(super) fn unmarked(checked: &Checked, id: NodeId) -> NodeId {
+    match &checked.node(id).kind {
+        NodeKind::Sequence(parts) if parts.len() == 2 && checked.mark(id) == Some(parts[0]) => {
+            parts[1]
+        }
+        _ => id,
+    }
+}
+
+/// The nodes within this one that give children.
+pub(super) fn parts(checked: &Checked, id: NodeId) -> &[NodeId] {
+    match &checked.node(id).kind {
+        NodeKind::Ahead(_) => &[],
+        kind => kind.children(),
+    }
+}
+
 /// The kind of a node that is a single symbol.
 pub(super) fn symbol(checked: &Checked, id: NodeId) -> Option<Kind> {
-    match &checked.node(id).kind {
+    match &checked.node(unmarked(checked, id)).kind {
         &NodeKind::Rule(rule) => Some(rule.into()),
         kind => kind.token().map(Kind::from),
     }
@@ -54,7 +72,11 @@ impl<'a> Finder<'a> {
     /// The kinds of a single symbol, or of a choice among such.
     fn symbols(&self, id: NodeId) -> Option<Vec<Kind>> {
         match &self.checked.node(id).kind {
-            NodeKind::Choice(parts) => parts.iter().map(|&it| symbol(self.checked, it)).collect(),
+            NodeKind::Choice(parts) => {
+                let (kinds, mut seen) =
+                    (parts.iter().map(|&it| symbol(self.checked, it)), BTreeSet::new());
+                kinds.filter(|&kind| seen.insert(kind)).collect()
+            }
             _ => symbol(self.checked, id).map(|kind| vec![kind]),
         }
     }
@@ -77,13 +99,7 @@ impl<'a> Finder<'a> {
                     .iter()
                     .for_each(|&it| _ = self.choices.entry(it).or_default().insert(kinds.clone()));
             }
-            _ => self
-                .checked
-                .node(id)
-                .kind
-                .children()
-                .iter()
-                .for_each(|&it| self.note_choices(it, label)),
+            _ => parts(self.checked, id).iter().for_each(|&it| self.note_choices(it, label)),
         }
     }
 
@@ -102,7 +118,7 @@ impl<'a> Finder<'a> {
         let node = &self.checked.node(id).kind;
         let mut groups: Vec<Vec<Field<'a>>> = Vec::new();
         let mut positions = BTreeMap::new();
-        for field in node.children().iter().flat_map(|&child| self.fields(child, label)) {
+        for field in parts(self.checked, id).iter().flat_map(|&child| self.fields(child, label)) {
             let position = *positions.entry(field.key.clone()).or_insert(groups.len());
             groups.resize_with(groups.len().max(position + 1), Vec::new);
             groups[position].push(field);

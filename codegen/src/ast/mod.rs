@@ -18,7 +18,7 @@ use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
     ("::core::ops", &["Deref"]),
-    ("::ostend_runtime::view", &["By", "View", "deciding_child"]),
+    ("::ostend_runtime::view", &["By", "View", "case", "deciding_child"]),
     ("::ostend_runtime", &["rule_view", "struct_view"]),
     ("super::tokens", &["Syntax"]),
     ("super", &["Kind", "Label", "Node"]),
@@ -82,7 +82,7 @@ impl Writer<'_> {
         let (syntax, kind) = (self.import("Syntax"), self.kind(id.into()));
         let (definition, rest) = match (&self.checked.node(body).kind, &grammar.rules[id.0].body) {
             (NodeKind::Choice(nodes), Expr::Choice(exprs)) if nodes.len() > 1 => {
-                self.choice(name, &docs, nodes, exprs)
+                self.choice(name, &docs, body, nodes, exprs)
             }
             _ => self.sequence(name, &docs, body, None),
         };

@@ -91,7 +91,7 @@ impl Writer<'_> {
                 docs: docs::code(&kind.name(self.checked.grammar())),
                 name: self.names.of(kind).clone(),
                 view: self.view(kind),
-                kinds: vec![kind],
+                pattern: self.kind(kind),
                 source: quote!(node),
             });
             let (definition, impls) = self.enumeration(
@@ -99,7 +99,7 @@ impl Writer<'_> {
                 &docs::code(&spelled),
                 &variants.collect::<Vec<_>>(),
                 None,
-                None,
+                &quote!(node.kind()),
             );
             (quote!(#name), quote!(#definition #impls))
         };

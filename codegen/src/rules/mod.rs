@@ -1,9 +1,11 @@
 //! One function for each rule, with the rule's shape.
 
 mod context;
+mod lookahead;
 
 use std::collections::{BTreeMap, HashMap};
 
+use ostend_grammar::interpret::Steps;
 use ostend_grammar::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
@@ -19,6 +21,8 @@ const IMPORTS: &[Imports<'_>] = &[
         "::ostend_runtime::descent",
         &["Descent", "Failed", "Kept", "Language", "Outcome", "RuleSteps"],
     ),
+    ("::ostend_runtime::lookahead", &["Edge"]),
+    ("::ostend_runtime::machine", &["Step"]),
     ("super::tokens", &["Syntax"]),
     ("super", &["Kind", "Label"]),
 ];
@@ -32,14 +36,17 @@ const SPELLED_IN_ARM: usize = 24;
 /// A small parser has a list of `inlined` rules.
 pub(crate) fn module(
     checked: &Checked,
+    steps: &Steps<'_>,
     names: &Names,
     watched: &TokenSet,
     inlined: Option<&[RuleId]>,
 ) -> TokenStream {
     let ids = || (0..checked.grammar().rules.len()).map(RuleId);
-    let mut scope = Scope::new(["p", "node", "follow", "kept", "rule", "token", "next", "watched"]);
+    let mut scope =
+        Scope::new(["p", "node", "follow", "kept", "outer", "rule", "token", "next", "watched"]);
     let mut writer = Writer {
         checked,
+        steps,
         names,
         watched,
         functions: ids()
@@ -59,6 +66,7 @@ pub(crate) fn module(
         quote!(const fn #name(token: Kind) -> bool { matches!(token, #pattern) })
     });
     let context = (!watched.is_empty()).then(|| writer.context());
+    let tables = writer.tables();
     let is_small = inlined.is_some();
     let items = quote! {
         type Parser<'s, B> = Descent<'s, Syntax, B>;
@@ -71,6 +79,7 @@ pub(crate) fn module(
             const LEXICON: Self = Self;
             const SMALL: bool = #is_small;
             const RULES: &'static [RuleSteps<Kind>] = super::table::RULES;
+            #tables
             #descend
         }
     };
@@ -93,6 +102,7 @@ struct Site<'a> {
 
 struct Writer<'a> {
     checked: &'a Checked,
+    steps: &'a Steps<'a>,
     names: &'a Names,
     watched: &'a TokenSet,
     scope: Scope,
@@ -118,6 +128,7 @@ impl Writer<'_> {
         let slots = Literal::usize_unsuffixed(self.checked.slots(rule));
         let kept =
             (self.checked.slots(rule) > 0).then(|| quote!(let mut kept = [Kept::NOTHING; #slots];));
+        let body = self.scoped(rule, body);
         let inline = is_inlined.then(|| quote!(#[inline(always)]));
         quote! {
             #docs
@@ -133,7 +144,8 @@ impl Writer<'_> {
 
     fn node(&mut self, id: NodeId, site: Site<'_>) -> TokenStream {
         let label = site.label.map(|label| self.names.label(label));
-        let label = label.map(|label| quote!(p.label(Label::#label);));
+        let (require, label) = (self.require(id), label.into_iter());
+        let label = quote!(#require #(p.label(Label::#label);)*);
         match &self.checked.node(id).kind {
             &NodeKind::Token(token) => {
                 let take = self.take(token, site);
@@ -154,8 +166,9 @@ impl Writer<'_> {
                 quote!(#(p.keep(&mut kept[#slot]);)* #body)
             }
             NodeKind::Sequence(parts) => self.sequence(parts, site).0,
-            NodeKind::Choice(alternatives) => self.choice(alternatives, site),
-            &NodeKind::Repeat { body, count, .. } => self.repeat(body, count, site),
+            NodeKind::Choice(alternatives) => self.choice(id, alternatives, site),
+            &NodeKind::Repeat { body, count, .. } => self.repeat(id, body, count, site),
+            NodeKind::Ahead(_) => TokenStream::new(),
         }
     }
 
@@ -184,14 +197,15 @@ impl Writer<'_> {
         (statements.collect(), before)
     }
 
-    fn choice(&mut self, alternatives: &[NodeId], site: Site<'_>) -> TokenStream {
+    /// Chooses by the next token among the `alternatives` of the choice `id`.
+    fn by_token(&mut self, id: NodeId, alternatives: &[NodeId], site: Site<'_>) -> TokenStream {
         let mut default = None;
         // Alternatives that are read alike, as single tokens are, share an arm.
         let mut arms: Vec<(TokenSet, TokenStream)> = Vec::new();
         let mut positions = HashMap::new();
         for &alternative in alternatives {
             let node = self.checked.node(alternative);
-            let body = self.node(alternative, Site { checked: !node.nullable, ..site });
+            let body = self.alternative(id, alternative, site);
             if node.nullable {
                 default = Some(body);
             } else {
@@ -202,6 +216,7 @@ impl Writer<'_> {
         }
         match (arms.as_slice(), &default) {
             ([], Some(only)) => return only.clone(),
+            ([], None) => return quote!(return Err(Failed);),
             ([(_, only)], None) if site.checked => return only.clone(),
             _ => {}
         }
@@ -216,7 +231,7 @@ impl Writer<'_> {
         quote!(match p.peek() { #(#arms)* #default })
     }
 
-    fn repeat(&mut self, body: NodeId, count: Count, site: Site<'_>) -> TokenStream {
+    fn repeat(&mut self, id: NodeId, body: NodeId, count: Count, site: Site<'_>) -> TokenStream {
         let mut after = site.after.clone();
         if count != Count::Optional {
             after.tokens.union_with(&self.before(body, site.after).tokens);
@@ -231,6 +246,8 @@ impl Writer<'_> {
             Some((&first, rest))
                 if let NodeKind::Token(token) = self.checked.node(first).kind
                     && site.label.is_none()
+                    && self.checked.restricted(first) == 0
+                    && self.checked.lookahead(id).is_none()
                     && count != Count::AtLeastOne =>
             {
                 let (rest, after) = self.sequence(rest, Site { checked: false, ..site });
@@ -240,12 +257,15 @@ impl Writer<'_> {
                     None => (quote!(p.eat(#kind)), rest),
                 }
             }
-            _ => (self.condition(body), self.node(body, site)),
+            _ => (self.enters(id, body), self.node(body, site)),
         };
         match count {
             Count::Optional if statements.is_empty() => quote!(_ = #condition;),
             Count::Optional => quote!(if #condition { #statements }),
             Count::Any => quote!(while #condition { #statements }),
+            Count::AtLeastOne if self.checked.mark(body).is_some() => {
+                quote!(if !(#condition) { return Err(Failed); } loop { #statements if !(#condition) { break; } })
+            }
             Count::AtLeastOne => quote!(loop { #statements if !#condition { break; } }),
         }
     }

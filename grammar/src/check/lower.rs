@@ -28,7 +28,15 @@ pub(super) fn lower(grammar: &Grammar) -> Result<Tree, Fault> {
         }
         tree.slots.push(echoed.len());
         let nodes = &mut tree.nodes;
-        let mut lowering = Lowering { grammar, rule: RuleId(id), nodes, echoed, fills: Vec::new() };
+        let mut lowering = Lowering {
+            grammar,
+            rule: RuleId(id),
+            nodes,
+            echoed,
+            fills: Vec::new(),
+            marks: 0,
+            starts_way: false,
+        };
         tree.bodies.push(lowering.expr(&rule.body, 0)?);
     }
     Ok(tree)
@@ -70,6 +78,10 @@ struct Lowering<'g> {
     echoed: BTreeMap<&'g str, Echoed>,
     /// The labels that are filled, in order, so that leaving a branch can undo its own.
     fills: Vec<&'g str>,
+    /// How many marked look aheads are around the current place.
+    marks: usize,
+    /// The next expression starts an alternative or a repeat's body.
+    starts_way: bool,
 }
 
 impl<'g> Lowering<'g> {
@@ -90,7 +102,23 @@ impl<'g> Lowering<'g> {
             first: TokenSet::new(),
             follow: TokenSet::new(),
         });
+        let starts_way = self.starts_way;
         self.nodes[id.0].kind = match expr {
+            Expr::Labelled(..) | Expr::Echo(_) if self.marks > 0 => {
+                let message = "a look ahead builds nothing, so it can have no label or echo";
+                return Err(self.fault(ErrorKind::Rule, id, message));
+            }
+            Expr::Ahead(_) if !starts_way => {
+                let message =
+                    "`&(…)` must start an alternative, or what `?`, `*` or `+` applies to";
+                return Err(self.fault(ErrorKind::Rule, id, message));
+            }
+            Expr::Ahead(body) => {
+                (self.marks, self.starts_way) = (self.marks + 1, false);
+                let body = self.expr(body, depth + 1)?;
+                self.marks -= 1;
+                NodeKind::Ahead(body)
+            }
             Expr::Token(token) => self.token(id, *token)?,
             Expr::Rule(rule) if rule.0 < self.grammar.rules.len() => NodeKind::Rule(*rule),
             Expr::Rule(_) => {
@@ -102,6 +130,7 @@ impl<'g> Lowering<'g> {
             Expr::Choice(alternatives) => self.choice(id, alternatives, depth)?,
             Expr::Repeat { body, count, greedy } => {
                 let mark = self.fills.len();
+                self.starts_way = true;
                 let body = self.expr(body, depth + 1)?;
                 if *count != Count::AtLeastOne {
                     self.unfill(mark);
@@ -114,6 +143,7 @@ impl<'g> Lowering<'g> {
             }
             Expr::Echo(label) => self.echo(id, label)?,
         };
+        self.starts_way = false;
         Ok(id)
     }
 
@@ -141,6 +171,8 @@ impl<'g> Lowering<'g> {
         let mut times_filled: BTreeMap<&str, usize> = BTreeMap::new();
         let mut ids = Vec::new();
         for alternative in alternatives {
+            // A choice of one prints as that one, where a mark would start nothing.
+            self.starts_way = alternatives.len() > 1;
             ids.push(self.expr(alternative, depth + 1)?);
             self.unfill(mark).into_iter().for_each(|it| *times_filled.entry(it).or_default() += 1);
         }

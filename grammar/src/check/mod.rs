@@ -1,13 +1,25 @@
-//! Proves that a grammar is LL(1), and keeps what was worked out on the way.
+//! Proves that a grammar is deterministic, and keeps what was worked out on the way.
 
 mod conflict;
+mod decisions;
 mod lower;
+mod marks;
+mod paths;
+mod restrictions;
 mod sets;
+mod settle;
 mod witness;
 
+use ostend_runtime::lookahead::Edge;
+
+pub use self::conflict::{Clash, Conflict};
+use self::decisions::Decisions;
+pub use self::restrictions::Scope;
+use self::restrictions::Scopes;
+use crate::interpret::Kind;
 use crate::notation::{self, Spans};
 use crate::{
-    Automaton, Count, ErrorKind, Expr, Grammar, GrammarError, PatternError, Role, RuleId, TokenId,
+    Automaton, Count, ErrorKind, Grammar, GrammarError, PatternError, Role, RuleId, TokenId,
     TokenSet,
 };
 
@@ -15,7 +27,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub usize);
 
-/// An [`Expr`] and what is known about it.
+/// An [`Expr`](crate::Expr) and what is known about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
     /// What it matches.
@@ -30,7 +42,7 @@ pub struct Node {
     pub follow: TokenSet,
 }
 
-/// The cases of [`Expr`], with parts given by id and echoes resolved.
+/// The cases of [`Expr`](crate::Expr), with parts given by id and echoes resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NodeKind {
     /// One token.
@@ -39,9 +51,11 @@ pub enum NodeKind {
     Rule(RuleId),
     /// Each part in turn.
     Sequence(Vec<NodeId>),
-    /// The alternative that starts with the next token, or else the one that is nullable.
+    /// The first alternative whose [mark](Checked::mark) matches. Of the others, the one that the
+    /// [lookahead](Checked::lookahead) gives, or without that the one that starts with the next
+    /// token, or else the one that is nullable.
     Choice(Vec<NodeId>),
-    /// A body that is entered whenever it can start.
+    /// A body that is entered whenever it can start, unless a mark or the lookahead decides.
     Repeat {
         /// What is repeated. It is not nullable.
         body: NodeId,
@@ -67,6 +81,8 @@ pub enum NodeKind {
         /// One of the rule's [`Checked::slots`].
         slot: usize,
     },
+    /// A marked look ahead. It is nullable, and starts with no token.
+    Ahead(NodeId),
 }
 
 impl NodeKind {
@@ -74,9 +90,9 @@ impl NodeKind {
     pub fn children(&self) -> &[NodeId] {
         match self {
             NodeKind::Sequence(parts) | NodeKind::Choice(parts) => parts,
-            NodeKind::Repeat { body, .. } | NodeKind::Labelled { body, .. } => {
-                std::slice::from_ref(body)
-            }
+            NodeKind::Repeat { body, .. }
+            | NodeKind::Labelled { body, .. }
+            | NodeKind::Ahead(body) => std::slice::from_ref(body),
             NodeKind::Token(_) | NodeKind::Rule(_) | NodeKind::Echo { .. } => &[],
         }
     }
@@ -112,6 +128,11 @@ impl Tree {
             kind => kind.children(),
         }
     }
+
+    /// The nodes below this one whose tokens it reads: a mark only looks at its body.
+    pub fn derived(&self, id: NodeId) -> &[NodeId] {
+        if matches!(self.nodes[id.0].kind, NodeKind::Ahead(_)) { &[] } else { self.below(id) }
+    }
 }
 
 /// A part of a grammar that an error can point at.
@@ -120,6 +141,7 @@ enum Site {
     Rule(RuleId),
     Token(TokenId),
     Node(NodeId),
+    Restriction(usize),
 }
 
 /// An error whose places are not yet tied to a text.
@@ -144,6 +166,7 @@ impl Fault {
             let span = match site {
                 Site::Rule(rule) => &spans.rules[rule.0],
                 Site::Token(token) => &spans.tokens[token.0],
+                Site::Restriction(position) => &spans.restrictions[position],
                 Site::Node(node) => &spans.nodes[node.0],
             };
             error.at(text, span.clone(), label)
@@ -151,11 +174,14 @@ impl Fault {
     }
 }
 
-/// A grammar that is well formed and LL(1), with its sets and its token automaton.
+/// A grammar that is well formed and deterministic, with its sets, its lookahead table and its
+/// token automaton.
 #[derive(Clone, Debug)]
 pub struct Checked {
     grammar: Grammar,
     pub(crate) tree: Tree,
+    decisions: Decisions,
+    scopes: Scopes,
     automaton: Automaton,
     always: TokenSet,
     contextual: TokenSet,
@@ -177,6 +203,7 @@ impl Checked {
 
     fn check(grammar: Grammar) -> Result<Self, Fault> {
         let tree = Tree::new(&grammar)?;
+        let scopes = Scopes::new(&grammar)?;
         let automaton = Automaton::new(&grammar.tokens).map_err(|(token, error)| {
             let too_large = error == PatternError::TooLarge;
             let kind = if too_large { ErrorKind::Limit } else { ErrorKind::Pattern };
@@ -193,8 +220,9 @@ impl Checked {
             ids.filter(|id| (grammar.tokens[id.0].role == Role::Contextual) == contextual).collect()
         };
         let (always, contextual) = (with_role(false), with_role(true));
-        let checked = Self { grammar, tree, automaton, always, contextual };
-        conflict::find(&checked)?;
+        let decisions = Decisions::default();
+        let mut checked = Self { grammar, tree, decisions, scopes, automaton, always, contextual };
+        checked.decisions = conflict::decide(&checked)?;
         Ok(checked)
     }
 
@@ -213,7 +241,7 @@ impl Checked {
         &self.automaton
     }
 
-    /// A node for each expression, rule by rule in the order of [`Expr::preorder`].
+    /// A node for each expression, rule by rule in the order of [`preorder`](crate::Expr::preorder).
     pub fn nodes(&self) -> &[Node] {
         &self.tree.nodes
     }
@@ -235,6 +263,40 @@ impl Checked {
         self.tree.slots[rule.0]
     }
 
+    /// Whether the next token settles every decision, and nothing is marked or restricted.
+    pub fn is_ll1(&self) -> bool {
+        let Decisions { roots, marked, .. } = &self.decisions;
+        roots.is_empty() && marked.is_empty() && self.grammar.restrictions.is_empty()
+    }
+
+    /// For a choice or a repeat that one token does not settle, its first row in the table.
+    pub fn lookahead(&self, id: NodeId) -> Option<u32> {
+        self.decisions.roots.get(&id).copied()
+    }
+
+    /// The rows of the [lookahead table](ostend_runtime::lookahead).
+    pub fn lookahead_table(&self) -> &[Vec<Edge<Kind>>] {
+        &self.decisions.rows
+    }
+
+    /// The [`NodeKind::Ahead`] that an alternative or a repeat's body starts with.
+    pub fn mark(&self, way: NodeId) -> Option<NodeId> {
+        self.tree.mark(way)
+    }
+
+    /// Whether a choice or a repeat looks at more than the next token.
+    pub fn looks_ahead(&self, id: NodeId) -> bool {
+        self.lookahead(id).is_some() || self.decisions.marked.contains(&id)
+    }
+
+    /// The position of a way in a choice, if trees record it. They do for a whole rule that looks
+    /// ahead, whose children may not show which way it took.
+    pub fn case(&self, choice: NodeId, way: NodeId) -> Option<u32> {
+        let node = self.node(choice);
+        let is_recorded = choice == self.body(node.rule) && self.looks_ahead(choice);
+        is_recorded.then(|| node.kind.children().partition_point(|&other| other < way) as u32)
+    }
+
     /// The tokens that compete everywhere: global ones and trivia.
     pub fn always(&self) -> &TokenSet {
         &self.always
@@ -243,21 +305,5 @@ impl Checked {
     /// The tokens that compete only where the parser can take them.
     pub fn contextual(&self) -> &TokenSet {
         &self.contextual
-    }
-}
-
-impl Grammar {
-    /// Marks as greedy exactly the repeats whose body can start with a token that can also follow
-    /// them. A grammar with other faults may be left as it is, for [`Checked::new`] to report.
-    pub fn mark_greedy(&mut self) {
-        let Ok(tree) = Tree::new(self) else { return };
-        let mut nodes = tree.nodes.iter();
-        for rule in &mut self.rules {
-            rule.body.for_each_mut(|expr| {
-                if let (Some(node), Expr::Repeat { greedy, .. }) = (nodes.next(), expr) {
-                    *greedy = node.first.intersects(&node.follow);
-                }
-            });
-        }
     }
 }

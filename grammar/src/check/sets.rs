@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::{Fault, NodeId, NodeKind, Site, Tree};
-use crate::{Count, ErrorKind, Grammar, RuleId, TokenId, TokenSet};
+use crate::{Count, ErrorKind, Grammar, RuleId, TokenSet};
 
 impl Tree {
     pub(super) fn compute_sets(&mut self, grammar: &Grammar) -> Result<(), Fault> {
-        let sizes = self.least_sizes(|_| 1);
+        let sizes = self.least_tokens();
         for (node, size) in self.nodes.iter_mut().zip(&sizes) {
             node.nullable = *size == Some(0);
         }
@@ -32,23 +32,31 @@ impl Tree {
         users
     }
 
+    /// The number of tokens in each node's shortest phrase, if it has one.
+    pub fn least_tokens(&self) -> Vec<Option<u64>> {
+        self.least_sizes(|id| u64::from(self.nodes[id.0].kind.token().is_some()))
+    }
+
     /// The size of each node's smallest phrase, if it has one, by Knuth's form of Dijkstra's
-    /// algorithm. Sizes saturate, as they can grow exponentially.
-    pub fn least_sizes(&self, token_size: impl Fn(TokenId) -> u64) -> Vec<Option<u64>> {
+    /// algorithm. Each token and call adds its `own` size. Sizes saturate, as they can grow
+    /// exponentially.
+    pub fn least_sizes(&self, own: impl Fn(NodeId) -> u64) -> Vec<Option<u64>> {
         let users = self.users();
         let mut waiting = vec![1; self.nodes.len()];
+        let mut sums = vec![0_u64; self.nodes.len()];
         let mut ready = BinaryHeap::new();
         for (id, node) in self.nodes.iter().enumerate() {
             match &node.kind {
                 NodeKind::Sequence(parts) if !parts.is_empty() => waiting[id] = parts.len(),
                 NodeKind::Sequence(_)
+                | NodeKind::Ahead(_)
                 | NodeKind::Repeat { count: Count::Optional | Count::Any, .. } => {
                     ready.push(Reverse((0, id)));
                 }
-                kind => ready.extend(kind.token().map(|token| Reverse((token_size(token), id)))),
+                NodeKind::Rule(_) => sums[id] = own(NodeId(id)),
+                kind => ready.extend(kind.token().map(|_| Reverse((own(NodeId(id)), id)))),
             }
         }
-        let mut sums = vec![0_u64; self.nodes.len()];
         let mut sizes = vec![None; self.nodes.len()];
         while let Some(Reverse((size, id))) = ready.pop() {
             if sizes[id].is_some() {
@@ -101,7 +109,9 @@ impl Tree {
                     }
                     None => {
                         let mut first = TokenSet::from_iter(self.nodes[id.0].kind.token());
-                        for part in self.leading(*id).iter().flat_map(|part| &firsts[part.0]) {
+                        // A mark can be left-recursive, but it reads no token.
+                        let read = self.leading(*id).iter().take(self.derived(*id).len());
+                        for part in read.flat_map(|part| &firsts[part.0]) {
                             first.union_with(part);
                         }
                         firsts[id.0] = Some(first);
@@ -129,7 +139,7 @@ impl Tree {
             if matches!(node.kind, NodeKind::Repeat { count: Count::Any | Count::AtLeastOne, .. }) {
                 after.union_with(&node.first);
             }
-            for part in self.below(NodeId(id)).iter().rev() {
+            for part in self.derived(NodeId(id)).iter().rev() {
                 if follows[part.0].union_with(&after) {
                     stale.insert(part.0);
                 }

@@ -23,7 +23,7 @@ type Spot = (NodeId, bool);
 /// The way to `goal` with `token` next. If `follows`, the token must also be able to follow it.
 pub(super) fn find(checked: &Checked, goal: NodeId, token: TokenId, follows: bool) -> Witness {
     let tree = &checked.tree;
-    let sizes: Vec<u64> = tree.least_sizes(|_| 1).into_iter().map(|it| it.unwrap_or(0)).collect();
+    let sizes: Vec<u64> = tree.least_tokens().into_iter().map(|it| it.unwrap_or(0)).collect();
     // Any rule can be a start rule, but a way from the first is always preferred.
     let starts = tree.bodies.iter().enumerate();
     let mut queue: BinaryHeap<_> = starts

@@ -25,6 +25,9 @@ pub enum Obstacle {
     /// This rule has an echo.
     #[error("rule `{0}` repeats the text of an earlier token, which no context-free grammar can")]
     Echo(String),
+    /// The grammar is not LL(1).
+    #[error("it looks ahead past one token, or has a restriction")]
+    NotLl1,
     /// This token is nested or counted.
     #[error("token {0} is nested or counted")]
     Delimited(String),

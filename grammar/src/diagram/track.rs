@@ -28,6 +28,7 @@ pub(super) fn draw(grammar: &Grammar, expr: &Expr) -> Drawing {
         }
         Expr::Echo(label) => pattern(format!("same as {label}")),
         Expr::Labelled(label, body) => labelled(draw(grammar, body), label),
+        Expr::Ahead(_) => pattern(grammar.show_expr(expr)),
         Expr::Sequence(parts) => draw_sequence(grammar, parts),
         Expr::Choice(all) => {
             Box::new(Choice::new(all.iter().map(|it| draw(grammar, it)).collect()))

@@ -154,6 +154,7 @@ impl<T: Tokens> Expansion<'_, T> {
                 _ => self.node(body, context, after)?,
             },
             NodeKind::Rule(rule) => self.call(rule, context, after),
+            NodeKind::Ahead(_) => self.sequence(&[], context, after)?,
             NodeKind::Sequence(ref parts) => self.sequence(parts, context, after)?,
             NodeKind::Choice(ref alternatives) => self.choice(alternatives, context, after)?,
             NodeKind::Repeat { body, count: Count::Optional, greedy } => {

@@ -85,6 +85,9 @@ type Result<T> = std::result::Result<T, ExportError>;
 
 /// The grammar in `format`. Only ANTLR uses `name`, which must be that of the file without `.g4`.
 pub fn export(checked: &Checked, format: Format, name: &str) -> Result<String> {
+    if !checked.is_ll1() {
+        return Err(ExportError::Unsupported("lookahead past one token, or a restriction".into()));
+    }
     match format {
         Format::Pest => formats::pest::write(checked),
         Format::Antlr4 => formats::antlr::write(checked, name),

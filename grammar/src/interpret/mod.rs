@@ -47,10 +47,11 @@ pub struct Interpreter<'g> {
 impl<'g> Interpreter<'g> {
     /// A parser for the grammar's first rule.
     pub fn new(checked: &'g Checked) -> Self {
-        let Steps { rules, labels } = Steps::new(checked);
+        let Steps { rules, marks, labels, breaches } = Steps::new(checked);
+        let (rules, marks) = (rules.iter().map(Vec::as_slice), marks.iter().map(|it| &it.1[..]));
         Interpreter {
             tokens: Tokens::new(checked),
-            program: Program::new(rules.iter().map(Vec::as_slice)),
+            program: Program::new(rules, marks, checked.lookahead_table().to_vec(), breaches),
             labels,
             start: RuleId(0),
             max_depth: DEFAULT_MAX_DEPTH,

@@ -2,27 +2,36 @@
 
 use std::collections::HashMap;
 
-use ostend_runtime::machine::Step;
+use ostend_runtime::machine::{Step, Test};
 
-use super::{Kind, Label};
-use crate::{Checked, Count, NodeId, NodeKind, RuleId};
+use super::{Kind, Label, describe};
+use crate::{Checked, Count, Expr, Grammar, NodeId, NodeKind, Restriction, RuleId};
 
 /// A grammar's rules as the machine runs them. Generated parsers hold the same table.
 #[derive(Clone, Debug)]
 pub struct Steps<'g> {
     /// The steps of each rule.
     pub rules: Vec<Vec<Step<Kind>>>,
+    /// Each marked look ahead and its steps, in order of appearance.
+    pub marks: Vec<(NodeId, Vec<Step<Kind>>)>,
     /// The grammar's labels, in order of appearance.
     pub labels: Vec<&'g str>,
+    /// For each restriction, the message for its breach.
+    pub breaches: Vec<String>,
 }
 
 impl<'g> Steps<'g> {
     /// The steps of a grammar.
     pub fn new(checked: &'g Checked) -> Self {
-        let mut labels = Vec::new();
-        let mut lowering =
-            Lowering { checked, labels: HashMap::new(), echoed: HashMap::new(), steps: Vec::new() };
-        for node in checked.nodes() {
+        let (grammar, mut labels) = (checked.grammar(), Vec::new());
+        let mut lowering = Lowering {
+            checked,
+            labels: HashMap::new(),
+            echoed: HashMap::new(),
+            marks: Vec::new(),
+            steps: Vec::new(),
+        };
+        for (id, node) in checked.nodes().iter().enumerate() {
             if let NodeKind::Labelled { label: name, slot, .. } = &node.kind {
                 let label = *lowering.labels.entry(name).or_insert_with(|| {
                     labels.push(name.as_str());
@@ -30,10 +39,35 @@ impl<'g> Steps<'g> {
                 });
                 lowering.echoed.extend(slot.map(|slot| ((node.rule, slot), label)));
             }
+            lowering.marks.extend(matches!(node.kind, NodeKind::Ahead(_)).then_some(NodeId(id)));
         }
-        let rules = (0..checked.grammar().rules.len()).map(|rule| lowering.rule(RuleId(rule)));
-        Steps { rules: rules.collect(), labels }
+        let rules = (0..grammar.rules.len()).map(|rule| lowering.rule(RuleId(rule))).collect();
+        let marks = lowering.marks.clone().into_iter().map(|id| (id, lowering.mark(id))).collect();
+        let breaches = grammar.restrictions.iter().map(|it| breach(grammar, it)).collect();
+        Steps { rules, marks, labels, breaches }
     }
+}
+
+fn breach(grammar: &Grammar, Restriction { subject, inside, not_across }: &Restriction) -> String {
+    let name = |rule: &RuleId| format!("`{}`", grammar.rules[rule.0].name);
+    let names = |rules: &[RuleId]| Vec::from_iter(rules.iter().map(name)).join(" or ");
+    let subject = match subject {
+        &Expr::Token(token) => describe(grammar, token),
+        rule => format!("`{}`", grammar.show_expr(rule)),
+    };
+    let place = format!("{subject} may stand only within {}", names(inside));
+    if not_across.is_empty() {
+        place
+    } else {
+        format!("{place}, with no {} between", names(not_across))
+    }
+}
+
+/// The restrictions in a set of bits.
+fn members(bits: u64) -> impl Iterator<Item = u8> {
+    (0..u64::BITS as u8)
+        .take_while(move |&bit| bits >> bit != 0)
+        .filter(move |bit| bits >> bit & 1 == 1)
 }
 
 struct Lowering<'g> {
@@ -41,16 +75,30 @@ struct Lowering<'g> {
     labels: HashMap<&'g str, Label>,
     /// The label of each slot.
     echoed: HashMap<(RuleId, usize), Label>,
+    marks: Vec<NodeId>,
     /// The current rule's steps, last first, so that each knows where to go on.
     steps: Vec<Step<Kind>>,
 }
 
 impl Lowering<'_> {
     fn rule(&mut self, rule: RuleId) -> Vec<Step<Kind>> {
+        let (end, scope) = (self.push(Step::Return), self.checked.scope(rule));
+        let body = self.node(self.checked.body(rule), None, end);
+        let entry = members(scope.allows | scope.forbids).fold(body, |next, restriction| {
+            self.push(Step::Scope(restriction, scope.allows >> restriction & 1 == 1, next))
+        });
+        self.finish(entry)
+    }
+
+    fn mark(&mut self, mark: NodeId) -> Vec<Step<Kind>> {
         let end = self.push(Step::Return);
-        // Whatever is lowered pushes its first step last, so the rule's entry becomes step 0.
-        let last = self.node(self.checked.body(rule), None, end);
-        self.steps.drain(..).rev().map(|step| step.map(|next| last - next)).collect()
+        let entry = self.node(self.checked.node(mark).kind.children()[0], None, end);
+        self.finish(entry)
+    }
+
+    /// Whatever is lowered pushes its first step last, so the entry becomes step 0.
+    fn finish(&mut self, entry: u32) -> Vec<Step<Kind>> {
+        self.steps.drain(..).rev().map(|step| step.map(|next| entry - next)).collect()
     }
 
     fn push(&mut self, step: Step<Kind>) -> u32 {
@@ -62,10 +110,10 @@ impl Lowering<'_> {
     fn node(&mut self, id: NodeId, label: Option<Label>, next: u32) -> u32 {
         let node = self.checked.node(id);
         match &node.kind {
-            &NodeKind::Token(token) => self.symbol(Step::Take(token.into(), next), label),
-            &NodeKind::Rule(rule) => self.symbol(Step::Call(rule.into(), next), label),
+            &NodeKind::Token(token) => self.symbol(id, Step::Take(token.into(), next), label),
+            &NodeKind::Rule(rule) => self.symbol(id, Step::Call(rule.into(), next), label),
             &NodeKind::Echo { token, slot } => {
-                let take = self.symbol(Step::Take(token.into(), next), label);
+                let take = self.symbol(id, Step::Take(token.into(), next), label);
                 self.push(Step::Echo(self.echoed[&(node.rule, slot)], take))
             }
             NodeKind::Labelled { label, body, slot } => {
@@ -76,38 +124,92 @@ impl Lowering<'_> {
             NodeKind::Sequence(parts) => {
                 parts.iter().rev().fold(next, |next, &part| self.node(part, label, next))
             }
-            NodeKind::Choice(alternatives) => {
-                let mut alternatives = alternatives.clone();
-                alternatives.sort_by_key(|&it| self.checked.node(it).nullable);
-                self.choice(&alternatives, label, next)
-            }
+            NodeKind::Choice(alternatives) => self.choice(id, alternatives, label, next),
             &NodeKind::Repeat { body, count: Count::Optional, .. } => {
-                let body = self.node(body, label, next);
-                self.push(Step::Either(body, next))
+                let first = self.node(body, label, next);
+                let decision = self.enter_or_leave(id, body, [first, next]);
+                self.push(decision)
             }
             &NodeKind::Repeat { body, count, .. } => {
                 let again = self.push(Step::Return);
-                let body = self.node(body, label, again);
-                self.steps[again as usize] = Step::Either(body, next);
-                if count == Count::Any { self.push(Step::Either(body, next)) } else { body }
+                let first = self.node(body, label, again);
+                let decision = self.enter_or_leave(id, body, [first, next]);
+                self.steps[again as usize] = decision;
+                match (count, decision) {
+                    (Count::Any, _) => self.push(decision),
+                    (_, Step::Ahead(mark, ..)) => {
+                        let fail = self.push(Step::Fail);
+                        self.push(Step::Ahead(mark, first, fail))
+                    }
+                    (_, Step::Look(..)) => self.push(self.steps[first as usize]),
+                    _ => first,
+                }
             }
+            NodeKind::Ahead(_) => next,
         }
     }
 
-    fn symbol(&mut self, step: Step<Kind>, label: Option<Label>) -> u32 {
+    fn symbol(&mut self, id: NodeId, step: Step<Kind>, label: Option<Label>) -> u32 {
         let step = self.push(step);
-        label.map_or(step, |label| self.push(Step::Mark(label, step)))
+        let step = label.map_or(step, |label| self.push(Step::Mark(label, step)));
+        let restrictions = members(self.checked.restricted(id));
+        restrictions.fold(step, |next, restriction| self.push(Step::Require(restriction, next)))
+    }
+
+    /// The mark that a way starts with.
+    fn mark_of(&self, way: NodeId) -> Option<Test> {
+        let number = self.marks.binary_search(&self.checked.mark(way)?).ok()?;
+        Some(Test(number as u32, !self.checked.node(way).nullable))
+    }
+
+    fn enter_or_leave(&mut self, repeat: NodeId, body: NodeId, ways: [u32; 2]) -> Step<Kind> {
+        match (self.mark_of(body), self.checked.lookahead(repeat)) {
+            (Some(mark), _) => Step::Ahead(mark, ways[0], ways[1]),
+            (None, Some(row)) => self.look(row, &ways),
+            (None, None) => Step::Either(ways[0], ways[1]),
+        }
+    }
+
+    fn look(&mut self, row: u32, ways: &[u32]) -> Step<Kind> {
+        let none = self.push(Step::Fail);
+        Step::Look(
+            row,
+            ways.iter().rfold(none, |others, &way| self.push(Step::Either(way, others))),
+        )
+    }
+
+    fn choice(&mut self, id: NodeId, all: &[NodeId], label: Option<Label>, next: u32) -> u32 {
+        let checked = self.checked;
+        let mut lower = |this: &mut Self, way: NodeId| {
+            let first = this.node(way, label, next);
+            checked.case(id, way).map_or(first, |case| this.push(Step::Case(case, first)))
+        };
+        let marked = Vec::from_iter(all.iter().filter_map(|&way| Some((self.mark_of(way)?, way))));
+        let mut open =
+            Vec::from_iter(all.iter().copied().filter(|&way| checked.mark(way).is_none()));
+        let unmarked = if let Some(row) = checked.lookahead(id) {
+            let ways: Vec<u32> = open.iter().map(|&way| lower(self, way)).collect();
+            let decision = self.look(row, &ways);
+            self.push(decision)
+        } else {
+            open.sort_by_key(|&way| checked.node(way).nullable);
+            self.halve(&open, &mut lower)
+        };
+        marked.iter().rfold(unmarked, |others, &(mark, way)| {
+            let first = lower(self, way);
+            self.push(Step::Ahead(mark, first, others))
+        })
     }
 
     /// Halves the alternatives, so that a wide choice takes few steps. The last is the default.
-    fn choice(&mut self, alternatives: &[NodeId], label: Option<Label>, next: u32) -> u32 {
-        match alternatives {
-            [] => next,
-            &[only] => self.node(only, label, next),
+    fn halve(&mut self, ways: &[NodeId], lower: &mut impl FnMut(&mut Self, NodeId) -> u32) -> u32 {
+        match ways {
+            [] => self.push(Step::Fail),
+            &[only] => lower(self, only),
             _ => {
-                let (first, second) = alternatives.split_at(alternatives.len() / 2);
-                let second = self.choice(second, label, next);
-                let first = self.choice(first, label, next);
+                let (first, second) = ways.split_at(ways.len() / 2);
+                let second = self.halve(second, lower);
+                let first = self.halve(first, lower);
                 self.push(Step::Either(first, second))
             }
         }

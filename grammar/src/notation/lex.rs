@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::VERSION;
+use super::FORMATS;
 use super::spell::{escape_regex, escape_unprintable};
 use crate::{ErrorKind, GrammarError};
 
@@ -39,14 +39,17 @@ impl<'t> Lexer<'t> {
         let message = match line.split_whitespace().take(3).collect::<Vec<_>>()[..] {
             [word, version] if word.eq_ignore_ascii_case("ostend") => {
                 match version.parse::<u32>() {
-                    _ if version == VERSION => {
+                    _ if FORMATS.contains(&version) => {
                         return Ok(Self { text, at: span.end, comments: Vec::new() });
                     }
-                    Ok(other) => format!("this release reads format {VERSION}, not format {other}"),
-                    Err(_) => format!("the format must be a number, as in `ostend {VERSION}`"),
+                    Ok(other) => format!(
+                        "this release reads formats {}, not format {other}",
+                        FORMATS.join(" and ")
+                    ),
+                    Err(_) => "the format must be a number, as in `ostend 1`".to_owned(),
                 }
             }
-            _ => format!("a grammar starts with the line `ostend {VERSION}`"),
+            _ => "a grammar starts with the line `ostend 1`".to_owned(),
         };
         Err(GrammarError::new(ErrorKind::Version, message).at(text, span, ""))
     }
@@ -58,7 +61,7 @@ impl<'t> Lexer<'t> {
             None => Word::End,
             Some('"') => self.literal(start)?,
             Some('/') => self.regex(start)?,
-            Some(c) if "=;|()?*+!:$".contains(c) => Word::Mark(c),
+            Some(c) if "=;|()?*+!:$&".contains(c) => Word::Mark(c),
             Some(c) if is_name_char(c) => {
                 self.take_while(is_name_char);
                 Word::Name(&self.text[start..self.at])

@@ -13,8 +13,8 @@ pub(crate) use spell::{escape_unprintable, quote};
 
 use crate::{Expr, Grammar, Role, TokenId, TokenSet};
 
-/// The format that this release writes, and the latest that it reads.
-const VERSION: &str = "1";
+/// The formats that this release reads. The second adds `&(…)`, `only` and `unchecked`.
+const FORMATS: [&str; 2] = ["1", "2"];
 
 /// Where the parts of a grammar stand in its text.
 #[derive(Debug, Default)]
@@ -25,6 +25,8 @@ pub(crate) struct Spans {
     pub tokens: Vec<Range<usize>>,
     /// Each expression, rule by rule in preorder.
     pub nodes: Vec<Range<usize>>,
+    /// The subject of each restriction.
+    pub restrictions: Vec<Range<usize>>,
 }
 
 /// `text` with each line ended by LF, and every byte where it was. No word can hold a CR.
@@ -58,6 +60,13 @@ impl Grammar {
                 _ => None,
             })
             .collect()
+    }
+
+    /// The earliest format that can hold the grammar, so that as many releases as can will read it.
+    fn format(&self) -> &'static str {
+        let mut exprs = self.rules.iter().flat_map(|rule| rule.body.preorder());
+        let is_plain = self.restrictions.is_empty() && self.unchecked.is_empty();
+        FORMATS[usize::from(!is_plain || exprs.any(|expr| matches!(expr, Expr::Ahead(_))))]
     }
 
     /// The role that goes without saying in the printed grammar.

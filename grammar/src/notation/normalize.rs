@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::spell::{escape_regex, escape_unprintable};
 use crate::check::Tree;
-use crate::{Automaton, Expr, Grammar, NodeKind, Pattern, Role, State, TokenId, TokenSet};
+use crate::{Automaton, Expr, Grammar, NodeId, NodeKind, Pattern, Role, State, TokenId, TokenSet};
 
 impl Grammar {
     /// Rewrites the grammar, keeping its language, so that it prints compactly and reads back
@@ -69,12 +69,16 @@ impl Grammar {
             }
         }
 
+        // Looking ahead brings together the tokens of several ways.
+        let looks_ahead =
+            (0..tree.nodes.len()).any(|id| !tree.shared_tokens(NodeId(id)).is_empty());
+
         let mut winners = vec![TokenSet::new(); self.tokens.len()];
         let mut note = |a: TokenId, b: TokenId| {
             let (first, second) = (&self.tokens[a.0], &self.tokens[b.0]);
             let contextual = first.role == Role::Contextual && second.role == Role::Contextual;
             let same_sort = first.pattern.is_literal() == second.pattern.is_literal();
-            if a != b && same_sort && (!contextual || meets[a.0].contains(b)) {
+            if a != b && same_sort && (!contextual || looks_ahead || meets[a.0].contains(b)) {
                 winners[a.max(b).0].insert(a.min(b));
             }
         };
@@ -133,8 +137,8 @@ impl Grammar {
     }
 
     fn renumber_tokens(&mut self, new_ids: &[TokenId]) {
-        for rule in &mut self.rules {
-            rule.body.for_each_mut(|expr| {
+        for root in self.exprs_mut() {
+            root.for_each_mut(|expr| {
                 if let Expr::Token(token) = expr {
                     *token = new_ids.get(token.0).copied().unwrap_or(*token);
                 }

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::VERSION;
 use super::spell::{escape_regex, quote};
-use crate::{Caveat, Count, Expr, Grammar, Role, RuleId, Token, TokenId, TokenSet};
+use crate::{Caveat, Count, Expr, Grammar, Restriction, Role, RuleId, Token, TokenId, TokenSet};
 
 /// Lines are wrapped to this many characters where they can be.
 const WIDTH: usize = 100;
@@ -58,7 +57,7 @@ impl Grammar {
     }
 
     fn print(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "ostend {VERSION}")?;
+        writeln!(f, "ostend {}", self.format())?;
         print_comments(f, &self.comments)?;
         if !self.comments.is_empty() {
             writeln!(f)?;
@@ -87,10 +86,24 @@ impl Grammar {
                 body => vec![self.words(body, Level::Sequence)],
             },
         });
-        let items: Vec<Item<'_>> = rules.chain(self.declarations()).collect();
+        let items: Vec<Item<'_>> =
+            rules.chain(self.restriction_items()).chain(self.declarations()).collect();
         let heads = items.iter().filter_map(|item| Some(item.head.as_ref()?.len()));
         let head_width = heads.filter(|&width| width <= HEAD_WIDTH).max().unwrap_or(0);
         items.iter().try_for_each(|item| item.print(f, head_width))
+    }
+
+    fn restriction_items(&self) -> Vec<Item<'_>> {
+        let listed = |before: &str, rules: &[RuleId]| {
+            let names = rules.iter().map(|&rule| self.show_expr(&Expr::Rule(rule)));
+            around(before, names.collect(), "")
+        };
+        let only = self.restrictions.iter().map(|Restriction { subject, inside, not_across }| {
+            let subject = around("only ", self.words(subject, Level::Atom), "");
+            [subject, listed("in ", inside), listed("not across ", not_across)].concat()
+        });
+        let lines = only.chain([listed("unchecked ", &self.unchecked)]).filter(|it| !it.is_empty());
+        lines.map(|words| Item { comments: &[], head: None, alternatives: vec![words] }).collect()
     }
 
     /// The tokens that the reader would not put in their place if rules only spelled them out.
@@ -137,6 +150,10 @@ impl Grammar {
                 let name = self.rules.get(id.0).map(|rule| rule.name.clone());
                 (Level::Atom, vec![name.unwrap_or_else(|| format!("<rule {}>", id.0))])
             }
+            Expr::Ahead(body) => match &**body {
+                Expr::Sequence(parts) if parts.is_empty() => (Level::Atom, vec!["&()".to_owned()]),
+                body => (Level::Atom, around("&(", self.words(body, Level::Choice), ")")),
+            },
             Expr::Echo(label) => (Level::Atom, vec![format!("${label}")]),
             Expr::Sequence(parts) if parts.is_empty() => (Level::Atom, vec!["()".to_owned()]),
             Expr::Choice(parts) if parts.is_empty() => (Level::Atom, vec!["<nothing>".to_owned()]),

@@ -2,9 +2,11 @@
 //!
 //! Each step decides its way down to the next token and spells it. A step is taken back if the
 //! parser would have decided otherwise, which greedy repeats can cause, or if the lexer would have
-//! cut the text otherwise. So whatever comes out parses.
+//! cut the text otherwise. What depends on later tokens is judged at the end. So whatever comes out
+//! parses.
 
 use super::chars::{below, weighted};
+use super::judge::Verdict;
 use super::text::Text;
 use super::{Sampler, WORK};
 use crate::{Count, NodeId, NodeKind, Sample, TokenId, TokenSet};
@@ -39,6 +41,8 @@ pub(super) struct Wish {
     /// Nodes to pass through, each below the one before, from `start` on.
     pub route: Vec<NodeId>,
     pub style: Style,
+    /// The parser must find the very rules that were derived, not just the tokens.
+    pub is_strict: bool,
 }
 
 /// A node that is yet to be derived. Frames form a linked stack, so old stacks stay intact.
@@ -53,6 +57,8 @@ struct Frame {
     /// The call of a rule that it belongs to.
     call: usize,
     depth: u32,
+    /// The restrictions whose subjects may stand here.
+    allowed: u64,
     under: Option<usize>,
 }
 
@@ -81,7 +87,7 @@ pub(super) struct Derivation<'s, 'g> {
     /// The lexeme that each call keeps in each slot, latest last.
     kept: Vec<((usize, usize), usize)>,
     /// The nodes derived so far.
-    passed: Vec<NodeId>,
+    pub(super) passed: Vec<NodeId>,
     /// Bytes that earlier nodes had no use for.
     unspent: u64,
 }
@@ -96,6 +102,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
             on_route: (!wish.route.is_empty()).then_some(0),
             call: 0,
             depth: 0,
+            allowed: sampler.checked.scope(sampler.checked.node(wish.start).rule).allows,
             under: None,
         };
         let mut this = Self {
@@ -111,12 +118,25 @@ impl<'s, 'g> Derivation<'s, 'g> {
             passed: Vec::new(),
             unspent: 0,
         };
-        let mut marks = Vec::new();
+        let mut marks: Vec<Mark> = Vec::new();
         let mut failures = 0;
         while failures < FAILURES && this.text.work < WORK {
             let mut mark = this.mark();
             match this.step() {
-                Some(true) => return Some((this.text.finish(), this.passed)),
+                Some(true) => match (this.judge(), wish.is_strict) {
+                    (Verdict::Same, _) => return Some((this.text.finish(), this.passed)),
+                    (Verdict::OtherRules(at), false) => {
+                        this.passed.truncate(at);
+                        return Some((this.text.finish(), this.passed));
+                    }
+                    (Verdict::OtherRules(at) | Verdict::Refused(at), _) => {
+                        // The decision at fault lies some tokens before the place that shows it.
+                        let back = 1 + below(&mut this.sampler.rng, 2 + (failures / 8) as usize);
+                        let kept = marks.partition_point(|mark| mark.passed <= at);
+                        mark = marks.drain(kept.saturating_sub(back)..).next().unwrap_or(mark);
+                        (failures, this.tries) = (failures + 4, TRIES / 2);
+                    }
+                },
                 Some(false) => {
                     marks.push(mark);
                     this.tries = 0;
@@ -167,7 +187,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
             self.text.work += 1;
             self.passed.push(frame.node);
             match &checked.node(frame.node).kind {
-                _ if self.text.work > WORK => return None,
+                _ if self.text.work > WORK || !self.permits(frame, frame.node) => return None,
                 &NodeKind::Token(token) => {
                     self.read(frame, token, None)?;
                     self.kept.extend(keep.map(|key| (key, self.text.lexeme_count() - 1)));
@@ -179,13 +199,16 @@ impl<'s, 'g> Derivation<'s, 'g> {
                     return self.read(frame, token, Some(text)).map(|()| false);
                 }
                 &NodeKind::Rule(rule) => {
-                    let inner = Frame { call: self.frames.len(), depth: frame.depth + 1, ..frame };
+                    let (call, allowed) =
+                        (self.frames.len(), checked.scope(rule).within(frame.allowed));
+                    let inner = Frame { call, depth: frame.depth + 1, allowed, ..frame };
                     self.push(inner, checked.body(rule), frame.spare);
                 }
                 &NodeKind::Labelled { body, slot, .. } => {
                     keep = slot.map(|slot| (frame.call, slot));
                     self.push(frame, body, frame.spare);
                 }
+                NodeKind::Ahead(_) => self.unspent = frame.spare,
                 NodeKind::Sequence(parts) => self.sequence(frame, parts),
                 NodeKind::Choice(alternatives) => self.choice(frame, alternatives),
                 &NodeKind::Repeat { body, count, .. } => self.repeat(frame, body, count),
@@ -231,6 +254,11 @@ impl<'s, 'g> Derivation<'s, 'g> {
         self.wish.route.get(frame.on_route? + 1).copied()
     }
 
+    /// Whether a node has a phrase that breaches no restriction in this frame.
+    fn permits(&self, frame: Frame, node: NodeId) -> bool {
+        self.sampler.plan.needs[node.0] & !frame.allowed == 0
+    }
+
     /// Whether to head for the end by the shortest way.
     fn closing(&self, frame: Frame) -> bool {
         let long = self.text.bytes() as u64 > 4 * self.wish.spare + 40;
@@ -264,11 +292,16 @@ impl<'s, 'g> Derivation<'s, 'g> {
         let (closing, strays, routed) = (self.closing(frame), self.strays(), self.routed(frame));
         let Sampler { checked, plan, rng, .. } = &mut *self.sampler;
         let extra = |id: NodeId| plan.least[id.0] - plan.least[frame.node.0];
+        let rank = |id: NodeId| (plan.needs[id.0] & !frame.allowed != 0, plan.unchecked[id.0]);
+        let best =
+            alternatives.iter().map(|&id| (rank(id), plan.exit[id.0])).min().unwrap_or_default();
         let weights = alternatives.iter().map(|&id| {
-            if strays {
+            if rank(id) > best.0 {
+                0.0
+            } else if strays {
                 1.0
             } else if closing {
-                f32::from(extra(id) == 0) * plan.appeal[id.0]
+                f32::from(plan.exit[id.0] == best.1) * plan.appeal[id.0]
             } else if extra(id) > frame.spare {
                 plan.appeal[id.0] / (1.5 + (extra(id) - frame.spare) as f32 / 2.0)
             } else {
@@ -279,7 +312,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
             }
         });
         let chosen = routed.unwrap_or_else(|| alternatives[weighted(rng, weights)]);
-        if checked.node(chosen).nullable {
+        if checked.node(chosen).nullable && !checked.looks_ahead(frame.node) {
             for &other in alternatives.iter().filter(|&&other| other != chosen) {
                 self.forbidden.union_with(&checked.node(other).first);
             }
@@ -294,6 +327,8 @@ impl<'s, 'g> Derivation<'s, 'g> {
         let cost = if required { 0 } else { self.sampler.plan.least[body.0] };
         let chance = if required || self.routed(frame).is_some() {
             1.0
+        } else if !self.permits(frame, body) || self.sampler.plan.unchecked[body.0] > 0 {
+            0.0
         } else if self.strays() {
             0.5
         } else if self.closing(frame) {
@@ -306,7 +341,9 @@ impl<'s, 'g> Derivation<'s, 'g> {
             most * (frame.spare + 2) as f32 / (frame.spare + 6) as f32
         };
         if self.sampler.rng.f32() >= chance {
-            self.forbidden.union_with(&self.sampler.checked.node(body).first);
+            if !self.sampler.checked.looks_ahead(frame.node) {
+                self.forbidden.union_with(&self.sampler.checked.node(body).first);
+            }
             self.unspent = frame.spare;
             return;
         }

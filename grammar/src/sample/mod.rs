@@ -2,13 +2,14 @@
 
 mod chars;
 mod derive;
+mod judge;
 mod lexeme;
 mod mutate;
 mod plan;
+mod routes;
 mod text;
 mod write;
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -18,6 +19,7 @@ use self::derive::{Derivation, Style, Wish};
 use self::lexeme::Speller;
 pub(crate) use self::lexeme::plain_text;
 use self::plan::Plan;
+use self::routes::Routes;
 use crate::interpret::Interpreter;
 use crate::{Checked, NodeId, Role, RuleId, TokenId};
 
@@ -25,6 +27,8 @@ use crate::{Checked, NodeId, Role, RuleId, TokenId};
 const ATTEMPTS: u32 = 64;
 /// Nodes visited and bytes scanned before it gives up an attempt, or a series of them.
 const WORK: usize = 2_000_000;
+/// Rounds of other routes that may reach nothing new before [`Sampler::cover`] stops.
+const DETOURS: u32 = 6;
 
 /// A sentence, and how it lexes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +42,8 @@ pub struct Sample {
 /// An endless, repeatable stream of sentences that a grammar accepts.
 ///
 /// Lengths and layouts vary. Most text is ordinary, but alternatives and character classes that
-/// chance has missed are aimed at, so a few hundred samples reach them all.
+/// chance has missed are aimed at, so a few hundred samples reach them all. Unchecked rules are
+/// taken only where there is no other way.
 pub struct Sampler<'g> {
     checked: &'g Checked,
     rng: Rng,
@@ -56,8 +61,8 @@ pub struct Sampler<'g> {
     reserve: Option<Sample>,
     /// The work of the latest series of attempts.
     work: usize,
-    /// Tells near misses from sentences. It is built when first needed.
-    judge: OnceCell<Interpreter<'g>>,
+    /// Built when first needed.
+    parser: Option<Interpreter<'g>>,
 }
 
 impl<'g> Sampler<'g> {
@@ -68,7 +73,7 @@ impl<'g> Sampler<'g> {
         let spellers: Vec<Speller<'g>> = ids.clone().map(|id| Speller::new(checked, id)).collect();
         let mut trivia: Vec<TokenId> = ids.filter(|id| tokens[id.0].role == Role::Trivia).collect();
         trivia.sort_by_key(|id| (spellers[id.0].plainest.len(), spellers[id.0].plainest != " "));
-        let plan = Plan::new(checked, &spellers);
+        let plan = Plan::new(checked, &spellers, &checked.grammar().unchecked);
         let passed = vec![false; checked.nodes().len()];
         Self {
             checked,
@@ -81,7 +86,7 @@ impl<'g> Sampler<'g> {
             short: HashSet::new(),
             reserve: None,
             work: 0,
-            judge: OnceCell::new(),
+            parser: None,
         }
     }
 
@@ -94,7 +99,12 @@ impl<'g> Sampler<'g> {
 
     /// The next sentence, with its tokens.
     pub fn sample_lexemes(&mut self) -> Option<Sample> {
-        let mut sample = self.any_sample()?;
+        let mut sample = self.any_sample().or_else(|| {
+            // The ways round the unchecked rules may all be dead ends.
+            self.plan.unchecked.iter().any(|&calls| calls > 0).then_some(())?;
+            self.plan = Plan::new(self.checked, &self.spellers, &[]);
+            self.any_sample()
+        })?;
         for _ in 0..2 {
             let is_short = sample.text.len() <= 16 && self.short.len() < 10_000;
             if !is_short || self.short.insert(sample.text.clone()) {
@@ -111,14 +121,15 @@ impl<'g> Sampler<'g> {
             // Short sentences run into fewer dead ends.
             let magnitude = 4 << this.rng.u32(..if attempt < 2 { 8 } else { 3 });
             let spare = this.rng.u64(magnitude / 4..magnitude);
-            let mut sample = this.attempt(goal, spare);
+            let route = goal.map(|goal| this.plan.routes.to(goal)).unwrap_or_default();
+            let mut sample = this.attempt(route, spare, false);
             // Many cheap alternatives at the top of a grammar must not crowd out long sentences.
             let wanted = spare.min(this.plan.room(this.checked.body(RuleId(0)))) / 3;
             for _ in 0..3 {
                 if goal.is_none()
                     && sample.as_ref().is_some_and(|it| (it.text.len() as u64) < wanted)
                 {
-                    sample = this.attempt(None, spare).or(sample);
+                    sample = this.attempt(Vec::new(), spare, false).or(sample);
                 }
             }
             goal = if attempt % 2 == 1 { this.next_goal() } else { None };
@@ -128,6 +139,12 @@ impl<'g> Sampler<'g> {
             self.reserve.clone_from(&found);
         }
         found.or_else(|| self.reserve.clone())
+    }
+
+    /// The parser for phrases of a rule.
+    fn parser(&mut self, start: RuleId) -> &Interpreter<'g> {
+        let parser = self.parser.take().unwrap_or_else(|| Interpreter::new(self.checked));
+        self.parser.insert(parser.starting_at(start))
     }
 
     /// Makes attempts until one succeeds, or until their number or their work is too great.
@@ -141,17 +158,39 @@ impl<'g> Sampler<'g> {
     }
 
     /// Short sentences that together take every alternative and optional part, and so use every
-    /// rule, as far as the start rule can reach them and earlier samples have not.
+    /// rule, unchecked ones too, as far as the start rule can reach them and earlier samples have
+    /// not.
     pub fn cover(&mut self) -> Vec<String> {
-        let mut samples = Vec::new();
-        for leaf in self.plan.leaves.clone().into_iter().rev() {
-            if !self.passed[leaf.0] {
-                let sample =
-                    self.persist(ATTEMPTS / 8, |this, n| this.attempt(Some(leaf), n.into()));
-                samples.extend(sample.map(|sample| sample.text));
+        let (checked, mut samples) = (self.checked, Vec::new());
+        let mut routes = Routes::new(checked, &self.plan.needs, |_, _| Some(1));
+        // A rule may have no leaf of its own, or none that can be spelled.
+        let is_body = |id: &NodeId| *id == checked.body(checked.node(*id).rule);
+        let bodies = routes.goals().filter(is_body);
+        let leaves = routes.goals().filter(|&id| checked.tree.below(id).is_empty());
+        let mut goals: Vec<NodeId> = leaves.rev().chain(bodies.rev()).collect();
+        let (mut attempts, mut fruitless) = (ATTEMPTS / 8, 0);
+        loop {
+            let before = samples.len();
+            for &goal in &goals {
+                if !self.passed[goal.0] {
+                    let attempt =
+                        |this: &mut Self, n: u32| this.attempt(routes.to(goal), n.into(), true);
+                    samples.extend(self.persist(attempts, attempt).map(|sample| sample.text));
+                }
             }
+            (attempts, fruitless) = (2, fruitless + u32::from(samples.len() == before));
+            // Proving a goal dead is slow, so only whole rules get all the detours.
+            goals.retain(|&goal| !self.passed[goal.0] && (fruitless < 2 || is_body(&goal)));
+            if goals.is_empty() || fruitless > DETOURS {
+                return samples;
+            }
+            // A route may be a dead end. Others are drawn, at first along what has worked.
+            routes = Routes::new(checked, &self.plan.needs, |_, part| {
+                let is_sure = self.passed[part.0] && fruitless % 2 == 0;
+                let magnitude = self.rng.u32(..16);
+                Some(if is_sure { 1 } else { 1 << magnitude })
+            });
         }
-        samples
     }
 
     /// The rules that no sample so far has used.
@@ -169,7 +208,8 @@ impl<'g> Sampler<'g> {
     /// each other's way. It parses with that rule as the start rule.
     pub fn shortest(&mut self, rule: RuleId) -> Option<String> {
         let start = self.checked.body(rule);
-        let wish = Wish { start, spare: 0, route: Vec::new(), style: Style::Plain };
+        let wish =
+            Wish { start, spare: 0, route: Vec::new(), style: Style::Plain, is_strict: false };
         let found =
             (0..4).map_while(|_| self.persist(ATTEMPTS, |this, _| Derivation::run(this, &wish)));
         found.map(|(sample, _)| sample.text).min_by_key(String::len)
@@ -182,6 +222,7 @@ impl<'g> Sampler<'g> {
             spare: 10,
             route: Vec::new(),
             style: Style::Neat,
+            is_strict: false,
         };
         let found =
             (0..12).map_while(|_| self.persist(ATTEMPTS, |this, _| Derivation::run(this, &wish)));
@@ -206,14 +247,13 @@ impl<'g> Sampler<'g> {
         goal
     }
 
-    fn attempt(&mut self, goal: Option<NodeId>, spare: u64) -> Option<Sample> {
+    fn attempt(&mut self, route: Vec<NodeId>, spare: u64, is_strict: bool) -> Option<Sample> {
         let style = match self.rng.u8(..8) {
             0..=1 => Style::Dense,
             2..=4 => Style::Spaced,
             _ => Style::Loose,
         };
-        let route = goal.map(|goal| self.plan.route(goal)).unwrap_or_default();
-        let wish = Wish { start: self.checked.body(RuleId(0)), spare, route, style };
+        let wish = Wish { start: self.checked.body(RuleId(0)), spare, route, style, is_strict };
         let (sample, passed) = Derivation::run(self, &wish)?;
         passed.into_iter().for_each(|node| self.passed[node.0] = true);
         Some(sample)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::chars::below;
 use super::{ATTEMPTS, Sample, Sampler};
-use crate::interpret::Interpreter;
+use crate::RuleId;
 
 impl Sampler<'_> {
     /// A text that the grammar rejects, one edit away from a sentence.
@@ -13,7 +13,7 @@ impl Sampler<'_> {
             let sample = self.sample_lexemes()?;
             for _ in 0..ATTEMPTS / 4 {
                 let text = self.mutate(&sample);
-                if !self.judge.get_or_init(|| Interpreter::new(self.checked)).accepts(&text) {
+                if !self.parser(RuleId(0)).accepts(&text) {
                     return Some(text);
                 }
             }

@@ -1,9 +1,13 @@
 //! What the sampler works out about a grammar once.
 
-use std::collections::VecDeque;
+use std::collections::BTreeSet;
 
 use super::lexeme::Speller;
-use crate::{Checked, Count, NodeId, NodeKind};
+use super::routes::Routes;
+use crate::{Checked, Count, NodeId, NodeKind, RuleId};
+
+/// On the way out, a restricted token or rule counts as so many bytes: it may not be allowed there.
+const RESTRICTED: u64 = 1 << 20;
 
 /// Sizes are in bytes, with each token at its shortest.
 pub(super) struct Plan {
@@ -11,46 +15,50 @@ pub(super) struct Plan {
     pub least: Vec<u64>,
     /// The size of its largest, or `u64::MAX`.
     pub most: Vec<u64>,
+    /// The size of its smallest phrase that is sure to breach no restriction.
+    pub exit: Vec<u64>,
+    /// The restrictions that must be allowed around it, whichever phrase it takes.
+    pub needs: Vec<u64>,
+    /// The fewest calls of unchecked rules that it can do with.
+    pub unchecked: Vec<u64>,
     /// How readily it is chosen.
     pub appeal: Vec<f32>,
-    /// The node above it on a shortest way from the start rule.
-    above: Vec<Option<NodeId>>,
-    /// The leaves that the start rule can reach. To pass them all is to take every alternative.
+    /// The shortest routes that take no needless unchecked rule.
+    pub routes: Routes,
+    /// The leaves on those routes.
     pub leaves: Vec<NodeId>,
+    pub is_ll1: bool,
 }
 
 impl Plan {
-    pub fn new(checked: &Checked, spellers: &[Speller<'_>]) -> Self {
+    pub fn new(checked: &Checked, spellers: &[Speller<'_>], unchecked: &[RuleId]) -> Self {
         let tree = &checked.tree;
-        let least = tree.least_sizes(|token| spellers[token.0].plainest.len() as u64);
-        let least: Vec<u64> = least.into_iter().map(|size| size.unwrap_or(u64::MAX)).collect();
+        let sizes = |own: &dyn Fn(NodeId) -> u64| -> Vec<u64> {
+            tree.least_sizes(own).into_iter().map(|size| size.unwrap_or(u64::MAX)).collect()
+        };
+        let bytes =
+            |id| checked.node(id).kind.token().map_or(0, |it| spellers[it.0].plainest.len() as u64);
+        let least = sizes(&bytes);
+        let exit = sizes(&|id| bytes(id) + RESTRICTED * u64::from(checked.restricted(id) != 0));
+        let unchecked = BTreeSet::from_iter(unchecked);
+        let unchecked = sizes(&|id| {
+            u64::from(
+                matches!(&checked.node(id).kind, NodeKind::Rule(it) if unchecked.contains(it)),
+            )
+        });
         let appeals: Vec<f32> = spellers.iter().map(Speller::appeal).collect();
         let appeal = tree.nodes.iter().map(|node| {
             node.first.iter().take(16).map(|token| appeals[token.0]).reduce(f32::max).unwrap_or(1.0)
         });
 
-        let root = tree.bodies[0];
-        let mut above = vec![None; tree.nodes.len()];
-        let mut leaves = Vec::new();
-        let mut pending = VecDeque::from([root]);
-        while let Some(id) = pending.pop_front() {
-            leaves.extend(tree.below(id).is_empty().then_some(id));
-            for &part in tree.below(id).iter().filter(|&&part| part != root) {
-                if above[part.0].is_none() {
-                    above[part.0] = Some(id);
-                    pending.push_back(part);
-                }
-            }
-        }
-        Self { most: most_sizes(checked, &least), least, appeal: appeal.collect(), above, leaves }
-    }
-
-    /// The nodes from the start rule down to `goal`.
-    pub fn route(&self, goal: NodeId) -> Vec<NodeId> {
-        let mut route: Vec<NodeId> =
-            std::iter::successors(Some(goal), |id| self.above[id.0]).collect();
-        route.reverse();
-        route
+        let needs = needed_restrictions(checked);
+        let routes = Routes::new(checked, &needs, |above, part| {
+            (unchecked[part.0] <= unchecked[above.0]).then_some(1)
+        });
+        let leaves = routes.goals().filter(|&id| tree.below(id).is_empty()).collect();
+        let (most, appeal, is_ll1) =
+            (most_sizes(checked, &least), appeal.collect(), checked.is_ll1());
+        Self { least, most, exit, needs, unchecked, appeal, routes, leaves, is_ll1 }
     }
 
     /// By how much a node's phrases can exceed its smallest.
@@ -71,6 +79,7 @@ fn most_sizes(checked: &Checked, least: &[u64]) -> Vec<u64> {
         let parts = tree.below(id).iter().map(|part| most[part.0]);
         most[id.0] = match checked.node(id).kind {
             NodeKind::Repeat { count: Count::Any | Count::AtLeastOne, .. } => u64::MAX,
+            NodeKind::Ahead(_) => 0,
             NodeKind::Sequence(_) => parts.fold(0, u64::saturating_add),
             _ => parts.max().unwrap_or(least[id.0]),
         };
@@ -80,4 +89,27 @@ fn most_sizes(checked: &Checked, least: &[u64]) -> Vec<u64> {
         }
     }
     most
+}
+
+/// Starts from all restrictions, and drops each one that some phrase turns out to do without.
+fn needed_restrictions(checked: &Checked) -> Vec<u64> {
+    let tree = &checked.tree;
+    if checked.grammar().restrictions.is_empty() {
+        return vec![0; tree.nodes.len()];
+    }
+    let (mut needs, users) = (vec![u64::MAX; tree.nodes.len()], tree.users());
+    let mut stale: BTreeSet<usize> = (0..needs.len()).collect();
+    while let Some(id) = stale.pop_last().map(NodeId) {
+        let parts = tree.derived(id).iter().map(|part| needs[part.0]);
+        let below = match checked.node(id).kind {
+            NodeKind::Choice(_) => parts.fold(u64::MAX, |all, part| all & part),
+            NodeKind::Repeat { count: Count::Optional | Count::Any, .. } => 0,
+            NodeKind::Rule(rule) => needs[checked.body(rule).0] & !checked.scope(rule).allows,
+            _ => parts.fold(0, |any, part| any | part),
+        };
+        if std::mem::replace(&mut needs[id.0], below | checked.restricted(id)) != needs[id.0] {
+            stale.extend(&users[id.0]);
+        }
+    }
+    needs
 }

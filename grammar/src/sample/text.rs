@@ -40,6 +40,14 @@ impl<'g> Text<'g> {
         self.text.len()
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn lexemes(&self) -> impl Iterator<Item = (TokenId, Range<usize>)> {
+        self.lexemes.iter().map(|it| (it.token, it.span.clone()))
+    }
+
     pub fn lexeme_count(&self) -> usize {
         self.lexemes.len()
     }
@@ -94,7 +102,6 @@ impl<'g> Text<'g> {
     }
 
     pub fn finish(self) -> Sample {
-        let lexemes = self.lexemes.into_iter().map(|it| (it.token, it.span)).collect();
-        Sample { text: self.text, lexemes }
+        Sample { lexemes: self.lexemes().collect(), text: self.text }
     }
 }

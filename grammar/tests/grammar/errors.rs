@@ -45,7 +45,18 @@ fn each_fault_has_its_kind_place_and_cause() {
         ("a = \"x\" b ; b = \"y\" b ;", Unproductive, 13, "`b` matches nothing"),
         ("a = (\"x\"?)* ;", Conflict, 5, "must not match the empty text"),
         ("a = \"x\"? | () ;", Conflict, 5, "two alternatives can match the empty"),
-        ("a = (\"x\" | ()) \"x\" ;", Conflict, 6, "with `?!`"),
+        ("a = (\"x\" | ()) \"x\"+ ;", Conflict, 6, "with `?!`"),
+        ("a = \"x\"+ \"y\" | \"x\"+ ;", Conflict, 5, "can go on with \"x\" \"x\" \"x\" \"x\";"),
+        ("a = &\"x\" \"x\" | () ;", Syntax, 6, "expected `(`"),
+        ("a = \"x\" &(\"y\") \"y\" | () ;", Rule, 9, "must start an alternative"),
+        ("a = &(x:\"x\") \"x\" | () ;", Rule, 7, "no label or echo"),
+        ("a = &(a) \"x\" | \"y\" ;", LeftRecursion, 7, "(a -> a)"),
+        ("a = \"x\" ; only \"y\" in a ;", Name, 16, "no such token or rule"),
+        ("a = \"x\" ; only \"x\" in b ;", Name, 23, "`b` is not a rule"),
+        ("a = \"x\" ; only \"x\" in a not across ;", Syntax, 36, "expected a rule"),
+        ("a = \"x\" ; only \"x\" in a not across a ;", Rule, 16, "both after `in`"),
+        ("a = \"x\" ; only S in a ; skip S = \" \" ;", Rule, 16, "cannot be restricted"),
+        ("a = \"x\" ; unchecked X ; X = \"y\" ;", Name, 21, "`X` is not a rule"),
         ("a = /[ab]*a[ab]{20}/ ;", Limit, 5, "states"),
     ];
     for (items, kind, column, cause) in cases {
@@ -63,7 +74,10 @@ fn each_fault_has_its_kind_place_and_cause() {
 fn the_first_line_gives_the_format() {
     let message = |text: &str| Checked::read(text, "g").unwrap_err().to_string();
     assert_eq!(message(""), "g:1:1: a grammar starts with the line `ostend 1`");
-    assert_eq!(message("\u{feff}ostend 2\n"), "g:1:1: this release reads format 1, not format 2");
+    assert_eq!(
+        message("\u{feff}ostend 3\n"),
+        "g:1:1: this release reads formats 1 and 2, not format 3"
+    );
     assert_eq!(message("ostend 1"), "g: the grammar has no rule");
 }
 
@@ -79,13 +93,13 @@ fn any_line_end_counts_as_one_line() {
 #[test]
 fn a_conflict_shows_both_places_and_an_input() {
     let cases = [
-        ("a = \"(\" N b ;\nb = N \"+\" | c ;\nc = N ;\nN = /[0-9]+/ ;", [(3, 5), (3, 13)], "(11"),
+        ("a = \"(\" N b ;\nb = N     | c ;\nc = N ;\nN = /[0-9]+/ ;", [(3, 5), (3, 13)], "(11"),
         (
             "s = \"if\" s (\"else\" s)? | \"x\" ;\nskip = \" \" ;",
             [(2, 12), (2, 13)],
             "if if x else",
         ),
-        ("a = b \"!\" \"<\" b c ;\nb = \"x\"+ ;\nc = \"x\" ;", [(3, 5), (4, 5)], "x!<xx"),
+        ("a = b \"!\" \"<\" b c ;\nb = \"x\"+ ;\nc = \"x\"+ ;", [(3, 5), (4, 5)], "x!<xx"),
     ];
     for (items, places, input) in cases {
         let error = error(items);

@@ -35,8 +35,12 @@ fn printing_then_reading_gives_the_same_grammar() {
 
 #[test]
 fn normalizing_and_printing_keep_the_language() {
-    for seed in 0..300 {
-        let checked = random::grammar(seed);
+    for seed in 0..360 {
+        let checked = if seed < 300 {
+            random::grammar(seed)
+        } else {
+            random::beyond_ll1(seed, random::Features::ALL)
+        };
         let mut normal = checked.grammar().clone();
         normal.normalize();
         let rewritten = [&normal, checked.grammar()].map(|grammar| read(&grammar.to_string()));

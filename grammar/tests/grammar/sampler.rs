@@ -13,9 +13,9 @@ fn samples(checked: &Checked, seed: u64, count: usize) -> Vec<String> {
 #[test]
 fn every_sample_parses_into_the_tokens_it_was_made_of() {
     let fixtures = FIXTURES.map(|text| (read(text), 1, 300));
-    for (checked, seed, count) in
-        fixtures.into_iter().chain((0..300).map(|it| (random::grammar(it), it, 20)))
-    {
+    let ll1 = (0..300).map(|it| (random::grammar(it), it, 20));
+    let beyond = (0..60).map(|it| (random::beyond_ll1(it, random::Features::ALL), it, 10));
+    for (checked, seed, count) in fixtures.into_iter().chain(ll1).chain(beyond) {
         let (grammar, interpreter) = (checked.grammar(), Interpreter::new(&checked));
         let mut sampler = Sampler::new(&checked, seed);
         for _ in 0..count {
@@ -79,6 +79,57 @@ fn alternatives_that_chance_would_miss_are_reached() {
     let mut sampler = Sampler::new(&checked, 1);
     assert_eq!(sampler.cover().into_iter().collect::<HashSet<_>>().len(), 81);
     assert_eq!(sampler.unused_rules(), [RuleId(42)]);
+}
+
+#[test]
+fn a_cover_uses_every_rule_that_can_be_reached() {
+    let cases = [
+        // Rules without a token of their own.
+        r#"s = t u? ; u = t ; t = "x" ;"#,
+        r#"s = "a" (u | "b") ; u = v ; v = w? ; w = "c" s ;"#,
+        r#"s = /x/* ; reserved "x" ;"#,
+        // The shortest route to `u` is a dead end.
+        r#"s = "x"*! u | "(" "(" u ; u = "x" ;"#,
+        r#"s = W u | "(" "(" u ; u = W ; W = /[a-z]+/ ;"#,
+        r#"s = u | "(" loop ; loop = "(" u ; u = "x" ; only u in loop ;"#,
+        r#"s = "a" u? ; u = "x" ; unchecked u ;"#,
+        r#"s = &("x" "y") t | u ; t = "x" "y" ; u = "x" ("y" | "z" "z") ;"#,
+    ];
+    for items in cases {
+        let checked = grammar(items);
+        let (interpreter, mut sampler) = (Interpreter::new(&checked), Sampler::new(&checked, 0));
+        let mut used = HashSet::new();
+        for text in sampler.cover() {
+            used.extend(
+                interpreter
+                    .parse(&text)
+                    .unwrap()
+                    .root()
+                    .descendants()
+                    .filter_map(|it| it.kind().rule()),
+            );
+        }
+        assert_eq!(
+            (used.len(), sampler.unused_rules()),
+            (checked.grammar().rules.len(), vec![]),
+            "{items}"
+        );
+    }
+}
+
+#[test]
+fn a_cover_misses_no_rule_that_chance_finds() {
+    let beyond = (0..20).map(|it| random::beyond_ll1(it, random::Features::ALL));
+    for checked in (0..40).map(random::grammar).chain(beyond) {
+        let interpreter = Interpreter::new(&checked);
+        let rules = |texts: Vec<String>| {
+            let trees = Vec::from_iter(texts.iter().map(|text| interpreter.parse(text).unwrap()));
+            let nodes = trees.iter().flat_map(|tree| tree.root().descendants());
+            BTreeSet::from_iter(nodes.filter_map(|node| node.kind().rule()))
+        };
+        let covered = rules(Sampler::new(&checked, 0).cover());
+        assert!(covered.is_superset(&rules(samples(&checked, 1, 10))), "{}", checked.grammar());
+    }
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn rules(mut pool: Pool, vocabulary: &mut Vocabulary) -> Rules {
 
 fn finish(lexer: Grammar, rules: &Rules, vocabulary: &Vocabulary, name_tokens: bool) -> Grammar {
     let mut grammar = write::grammar(lexer, rules, vocabulary, &Echoes::default(), name_tokens);
-    grammar.mark_greedy();
+    grammar.mark_greedy_ll1();
     grammar.normalize();
     grammar
 }

@@ -70,7 +70,7 @@ fn renamed(old: &Grammar, mut new: Grammar, matching: &Matching) -> Grammar {
         }
     }
     reorder(&mut new, matching);
-    new.mark_greedy();
+    new.mark_greedy_ll1();
     new.normalize();
     new
 }

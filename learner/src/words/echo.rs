@@ -49,7 +49,7 @@ pub(super) fn bind(grammar: &mut Grammar, leads: &[String; 2], name: &Pattern, e
         for stand_in in STAND_INS {
             literal_in(grammar, stand_in).into_iter().for_each(|id| remove_token(grammar, id));
         }
-        grammar.mark_greedy();
+        grammar.mark_greedy_ll1();
         grammar.normalize();
         let checked = Checked::new(grammar.clone()).ok()?;
         let parser = Interpreter::new(&checked);

@@ -144,7 +144,7 @@ fn mutant(rng: &mut Rng, original: &Checked) -> Checked {
                 }
             }),
         }
-        grammar.mark_greedy();
+        grammar.mark_greedy_ll1();
         if let Some(mutant) =
             Checked::new(grammar).ok().filter(|it| it.grammar() != original.grammar())
         {

@@ -11,7 +11,7 @@ use crate::simulation::{class, terminal};
 fn read(text: &str) -> Checked {
     let text = if text.starts_with("ostend") { text.into() } else { format!("ostend 1\n{text}") };
     let mut grammar = Grammar::read(&text).unwrap();
-    grammar.mark_greedy();
+    grammar.mark_greedy_ll1();
     Checked::new(grammar).unwrap()
 }
 

@@ -1,16 +1,20 @@
 //! The table-driven engine. Its stack is on the heap, it knows what it expects, and it recovers.
 
+mod miss;
 mod program;
 mod repair;
 mod report;
 mod run;
+mod survey;
+mod trial;
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-pub use program::{Program, Step};
+pub use program::{Program, Step, Test};
 use report::Reporter;
 use run::{Halt, Run};
+pub(crate) use trial::{Results, try_mark};
 
 use crate::builder::{Build, TreeBuilder};
 use crate::scan::Lexer;
@@ -77,7 +81,7 @@ impl<L: Lexicon> Machine<'_, L> {
             let expected = self.program.members(&run.next());
             errors.push(reporter.trivia(self.lexicon, &mut lexer, 0, expected));
         }
-        let mut repaired_at = None;
+        let (mut repaired_at, mut reported_to) = (None, None);
         while recover || errors.is_empty() {
             match run.resume(&mut lexer, usize::MAX) {
                 Halt::Done | Halt::Horizon => {
@@ -93,16 +97,28 @@ impl<L: Lexicon> Machine<'_, L> {
                     break;
                 }
                 Halt::Unexpected => {
-                    if repaired_at.is_none_or(|taken| run.taken >= taken + SETTLED) {
+                    let is_settled =
+                        repaired_at.is_none_or(|(taken, _)| run.taken >= taken + SETTLED);
+                    if is_settled && reported_to.is_none_or(|at| run.ahead.start > at) {
                         errors.push(reporter.unexpected(&run, &mut lexer));
+                        // A look ahead can place the error past the token at which the repair is made.
+                        reported_to = Some(run.miss.at);
                     }
-                    if !(recover && run.repair(&mut lexer)) {
+                    let place = Some((run.taken, run.ahead.start));
+                    if core::mem::replace(&mut repaired_at, place) == place {
+                        run.give_up(text);
+                        break;
+                    } else if !(recover && run.repair(&mut lexer)) {
                         break;
                     }
-                    repaired_at = Some(run.taken);
                 }
                 Halt::Mismatch(original) => {
                     errors.push(reporter.mismatch(run.ahead, original));
+                    run.builder.token(L::Kind::ERROR, run.behind, run.behind);
+                }
+                Halt::Breach(restriction) => {
+                    let message = &self.program.breaches[usize::from(restriction)];
+                    errors.push(reporter.misplaced(run.ahead, message));
                     run.builder.token(L::Kind::ERROR, run.behind, run.behind);
                 }
                 Halt::TooDeep => {

@@ -1,8 +1,10 @@
 //! A grammar's rules as a table, and the tokens that can come next at each place in it.
 
+use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use crate::lookahead::Edge;
 use crate::{Context, Kind};
 
 /// One step of a rule. Numbers are the positions of other steps of that rule; step 0 is its first.
@@ -15,6 +17,19 @@ pub enum Step<K: Kind> {
     /// Go to the first if it can start with the next token, and else to the second. Every way
     /// from the first reads a token before it meets a way from the second.
     Either(u32, u32),
+    /// Take the way that the [lookahead table](crate::lookahead) gives from this row. The ways are
+    /// the first halves of a chain of `Either`, which starts there and ends in `Fail`.
+    Look(u32, u32),
+    /// Go to the first if this mark matches here, and else to the second.
+    Ahead(Test, u32, u32),
+    /// No way is left.
+    Fail,
+    /// Note which alternative of its rule the open node matches.
+    Case(u32, u32),
+    /// Until the rule ends, allow or forbid the subject of this restriction.
+    Scope(u8, bool, u32),
+    /// Require the subject of this restriction to be allowed.
+    Require(u8, u32),
     /// Label the next node.
     Mark(K::Label, u32),
     /// Keep the text of the next token under this label, until the rule ends.
@@ -24,6 +39,11 @@ pub enum Step<K: Kind> {
     /// End the rule.
     Return,
 }
+
+/// A marked look ahead by its number, and whether its way needs a token. If so, the next token must
+/// also be able to start that way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Test(pub u32, pub bool);
 
 impl<K: Kind> Step<K> {
     /// This step with `change` applied to the positions in it.
@@ -35,7 +55,31 @@ impl<K: Kind> Step<K> {
             Step::Mark(label, next) => Step::Mark(label, change(next)),
             Step::Keep(label, next) => Step::Keep(label, change(next)),
             Step::Echo(label, next) => Step::Echo(label, change(next)),
-            Step::Return => Step::Return,
+            Step::Look(row, fork) => Step::Look(row, change(fork)),
+            Step::Ahead(mark, first, second) => Step::Ahead(mark, change(first), change(second)),
+            Step::Case(alternative, next) => Step::Case(alternative, change(next)),
+            Step::Scope(restriction, allow, next) => Step::Scope(restriction, allow, change(next)),
+            Step::Require(restriction, next) => Step::Require(restriction, change(next)),
+            Step::Fail | Step::Return => self,
+        }
+    }
+
+    /// The steps of its rule that can come directly after this one.
+    pub(super) fn successors(self) -> [Option<u32>; 2] {
+        match self {
+            Step::Either(first, second) | Step::Ahead(_, first, second) => {
+                [Some(first), Some(second)]
+            }
+            Step::Take(_, next)
+            | Step::Call(_, next)
+            | Step::Look(_, next)
+            | Step::Case(_, next)
+            | Step::Scope(_, _, next)
+            | Step::Require(_, next)
+            | Step::Mark(_, next)
+            | Step::Keep(_, next)
+            | Step::Echo(_, next) => [Some(next), None],
+            Step::Fail | Step::Return => [None, None],
         }
     }
 }
@@ -44,7 +88,13 @@ impl<K: Kind> Step<K> {
 #[derive(Clone, Debug)]
 pub struct Program<K: Kind> {
     steps: Vec<Step<K>>,
+    /// The first state of each rule, and then of each marked look ahead.
     entries: Vec<u32>,
+    rules: usize,
+    /// The lookahead table.
+    pub(super) rows: Vec<Vec<Edge<K>>>,
+    /// For each restriction, the message for its breach.
+    pub(super) breaches: Vec<String>,
     /// The tokens that some step takes, and the end, by index.
     tokens: Vec<K>,
     /// The words in a set of tokens.
@@ -56,10 +106,16 @@ pub struct Program<K: Kind> {
 }
 
 impl<K: Kind> Program<K> {
-    /// Joins the steps of an LL(1) grammar's rules, given in the order of their indices.
-    pub fn new<'a>(rules: impl IntoIterator<Item = &'a [Step<K>]>) -> Self {
-        let (mut steps, mut entries) = (Vec::new(), Vec::new());
-        for rule in rules {
+    /// Joins the steps of a checked grammar's rules and marked look aheads, each in the order of
+    /// their indices. `breaches` has a message for each restriction.
+    pub fn new<'a>(
+        rules: impl ExactSizeIterator<Item = &'a [Step<K>]>,
+        marks: impl Iterator<Item = &'a [Step<K>]>,
+        rows: Vec<Vec<Edge<K>>>,
+        breaches: Vec<String>,
+    ) -> Self {
+        let (mut steps, mut entries, count) = (Vec::new(), Vec::new(), rules.len());
+        for rule in rules.chain(marks) {
             let entry = steps.len() as u32;
             entries.push(entry);
             steps.extend(rule.iter().map(|step| step.map(|next| entry + next)));
@@ -73,7 +129,8 @@ impl<K: Kind> Program<K> {
         }
         let width = tokens.len().div_ceil(64);
         let (first, can_end) = (vec![0; steps.len() * width], vec![false; steps.len()]);
-        let mut program = Program { steps, entries, tokens, width, first, can_end };
+        let mut program =
+            Program { steps, entries, rules: count, rows, breaches, tokens, width, first, can_end };
         program.analyse();
         program
     }
@@ -104,11 +161,8 @@ impl<K: Kind> Program<K> {
                         false
                     }
                     Step::Call(rule, next) => self.can_end(self.entry(rule)) && self.can_end(next),
-                    Step::Either(_, next)
-                    | Step::Mark(_, next)
-                    | Step::Keep(_, next)
-                    | Step::Echo(_, next) => self.can_end(next),
                     Step::Return => true,
+                    step => step.successors().into_iter().flatten().any(|next| self.can_end(next)),
                 };
             }
         }
@@ -117,12 +171,11 @@ impl<K: Kind> Program<K> {
     /// The states whose first tokens are also those of `state`.
     fn sources(&self, state: u32) -> [Option<u32>; 2] {
         match self.step(state) {
-            Step::Take(..) | Step::Return => [None, None],
+            Step::Take(..) => [None, None],
             Step::Call(rule, next) => {
                 [Some(self.entry(rule)), self.can_end(self.entry(rule)).then_some(next)]
             }
-            Step::Either(first, second) => [Some(first), Some(second)],
-            Step::Mark(_, next) | Step::Keep(_, next) | Step::Echo(_, next) => [Some(next), None],
+            step => step.successors(),
         }
     }
 
@@ -134,6 +187,49 @@ impl<K: Kind> Program<K> {
     #[inline]
     pub(super) fn entry(&self, rule: K) -> u32 {
         self.entries[rule.index()]
+    }
+
+    /// The first state of a marked look ahead.
+    pub(super) fn mark(&self, mark: u32) -> u32 {
+        self.entries[self.rules + mark as usize]
+    }
+
+    /// Whether a mark is worth trying before the way that starts in `state`.
+    pub(super) fn may_take(&self, Test(_, needs_token): Test, state: u32, token: K) -> bool {
+        !needs_token || contains(self.first(state), token)
+    }
+
+    pub(super) fn has_marks(&self) -> bool {
+        self.entries.len() > self.rules
+    }
+
+    /// The token with this index. One that no step takes is as good as an error.
+    pub(super) fn token(&self, index: usize) -> K {
+        let token = self.tokens.get(index).copied();
+        token.filter(|token| token.index() == index).unwrap_or(K::ERROR)
+    }
+
+    /// The first states of the ways of a [`Step::Look`].
+    pub(super) fn ways(&self, mut fork: u32) -> impl Iterator<Item = u32> {
+        core::iter::from_fn(move || {
+            let Step::Either(way, others) = self.step(fork) else { return None };
+            fork = others;
+            Some(way)
+        })
+    }
+
+    /// One of the [`Program::ways`].
+    pub(super) fn way(&self, fork: u32, way: u32) -> u32 {
+        self.ways(fork).nth(way as usize).unwrap_or(fork)
+    }
+
+    /// Adds to a stack of sets what can follow a call that goes on in `state`.
+    #[inline]
+    pub(super) fn push_follow(&self, follows: &mut Vec<u64>, state: u32) {
+        let (caller, inherits) = (follows.len() - self.width, self.can_end(state));
+        for (word, first) in self.first(state).iter().enumerate() {
+            follows.push(first | if inherits { follows[caller + word] } else { 0 });
+        }
     }
 
     #[inline]
@@ -166,6 +262,20 @@ pub(super) struct Next<'a> {
     follow: &'a [u64],
 }
 
+impl<'a> Next<'a> {
+    /// The tokens of one set.
+    pub(super) fn of(set: &'a [u64]) -> Self {
+        Next { first: set, follow: &[] }
+    }
+
+    /// Its tokens as one set.
+    pub(super) fn words(&self) -> Vec<u64> {
+        let mut words = self.first.to_vec();
+        unite(&mut words, self.follow);
+        words
+    }
+}
+
 impl<K: Kind> Context<K> for Next<'_> {
     #[inline]
     fn allows(&self, token: K) -> bool {
@@ -180,4 +290,8 @@ pub(super) fn contains(set: &[u64], token: impl Kind) -> bool {
 
 pub(super) fn insert(set: &mut [u64], token: impl Kind) {
     set[token.index() / 64] |= 1 << (token.index() % 64);
+}
+
+pub(super) fn unite(set: &mut [u64], other: &[u64]) {
+    set.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
 }

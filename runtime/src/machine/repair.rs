@@ -7,6 +7,7 @@
 
 use alloc::vec::Vec;
 
+use super::miss::Miss;
 use super::program::{Program, Step};
 use super::run::{Frame, Halt, Run};
 use crate::builder::Build;
@@ -67,7 +68,7 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
         while self.frames.len() > place.depth {
             self.pop();
         }
-        self.state = place.state;
+        (self.state, self.miss) = (place.state, Miss::default());
         self.look(lexer, cut.at)
     }
 
@@ -127,7 +128,9 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
                 fixed = (!watched.asked.get()).then_some(token);
                 token
             });
-            if next.allows(token) {
+            // A mark can rule out the only way that starts with the token.
+            let mut is_refused = || self.trial(lexer, place, cut, cut.at).is_some();
+            if next.allows(token) && !(self.program.has_marks() && is_refused()) {
                 repairs.push((place, cut));
             }
         }
@@ -174,9 +177,14 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
         trial.follows = self.follows[bottom * width..(place.depth + 1) * width].to_vec();
         trial.state = place.state;
         trial.look(lexer, cut.at);
-        match trial.resume(lexer, horizon) {
-            Halt::Done | Halt::Horizon => None,
-            Halt::Unexpected | Halt::Mismatch(_) | Halt::TooDeep => Some(trial.ahead.start),
+        loop {
+            match trial.resume(lexer, horizon) {
+                Halt::Breach(_) => {}
+                Halt::Done | Halt::Horizon => return None,
+                Halt::Unexpected | Halt::Mismatch(_) | Halt::TooDeep => {
+                    return Some(trial.ahead.start);
+                }
+            }
         }
     }
 }
@@ -197,10 +205,17 @@ impl<K, C: Context<K>> Context<K> for Watched<'_, C> {
 impl<K: Kind> Program<K> {
     /// Whether a rule can end in this state with no further node.
     fn is_complete(&self, mut state: u32) -> bool {
-        while let Step::Either(_, second) = self.step(state) {
-            state = second;
+        loop {
+            state = match self.step(state) {
+                Step::Either(first, _) if self.can_end(first) => first,
+                Step::Either(_, next)
+                | Step::Ahead(_, _, next)
+                | Step::Look(_, next)
+                | Step::Case(_, next)
+                | Step::Scope(_, _, next) => next,
+                step => return matches!(step, Step::Return),
+            };
         }
-        matches!(self.step(state), Step::Return)
     }
 
     /// Visits the states that follow the next symbol of a rule.
@@ -212,11 +227,10 @@ impl<K: Kind> Program<K> {
             match pending.pop_front().map(|state| self.step(state)) {
                 None => return,
                 Some(Step::Take(_, next) | Step::Call(_, next)) => visit(next),
-                Some(Step::Either(first, second)) => pending.extend([first, second]),
-                Some(Step::Mark(_, next) | Step::Keep(_, next) | Step::Echo(_, next)) => {
-                    pending.push_front(next);
-                }
-                Some(Step::Return) => {}
+                Some(step) => match step.successors() {
+                    [Some(next), None] => pending.push_front(next),
+                    both => pending.extend(both.into_iter().flatten()),
+                },
             }
         }
     }

@@ -59,19 +59,23 @@ impl<'s> Reporter<'s> {
         run: &Run<'_, L, B>,
         lexer: &mut Lexer<'_>,
     ) -> Error<L::Kind> {
-        let next = run.next();
+        let (at, next) = run.miss.explain(run.ahead.start, run.next().words());
+        let next = Next::of(&next);
+        // Recovery goes on from the next token, so the next error can lie before this one.
+        self.locate(run.ahead.start);
+        let located = self.located;
         let expected = run.program.members(&next);
-        let (found, broken) = lexer.inspect(run.lexicon, run.ahead.start, &next);
+        let (found, broken) = lexer.inspect(run.lexicon, at, &next);
         let Some(token) = broken.filter(|&it| next.allows(it) || run.lexicon.is_trivia(it)) else {
-            return self.instead_of(run.lexicon, found, expected);
+            let error = self.instead_of(run.lexicon, found, expected);
+            self.located = located;
+            return error;
         };
         let width = self.text[found.end..].chars().next().map_or(0, char::len_utf8);
         let culprit = Lexeme { kind: L::Kind::ERROR, start: found.end, end: found.end + width };
         let (name, start) = (run.lexicon.describe(token), self.locate(found.start));
         let what = self.show(culprit.start..culprit.end);
         let message = format!("the {name} that starts at {start} breaks off at {what}");
-        // Recovery may go on inside the broken token, so the next error can lie before this one.
-        let located = self.located;
         let error =
             self.error(Cause::Malformed { token, start: found.start }, culprit, expected, message);
         self.located = located;
@@ -120,6 +124,11 @@ impl<'s> Reporter<'s> {
         let (wanted, what) = (self.show(original.clone()), self.show(found.start..found.end));
         let message = format!("expected {wanted} again, found {what}");
         self.error(Cause::Mismatch { original }, found, [found.kind].into(), message)
+    }
+
+    /// `found`, or the rule that starts with it, breaches a restriction.
+    pub(super) fn misplaced<K>(&mut self, found: Lexeme<K>, message: &str) -> Error<K> {
+        self.error(Cause::Misplaced, found, Vec::new(), message.into())
     }
 
     /// The rule that starts with `found` would pass the limit.

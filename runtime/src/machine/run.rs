@@ -4,8 +4,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::miss::Miss;
 use super::program::{Next, Program, Step, contains, insert};
+use super::trial::try_mark;
 use crate::builder::Build;
+use crate::lookahead::{Prediction, predict};
 use crate::scan::{Lexeme, Lexer};
 use crate::{Context, Kind, Lexicon};
 
@@ -16,6 +19,8 @@ pub(super) struct Frame {
     pub(super) state: u32,
     /// How many nodes stay open then.
     pub(super) open: usize,
+    /// Its [`Run::allowed`].
+    pub(super) allowed: u64,
 }
 
 /// Why the machine stopped.
@@ -26,6 +31,8 @@ pub(super) enum Halt {
     Unexpected,
     /// The next token does not repeat the one here.
     Mismatch(Range<usize>),
+    /// The next token or rule breaches this restriction.
+    Breach(u8),
     /// A call would pass the nesting limit.
     TooDeep,
     /// It has read as far as it was asked to.
@@ -53,6 +60,9 @@ pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
     pub(super) behind: usize,
     /// How many tokens have been taken.
     pub(super) taken: usize,
+    /// A bit for each restriction whose subject may stand here.
+    allowed: u64,
+    pub(super) miss: Miss,
     pub(super) builder: B,
     open: Vec<B::Open>,
     kept: Vec<Kept<<L::Kind as Kind>::Label>>,
@@ -80,6 +90,8 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             ahead,
             behind: 0,
             taken: 0,
+            allowed: 0,
+            miss: Miss::default(),
             builder,
             open,
             kept,
@@ -116,8 +128,8 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
 
     /// Goes on until something halts it, at the latest after a token that ends beyond `horizon`.
     ///
-    /// Each token is checked against [`Run::next`] as soon as it is seen. So the steps need no
-    /// checks, and an error finds the stack as the last good token left it.
+    /// Each token is checked against [`Run::next`] as soon as it is seen. So only a mark that
+    /// rules a way out needs a check, and other errors find the stack as the last token left it.
     pub(super) fn resume(&mut self, lexer: &mut Lexer<'_>, horizon: usize) -> Halt {
         if !self.next().allows(self.ahead.kind) {
             return Halt::Unexpected;
@@ -150,6 +162,32 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     let starts = contains(program.first(first), self.ahead.kind);
                     self.state = if starts { first } else { second };
                 }
+                Step::Look(row, fork) => self.state = self.choose(lexer, row, fork),
+                Step::Ahead(test, first, second) => {
+                    let matches = program.may_take(test, first, self.ahead.kind)
+                        && try_mark((self.lexicon, lexer), program, test.0, self.ahead)
+                            .map_err(|miss| self.miss.update(miss))
+                            .is_ok();
+                    self.state = if matches { first } else { second };
+                    if !self.next().allows(self.ahead.kind) {
+                        return Halt::Unexpected;
+                    }
+                }
+                Step::Fail => return Halt::Unexpected,
+                Step::Case(alternative, next) => {
+                    self.builder.case(alternative);
+                    self.state = next;
+                }
+                Step::Scope(restriction, allow, next) => {
+                    let others = self.allowed & !(1 << restriction);
+                    (self.allowed, self.state) = (others | u64::from(allow) << restriction, next);
+                }
+                Step::Require(restriction, next) => {
+                    self.state = next;
+                    if self.allowed >> restriction & 1 == 0 {
+                        return Halt::Breach(restriction);
+                    }
+                }
                 Step::Mark(label, next) => {
                     self.builder.label(label);
                     self.state = next;
@@ -173,14 +211,22 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         }
     }
 
+    /// The first state of the way that the next tokens call for.
+    #[inline(never)]
+    fn choose(&mut self, lexer: &mut Lexer<'_>, row: u32, fork: u32) -> u32 {
+        let (table, follow) = ((&self.program.rows[..], row), self.follow(self.frames.len()));
+        let way =
+            match predict(table, (self.lexicon, lexer), self.ahead, &Next::of(follow), |_| true) {
+                Prediction { way: Some(way), is_certain: true, .. } => way,
+                _ => self.survey(lexer, fork),
+            };
+        self.program.way(fork, way)
+    }
+
     #[inline]
     fn push(&mut self, state: u32) {
-        let caller = self.frames.len() * self.program.width;
-        let inherits = self.program.can_end(state);
-        for (word, first) in self.program.first(state).iter().enumerate() {
-            self.follows.push(first | if inherits { self.follows[caller + word] } else { 0 });
-        }
-        self.frames.push(Frame { state, open: self.open.len() });
+        self.program.push_follow(&mut self.follows, state);
+        self.frames.push(Frame { state, open: self.open.len(), allowed: self.allowed });
     }
 
     /// Ends the current rule, and those that it was called from in tail position.
@@ -188,7 +234,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     pub(super) fn pop(&mut self) {
         self.forget();
         if let Some(frame) = self.frames.pop() {
-            self.state = frame.state;
+            (self.state, self.allowed) = (frame.state, frame.allowed);
             self.follows.truncate(self.follows.len() - self.program.width);
             self.close_down_to(frame.open);
         }

@@ -10,9 +10,12 @@ mod cursor;
 mod dead_ends;
 mod delimited;
 
+use core::ops::Range;
+
 pub use cursor::{ByteSet, Cursor};
 pub use delimited::Counted;
 
+use crate::machine::Results;
 use crate::{Context, Kind, Lexicon};
 
 /// Where a token's longest match ends, or else how far its text could be read.
@@ -160,16 +163,28 @@ pub(crate) struct Lexeme<K> {
     pub(crate) end: usize,
 }
 
+impl<K> Lexeme<K> {
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub(crate) fn with_kind<T>(self, kind: T) -> Lexeme<T> {
+        Lexeme { kind, start: self.start, end: self.end }
+    }
+}
+
 /// Reads tokens from a text, at any position and in any context.
 pub(crate) struct Lexer<'s> {
     pub(crate) text: &'s str,
     memo: Memo,
+    /// What marked look aheads have found out about the text.
+    pub(crate) results: Results,
 }
 
 impl<'s> Lexer<'s> {
     #[inline]
     pub(crate) fn new(text: &'s str) -> Self {
-        Lexer { text, memo: Memo::default() }
+        Lexer { text, memo: Memo::default(), results: Results::default() }
     }
 
     #[inline(always)]

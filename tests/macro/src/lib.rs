@@ -62,7 +62,7 @@ fn oracle(letters: &str) -> String {
 #[test]
 fn errors_are_clear_and_learning_is_cached_but_never_stale() {
     let package = Package::new();
-    package.write("conflict.ostend", "ostend 1\nstart = \"a\" \"b\" | \"a\" \"c\" ;\n");
+    package.write("conflict.ostend", "ostend 1\nstart = \"a\" \"b\" | \"a\" \"b\" ;\n");
     package.write("malformed.ostend", "ostend 1\nstart = ( ;\n");
     package.write("inexact.ostend", "ostend 1\ninexact \"keys must differ\" ;\nstart = \"a\" ;\n");
     package.write("binary/image.png", b"\x89PNG");

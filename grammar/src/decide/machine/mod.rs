@@ -64,6 +64,9 @@ impl<'g> Machine<'g> {
     }
 
     fn new(checked: &'g Checked, lexer: Lexer) -> Result<Self, Obstacle> {
+        if !checked.is_ll1() {
+            return Err(Obstacle::NotLl1);
+        }
         Ok(Self { checked, parser: Parser::new(checked, lexer.end_token)?, lexer })
     }
 

@@ -81,6 +81,7 @@ impl Parser {
                     [once, own(Kind::Loop(branch(body)), true)].concat()
                 }
                 NodeKind::Labelled { body, .. } => branch(body).items,
+                NodeKind::Ahead(_) => return Err(Obstacle::NotLl1),
                 NodeKind::Echo { .. } => {
                     return Err(Obstacle::Echo(checked.grammar().rules[node.rule.0].name.clone()));
                 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Mention, Reader, Result};
+use super::{Reader, Result};
 use crate::notation::lex::Word;
 use crate::{Count, ErrorKind, Expr, TokenId, limits};
 
@@ -91,27 +91,36 @@ impl Reader<'_> {
     }
 
     fn atom(&mut self, depth: usize) -> Result<Spanned> {
-        let span = self.span.clone();
-        if self.eat('(')? {
-            if depth == limits::NESTING {
-                let message = format!("a rule may nest at most {} levels", limits::NESTING);
-                return Err(self.error(ErrorKind::Limit, message, span));
-            }
-            if self.eat(')')? {
-                return Ok(Spanned::leaf(Expr::Sequence(Vec::new()), span.start..self.end));
-            }
-            let group = self.choice(depth + 1)?;
-            self.expect(')')?;
-            return Ok(group);
+        let start = self.span.start;
+        let is_mark = self.eat('&')?;
+        if !is_mark && self.word != Word::Mark('(') {
+            return self.leaf();
         }
+        self.open_group(depth)?;
+        let group = if self.word == Word::Mark(')') {
+            Spanned::leaf(Expr::Sequence(Vec::new()), start..self.span.end)
+        } else {
+            self.choice(depth + 1)?
+        };
+        self.expect(')')?;
+        Ok(if is_mark { group.wrap(start..self.end, Expr::Ahead) } else { group })
+    }
+
+    fn open_group(&mut self, depth: usize) -> Result<()> {
+        if depth == limits::NESTING {
+            let message = format!("a rule may nest at most {} levels", limits::NESTING);
+            return Err(self.error(ErrorKind::Limit, message, self.span.clone()));
+        }
+        self.expect('(')
+    }
+
+    fn leaf(&mut self) -> Result<Spanned> {
+        let span = self.span.clone();
         if self.eat('$')? {
             let label = self.name("a label")?.0.to_owned();
             return Ok(Spanned::leaf(Expr::Echo(label), span.start..self.end));
         }
-        let mention = match self.spelling()? {
-            Some(pattern) => Mention::Spelling(pattern),
-            None => Mention::Name(self.name("a name, a literal, a regex or `(`")?.0),
-        };
+        let mention = self.mention("a name, a literal, a regex or `(`")?;
         if self.mentions.len() == limits::NODES {
             let message = format!("the rules may have at most {} parts", limits::NODES);
             return Err(self.error(ErrorKind::Limit, message, span));

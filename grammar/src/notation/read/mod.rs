@@ -2,10 +2,12 @@
 
 mod expr;
 mod resolve;
+mod restriction;
 
 use std::ops::Range;
 
 use self::resolve::Mention;
+use self::restriction::{Named, Only};
 use super::lex::{Lexer, Word};
 use super::{Spans, is_lower_name, is_upper_name, with_line_feeds};
 use crate::{Caveat, ErrorKind, Grammar, GrammarError, Pattern, Role, Rule, Token, limits};
@@ -38,6 +40,8 @@ pub(crate) fn read(text: &str) -> Result<(Grammar, Spans)> {
         default_role: Role::Global,
         declared: Vec::new(),
         mentions: Vec::new(),
+        restrictions: Vec::new(),
+        unchecked: Vec::new(),
     };
     reader.heading();
     while reader.word != Word::End {
@@ -62,6 +66,8 @@ struct Reader<'t> {
     default_role: Role,
     declared: Vec<Declared>,
     mentions: Vec<(Mention<'t>, Range<usize>)>,
+    restrictions: Vec<Only<'t>>,
+    unchecked: Vec<Named<'t>>,
 }
 
 /// A token declaration.
@@ -101,6 +107,8 @@ impl<'t> Reader<'t> {
                 self.default_role = Role::Contextual;
             }
             "tight" => self.tight()?,
+            "only" => self.only()?,
+            "unchecked" => self.unchecked()?,
             "inexact" => self.caveat(Caveat::Inexact)?,
             "reject" => self.caveat(Caveat::Reject)?,
             _ => return Err(self.expected("`=`")),
@@ -216,6 +224,14 @@ impl<'t> Reader<'t> {
         };
         self.advance()?;
         Ok(Some(pattern))
+    }
+
+    /// A token or a rule.
+    fn mention(&mut self, wanted: &str) -> Result<Mention<'t>> {
+        Ok(match self.spelling()? {
+            Some(pattern) => Mention::Spelling(pattern),
+            None => Mention::Name(self.name(wanted)?.0),
+        })
     }
 
     fn guard(&mut self) -> Result<Option<String>> {

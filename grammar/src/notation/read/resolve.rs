@@ -43,13 +43,16 @@ impl Reader<'_> {
 
         // The spelled tokens were numbered after the declared ones, and now rotate to the front.
         let (spelled, all) = (tokens.len(), tokens.len() + declared);
+        let rotated = |meaning: &Expr| match meaning {
+            Expr::Token(token) => Expr::Token(TokenId((token.0 + spelled) % all)),
+            rule => rule.clone(),
+        };
+        (self.grammar.restrictions, self.grammar.unchecked) =
+            self.resolve_restrictions(|mention| known.get(mention).map(|it| rotated(&it.0)))?;
         for rule in &mut self.grammar.rules {
             rule.body.for_each_mut(|expr| {
                 if let Expr::Token(mention) = *expr {
-                    *expr = match meanings[mention.0] {
-                        Expr::Token(token) => Expr::Token(TokenId((token.0 + spelled) % all)),
-                        ref rule => rule.clone(),
-                    };
+                    *expr = rotated(&meanings[mention.0]);
                 }
             });
         }

@@ -98,7 +98,7 @@ impl Design {
         text += &self.habits.trivia();
         let read = ostend_grammar::Grammar::read(&text);
         let mut grammar = read.unwrap_or_else(|error| panic!("{error}\n{text}"));
-        grammar.mark_greedy();
+        grammar.mark_greedy_ll1();
         Checked::new(grammar).ok()
     }
 }

@@ -1,0 +1,41 @@
+//! What a look ahead has learned about an error that the parser has yet to meet.
+
+use alloc::vec::Vec;
+
+use super::program::unite;
+
+/// A token with which looking ahead could not go on.
+///
+/// With `NAME "=" expr | expr` on `a ?`, the parser takes one way and finds only that way's tokens
+/// missing. This has those of both.
+#[derive(Clone, Default)]
+pub(crate) struct Miss {
+    /// Where the token starts that it could not take.
+    pub(super) at: usize,
+    /// The tokens that it could have taken there. Without words, nothing was missed.
+    pub(super) expected: Vec<u64>,
+}
+
+impl Miss {
+    /// Keeps the miss that got further.
+    pub(super) fn update(&mut self, mut newer: Miss) {
+        if newer.at == self.at {
+            unite(&mut newer.expected, &self.expected);
+        }
+        if !newer.expected.is_empty() && newer.at >= self.at {
+            *self = newer;
+        }
+    }
+
+    /// Where to report an error at the token that starts at `at`, and what was expected there if
+    /// the parser itself could take `own`.
+    pub(super) fn explain(&self, at: usize, mut own: Vec<u64>) -> (usize, Vec<u64>) {
+        if self.at > at {
+            return (self.at, self.expected.clone());
+        }
+        if self.at == at {
+            unite(&mut own, &self.expected);
+        }
+        (at, own)
+    }
+}
