@@ -10,6 +10,11 @@ use super::simple::{Letter, Simple};
 use crate::sample::plain_text;
 use crate::{Checked, Grammar, TokenId};
 
+/// The steps that each method gets at first.
+const FIRST_STEPS: usize = 125_000;
+/// The steps that a rule of a simple grammar counts for when its prime form is worked out.
+const PRIME_STEPS: usize = 32;
+
 /// How hard [`compare`] tries where no procedure is sure to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {
@@ -24,6 +29,15 @@ pub struct Effort {
 impl Default for Effort {
     fn default() -> Self {
         Self { steps: 8_000_000, bytes: 30_000_000, seed: 0 }
+    }
+}
+
+impl Effort {
+    /// Growing budgets up to `steps`. The methods take turns with each, so that a comparison costs
+    /// about as much as the cheapest method that settles it.
+    fn budgets(&self) -> impl Iterator<Item = usize> {
+        let more = |&steps: &usize| (steps < self.steps).then(|| steps.saturating_mul(8));
+        std::iter::successors(Some(FIRST_STEPS), more).map(|steps| steps.min(self.steps))
     }
 }
 
@@ -165,17 +179,25 @@ fn over_tokens(
         [Machine::over_tokens(left, &own).ok()?, Machine::over_tokens(right, &twins).ok()?];
     // With contextual tokens it is one lexer only while the parsers always expect the same.
     let independent = left.contextual().is_empty();
-    if independent {
-        by_the_papers(&mut machines, effort, result);
-    }
-    let found = explore(&mut machines, result.open(), effort.steps);
-    for (side, only) in found.only.iter().enumerate() {
-        if only.is_none() && found.horizon.is_none() && (independent || found.in_step) {
-            result.prove(side, Proof::SideBySide);
+    let mut words = Vec::new();
+    for steps in effort.budgets() {
+        if independent {
+            by_the_papers(&mut machines, steps, result);
+        }
+        let found = explore(&mut machines, result.open(), steps);
+        for (side, only) in found.only.iter().enumerate() {
+            if only.is_none() && found.horizon.is_none() && (independent || found.in_step) {
+                result.prove(side, Proof::SideBySide);
+            }
+        }
+        words = Vec::from_iter(found.only.into_iter().flatten());
+        let open = result.open().into_iter().filter(|&open| open).count();
+        if found.horizon.is_none() || words.len() == open {
+            break;
         }
     }
     let tokens = |word: &Vec<Letter>| word.iter().map(|letter| own[letter.0]).collect::<Vec<_>>();
-    Some(found.only.iter().flatten().map(|word| plain_text(left, &tokens(word))).collect())
+    Some(words.iter().map(|word| plain_text(left, &tokens(word))).collect())
 }
 
 fn over_characters(
@@ -189,35 +211,48 @@ fn over_characters(
         return;
     };
     let mut machines = [left, right];
-    result.differ |= by_the_papers(&mut machines, effort, result);
-    let found = explore(&mut machines, result.open(), effort.steps);
-    result.horizon = found.horizon.unwrap_or(0);
-    for (side, only) in found.only.into_iter().enumerate() {
-        match only {
-            Some(word) => result.refute(side, word.iter().map(|at| letters[at.0]).collect(), true),
-            None if found.horizon.is_none() => result.prove(side, Proof::SideBySide),
-            None => {}
+    for steps in effort.budgets() {
+        result.differ |= by_the_papers(&mut machines, steps, result);
+        let found = explore(&mut machines, result.open(), steps);
+        result.horizon = found.horizon.unwrap_or(0);
+        for (side, only) in found.only.into_iter().enumerate() {
+            match only {
+                Some(word) => {
+                    result.refute(side, word.iter().map(|at| letters[at.0]).collect(), true);
+                }
+                None if found.horizon.is_none() => result.prove(side, Proof::SideBySide),
+                None => {}
+            }
+        }
+        if result.open() == [false; 2] {
+            break;
         }
     }
 }
 
 /// Proves what the procedures for simple grammars can. Says whether they show that the machines
 /// accept different words.
-fn by_the_papers(
-    machines: &mut [Machine<'_>; 2],
-    effort: &Effort,
-    result: &mut Comparison,
-) -> bool {
-    let simple =
-        machines.each_mut().map(|machine| Some(simple_form(machine, effort.steps).ok()?.0));
+fn by_the_papers(machines: &mut [Machine<'_>; 2], steps: usize, result: &mut Comparison) -> bool {
+    // Running flat machines side by side is sure to end, and takes far less memory.
+    if steps > FIRST_STEPS && machines.iter().all(Machine::is_flat) {
+        return false;
+    }
+    // With a witness on one side, they can only prove the inclusion on the other.
+    let steps = if result.differ { steps / 4 } else { steps };
+    let simple = machines.each_mut().map(|machine| Some(simple_form(machine, steps).ok()?.0));
     if let [Some(left), Some(right)] = &simple
         && left.is_equivalent_to(right)
     {
         (0..2).for_each(|side| result.prove(side, Proof::SimpleEquivalence));
         return false;
     }
+    let is_affordable = |grammar: &&Simple| {
+        let rules = grammar.nonterminals().map(|head| grammar.rules(head).len());
+        rules.sum::<usize>() <= steps / PRIME_STEPS
+    };
     for (inner, outer) in [(0, 1), (1, 0)] {
-        let Some(outer) = simple[outer].clone().and_then(right_unique_form) else { continue };
+        let outer = simple[outer].as_ref().filter(|it| result.open()[inner] && is_affordable(it));
+        let Some(outer) = outer.cloned().and_then(right_unique_form) else { continue };
         let words =
             simple[inner].as_ref().map_or_else(|| machines[inner].outline(), ContextFree::from);
         if RightUnique::new(&outer).is_some_and(|it| it.includes(&words) == Inclusion::Included) {

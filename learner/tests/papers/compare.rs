@@ -289,3 +289,15 @@ fn says_why_there_is_no_simple_grammar() {
     assert_eq!(obstacle(r#"s = C ; C = nested "(*" to "*)" ;"#), Obstacle::Delimited("C".into()));
     assert_eq!(obstacle(r#"s = ("a" | /a+b/)* ;"#), Obstacle::Lookahead("s".into()));
 }
+
+#[test]
+fn many_optional_clauses_take_few_steps() {
+    let clauses = String::from_iter((0..100).map(|n| format!("(\"k{n}\" NAME)? ")));
+    let with = |first: &str| {
+        read(&format!(r#"s = "go" {first} {clauses} ; NAME = /[a-z][a-z0-9]*/ ; skip = " " ;"#))
+    };
+    let effort = Effort { steps: 1_000_000, bytes: 0, seed: 0 };
+    let witness = |text: &str| Excess::Witness { text: text.to_owned(), shortest: true };
+    let comparison = compare(&with(""), &with(r#""to"?"#), &effort);
+    assert_eq!(comparison.excess, [witness("go k0 to"), witness("go to")]);
+}

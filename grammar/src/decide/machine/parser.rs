@@ -6,6 +6,8 @@ use crate::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
 
 /// A grammar whose stack can pass this height is taken to nest without bound.
 const MAX_FLAT_HEIGHT: usize = 32;
+/// The most nullable parts in a row that each get a frame of their own.
+const LONGEST_RUN: usize = 4;
 
 /// Something that is yet to be read, together with the tokens that the stack below it can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +71,24 @@ impl Parser {
                 _ if node.nullable && node.first.is_empty() => Vec::new(),
                 NodeKind::Token(token) => own(Kind::Token(*token), false),
                 NodeKind::Rule(rule) => own(Kind::Rule(*rule), node.nullable),
-                NodeKind::Sequence(parts) => parts.iter().flat_map(|id| branch(id).items).collect(),
+                NodeKind::Sequence(parts) => {
+                    let is_nullable = |id: &NodeId| checked.node(*id).nullable;
+                    let mut items = Vec::new();
+                    for run in parts.chunk_by(|a, b| is_nullable(a) && is_nullable(b)) {
+                        // `a? b? c?` is read as `a? (b? (c?))`, which keeps the stack low.
+                        let mut rest = Branch::default();
+                        for part in run.iter().rev().map(branch) {
+                            if run.len() > LONGEST_RUN && rest.items.len() > 1 {
+                                let kind = Kind::Choice(vec![rest.clone()]);
+                                rest.items = vec![item(kind, &rest.first, true, node.rule)];
+                            }
+                            rest.first.union_with(&part.first);
+                            rest.items.splice(..0, part.items);
+                        }
+                        items.extend(rest.items);
+                    }
+                    items
+                }
                 NodeKind::Choice(all) => {
                     own(Kind::Choice(all.iter().map(branch).collect()), node.nullable)
                 }
