@@ -5,10 +5,10 @@
 //! cut the text otherwise. What depends on later tokens is judged at the end. So whatever comes out
 //! parses.
 
+use super::Sampler;
 use super::chars::{below, weighted};
 use super::judge::Verdict;
 use super::text::Text;
-use super::{Sampler, WORK};
 use crate::{Count, NodeId, NodeKind, Sample, TokenId, TokenSet};
 
 /// Below this many nested rules, only the way out is taken.
@@ -120,7 +120,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
         };
         let mut marks: Vec<Mark> = Vec::new();
         let mut failures = 0;
-        while failures < FAILURES && this.text.work < WORK {
+        while failures < FAILURES && this.text.work < this.sampler.most_work {
             let mut mark = this.mark();
             match this.step() {
                 Some(true) => match (this.judge(), wish.is_strict) {
@@ -187,7 +187,8 @@ impl<'s, 'g> Derivation<'s, 'g> {
             self.text.work += 1;
             self.passed.push(frame.node);
             match &checked.node(frame.node).kind {
-                _ if self.text.work > WORK || !self.permits(frame, frame.node) => return None,
+                _ if self.text.work > self.sampler.most_work => return None,
+                _ if !self.permits(frame, frame.node) => return None,
                 &NodeKind::Token(token) => {
                     self.read(frame, token, None)?;
                     self.kept.extend(keep.map(|key| (key, self.text.lexeme_count() - 1)));

@@ -57,6 +57,8 @@ pub struct Sampler<'g> {
     turn: usize,
     /// The short sentences given so far, which chance would repeat too often.
     short: HashSet<String>,
+    /// The work at which an attempt, or a series of them, is given up.
+    most_work: usize,
     /// The first sentence, to give again if no other is found.
     reserve: Option<Sample>,
     /// The work of the latest series of attempts.
@@ -84,6 +86,7 @@ impl<'g> Sampler<'g> {
             passed,
             turn: 0,
             short: HashSet::new(),
+            most_work: WORK,
             reserve: None,
             work: 0,
             parser: None,
@@ -154,7 +157,10 @@ impl<'g> Sampler<'g> {
         mut attempt: impl FnMut(&mut Self, u32) -> Option<T>,
     ) -> Option<T> {
         self.work = 0;
-        (0..attempts).map_while(|n| (self.work < WORK).then(|| attempt(self, n))).flatten().next()
+        (0..attempts)
+            .map_while(|n| (self.work < self.most_work).then(|| attempt(self, n)))
+            .flatten()
+            .next()
     }
 
     /// Short sentences that together take every alternative and optional part, and so use every
@@ -216,7 +222,12 @@ impl<'g> Sampler<'g> {
     }
 
     /// A short phrase of a rule that shows its structure, in plain tokens.
+    ///
+    /// All rules share one budget, so that a phrase of each takes linear time. A rule has none if
+    /// its phrases are too long or too deep for its share.
     pub fn typical(&mut self, rule: RuleId) -> Option<String> {
+        const LEAST_SHARE: usize = 4000;
+        self.most_work = (WORK / self.checked.grammar().rules.len()).max(LEAST_SHARE);
         let wish = Wish {
             start: self.checked.body(rule),
             spare: 10,
@@ -224,14 +235,20 @@ impl<'g> Sampler<'g> {
             style: Style::Neat,
             is_strict: false,
         };
-        let found =
-            (0..12).map_while(|_| self.persist(ATTEMPTS, |this, _| Derivation::run(this, &wish)));
+        let mut spent = 0;
+        let found = Vec::from_iter((0..12).map_while(|_| {
+            let attempts = if spent < self.most_work { ATTEMPTS } else { 0 };
+            let (sample, passed) =
+                self.persist(attempts, |this, _| Derivation::run(this, &wish))?;
+            spent += self.work + passed.len() + sample.text.len();
+            Some(sample)
+        }));
+        self.most_work = WORK;
         let kinds = |sample: &Sample| {
             HashSet::<TokenId>::from_iter(sample.lexemes.iter().map(|it| it.0)).len()
         };
-        let best = found
-            .map(|it| it.0)
-            .max_by_key(|it| (12 * kinds(it)) as isize - it.text.len() as isize);
+        let best =
+            found.into_iter().max_by_key(|it| (12 * kinds(it)) as isize - it.text.len() as isize);
         best.map(|sample| sample.text)
     }
 

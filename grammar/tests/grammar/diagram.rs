@@ -48,3 +48,18 @@ fn the_picture_in_the_manual_is_current() {
     let how = "run: ostend diagram grammar/tests/grammars/json.ostend -o docs/json.svg";
     assert!(picture.unwrap() == diagram::svg(&read(JSON)), "{how}");
 }
+
+/// Without a shared budget, the samples of these take time quadratic and exponential in the rules.
+#[test]
+fn only_samples_within_reach_are_shown() {
+    let has_sample = |page: &str, rule: &str| {
+        let section = page.split("<section").find(|it| it.contains(&format!("<h2>{rule}</h2>")));
+        section.unwrap().contains("<dt>sample</dt>")
+    };
+    let chain = String::from_iter((0..1500).map(|n| format!("r{n} = \"+\" r{} ;", n + 1)));
+    let doubling = String::from_iter((0..30).map(|n| format!("r{n} = r{0} r{0} ;", n + 1)));
+    for (rules, last) in [(chain, 1500), (doubling, 30)] {
+        let page = diagram::html(&grammar(&format!("{rules} r{last} = \"a\" ;")), "g");
+        assert!(!has_sample(&page, "r1") && has_sample(&page, &format!("r{}", last - 5)));
+    }
+}
