@@ -5,12 +5,13 @@
 //! It stays small because contexts that make no difference to the tokens that can come next count
 //! as one.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::languages::Language;
 use super::paths::{Graph, Point};
 use super::productions::{Origin, ProductionId, Productions};
+use super::reshape::cycles;
 use super::term::Term;
 use super::tokens::{Context, Reads, Tokens, Usage};
 use super::{ExportError, Result};
@@ -56,6 +57,8 @@ struct Expansion<'g, T: Tokens> {
     current: usize,
     /// The ends of the nodes of the current call.
     ends: HashMap<(NodeId, ContextId), Ends>,
+    /// The nodes on a cycle of tail calls, whose branches are put in another order later.
+    looping: HashSet<NodeId>,
     steps: usize,
 }
 
@@ -82,6 +85,7 @@ pub(super) fn expand<T: Tokens>(
         stale: BTreeSet::new(),
         current: 0,
         ends: HashMap::new(),
+        looping: looping(checked),
         steps: 0,
     };
     let after = TokenSet::from_iter([end]);
@@ -156,11 +160,12 @@ impl<T: Tokens> Expansion<'_, T> {
             NodeKind::Rule(rule) => self.call(rule, context, after),
             NodeKind::Ahead(_) => self.sequence(&[], context, after)?,
             NodeKind::Sequence(ref parts) => self.sequence(parts, context, after)?,
-            NodeKind::Choice(ref alternatives) => self.choice(alternatives, context, after)?,
+            NodeKind::Choice(ref alternatives) => self.choice(id, alternatives, context, after)?,
             NodeKind::Repeat { body, count: Count::Optional, greedy } => {
                 let mut ends = self.node(body, context, after)?;
                 let end = self.leave(body, greedy, context, after)?;
-                let is_unsure = greedy || ends.keys().any(|&other| other != end);
+                let is_unsure =
+                    greedy || self.looping.contains(&id) || ends.keys().any(|&other| other != end);
                 let skip = self.skip(&node.first, is_unsure, context)?;
                 add(&mut ends, end, skip);
                 ends
@@ -185,13 +190,14 @@ impl<T: Tokens> Expansion<'_, T> {
         let mut ends = Ends::from([(context, Term::EMPTY)]);
         for (&part, after) in parts.iter().zip(afters.iter().rev()) {
             for (middle, mut head) in std::mem::take(&mut ends) {
-                self.steps += head.parts().len();
                 let tails = self.node(part, middle, after)?;
                 if tails.len() > 1 {
                     head = self.out.share(self.origin(), head);
                 }
-                for (end, tail) in tails {
-                    add(&mut ends, end, Term::sequence([head.clone(), tail]));
+                let heads = std::iter::repeat_n(head, tails.len());
+                for ((end, tail), head) in tails.into_iter().zip(heads) {
+                    self.steps += 1;
+                    add(&mut ends, end, Term::sequence([head, tail]));
                 }
             }
         }
@@ -200,6 +206,7 @@ impl<T: Tokens> Expansion<'_, T> {
 
     fn choice(
         &mut self,
+        id: NodeId,
         alternatives: &[NodeId],
         context: ContextId,
         after: &TokenSet,
@@ -215,7 +222,8 @@ impl<T: Tokens> Expansion<'_, T> {
         }
         if let Some(&default) = alternatives.iter().find(|&&it| checked.node(it).nullable) {
             let ends = self.node(default, context, after)?;
-            let is_unsure = BTreeSet::from_iter(all.keys().chain(ends.keys())).len() > 1;
+            let is_unsure = self.looping.contains(&id)
+                || BTreeSet::from_iter(all.keys().chain(ends.keys())).len() > 1;
             let skip = self.skip(&solid_starts, is_unsure, context)?;
             for (end, term) in ends {
                 all.entry(end).or_default().push(Term::sequence([skip.clone(), term]));
@@ -355,6 +363,20 @@ impl<T: Tokens> Expansion<'_, T> {
     fn origin(&self) -> Origin {
         Origin::Rule(self.calls[self.current].rule)
     }
+}
+
+fn looping(checked: &Checked) -> HashSet<NodeId> {
+    let last_parts = |id: usize| {
+        let below = checked.tree.below(NodeId(id));
+        let last = match checked.node(NodeId(id)).kind {
+            NodeKind::Sequence(_) => &below[below.len().saturating_sub(1)..],
+            NodeKind::Repeat { count: Count::Any | Count::AtLeastOne, .. } => &[],
+            _ => below,
+        };
+        Vec::from_iter(last.iter().map(|part| part.0))
+    };
+    let graph = Vec::from_iter((0..checked.nodes().len()).map(last_parts));
+    cycles(&graph).into_iter().flatten().map(NodeId).collect()
 }
 
 fn add(ends: &mut Ends, end: ContextId, term: Term) {

@@ -3,7 +3,8 @@
 //! Other tools lex differently or not at all, and few know greedy repeats or contextual tokens.
 //! So an export is no transliteration. Rules are first specialised to what has just been read
 //! (`expand`), with tokens in one of three forms (`tokens`), and variants that turn out alike are
-//! merged again (`productions`). A grammar that needs none of this keeps its own rules.
+//! merged again (`productions`). Last, the rules are fitted to the tool's limits (`reshape`). A
+//! grammar that needs none of this keeps its own rules.
 //!
 //! ```
 //! use ostend_grammar::Checked;
@@ -20,6 +21,7 @@ mod formats;
 mod languages;
 mod paths;
 mod productions;
+mod reshape;
 mod term;
 mod tokens;
 

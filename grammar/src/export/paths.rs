@@ -16,12 +16,15 @@ pub(super) struct Graph {
     parts: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Point {
     Entry,
     State(usize),
     Exit(usize),
 }
+
+/// The term of all paths to each of some points.
+type Paths = Vec<(Point, Term)>;
 
 /// More states than this give terms that no tool could use.
 const MOST_STATES: usize = 10_000;
@@ -43,21 +46,49 @@ impl Graph {
 
     /// For each exit, the term of all paths to it. `share` may put a name in place of a term that
     /// is about to be used again.
-    pub fn paths(mut self, mut share: impl FnMut(Term) -> Term) -> Result<Vec<(usize, Term)>> {
-        let mut states: Vec<Point> = self.edges.keys().copied().collect();
-        if states.len() > MOST_STATES {
-            return Err(ExportError::TooLarge);
-        }
+    pub fn paths(mut self, share: impl FnMut(Term) -> Term) -> Result<Vec<(usize, Term)>> {
         self.add(Point::Entry, Point::State(0), Term::EMPTY)?;
-        // The state with the fewest paths through it goes first, and the later of equals.
-        while let Some(index) = (0..states.len()).rev().min_by_key(|&it| self.traffic(states[it])) {
-            self.eliminate(states.remove(index), &mut share)?;
-        }
+        self.eliminate_all(|_| (), share, |_, _| ())?;
         let paths = self.edges.remove(&Point::Entry).unwrap_or_default().into_iter();
         Ok(Vec::from_iter(paths.filter_map(|(point, term)| match point {
             Point::Exit(exit) => Some((exit, term)),
             _ => None,
         })))
+    }
+
+    /// Each state, in the order of `rank`, with its paths to the exits and to later states.
+    pub fn equations<R: Ord>(
+        mut self,
+        rank: impl Fn(usize) -> R,
+        share: impl FnMut(Term) -> Term,
+    ) -> Result<Vec<(usize, Paths)>> {
+        let mut equations = Vec::new();
+        self.eliminate_all(rank, share, |state, paths| equations.push((state, paths)))?;
+        Ok(equations)
+    }
+
+    fn eliminate_all<R: Ord>(
+        &mut self,
+        rank: impl Fn(usize) -> R,
+        mut share: impl FnMut(Term) -> Term,
+        mut eliminated: impl FnMut(usize, Paths),
+    ) -> Result<()> {
+        let mut states = Vec::from_iter(self.edges.keys().filter_map(|point| match *point {
+            Point::State(state) => Some(state),
+            _ => None,
+        }));
+        if states.len() > MOST_STATES {
+            return Err(ExportError::TooLarge);
+        }
+        // The state with the fewest paths through it goes first, and the later of equals.
+        while let Some(index) = (0..states.len())
+            .rev()
+            .min_by_key(|&it| (rank(states[it]), self.traffic(Point::State(states[it]))))
+        {
+            let state = states.remove(index);
+            eliminated(state, self.eliminate(Point::State(state), &mut share)?);
+        }
+        Ok(())
     }
 
     fn traffic(&self, state: Point) -> usize {
@@ -66,7 +97,7 @@ impl Graph {
         (sources - looped) * (self.edges[&state].len() - looped)
     }
 
-    fn eliminate(&mut self, state: Point, share: &mut impl FnMut(Term) -> Term) -> Result<()> {
+    fn eliminate(&mut self, state: Point, share: &mut impl FnMut(Term) -> Term) -> Result<Paths> {
         let mut outgoing = self.edges.remove(&state).unwrap_or_default();
         let again = outgoing.remove(&state).map(&mut *share);
         let is_wary = matches!(state, Point::State(id) if self.wary.contains(&id));
@@ -77,7 +108,7 @@ impl Graph {
                 Point::Exit(_) if is_wary => Term::sequence([term.clone().absent(), again]).star(),
                 _ => again.star(),
             });
-            tails.push((target, share(Term::sequence(looped.into_iter().chain([term])))));
+            tails.push((target, Term::sequence(looped.into_iter().chain([share(term)]))));
         }
         for source in self.sources.remove(&state).unwrap_or_default() {
             let Some(head) = self.edges.get_mut(&source).and_then(|it| it.remove(&state)) else {
@@ -88,6 +119,6 @@ impl Graph {
                 self.add(source, *target, Term::sequence([head.clone(), tail.clone()]))?;
             }
         }
-        Ok(())
+        Ok(tails)
     }
 }

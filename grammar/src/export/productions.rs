@@ -64,6 +64,11 @@ impl Productions {
         if term.walk().nth(LARGEST_COPIED).is_none() {
             return term;
         }
+        self.piece(origin, term)
+    }
+
+    /// A call of the term, as a piece of `origin`.
+    pub fn piece(&mut self, origin: Origin, term: Term) -> Term {
         Term::Call(self.add(origin, true, term))
     }
 
@@ -82,6 +87,8 @@ impl Productions {
 
     /// Lets `change` replace each part of each body so far.
     pub fn rewrite(&mut self, mut change: impl FnMut(&mut Self, Origin, Term) -> Term) {
+        // A body that is made a piece must not turn into a call of its own production.
+        self.known.clear();
         for id in 0..self.list.len() {
             let Production { origin, body, .. } = self.list[id].clone();
             self.list[id].body = body.rewrite(&mut |term| change(self, origin, term));

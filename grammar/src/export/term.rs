@@ -56,9 +56,10 @@ impl Term {
         if text.is_empty() { Term::EMPTY } else { Term::Text(text.to_owned()) }
     }
 
-    pub fn sequence(terms: impl IntoIterator<Item = Term>) -> Term {
-        let mut parts: Vec<Term> = Vec::new();
-        for term in terms.into_iter().flat_map(Term::into_parts) {
+    pub fn sequence<I: IntoIterator<Item = Term>>(terms: I) -> Term {
+        let mut terms = terms.into_iter().map(Term::into_parts);
+        let mut parts = terms.next().unwrap_or_default();
+        for term in terms.flatten() {
             match term {
                 Term::Repeat(body, 0, None) if parts.ends_with(body.parts()) => {
                     parts.truncate(parts.len() - body.parts().len());
@@ -71,7 +72,7 @@ impl Term {
     }
 
     /// An empty alternative is tried last. Without any alternative, the term matches nothing.
-    pub fn choice(terms: impl IntoIterator<Item = Term>) -> Term {
+    pub fn choice<I: IntoIterator<Item = Term>>(terms: I) -> Term {
         let mut alternatives = Vec::new();
         let mut optional = false;
         let mut pending: Vec<Term> = terms.into_iter().collect();
@@ -116,7 +117,7 @@ impl Term {
     }
 
     /// A regular expression as it was written, unless it has a part that some tools refuse: an
-    /// empty class, or a repeat of what may be empty.
+    /// empty class, a repeat of what may be empty, or two alternatives that may be.
     pub fn from_hir(hir: &Hir) -> Option<Term> {
         let all = |parts: &[Hir]| parts.iter().map(Term::from_hir).collect::<Option<Vec<_>>>();
         let is_solid = |hir: &Hir| hir.properties().minimum_len().is_some_and(|length| length > 0);
@@ -126,7 +127,9 @@ impl Term {
             HirKind::Class(class) if !class.is_empty() => Some(Term::class(&unicode(class))),
             HirKind::Capture(group) => Term::from_hir(&group.sub),
             HirKind::Concat(parts) => all(parts).map(Term::sequence),
-            HirKind::Alternation(parts) => all(parts).map(Term::choice),
+            HirKind::Alternation(parts) if parts.iter().filter(|it| !is_solid(it)).count() < 2 => {
+                all(parts).map(Term::choice)
+            }
             HirKind::Repetition(repeat) if is_solid(&repeat.sub) => {
                 Some(Term::Repeat(Box::new(Term::from_hir(&repeat.sub)?), repeat.min, repeat.max))
             }
@@ -162,6 +165,30 @@ impl Term {
     /// This term and all those within it.
     pub fn walk(&self) -> impl Iterator<Item = &Term> {
         crate::model::preorder(self, Term::children)
+    }
+
+    /// How many levels of parts it has.
+    pub fn depth(&self) -> usize {
+        self.children().iter().map(|part| part.depth() + 1).max().unwrap_or(0)
+    }
+
+    /// Writes `a b | c | a d` as `a (b | d) | c`. The alternatives must exclude each other.
+    pub fn left_factored(self) -> Term {
+        let Term::Choice(alternatives) = self else { return self };
+        let mut groups: Vec<Vec<&[Term]>> = Vec::new();
+        for parts in alternatives.iter().map(Term::parts) {
+            match groups.iter_mut().find(|group| group[0].first() == parts.first()) {
+                Some(group) => group.push(parts),
+                None => groups.push(vec![parts]),
+            }
+        }
+        Term::choice(groups.into_iter().map(|group| {
+            let is_common = |&at: &usize| group.iter().all(|it| it.get(at) == group[0].get(at));
+            let common = (0..group[0].len()).take_while(is_common).count();
+            let rests = group.iter().map(|parts| Term::sequence(parts[common..].to_vec()));
+            let rest = Term::choice(rests).left_factored();
+            Term::sequence(group[0][..common].iter().cloned().chain([rest]))
+        }))
     }
 
     /// Rebuilds the term from the leaves up, and lets `change` replace each part.

@@ -23,24 +23,29 @@ void llama_log_internal(ggml_log_level, const char *format, ...) {
     va_end(arguments);
 }
 
+// Its stacks multiply with the nesting of an input. Past this many, the verdict is `?`.
+const size_t MOST_STACKS = 400;
+
 int main(int count, char **paths) {
     for (int i = 1; i < count; i++) {
         std::stringstream text;
         text << std::ifstream(paths[i]).rdbuf();
         auto *grammar = llama_grammar_init_impl(nullptr, text.str().c_str(), "root", false, nullptr, 0, nullptr, 0);
         if (!grammar) {
-            std::cerr << "cannot load " << paths[i] << '\n';
-            return 1;
+            std::cout << "llama.cpp refuses it\n";
+            continue;
         }
         const auto start = grammar->stacks;
         std::ifstream inputs(std::string(paths[i]) + ".inputs");
         for (std::string line; std::getline(inputs, line);) {
             grammar->stacks = start;
             std::istringstream codes(line);
-            for (uint32_t code; codes >> code;) llama_grammar_accept(grammar, code);
+            for (uint32_t code; grammar->stacks.size() < MOST_STACKS && codes >> code;) {
+                llama_grammar_accept(grammar, code);
+            }
             bool accepted = false;
             for (const auto &stack : grammar->stacks) accepted |= stack.empty();
-            std::cout << accepted;
+            std::cout << (grammar->stacks.size() >= MOST_STACKS ? '?' : accepted ? '1' : '0');
         }
         std::cout << '\n';
         llama_grammar_free_impl(grammar);

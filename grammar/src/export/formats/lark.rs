@@ -4,31 +4,46 @@ use std::cell::{Cell, RefCell};
 
 use super::{Level, Syntax, bracketed, c_escape, common_escape, document, names, shorter_side};
 use crate::Checked;
-use crate::export::Result;
 use crate::export::expand::expand;
 use crate::export::productions::{Origin, Production, ProductionId, Productions};
+use crate::export::reshape::{Size, limit_size, tail_calls_to_loops};
 use crate::export::term::Term;
 use crate::export::tokens::Guarded;
+use crate::export::{ExportError, Result};
 
 /// Lark multiplies out the choices of a sequence, so past this many they get rules of their own.
 const MOST_EXPANSIONS: usize = 32;
+/// Lark walks a rule by recursion, and Python allows a thousand calls.
+const SIZE: Size = Size { breadth: 200, depth: 40, parts: 1000 };
+/// `re` takes up to three of those calls for a level.
+const DEEPEST_REGEX: usize = 280;
 
 pub(in crate::export) fn write(checked: &Checked) -> Result<String> {
     let mut out = Productions::default();
     let tokens = Guarded::new(checked, false, &mut out)?;
-    let mut productions = expand(checked, tokens, out)?;
+    let mut productions = tail_calls_to_loops(expand(checked, tokens, out)?)?;
     productions.rewrite(|productions, origin, term| match origin {
         Origin::Rule(_)
             if matches!(term, Term::Sequence(_)) && expansions(&term) > MOST_EXPANSIONS =>
         {
             Term::sequence(term.parts().iter().cloned().map(|part| match expansions(&part) {
                 1 => part,
-                _ => Term::Call(productions.add(origin, true, part)),
+                _ => productions.piece(origin, part),
             }))
         }
         _ => term,
     });
-    let productions = productions.tidy();
+    let productions = limit_size(productions, SIZE, |origin| matches!(origin, Origin::Rule(_)));
+    for Production { origin, body, .. } in &productions.list {
+        if let Origin::Token(token) = *origin
+            && inlined_depth(&productions, body) > DEEPEST_REGEX
+        {
+            let label = checked.grammar().token_label(token);
+            return Err(ExportError::Unsupported(format!(
+                "{label} in a regex that Python can nest"
+            )));
+        }
+    }
 
     // A leading underscore keeps a rule out of the tree.
     let style = |production: &Production, name: &str| match production.origin {
@@ -59,6 +74,14 @@ fn expansions(term: &Term) -> usize {
         Term::Repeat(_, 0, None) => 2,
         Term::Sequence(_) => parts.fold(1, usize::saturating_mul),
         _ => 1,
+    }
+}
+
+/// The depth of a terminal, with the others that it calls written out in place.
+fn inlined_depth(productions: &Productions, term: &Term) -> usize {
+    match term {
+        Term::Call(id) => inlined_depth(productions, &productions.list[id.0].body),
+        _ => term.children().iter().map(|it| inlined_depth(productions, it) + 1).max().unwrap_or(0),
     }
 }
 

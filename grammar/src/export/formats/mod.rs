@@ -5,7 +5,7 @@ pub(super) mod bnf;
 pub(super) mod lark;
 pub(super) mod pest;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::productions::{Origin, Production, ProductionId, Productions};
 use super::term::{Ranges, Term, class_of, ranges_of};
@@ -30,8 +30,6 @@ trait Syntax {
     const THEN: &'static str = " ";
     const OR: &'static str = " | ";
     const OPEN: &'static str = "(";
-    /// Whether there is `{2,5}`.
-    const COUNTS: bool = true;
 
     /// Any term but a choice, a repeat or a sequence with parts.
     fn leaf(&self, term: &Term) -> (Level, String);
@@ -52,14 +50,6 @@ trait Syntax {
                     (0, Some(1)) => (Level::Repeat, body + "?"),
                     (0, None) => (Level::Repeat, body + "*"),
                     (1, None) => (Level::Repeat, body + "+"),
-                    (min, max) if !Self::COUNTS => {
-                        let more = max.map_or(vec!["*"], |max| vec!["?"; (max - min) as usize]);
-                        let marks = std::iter::repeat_n("", min as usize).chain(more);
-                        (
-                            Level::Sequence,
-                            Vec::from_iter(marks.map(|it| format!("{body}{it}"))).join(Self::THEN),
-                        )
-                    }
                     (min, None) => (Level::Repeat, format!("{body}{{{min},}}")),
                     (min, Some(max)) if min == max => (Level::Repeat, format!("{body}{{{min}}}")),
                     (min, Some(max)) => (Level::Repeat, format!("{body}{{{min},{max}}}")),
@@ -90,14 +80,14 @@ fn names(
     style: impl Fn(&Production, &str) -> String,
     is_reserved: impl Fn(&str) -> bool,
 ) -> Vec<String> {
-    let mut taken = HashSet::new();
+    let (mut taken, mut numbers) = (HashSet::new(), HashMap::new());
     let name = |production: &Production| {
         let mut stem =
             stem(grammar, production.origin) + if production.is_piece { "_part" } else { "" };
         if is_reserved(&style(production, &stem)) {
             stem.insert_str(0, if stem.starts_with(char::is_uppercase) { "THE_" } else { "the_" });
         }
-        let numbered = (2..).map(|n| format!("{stem}_{n}"));
+        let numbered = numbers.entry(stem.clone()).or_insert(2..).map(|n| format!("{stem}_{n}"));
         let mut candidates =
             [stem.clone()].into_iter().chain(numbered).map(|it| style(production, &it));
         candidates.find(|name| taken.insert(name.clone())).unwrap_or(stem)

@@ -4,9 +4,13 @@ use super::{Level, Syntax, common_escape, document, name_large_classes, names, s
 use crate::export::Result;
 use crate::export::expand::expand;
 use crate::export::productions::{Origin, Production, ProductionId, Productions};
+use crate::export::reshape::{Size, limit_counts, limit_size, tail_calls_to_loops};
 use crate::export::term::Term;
 use crate::export::tokens::Guarded;
 use crate::{Checked, Role};
+
+/// pest nests the parts of a sequence or a choice, and takes cubic time to load a long choice.
+const SIZE: Size = Size { breadth: 32, depth: 16, parts: 1000 };
 
 /// Names that pest defines, and those that cannot be variants of its `Rule` enum.
 fn is_reserved(name: &str) -> bool {
@@ -18,7 +22,10 @@ fn is_reserved(name: &str) -> bool {
 pub(in crate::export) fn write(checked: &Checked) -> Result<String> {
     let mut out = Productions::default();
     let tokens = Guarded::new(checked, true, &mut out)?;
-    let productions = shorten_choices(name_large_classes(expand(checked, tokens, out)?));
+    let productions = tail_calls_to_loops(expand(checked, tokens, out)?)?;
+    let productions =
+        limit_counts(split_classes(name_large_classes(productions)), SIZE.breadth as u32);
+    let productions = limit_size(productions, SIZE, |_| true);
     let pest = Pest(names(checked.grammar(), &productions, |_, name| name.to_owned(), is_reserved));
     let is_trivia = |origin| matches!(origin, Origin::Token(id) if checked.grammar().tokens[id.0].role == Role::Trivia);
     let rule = |id: ProductionId, production: &Production| {
@@ -46,20 +53,13 @@ pub(in crate::export) fn write(checked: &Checked) -> Result<String> {
     Ok(text)
 }
 
-/// pest takes cubic time to load a long choice, such as the ranges of `\p{L}`.
-fn shorten_choices(mut productions: Productions) -> Productions {
-    const LONGEST: usize = 32;
-    productions.rewrite(|productions, origin, term| {
-        let pieces: Vec<Term> = match &term {
-            Term::Class(all) if all.len() > LONGEST => {
-                all.chunks(LONGEST).map(|it| Term::Class(it.to_vec())).collect()
-            }
-            Term::Choice(all) if all.len() > LONGEST => {
-                all.chunks(LONGEST).map(|it| Term::choice(it.to_vec())).collect()
-            }
-            _ => return term,
-        };
-        Term::choice(pieces.into_iter().map(|it| Term::Call(productions.add(origin, true, it))))
+/// A class is a choice of ranges in pest, and a long one for `\p{L}`.
+fn split_classes(mut productions: Productions) -> Productions {
+    productions.rewrite(|out, origin, term| match term {
+        Term::Class(all) if all.len() > SIZE.breadth => Term::choice(
+            all.chunks(SIZE.breadth).map(|it| out.piece(origin, Term::Class(it.to_vec()))),
+        ),
+        _ => term,
     });
     productions
 }

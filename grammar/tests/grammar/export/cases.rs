@@ -1,0 +1,173 @@
+//! Grammars to export, and inputs with ostend's verdicts.
+
+use ostend_grammar::export::{ExportError, Format, export};
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::random::{self, Features};
+use ostend_grammar::{Checked, Sampler};
+
+use super::random_tokens;
+use crate::{FIXTURES, grammar, read};
+
+/// A token whose lookahead takes thousands of parts.
+pub const TANGLED: &str = r#"a = A+ ; A = /[ab]*a[ab]{4}/ ; skip = " " ;"#;
+/// Long comments that race with line comments.
+pub const RACING: &str = r#"a = ("-" | "x" | "]")* ; skip = /[ \n]/ ; skip = /--[^\n]*/ ;
+    skip = counted "--[" "="* "[" to "]" "="* "]" ;"#;
+
+/// Names that the tools keep for themselves, every ASCII character, and awkward regexes.
+const AWKWARD: [&str; 4] = [
+    r#"start = root self gap "a"* ; root = ANY | EOF ; self = PUSH? grammar ; grammar = "(" ")" ;
+       gap = "_" ; ANY = "1" ; EOF = "2" ; PUSH = "3" ; skip COMMENT = /#[^\n]*/ ;"#,
+    r##"a = ("\\\"" | " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~" | "\x00\x7F\u{FFFF}\u{10FFFF}" | /[\]^\-\[a]/ | /x[\\"&~|]/)+ ;"##,
+    r#"a = (A | B | C | D ";")* ; A = /(ab)*a/ ; B = /(x?y?)*z|0{2,4}/ ; C = /1|12|123+/ ; D = /\p{Greek}+/ ;"#,
+    r#"a = "x"? "y"? "z"? ("1" | "2")? ("3" | "4")? "5"? "6"? "7"? "8"? "9"? "p"? "q"? ; skip = " " ;"#,
+];
+
+/// Rule names that mean something to ANTLR, Java or Python.
+const TAKEN_NAMES: &str = "notify depth finalize async await object clone wait list type stop accept \
+    children exception terminal atn sys self nonlocal enumerate int action parent equals record var \
+    mode state reset rule context prediction text line";
+
+/// An export, and inputs with ostend's verdicts.
+pub struct Case {
+    source: String,
+    pub export: String,
+    pub inputs: Vec<(String, bool)>,
+}
+
+/// Grammars at the limits of some tool, each with inputs that no sampler would find. Every format
+/// must express them.
+fn extremes() -> Vec<(String, Vec<String>)> {
+    let numbered = |count, item: fn(usize) -> String| Vec::from_iter((0..count).map(item));
+    let around = |count: usize, item: &str| {
+        Vec::from_iter([1, 999, 1000, count - 1, count, count + 1].map(|it| item.repeat(it)))
+    };
+    let names = Vec::from_iter(TAKEN_NAMES.split_whitespace());
+    let definitions = String::from_iter(names.iter().map(|it| format!("{it} = \"<{it}>\" ;")));
+    vec![
+        (
+            format!(
+                r#"top = ({} | ATN | DFA | EMPTY)+ "." ; {definitions} ATN = "1" ; DFA = "2" ; EMPTY = "3" ;"#,
+                names.join(" | ")
+            ),
+            vec![String::from_iter(names.iter().map(|it| format!("<{it}>"))) + "123."],
+        ),
+        (r"a = /[A-Z\[\\\]]+/ | /0[0-Z]/ | /1[B-z]/ ;".into(), vec!["AZ[\\]".into(), "0@".into()]),
+        (r"a = /[^\n]+/ ;".into(), vec!["\0\u{1}\u{B}\u{FFFE}\u{FFFF}\u{10FFFF}".into()]),
+        ("key = /[0-9a-f]{2048}/ ;".into(), around(2048, "a")),
+        ("word = /[a-z]{1,2048}/ ;".into(), around(2048, "a")),
+        (r#"a = A ";" ; A = /(ab){2001,}/ ; tight end ; skip = " " ;"#.into(), {
+            around(2001, "ab").into_iter().map(|it| it + ";").collect()
+        }),
+        (r"host = /([a-z]{1,63}\.){1,127}/ ;".into(), {
+            let labels = [63, 64].map(|length| "a".repeat(length) + ".");
+            labels.into_iter().chain([127, 128].map(|count| "a.".repeat(count))).collect()
+        }),
+        (
+            r#"list = "[" part "]" ; part = tail? ; tail = NUMBER ("," part)? ; NUMBER = /[0-9]+/ ;"#.into(),
+            vec![format!("[{}]", "1,".repeat(10_000))],
+        ),
+        (
+            r#"s = "if" s ("else" s)?! | "do" s | "x" ;"#.into(),
+            vec!["do".repeat(3000) + "x", "ifxelse".repeat(1500) + "x"],
+        ),
+        (format!("a = {} ;", r#""x" "y" "#.repeat(3000)), around(3000, "xy")),
+        (format!("a = {}\"x\"{} ;", r#""(" ("#.repeat(60), r#")* ")""#.repeat(60)), {
+            Vec::from_iter([60, 61].map(|depth| "(".repeat(depth) + "x" + &")".repeat(depth)))
+        }),
+        (
+            format!("a = ({})* ;", numbered(45, |it| format!("\"<{it}>\" {}", r#""x"? "y" "#.repeat(45))).join(" | ")),
+            vec!["<7>".to_owned() + &"y".repeat(45)],
+        ),
+    ]
+}
+
+/// Cases for the grammars that the format can express, which must be most of them.
+pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
+    let seeds = std::env::var("OSTEND_EXPORT_SEEDS").map_or(seeds, |it| it.parse().unwrap());
+    let looks_ahead = matches!(format, Format::Pest | Format::Lark);
+    let features =
+        Features { echo: format == Format::Pest, delimited: looks_ahead, ..Features::ALL };
+    let random = (0..seeds).map(|seed| {
+        let checked =
+            random::grammar_with(seed, if seed % 3 == 0 { Features::NONE } else { features });
+        if seed % 2 == 1 { checked } else { random_tokens::respell(checked, seed) }
+    });
+    let written = AWKWARD.into_iter().chain([TANGLED, RACING]).map(grammar);
+    let grammars: Vec<Checked> =
+        FIXTURES.map(read).into_iter().chain(written).chain(random).collect();
+    let mut cases = Vec::new();
+    for checked in &grammars {
+        match case(checked, format, Vec::new()) {
+            // The tools take seconds to load the few that are larger.
+            Ok(case) => cases.extend((case.export.len() < 40_000).then_some(case)),
+            Err(ExportError::Unsupported(_) | ExportError::TooLarge) => {}
+            Err(error) => panic!("{error}\n{}", checked.grammar()),
+        }
+    }
+    println!("{}: {} of {} grammars exported", format.name(), cases.len(), grammars.len());
+    assert!(cases.len() * 3 > grammars.len() * 2);
+    for (rules, texts) in extremes() {
+        let case = case(&grammar(&rules), format, texts);
+        cases.push(case.unwrap_or_else(|error| panic!("{error}\n{rules}")));
+    }
+    cases
+}
+
+fn case(checked: &Checked, format: Format, mut texts: Vec<String>) -> Result<Case, ExportError> {
+    let export = export(checked, format, "Case")?;
+    if texts.is_empty() {
+        texts = sampled_texts(checked);
+    }
+    let interpreter = Interpreter::new(checked);
+    let verdicts = Vec::from_iter(texts.iter().map(|text| interpreter.accepts(text)));
+    let inputs = texts.into_iter().zip(verdicts).collect();
+    Ok(Case { source: checked.grammar().to_string(), export, inputs })
+}
+
+/// Sentences, texts one edit away, and sentences with their trivia taken out or put at the ends.
+fn sampled_texts(checked: &Checked) -> Vec<String> {
+    let mut sampler = Sampler::new(checked, 1);
+    let samples = Vec::from_iter(
+        (0..40).map_while(|_| sampler.sample_lexemes()).filter(|it| it.text.len() < 60).take(12),
+    );
+    let mut texts = vec![String::new(), " ".to_owned()];
+    for sample in samples {
+        texts.extend([sampler.mutate(&sample), sampler.mutate(&sample), sampler.mutate(&sample)]);
+        texts.extend([sample.text.replace(' ', ""), sample.text.replacen(' ', "", 1)]);
+        texts.extend([format!(" {}", sample.text), format!("{} ", sample.text), sample.text]);
+    }
+    texts.sort();
+    texts.dedup();
+    texts
+}
+
+/// Each line has a tool's verdicts on one case as 0s and 1s, or else what went wrong. A `?` stands
+/// for an input that would take the tool too long.
+pub fn assert_agree(cases: &[Case], lines: Vec<String>) {
+    assert_eq!(lines.len(), cases.len());
+    let verdicts = lines.concat();
+    let mut faults = Vec::new();
+    for (case, line) in cases.iter().zip(lines) {
+        let fault = if line.len() == case.inputs.len() && line.chars().all(|c| "01?".contains(c)) {
+            let pairs = case.inputs.iter().zip(line.chars());
+            let wrong =
+                pairs.filter(|(input, verdict)| *verdict == if input.1 { '0' } else { '1' });
+            let shortest = wrong.map(|it| it.0).min_by_key(|input| input.0.len());
+            shortest.map(|(text, expected)| format!("{text:?} should give {expected}"))
+        } else {
+            Some(line)
+        };
+        faults.extend(
+            fault.map(|it| format!("{it:.300}\n{:.2000}\n{:.3000}", case.source, case.export)),
+        );
+    }
+    faults.sort_by_key(String::len);
+    assert!(
+        faults.is_empty(),
+        "{} differ:\n{}",
+        faults.len(),
+        faults[..faults.len().min(3)].join("\n")
+    );
+    assert!(verdicts.matches('?').count() * 8 < verdicts.len());
+}
