@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::decisions::Decider;
 use super::marks::{Mark, Marker};
 use super::{NodeId, NodeKind, Tree};
-use crate::{Clash, Conflict, Count, Expr, Grammar, GrammarError};
+use crate::{Clash, Conflict, Count, Expr, Grammar, GrammarError, TokenSet};
 
 /// Replacements for some nodes. One within another has no effect.
 type Edits = BTreeMap<NodeId, Expr>;
@@ -24,8 +24,19 @@ impl Grammar {
     /// Marks as greedy exactly the repeats that one token does not settle, so that none looks
     /// further. A grammar with other faults may be left as it is.
     pub fn mark_greedy_ll1(&mut self) {
+        self.mark_greedy_on(|_| true);
+    }
+
+    /// The same for just those repeats that `wins` picks, given the tokens that can both start a
+    /// repeat and follow it.
+    pub fn mark_greedy_on(&mut self, mut wins: impl FnMut(&TokenSet) -> bool) {
         let Ok(tree) = Tree::new(self) else { return };
-        self.set_greedy(|id| tree.nodes[id.0].first.intersects(&tree.nodes[id.0].follow));
+        self.set_greedy(|id| {
+            let node = &tree.nodes[id.0];
+            let shared: TokenSet =
+                node.first.iter().filter(|&it| node.follow.contains(it)).collect();
+            !shared.is_empty() && wins(&shared)
+        });
     }
 
     /// Removes every conflict, and changes no decision that has none. Rules and tokens keep their ids.
@@ -55,7 +66,7 @@ impl Grammar {
         }
     }
 
-    fn set_greedy(&mut self, is_greedy: impl Fn(NodeId) -> bool) {
+    fn set_greedy(&mut self, mut is_greedy: impl FnMut(NodeId) -> bool) {
         let mut ids = (0..).map(NodeId);
         for rule in &mut self.rules {
             rule.body.for_each_mut(|expr| {

@@ -1,6 +1,6 @@
 //! The automata of a hypothesis, one at a time and all together: building, trimming, minimising.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::Hash;
 
 use ostend_grammar::{RuleId, TokenId};
@@ -15,6 +15,18 @@ pub const ENTRY: StateId = StateId(0);
 /// The nonterminal that a symbol calls.
 pub fn callee(symbol: Symbol) -> Option<RuleId> {
     if let Symbol::Call(rule) = symbol { Some(rule) } else { None }
+}
+
+/// The token that a symbol reads itself.
+pub fn token(symbol: Symbol) -> Option<TokenId> {
+    if let Symbol::Token(token) | Symbol::Echo(token) = symbol { Some(token) } else { None }
+}
+
+/// The states of all that the start reaches.
+pub fn frames(grammar: &Hypothesis) -> impl Iterator<Item = (RuleId, StateId)> {
+    reachable(grammar).into_iter().flat_map(|rule| {
+        (0..grammar.nonterminals[rule.0].states.len()).map(move |id| (rule, StateId(id)))
+    })
 }
 
 /// The symbols on all the edges of a nonterminal.
@@ -44,12 +56,19 @@ pub fn named(grammar: &Hypothesis) -> BTreeSet<RuleId> {
     rules.chain(&grammar.unchecked).copied().collect()
 }
 
-/// About how much there is to read in a nonterminal: tokens that lead one way count as one.
+/// About how much there is to read in a nonterminal. Tokens that lead one way count as one, and
+/// so does a way that several states have, as those of `a? b? c` have `c`.
 pub fn size(nonterminal: &Nonterminal) -> usize {
-    let ways = |state: &State| {
-        BTreeSet::from_iter(state.edges.iter().map(|(&on, &target)| (callee(on), target))).len()
-    };
-    nonterminal.states.iter().map(ways).sum()
+    let ways = nonterminal.states.iter().flat_map(|state| {
+        let edges = state.edges.iter().map(|(&on, &target)| ((callee(on), target), on));
+        BTreeMap::from_iter(edges)
+    });
+    BTreeSet::from_iter(ways).len()
+}
+
+/// The [`size`] of all that the start reaches.
+pub fn total_size(grammar: &Hypothesis) -> usize {
+    reachable(grammar).iter().map(|it| size(&grammar.nonterminals[it.0])).sum()
 }
 
 /// The minimal automaton of all that `describe` leads to from `entry`, or nothing if it gives up or
@@ -69,16 +88,31 @@ pub fn explore<P: Clone + Eq + Hash>(
     Some(minimal(&states))
 }
 
+/// For each state, those that its edges lead to.
+pub fn successors(states: &[State]) -> Vec<Vec<usize>> {
+    states.iter().map(|state| state.edges.values().map(|it| it.0).collect()).collect()
+}
+
+/// For each state, the fewest edges that lead to an accepting one.
+pub fn distances(states: &[State]) -> Vec<Option<usize>> {
+    let predecessors = graph::reversed(&successors(states));
+    let mut distances = Vec::from_iter(states.iter().map(|it| it.accepting.then_some(0)));
+    let mut pending = VecDeque::from_iter((0..states.len()).filter(|&id| states[id].accepting));
+    while let Some(id) = pending.pop_front() {
+        for &before in &predecessors[id] {
+            if distances[before].is_none() {
+                distances[before] = distances[id].map(|it| it + 1);
+                pending.push_back(before);
+            }
+        }
+    }
+    distances
+}
+
 /// The automaton without dead, unreachable or equal states, numbered breadth first.
-fn minimal(states: &[State]) -> Nonterminal {
-    let targets = |state: &State| state.edges.values().map(|it| it.0).collect();
-    let successors: Vec<Vec<usize>> = states.iter().map(targets).collect();
-    let mut live = vec![false; states.len()];
-    let accepting = (0..states.len()).filter(|&id| states[id].accepting);
-    graph::postorder(&graph::reversed(&successors), accepting)
-        .iter()
-        .for_each(|&id| live[id] = true);
-    let edges = |id: usize| states[id].edges.iter().filter(|edge| live[edge.1.0]);
+pub fn minimal(states: &[State]) -> Nonterminal {
+    let distances = distances(states);
+    let edges = |id: usize| states[id].edges.iter().filter(|edge| distances[edge.1.0].is_some());
     let initial = states.iter().map(|it| it.accepting.into()).collect();
     let class = graph::refine(initial, |id, class| {
         Vec::from_iter(edges(id).map(|(&on, target)| (on, class[target.0])))
@@ -141,6 +175,21 @@ pub fn is_void(nonterminal: &Nonterminal) -> bool {
 
 /// Leaves only the edges that some phrase takes, and minimises each nonterminal.
 pub fn trim(grammar: &mut Hypothesis) {
+    loop {
+        drop_unproductive(grammar);
+        let used = reachable(grammar);
+        let mut restrictions = grammar.restrictions.iter();
+        let never_allowed = restrictions.find(|it| {
+            used.contains(&it.subject)
+                && !is_void(&grammar.nonterminals[it.subject.0])
+                && !it.inside.iter().any(|it| used.contains(it))
+        });
+        let Some(restriction) = never_allowed else { return };
+        grammar.nonterminals[restriction.subject.0] = Nonterminal::default();
+    }
+}
+
+fn drop_unproductive(grammar: &mut Hypothesis) {
     let mut productive = vec![false; grammar.nonterminals.len()];
     let trimmed = |nonterminal: &Nonterminal, productive: &[bool]| {
         let derives = |rule: RuleId| productive.get(rule.0) == Some(&true);

@@ -6,11 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use ostend_grammar::{RuleId, TokenId};
+use ostend_grammar::{RuleId, TokenId, TokenSet};
 use rustc_hash::FxHashSet;
 
-use super::automata::callee;
-use super::stacks::{Edges, Machine, Stack, Stacks};
+use super::automata::{self, callee};
+use super::stacks::{Edges, Frame, Machine, Stack, Stacks};
 use crate::hypothesis::Symbol;
 use crate::network::StateId;
 
@@ -45,20 +45,53 @@ impl Machine<'_> {
         found
     }
 
-    /// Whether a conflict needs no factoring: so many tokens settle it, or it is an ambiguity
-    /// like the dangling else, which parsers settle by letting the callee go on.
-    pub fn is_bearable(&self, edges: &Edges, conflict: Conflict, lookahead: usize) -> bool {
+    /// The tokens with which both ways of a conflict can go on.
+    pub fn shared(&self, edges: &Edges, conflict: Conflict) -> TokenSet {
+        let (ours, theirs) = match conflict {
+            Conflict::Start(a, b) => (self.first_of([&a]), self.first_of([&b])),
+            Conflict::Tail(callee) => {
+                let next = self.edges(&edges[&Symbol::Call(callee)]);
+                (self.tails[callee.0].clone(), self.first_of(next.keys()))
+            }
+        };
+        ours.iter().filter(|&token| theirs.contains(token)).collect()
+    }
+
+    /// Whether so many tokens tell the ways of a conflict apart.
+    pub fn is_settled(&self, edges: &Edges, conflict: Conflict, lookahead: usize) -> bool {
         let only = |symbol: Symbol| Edges::from([(symbol, edges[&symbol].clone())]);
         match conflict {
+            _ if lookahead == 1 => false,
             Conflict::Start(a, b) => !self.meet(only(a), only(b), lookahead),
             Conflict::Tail(callee) => {
-                let (targets, endings) = (&edges[&Symbol::Call(callee)], self.endings(callee));
-                let innermost =
-                    Stacks::from_iter(endings.iter().map(|it| it[it.len() - 1..].to_vec()));
+                let endings = self.endings(callee).into_iter();
+                let innermost = Stacks::from_iter(endings.map(|it| it[it.len() - 1..].to_vec()));
+                let targets = &edges[&Symbol::Call(callee)];
                 !self.meet(self.edges(&innermost), self.edges(targets), lookahead)
-                    || self.nests[callee.0] && self.is_ambiguous(&endings, targets)
             }
         }
+    }
+
+    /// Whether a conflict is an ambiguity like the dangling else, which parsers settle by letting
+    /// the callee go on.
+    pub fn is_dangling(&self, edges: &Edges, conflict: Conflict) -> bool {
+        let Conflict::Tail(callee) = conflict else { return false };
+        let targets = &edges[&Symbol::Call(callee)];
+        self.nests[callee.0]
+            && targets.iter().all(|it| self.has_way_out(it, &self.tails[callee.0]))
+            && self.is_ambiguous(&self.endings(callee), targets)
+    }
+
+    /// Whether a shortest way to the end of a stack starts with a token that is not `taken`. After a
+    /// greedy `list`, `list item` has none.
+    fn has_way_out(&self, stack: &[Frame], taken: &TokenSet) -> bool {
+        let open = stack.iter().rev().find(|&&frame| !self.state(frame).accepting);
+        open.is_none_or(|&(rule, id)| {
+            let distances = automata::distances(&self.grammar.nonterminals[rule.0].states);
+            let edges = self.state((rule, id)).edges.iter();
+            let shortest = edges.filter(|edge| distances[edge.1.0] < distances[id.0]);
+            self.first_of(shortest.map(|edge| edge.0)).iter().any(|it| !taken.contains(it))
+        })
     }
 
     /// Stacks at which a phrase of a nonterminal may end or go on: one for each such state.
@@ -139,28 +172,55 @@ impl Machine<'_> {
             let below = below.fold(target.clone(), |stack, &frame| self.pushed(&stack, frame));
             self.add_edges(&mut inner, &below, ending[ending.len() - 1]);
         }
+        let is_same = |a: &Stack, b: &Stack| a == b || self.ends(a) && self.ends(b);
+        self.finds((inner, self.edges(targets)), |it| self.edges([it]), is_same)
+    }
+
+    /// Whether a mark on a call and the token after it is seen to take no text from the other ways
+    /// of a state, as in `&(selectors "{") selectors block | NAME ":" values`.
+    pub fn is_markable(&self, frame: Frame, conflict: Conflict) -> bool {
+        let Conflict::Start(a, b) = conflict else { return false };
+        [a, b].into_iter().filter_map(callee).any(|rule| {
+            let (call, state) = (Symbol::Call(rule), self.state(frame));
+            let (after, may_end) = self.onward([vec![(frame.0, state.edges[&call])]].into());
+            let after = self.first_of(after.keys());
+            let mut others = self.onward([vec![frame]].into()).0;
+            others.entry(call).or_default().remove(&vec![(frame.0, state.edges[&call])]);
+            others.retain(|_, targets| !targets.is_empty());
+            let onward = |it: &Stack| self.onward([it.clone()].into()).0;
+            let is_taken = |mark: &Stack, other: &Stack| {
+                self.ends(mark) && self.first_of(onward(other).keys()).intersects(&after)
+            };
+            let mark = self.edges([&vec![(rule, automata::ENTRY)]]);
+            !may_end && !self.finds((mark, others), onward, is_taken) && !self.effort.is_spent()
+        })
+    }
+
+    /// Whether two ways are found to read one text, and to come to stacks that are `wanted`. The
+    /// second goes on by the edges that `onward` gives. Shallow stacks are tried first.
+    fn finds(
+        &self,
+        mut next: (Edges, Edges),
+        onward: impl Fn(&Stack) -> Edges,
+        wanted: impl Fn(&Stack, &Stack) -> bool,
+    ) -> bool {
         let (mut pending, mut seen) = (BinaryHeap::new(), FxHashSet::default());
-        let mut next = (inner, self.edges(targets));
         for _ in 0..MOST_PAIRS {
-            let (ours, theirs) =
-                (self.closed(next.0, &BTreeSet::new()), self.closed(next.1, &BTreeSet::new()));
+            let [ours, theirs] = [next.0, next.1].map(|it| self.closed(it, &BTreeSet::new()));
             for (ours, theirs) in ours.iter().filter_map(|(on, it)| Some((it, theirs.get(on)?))) {
+                self.effort.spend(ours.len() * theirs.len());
                 for (a, b) in ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))) {
-                    if a == b || self.ends(a) && self.ends(b) {
+                    if !seen.insert((a.clone(), b.clone())) {
+                        continue;
+                    } else if wanted(a, b) {
                         return true;
                     }
-                    if seen.len() < 10 * MOST_PAIRS && seen.insert((a.clone(), b.clone())) {
-                        pending.push(Reverse((
-                            a.len() + b.len(),
-                            seen.len(),
-                            a.clone(),
-                            b.clone(),
-                        )));
-                    }
+                    pending.push(Reverse((a.len() + b.len(), seen.len(), a.clone(), b.clone())));
                 }
             }
-            let Some(Reverse((_, _, a, b))) = pending.pop() else { break };
-            next = (self.edges([&a]), self.edges([&b]));
+            let nearest = pending.pop().filter(|_| !self.effort.is_spent());
+            let Some(Reverse((_, _, a, b))) = nearest else { break };
+            next = (self.edges([&a]), onward(&b));
         }
         false
     }

@@ -10,74 +10,106 @@ use ostend_grammar::RuleId;
 use super::automata::{self, ENTRY, callee};
 use super::conflicts::Conflict;
 use super::inclusion::Inclusions;
-use super::stacks::{Edges, Effort, Machine, Stacks, echoes};
+use super::stacks::{Edges, Effort, Frame, Machine, Stacks, echoes};
 use crate::hypothesis::{Hypothesis, Nonterminal, State, Symbol};
 use crate::network::StateId;
 
 /// The most states that mending one conflict may add, before equal ones are merged.
 const MOST_NEW_STATES: usize = 150;
+/// The most steps for one try at mending a conflict, so that a hopeless one leaves some for others.
+const EFFORT_PER_TRY: usize = 100_000;
 /// The most calls that may be spelled out within each other.
 const DEEPEST: usize = 8;
 /// The most nonterminals that are made by uniting others.
 const MOST_UNIONS: usize = 40;
 
+/// A conflict that a mark would settle is mended if that adds at most this much to the grammar.
+/// Spelling out the list in `exprs ("," NAME "=" expr)*` keeps `a, b = 1`, which a greedy list would
+/// lose; but to tell Lua's `a = b (c).d = 1` from a call would copy expressions into statements.
+const PRICE_OF_MARK: usize = 32;
+
 /// The nonterminals that were made by uniting others, by those that they unite.
 type Unions = BTreeMap<BTreeSet<RuleId>, RuleId>;
 
-/// Factors what so many tokens of lookahead do not settle. Says whether all of that was mended.
+/// What factoring aims at.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    /// So many tokens are to settle each decision.
+    pub lookahead: usize,
+    /// The most that mending one conflict may add to the size of the grammar.
+    pub price: usize,
+    /// The largest size that the grammar may reach.
+    pub largest: usize,
+}
+
+/// Factors what lookahead does not settle. Says whether only dangling conflicts are left.
 pub fn factor(
     grammar: &mut Hypothesis,
     inclusions: &Inclusions,
-    lookahead: usize,
+    goal: Goal,
     effort: &Effort,
 ) -> bool {
-    let (mut unions, mut hopeless) = (Unions::new(), BTreeSet::new());
+    let mut unions = Unions::new();
+    // The conflicts that were not mended, each with whether it is dangling.
+    let mut left = BTreeMap::new();
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for rule in automata::reachable(grammar) {
-            loop {
+            while !effort.is_spent() {
                 let machine = Machine::new(grammar, effort);
-                if effort.is_spent() {
-                    return false;
-                }
-                let is_open = |conflict| !hopeless.contains(&(rule, conflict));
-                let Some(conflict) = first_unbearable(&machine, rule, lookahead, is_open) else {
+                let is_open = |conflict| !left.contains_key(&(rule, conflict));
+                let Some((frame, conflict)) = first_conflict(&machine, rule, goal, is_open) else {
                     break;
                 };
-                let mut factoring =
-                    Factoring { machine, inclusions, rule, lookahead, unions: unions.clone() };
-                let factored = factoring.mend(conflict);
-                let made = factoring.unions;
-                match factored.filter(|it| *it != grammar.nonterminals[rule.0]) {
-                    Some(factored) => {
-                        grammar.nonterminals[rule.0] = factored;
-                        let new = made.iter().filter(|it| !unions.contains_key(it.0));
-                        let new =
-                            BTreeMap::from_iter(new.map(|(members, id)| (id, union(members))));
-                        grammar.nonterminals.extend(new.into_values());
-                        (unions, changed) = (made, true);
-                    }
-                    None => _ = hopeless.insert((rule, conflict)),
+                let is_dangling = machine.is_dangling(&machine.edges([&vec![frame]]), conflict);
+                let is_markable =
+                    effort.at_most(EFFORT_PER_TRY, || machine.is_markable(frame, conflict));
+                let price = match is_dangling || is_markable {
+                    true => goal.price.min(PRICE_OF_MARK),
+                    false => goal.price,
+                };
+                let largest = goal.largest.min(automata::total_size(grammar) + price);
+                let (lookahead, known) = (goal.lookahead, unions.clone());
+                let factoring = Factoring {
+                    machine,
+                    inclusions,
+                    rule,
+                    lookahead,
+                    is_dangling,
+                    only_tails: false,
+                    unions: known,
+                };
+                match factoring
+                    .mend(conflict, goal)
+                    .filter(|it| automata::total_size(&it.0) <= largest)
+                {
+                    Some(mended) => ((*grammar, unions), changed) = (mended, true),
+                    None => _ = left.insert((rule, conflict), is_dangling),
                 }
             }
         }
     }
     let machine = Machine::new(grammar, effort);
-    let is_mended =
-        |&rule: &RuleId| first_unbearable(&machine, rule, lookahead, |_| true).is_none();
-    hopeless.is_empty() || automata::reachable(grammar).iter().all(is_mended)
+    let is_mended = |&rule: &RuleId| {
+        let is_bad = |conflict| left.get(&(rule, conflict)) == Some(&false);
+        first_conflict(&machine, rule, goal, is_bad).is_none()
+    };
+    !effort.is_spent() && automata::reachable(grammar).iter().all(is_mended)
 }
 
-fn first_unbearable(
+/// The first open conflict of a nonterminal that lookahead does not settle, and its state.
+fn first_conflict(
     machine: &Machine,
     rule: RuleId,
-    lookahead: usize,
+    goal: Goal,
     is_open: impl Fn(Conflict) -> bool,
-) -> Option<Conflict> {
+) -> Option<(Frame, Conflict)> {
     (0..machine.grammar.nonterminals[rule.0].states.len()).find_map(|id| {
-        let edges = machine.edges([&vec![(rule, StateId(id))]]);
-        let mut conflicts = machine.conflicts(&edges).into_iter();
-        conflicts.find(|&it| is_open(it) && !machine.is_bearable(&edges, it, lookahead))
+        let frame = (rule, StateId(id));
+        let edges = machine.edges([&vec![frame]]);
+        let is_wanted =
+            |&it: &Conflict| is_open(it) && !machine.is_settled(&edges, it, goal.lookahead);
+        machine.conflicts(&edges).into_iter().find(is_wanted).map(|conflict| (frame, conflict))
     })
 }
 
@@ -93,13 +125,54 @@ struct Factoring<'f> {
     inclusions: &'f Inclusions,
     rule: RuleId,
     lookahead: usize,
+    /// The conflict is dangling, so to leave another such in its place would gain nothing.
+    is_dangling: bool,
+    /// Edges that start alike are left as they are.
+    only_tails: bool,
     unions: Unions,
 }
 
 impl Factoring<'_> {
+    /// The smallest grammar that is found without one conflict, and its unions.
+    fn mend(mut self, conflict: Conflict, goal: Goal) -> Option<(Hypothesis, Unions)> {
+        let effort = self.machine.effort;
+        let sides = if let Conflict::Start(a, b) = conflict { vec![a, b] } else { Vec::new() };
+        // Lookahead may settle a conflict once the texts that both sides read are left to one.
+        let subtracted = |side| {
+            let version =
+                self.with(self.inclusions.subtracted(&self.machine, self.rule, side)?)?;
+            let machine = Machine::new(&version.0, effort);
+            let is_mended =
+                first_conflict(&machine, self.rule, goal, |it| it == conflict).is_none();
+            is_mended.then_some(version)
+        };
+        let mut versions = effort
+            .at_most(EFFORT_PER_TRY, || Vec::from_iter(sides.into_iter().filter_map(subtracted)));
+        let mut factored = effort.at_most(EFFORT_PER_TRY, || self.factored(conflict));
+        // No mark in a callee can see its caller's needs, so even half a mend is a gain.
+        if factored.is_none() && matches!(conflict, Conflict::Tail(_)) && !self.is_dangling {
+            self.only_tails = true;
+            factored = effort.at_most(EFFORT_PER_TRY, || self.factored(conflict));
+        }
+        versions.extend(factored.and_then(|it| self.with(it)));
+        versions.into_iter().min_by_key(|it| automata::total_size(&it.0))
+    }
+
+    /// The grammar with another version of the nonterminal, and with the unions that it calls.
+    fn with(&self, version: Nonterminal) -> Option<(Hypothesis, Unions)> {
+        let old = self.machine.grammar;
+        let mut grammar = (version != old.nonterminals[self.rule.0]).then(|| old.clone())?;
+        grammar.nonterminals[self.rule.0] = version;
+        let new = self.unions.iter().filter(|it| it.1.0 >= old.nonterminals.len());
+        let new = BTreeMap::from_iter(new.map(|(members, id)| (id, union(members))));
+        grammar.nonterminals.extend(new.into_values());
+        Some((grammar, self.unions.clone()))
+    }
+
     /// The nonterminal without one conflict, and without those that this brings to light.
-    fn mend(&mut self, conflict: Conflict) -> Option<Nonterminal> {
-        let limit = self.machine.grammar.nonterminals[self.rule.0].states.len() + MOST_NEW_STATES;
+    fn factored(&mut self, conflict: Conflict) -> Option<Nonterminal> {
+        let more = if self.is_dangling { PRICE_OF_MARK } else { MOST_NEW_STATES };
+        let limit = self.machine.grammar.nonterminals[self.rule.0].states.len() + more;
         automata::explore(Stacks::from([vec![(self.rule, ENTRY)]]), limit, |stacks| {
             let mut edges = self.machine.edges(stacks);
             let is_old = stacks.len() == 1 && stacks.iter().all(|it| it.len() == 1);
@@ -124,7 +197,9 @@ impl Factoring<'_> {
         let mut conflicts = self.machine.conflicts(edges).into_iter();
         conflicts.find(|&it| {
             wanted.is_none_or(|wanted| wanted == it)
-                && !self.machine.is_bearable(edges, it, self.lookahead)
+                && (!self.only_tails || matches!(it, Conflict::Tail(_)))
+                && !self.machine.is_settled(edges, it, self.lookahead)
+                && (self.is_dangling || !self.machine.is_dangling(edges, it))
         })
     }
 
@@ -166,12 +241,15 @@ impl Factoring<'_> {
         !self.machine.opaque.contains(&callee) && !echoes(&nonterminals[self.rule.0]).any(reads)
     }
 
-    /// The nonterminal for either of two calls that nest and lead to the same. At an entry they
-    /// are spelled out instead, so that no union starts with itself.
+    /// The nonterminal for either of two calls that nest and lead to the same, which none of
+    /// their phrases can go on with. At an entry they are spelled out instead, so that no union starts with itself.
     fn unite(&mut self, edges: &Edges, symbols: [Symbol; 2], is_entry: bool) -> Option<RuleId> {
         let (machine, callees) = (&self.machine, [callee(symbols[0])?, callee(symbols[1])?]);
         let [a, b] = symbols.map(|it| &edges[&it]);
-        let nests = callees.iter().all(|it| machine.nests[it.0] && !machine.opaque.contains(it));
+        let nests = callees.iter().all(|&it| {
+            let is_closed = machine.shared(edges, Conflict::Tail(it)).is_empty();
+            machine.nests[it.0] && !machine.opaque.contains(&it) && is_closed
+        });
         let covers = |wide, narrow| self.inclusions.covers(machine, wide, narrow);
         if is_entry || callees[0] == callees[1] || !nests || !covers(a, b) || !covers(b, a) {
             return None;

@@ -4,11 +4,13 @@
 //! Inclusion of context-free languages is undecidable, so it is proved by simulation: one side
 //! must answer each edge of the other with the same symbol, or with a call that is known to be wider.
 
+use std::collections::BTreeSet;
+
 use ostend_grammar::RuleId;
 use rustc_hash::FxHashSet;
 
 use super::automata::{self, ENTRY, callee};
-use super::stacks::{Edges, Effort, Frame, Machine, Stack, Stacks, echoes};
+use super::stacks::{Edges, Effort, Machine, Stack, Stacks, echoes};
 use crate::hypothesis::{Hypothesis, Nonterminal, Symbol};
 use crate::network::StateId;
 
@@ -125,30 +127,55 @@ impl Inclusions {
             let ends = it.states.iter().filter(|state| state.accepting).count();
             (automata::size(it), automata::symbols(it).count() + ends)
         };
-        let states = old.states.iter().enumerate().filter(|_| echoes(old).next().is_none());
-        let edges = states.flat_map(|(id, state)| {
-            let overlaps = |symbol: &&Symbol| {
-                let others = machine.first_of(state.edges.keys().filter(|it| it != symbol));
-                others.intersects(&machine.first_of([*symbol]))
-            };
-            state.edges.keys().filter(overlaps).map(move |&symbol| ((rule, StateId(id)), symbol))
+        let edges = old.states.iter().flat_map(|state| {
+            state.edges.iter().filter(|&(symbol, _)| {
+                let others = machine.first_of(state.edges.keys().filter(|&it| it != symbol));
+                others.intersects(&machine.first_of([symbol]))
+            })
         });
-        let edges = edges.take_while(|_| !machine.effort.is_spent());
-        let mut versions =
-            edges.filter_map(|(frame, symbol)| self.subtracted(machine, frame, symbol));
-        versions.find(|new| measure(new) < measure(old))
+        let symbols = BTreeSet::from_iter(edges.map(|edge| *edge.0));
+        let mut versions = symbols.into_iter().filter_map(|it| self.subtracted(machine, rule, it));
+        versions.find(|new| measure(new) < measure(old)).or_else(|| self.unlooped(machine, rule))
     }
 
-    /// The nonterminal without what one edge of a state shares with the others.
-    fn subtracted(&self, machine: &Machine, frame: Frame, edge: Symbol) -> Option<Nonterminal> {
-        let (rule, limit) =
-            (frame.0, machine.grammar.nonterminals[frame.0.0].states.len() + COPIES);
-        automata::explore((ENTRY, Stacks::new()), limit, |(id, rivals)| {
-            let (state, splits) = (machine.state((rule, *id)), *id == frame.1 && rivals.is_empty());
+    /// The nonterminal with `items?` for one `items*`, where two lists in a row are a list too.
+    fn unlooped(&self, machine: &Machine, rule: RuleId) -> Option<Nonterminal> {
+        let is_list = |&list: &RuleId| {
+            let only = |state| Stacks::from([vec![(list, state)]]);
+            let mut states = (0..machine.grammar.nonterminals[list.0].states.len()).map(StateId);
+            !machine.opaque.contains(&list)
+                && states.all(|id| {
+                    !machine.state((list, id)).accepting
+                        || self.covers(machine, &only(id), &only(ENTRY))
+                })
+        };
+        let mut states = machine.grammar.nonterminals[rule.0].states.clone();
+        let (id, list) = states.iter().enumerate().find_map(|(id, state)| {
+            let loops = Vec::from_iter(state.edges.iter().filter(|edge| edge.1.0 == id));
+            let [(&symbol, _)] = loops[..] else { return None };
+            callee(symbol).filter(is_list).map(|_| (id, symbol))
+        })?;
+        let (mut after, fresh) = (states[id].clone(), StateId(states.len()));
+        after.edges.remove(&list);
+        states[id].edges.insert(list, fresh);
+        states.push(after);
+        Some(automata::minimal(&states))
+    }
+
+    /// The nonterminal without what the edges on one symbol share with the others of their states.
+    pub fn subtracted(&self, machine: &Machine, rule: RuleId, edge: Symbol) -> Option<Nonterminal> {
+        let old = &machine.grammar.nonterminals[rule.0];
+        if echoes(old).next().is_some() || machine.effort.is_spent() {
+            return None;
+        }
+        let first = machine.first_of([&edge]);
+        automata::explore((ENTRY, Stacks::new()), old.states.len() + COPIES, |(id, rivals)| {
+            let state = machine.state((rule, *id));
+            let splits = rivals.is_empty() && state.edges.contains_key(&edge);
             let mut answers = machine.edges(rivals);
             if splits {
-                machine.add_edges(&mut answers, &[], frame);
-                answers.remove(&edge);
+                machine.add_edges(&mut answers, &[], (rule, *id));
+                answers.retain(|on, _| *on != edge && machine.first_of([on]).intersects(&first));
             }
             let answers = machine.closed(answers, &machine.opaque);
             let edges = state.edges.iter().filter_map(|(&symbol, &target)| {

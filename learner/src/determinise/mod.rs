@@ -6,6 +6,8 @@
 //! | `left_recursion` | turns left recursion into loops |
 //! | `inclusion` | drops the ways that another edge of the same state has too |
 //! | `conflicts`, `factor` | spell out or unite the calls that lookahead does not tell apart |
+//! | `recursion` | opens the loops that are still undecided, so that a mark can look through them |
+//! | `keywords` | drops the edges on which a keyword is only a name |
 //!
 //! What is left after that is ambiguous, or needs more than any number of tokens. The grammar gets a
 //! mark there when it is written.
@@ -14,15 +16,20 @@ pub mod automata;
 mod conflicts;
 mod factor;
 mod inclusion;
+mod keywords;
 mod left_recursion;
+mod recursion;
 mod stacks;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
+use ostend_grammar::limits::LOOKAHEAD;
 use ostend_grammar::{TokenId, TokenSet};
 
+use self::factor::Goal;
 use self::inclusion::Inclusions;
+use self::keywords::Places;
 pub use self::stacks::echoes;
 use self::stacks::{Effort, Machine};
 use crate::hypothesis::{Hypothesis, Symbol};
@@ -30,22 +37,19 @@ use crate::network::StateId;
 
 /// The edges that each step may look at, which takes some tenths of a second.
 const EFFORT: usize = 1_500_000;
-/// Doing without lookahead may add this much to the size of a grammar, and a tenth of that size.
-const PRICE_OF_LL1: usize = 10;
+/// To do without lookahead, one conflict may add this much to the size of a grammar, and all together
+/// twice that. It is enough for `x ("," x)* ","?`, but not to copy `expr` for `NAME "=" expr | expr`.
+const PRICE_OF_LL1: usize = 8;
+/// Factoring may make a grammar so many times as large, and add the size of a small one.
+const MOST_GROWTH: usize = 3;
+const SMALL: usize = 200;
 
-/// A hypothesis that is as deterministic as it could be made.
-pub struct Determinised {
-    /// Its nonterminals keep their ids, though some are no longer called and others are new.
-    pub grammar: Hypothesis,
-    /// The next token settles every decision, given that a callee goes on whenever it can.
-    pub is_ll1: bool,
-}
-
-/// Factors until one token settles every decision if that copies little, and otherwise only where
-/// `lookahead` tokens do not.
-pub fn determinise(hypothesis: &Hypothesis, lookahead: usize) -> Determinised {
+/// A hypothesis with the same language, in which one token settles every decision if that copies
+/// little. Otherwise only what the notation's lookahead does not settle is factored.
+///
+/// Nonterminals keep their ids, though some are no longer called and others are new.
+pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
     let effort = || Effort(Cell::new(EFFORT));
-    let mut grammar = hypothesis.clone();
     automata::trim(&mut grammar);
     if left_recursion::remove(&mut grammar, &effort()) {
         automata::trim(&mut grammar);
@@ -55,20 +59,60 @@ pub fn determinise(hypothesis: &Hypothesis, lookahead: usize) -> Determinised {
     inclusions.drop_covered(&mut grammar, &effort());
     automata::merge_equal(&mut grammar);
 
-    let factored = |lookahead| {
-        let mut grammar = grammar.clone();
-        let is_mended = factor::factor(&mut grammar, &inclusions, lookahead, &effort());
-        automata::merge_equal(&mut grammar);
-        Determinised { grammar, is_ll1: is_mended && lookahead == 1 }
-    };
-    let plain = factored(1);
-    let is_cheap =
-        |other: &Hypothesis| size(&plain.grammar) <= size(other) * 11 / 10 + PRICE_OF_LL1;
-    if plain.is_ll1 && is_cheap(&grammar) {
+    let size = automata::total_size(&grammar);
+    let goal = Goal { lookahead: LOOKAHEAD, price: SMALL, largest: size * MOST_GROWTH + SMALL };
+    let is_mended = factor::factor(&mut grammar, &inclusions, goal, &effort());
+    automata::merge_equal(&mut grammar);
+    if !is_mended {
+        let mut opened = grammar.clone();
+        recursion::open_loops(&mut opened, &effort());
+        return if automata::total_size(&opened) <= goal.largest { opened } else { grammar };
+    }
+
+    let (mut plain, size) = (grammar.clone(), automata::total_size(&grammar));
+    let goal = Goal { lookahead: 1, price: PRICE_OF_LL1, largest: size + 2 * PRICE_OF_LL1 };
+    if factor::factor(&mut plain, &inclusions, goal, &effort()) {
+        automata::merge_equal(&mut plain);
         return plain;
     }
-    let ahead = factored(lookahead);
-    if plain.is_ll1 && is_cheap(&ahead.grammar) { plain } else { ahead }
+    grammar
+}
+
+/// What the next token does not settle in a determinised hypothesis, dangling conflicts aside.
+pub struct Undecided {
+    /// The tokens that some decision must look past.
+    pub tokens: TokenSet,
+    /// Lookahead does not settle all of those decisions.
+    pub needs_marks: bool,
+}
+
+/// Finds the conflicts that are left in a determinised hypothesis.
+pub fn undecided(grammar: &Hypothesis) -> Undecided {
+    let effort = Effort(Cell::new(EFFORT));
+    let machine = Machine::new(grammar, &effort);
+    let mut undecided = Undecided { tokens: TokenSet::new(), needs_marks: false };
+    for frame in automata::frames(grammar) {
+        let edges = machine.edges([&vec![frame]]);
+        for conflict in machine.conflicts(&edges) {
+            let is_settled = machine.is_settled(&edges, conflict, LOOKAHEAD);
+            if is_settled || !machine.is_dangling(&edges, conflict) {
+                undecided.tokens.union_with(&machine.shared(&edges, conflict));
+                undecided.needs_marks |= !is_settled;
+            }
+        }
+    }
+    undecided
+}
+
+/// Where a determinised hypothesis reads its tokens.
+pub fn places(grammar: &Hypothesis) -> Places {
+    let effort = Effort(Cell::new(EFFORT));
+    Places::new(&Machine::new(grammar, &effort), !undecided(grammar).tokens.is_empty())
+}
+
+/// For each nonterminal, the tokens that can start it.
+pub fn first_tokens(grammar: &Hypothesis) -> Vec<TokenSet> {
+    Machine::new(grammar, &Effort(Cell::new(EFFORT))).first
 }
 
 /// For each token that a determinised hypothesis reads, those that can come next.
@@ -88,8 +132,4 @@ pub fn successors(grammar: &Hypothesis) -> BTreeMap<TokenId, TokenSet> {
         }
     }
     successors
-}
-
-fn size(grammar: &Hypothesis) -> usize {
-    automata::reachable(grammar).iter().map(|it| automata::size(&grammar.nonterminals[it.0])).sum()
 }

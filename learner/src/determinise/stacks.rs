@@ -26,7 +26,16 @@ impl Effort {
         self.0.get() == 0
     }
 
-    fn spend(&self, steps: usize) {
+    /// Does some work with at most so many of the steps.
+    pub fn at_most<T>(&self, steps: usize, work: impl FnOnce() -> T) -> T {
+        let spare = self.0.get().saturating_sub(steps);
+        self.spend(spare);
+        let result = work();
+        self.0.set(self.0.get() + spare);
+        result
+    }
+
+    pub fn spend(&self, steps: usize) {
         self.0.set(self.0.get().saturating_sub(steps));
     }
 }
@@ -36,7 +45,7 @@ pub struct Machine<'h> {
     pub grammar: &'h Hypothesis,
     pub effort: &'h Effort,
     /// The tokens that can start each nonterminal.
-    first: Vec<TokenSet>,
+    pub first: Vec<TokenSet>,
     /// The tokens with which a complete phrase of each nonterminal can go on.
     pub tails: Vec<TokenSet>,
     /// For each nonterminal, the states that its calls return to.
@@ -82,7 +91,7 @@ impl<'h> Machine<'h> {
                 this.returns[callee.0].insert((rule, target));
                 last_calls[rule.0].extend(states[target.0].accepting.then_some(callee.0));
             }
-            effort.spend(states.len());
+            effort.spend(states.iter().map(|it| it.edges.len()).sum());
         }
         let own = this.tails.clone();
         for (id, tails) in this.tails.iter_mut().enumerate() {
@@ -136,7 +145,7 @@ impl<'h> Machine<'h> {
 
     /// Adds the edges of one frame, which stands on others.
     pub fn add_edges(&self, edges: &mut Edges, below: &[Frame], frame: Frame) {
-        self.effort.spend(1 + self.state(frame).edges.len());
+        self.effort.spend((1 + self.state(frame).edges.len()) * (1 + below.len() / 2));
         for (&symbol, &target) in &self.state(frame).edges {
             edges.entry(symbol).or_default().insert(self.pushed(below, (frame.0, target)));
         }

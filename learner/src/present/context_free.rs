@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ostend_grammar::{Checked, Count, Grammar, Role, RuleId, Sampler, TokenId};
+use ostend_grammar::{Checked, Count, Grammar, GrammarError, Role, RuleId, TokenId, TokenSet};
 
 use super::echo::Echoes;
 use super::lexicon::Lexicon;
@@ -10,60 +10,126 @@ use super::pool::{Pool, State, Step};
 use super::rules::{Restriction, Rules};
 use super::term::{Factoring, Term};
 use super::vocabulary::Vocabulary;
-use super::{PresentError, polish, rounds, structure, write};
+use super::{PresentError, polish, prune, rounds, structure, write};
 use crate::determinise::{self, automata};
 use crate::hypothesis::{Hypothesis, Nonterminal, Symbol};
 use crate::network::graph::Numbering;
 
-/// A deterministic grammar with the language of a hypothesis.
+/// A deterministic grammar with the language of a hypothesis, or with a part of it where that takes
+/// a mark: `!` or `&(…)`.
 ///
 /// Where the hypothesis is ambiguous, as with a dangling else, the inner part goes on if it can.
 pub fn of_hypothesis(hypothesis: &Hypothesis) -> Result<Checked, PresentError> {
-    let mut lexicon = Lexicon::of_terminals(&hypothesis.tokens)?;
+    let lexicon = Lexicon::of_terminals(&hypothesis.tokens)?;
     let readable = lexicon.with_role(|role| role != Role::Trivia);
     let mut hypothesis = hypothesis.clone();
     hypothesis.nonterminals.resize(hypothesis.nonterminals.len().max(1), Nonterminal::default());
     automata::rename_tokens(&mut hypothesis, |token| readable.contains(token).then_some(token));
-    let mut hypothesis = determinise::determinise(&hypothesis, 1).grammar;
+    let mut hypothesis = determinise::determinise(hypothesis);
     if automata::is_void(&hypothesis.nonterminals[0]) && !hypothesis.accepts_empty {
         return Err(PresentError::Empty);
     }
-
-    lexicon.fill_holes();
-    let gone = lexicon.unite_twins(|a, b| automata::move_alike(&hypothesis, a, b));
-    automata::rename_tokens(&mut hypothesis, |token| (!gone.contains(token)).then_some(token));
-    lexicon.tidy(&determinise::successors(&hypothesis));
-    lexicon.shorten();
-    let (tokens, renumber) = lexicon.into_tokens();
-    automata::rename_tokens(&mut hypothesis, renumber);
-
-    let Hypothesis { tight_start, tight_end, .. } = hypothesis;
-    let lexer = Grammar { tokens, tight_start, tight_end, ..Grammar::default() };
+    let lexer = tidy_tokens(lexicon, &mut hypothesis);
     let mut vocabulary = Vocabulary::new(&lexer.tokens);
     let mut echoes = Echoes::after(lexer.tokens.len());
-    let automata: Vec<Automaton> = (automata::reachable(&hypothesis).into_iter())
-        .map(|rule| Automaton::new(&hypothesis, rule, &mut echoes, &mut vocabulary))
-        .collect();
-    let plain = rules(&hypothesis, &automata, |it| structure::rules(&it.pool));
-    vocabulary.find_angles(&plain.bodies);
-    let with_rounds = rules(&hypothesis, &automata, Automaton::with_rounds);
-    let mut versions = vec![polish::polish(plain.clone(), &vocabulary)];
-    versions.extend((with_rounds != plain).then(|| polish::polish(with_rounds, &vocabulary)));
-    versions.sort_by_key(Rules::weight);
-    versions.push(plain);
-    versions.iter_mut().for_each(|rules| echoes.bring_together(rules));
-    versions.sort_by_key(|rules| !echoes.are_bound(rules));
+    let versions = versions(&hypothesis, &mut vocabulary, &mut echoes);
 
-    let written = versions.iter().map(|rules| {
-        let mut grammar = write::grammar(lexer.clone(), rules, &vocabulary, &echoes, true);
-        grammar.mark_greedy();
-        grammar.normalize();
-        Checked::new(grammar)
+    let undecided = determinise::undecided(&hypothesis);
+    let written = versions.iter().filter_map(|Version { rules, shadowed }| {
+        let grammar = write::grammar(lexer.clone(), rules, &vocabulary, &echoes, true);
+        with_greed(grammar, &undecided.tokens, shadowed)
     });
-    let checked = written.reduce(Result::or).ok_or(PresentError::Empty)?;
-    let checked = checked.map_err(|error| PresentError::Invalid(error.to_string()))?;
-    Sampler::new(&checked, 0).sample().ok_or(PresentError::Empty)?;
-    Ok(checked)
+    let checked = settled(written.take(if undecided.needs_marks { 1 } else { usize::MAX }));
+    checked.map_err(|error| PresentError::Invalid(error.to_string()))?.ok_or(PresentError::Empty)
+}
+
+/// A grammar that has just the tokens, simplified. The hypothesis is changed to match.
+fn tidy_tokens(mut lexicon: Lexicon, hypothesis: &mut Hypothesis) -> Grammar {
+    lexicon.fill_holes();
+    let gone = lexicon.unite_twins(|a, b| automata::move_alike(hypothesis, a, b));
+    automata::rename_tokens(hypothesis, |token| (!gone.contains(token)).then_some(token));
+    let places = determinise::places(hypothesis);
+    lexicon.soften_with(|word, name, reserved| places.soften(hypothesis, word, name, reserved));
+    automata::merge_equal(hypothesis);
+    lexicon.tidy(&determinise::successors(hypothesis));
+    lexicon.shorten();
+    let (tokens, renumber) = lexicon.into_tokens();
+    automata::rename_tokens(hypothesis, renumber);
+    let Hypothesis { tight_start, tight_end, .. } = *hypothesis;
+    Grammar { tokens, tight_start, tight_end, ..Grammar::default() }
+}
+
+/// One way to write a hypothesis.
+struct Version {
+    rules: Rules,
+    /// The tokens that a round of a loop must win from the next, or the language would grow.
+    shadowed: TokenSet,
+}
+
+/// The ways to write a hypothesis, the shortest first. At least one has nothing shadowed.
+fn versions(
+    hypothesis: &Hypothesis,
+    vocabulary: &mut Vocabulary,
+    echoes: &mut Echoes,
+) -> Vec<Version> {
+    let automata: Vec<Automaton> = (automata::reachable(hypothesis).into_iter())
+        .map(|rule| Automaton::new(hypothesis, rule, echoes, vocabulary))
+        .collect();
+    let plain = rules(hypothesis, &automata, |it| structure::rules(&it.pool));
+    vocabulary.find_angles(&plain.bodies);
+    let (first, mut shadowed) = (determinise::first_tokens(hypothesis), TokenSet::new());
+    let with_rounds = rules(hypothesis, &automata, |automaton| {
+        let (rules, leaves) = automaton.with_rounds();
+        for leaf in leaves {
+            match *leaf {
+                Term::Rule(rule) => _ = shadowed.union_with(&first[rule.0 - 1]),
+                Term::Token(token) => _ = shadowed.insert(echoes.real(token)),
+                _ => {}
+            }
+        }
+        rules
+    });
+
+    let version = |mut rules, shadowed| {
+        echoes.bring_together(&mut rules);
+        Version { rules, shadowed }
+    };
+    let mut versions = vec![version(polish::polish(plain.clone(), vocabulary), TokenSet::new())];
+    if with_rounds != plain {
+        let rounded = version(polish::polish(with_rounds, vocabulary), shadowed);
+        versions.extend(echoes.are_bound(&rounded.rules).then_some(rounded));
+    }
+    versions.sort_by_key(|it| it.rules.weight());
+    versions.push(version(plain, TokenSet::new()));
+    if versions.iter().any(|it| it.shadowed.is_empty() && echoes.are_bound(&it.rules)) {
+        versions.retain(|it| echoes.are_bound(&it.rules));
+    }
+    versions
+}
+
+/// Makes greedy each repeat that needs no look past an `undecided` token. Fails if one that must
+/// be greedy, to win a `shadowed` token from the next round of a loop, needs such a look too.
+fn with_greed(mut grammar: Grammar, undecided: &TokenSet, shadowed: &TokenSet) -> Option<Grammar> {
+    let mut is_torn = false;
+    grammar.mark_greedy_on(|shared| {
+        is_torn |= shared.intersects(undecided) && shared.intersects(shadowed);
+        !shared.intersects(undecided)
+    });
+    (!is_torn).then_some(grammar)
+}
+
+/// The first version that has no conflict, or else the first of all, with marks.
+///
+/// Versions differ in that, since a shared rule is followed by what follows any of its uses.
+fn settled(mut versions: impl Iterator<Item = Grammar>) -> Result<Option<Checked>, GrammarError> {
+    let Some(mut grammar) = versions.next() else { return Ok(None) };
+    let is_settled = |it: &Grammar| it.conflicts().is_ok_and(|it| it.is_empty());
+    if !is_settled(&grammar) {
+        grammar = versions.find(is_settled).unwrap_or(grammar);
+        grammar.settle_conflicts()?;
+    }
+    grammar.normalize();
+    Checked::new(grammar).map(Some)
 }
 
 /// A nonterminal as a pool in which calls are symbols like tokens.
@@ -102,11 +168,20 @@ impl Automaton {
         Self { rule, pool, leaves: leaves.to_vec() }
     }
 
-    /// The rules of the pool, with one for the round of a loop if that makes them shorter.
-    fn with_rounds(&self) -> Rules {
+    /// The rules of the pool, with one for the round of a loop if that makes them shorter; and the
+    /// leaves that a round must then win from the next.
+    fn with_rounds(&self) -> (Rules, Vec<&Term>) {
         let plain = structure::rules(&self.pool);
-        let other = rounds::extract(&self.pool).map(|it| structure::rules(&it));
-        other.filter(|it| it.weight() < plain.weight()).unwrap_or(plain)
+        let other = rounds::extract(&self.pool).map(|pool| (structure::rules(&pool), pool));
+        let Some((rules, pool)) = other.filter(|it| it.0.weight() < plain.weight()) else {
+            return (plain, Vec::new());
+        };
+        let endings = pool.states.iter().zip(prune::followers(&pool)).filter(|it| it.0.accepting);
+        let won = endings.flat_map(|(state, next)| {
+            state.moves.keys().filter(move |&&symbol| next.contains(symbol))
+        });
+        let leaves = won.map(|symbol| &self.leaves[symbol.0]).collect();
+        (rules, leaves)
     }
 }
 
@@ -114,7 +189,7 @@ impl Automaton {
 fn rules(
     hypothesis: &Hypothesis,
     automata: &[Automaton],
-    spell: impl Fn(&Automaton) -> Rules,
+    mut spell: impl FnMut(&Automaton) -> Rules,
 ) -> Rules {
     let mut rules = Rules::of(vec![Term::EMPTY; hypothesis.nonterminals.len() + 1]);
     for automaton in automata {
@@ -142,15 +217,11 @@ fn rules(
     };
     rules.unchecked = used(&hypothesis.unchecked);
     for restriction in &hypothesis.restrictions {
-        let (inside, not_across) = (used(&restriction.inside), used(&restriction.not_across));
-        match used(&[restriction.subject])[..] {
-            [subject] if inside.is_empty() => rules.unchecked.push(subject),
-            [subject] => rules.restrictions.push(Restriction {
-                subject: Term::Rule(subject),
-                inside,
-                not_across,
-            }),
-            _ => {}
+        let (inside, mut not_across) = (used(&restriction.inside), used(&restriction.not_across));
+        not_across.retain(|it| !inside.contains(it));
+        if let [subject] = used(&[restriction.subject])[..] {
+            let subject = Term::Rule(subject);
+            rules.restrictions.push(Restriction { subject, inside, not_across });
         }
     }
     rules.restrict_tokens();

@@ -51,6 +51,12 @@ impl Entry {
         Self::new(Token { pattern, ..self.token.clone() })
     }
 
+    /// Whether this token is short, or says what two do in much less than they take side by side.
+    fn is_shorter_than(&self, both: [&Self; 2]) -> bool {
+        let length = |it: &Self| it.regex().map_or(0, str::len);
+        length(self) <= (2 * LONG_REGEX).max((length(both[0]) + length(both[1])) * 4 / 5)
+    }
+
     fn regex(&self) -> Option<&str> {
         if let Pattern::Regex(regex) = &self.token.pattern { Some(regex) } else { None }
     }
@@ -143,12 +149,21 @@ impl Lexicon {
 
     /// Makes a keyword contextual if it may stand wherever a name may, and drops those moves.
     pub fn soften_keywords(&mut self, pool: &mut Pool) {
-        for keyword in self.with_role(|role| role == Role::Global).iter() {
+        self.soften_with(|keyword, name, reserved| {
+            let softer = reserved.then(|| without_parallel_moves(pool, keyword, name)).flatten();
+            softer.map(|softer| *pool = softer).is_some()
+        });
+    }
+
+    /// Makes contextual each keyword that `soften` takes out of the rules where it is only a name.
+    /// That is given the keyword, the token for names, and whether the keyword is reserved so far.
+    pub fn soften_with(&mut self, mut soften: impl FnMut(TokenId, TokenId, bool) -> bool) {
+        let reserved = self.with_role(|role| role == Role::Global);
+        for keyword in self.with_role(|role| role != Role::Trivia).iter() {
             if let Some(name) = self.stand_in(keyword)
-                && let Some(softer) = without_parallel_moves(pool, keyword, name)
                 && self.holds(name, keyword)
+                && soften(keyword, name, reserved.contains(keyword))
             {
-                *pool = softer;
                 self.set_role(keyword, Role::Contextual);
             }
         }
@@ -196,6 +211,7 @@ impl Lexicon {
             let place = places.into_iter().find(|it| stays_behind(it.1, it.2));
             if let Some((kept, gone, _)) = place
                 && let Some(union) = a.widened([b]).filter(|_| related)
+                && (union.is_shorter_than([a, b]) || a.overlap(b).0)
             {
                 (self.entries[kept.0], self.entries[gone.0]) = (Some(union), None);
                 all_gone.insert(gone);

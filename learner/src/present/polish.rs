@@ -26,6 +26,7 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
     }
     let needless = |body: &Term, uses: usize| uses == 1 || body.size() == 1;
     rules.inline(|body, uses| needless(body, uses) || body.weight() <= 3 && uses < 20);
+    close_rules(rules, vocabulary);
     rules.rewrite(|term| close_constructs(term, vocabulary));
     rules.rewrite(nest_loops);
     rules.rewrite(|term| separate_lines(term, vocabulary));
@@ -109,6 +110,29 @@ fn allow_empty(rules: &mut Rules) {
     if start.is_nullable() && start.size() > 1 && !rules.is_pinned(RuleId(0)) {
         let reference = Term::Rule(RuleId(0)).repeated(Count::Optional);
         share::replace(&mut rules.bodies[1..], &start, &reference);
+    }
+}
+
+/// Moves a closing bracket that follows every use of a rule into the rule, which has opened it.
+fn close_rules(rules: &mut Rules, vocabulary: &Vocabulary) {
+    for rule in (1..rules.bodies.len()).map(RuleId) {
+        let (reference, terms) =
+            (Term::Rule(rule), || rules.bodies.iter().flat_map(Term::preorder));
+        let pairs = terms().flat_map(|it| it.parts().windows(2)).filter(|it| it[0] == reference);
+        let next = Vec::from_iter(pairs.map(|pair| &pair[1]));
+        if let Some(&closer) = next.first()
+            && next.iter().filter(|&&it| it == closer).count()
+                == terms().filter(|it| **it == reference).count()
+            && vocabulary.nesting(closer) < 0
+            && vocabulary.left_open(&rules.bodies[rule.0]) > 0
+            && !rules.is_pinned(rule)
+        {
+            let closer = closer.clone();
+            let closed = Term::Sequence(vec![reference.clone(), closer.clone()]);
+            share::replace(&mut rules.bodies, &closed, &reference);
+            let body = std::mem::replace(&mut rules.bodies[rule.0], Term::EMPTY);
+            rules.bodies[rule.0] = Term::sequence([body, closer]);
+        }
     }
 }
 

@@ -90,23 +90,29 @@ impl Look {
             )
         } else if !wordy(&all) {
             (Class::Operator, lead)
+        } else if let Some(look) = Self::of_opener(&opener(automaton)) {
+            return look;
         } else if !wordy(&first) && !wordy(&last) && (letters(&all) > 9 || marks(&all) > 9) {
-            (Class::String, lead)
+            (Class::String, lead.filter(|_| marks(&first) == 1))
         } else if marks(&all) > 12 || has(' ') && letters(&all) > 20 {
             if marks(&first) > 3 || wordy(&first) {
                 (Class::Text, quality(if marks(&all) == 32 && has(' ') { "line" } else { "plain" }))
             } else {
                 (Class::Comment, lead)
             }
+        } else if let Some(name) = moment(automaton).filter(|_| !accepts(automaton, "1")) {
+            (Class::Word, quality(name))
         } else if let Some(word) = longest_word(automaton) {
             (Class::Word, Some(word))
         } else if single {
             let kind = if letters(&all) == 0 { Class::Digit } else { Class::Letter };
             (kind, case(&all))
-        } else if hex || digits(&all) > 0 && letters(&first) == 0 && letters(&all) < 20 {
+        } else if hex
+            || digits(&all) > 0 && letters(&first) == 0 && (letters(&all) < 20 || wordy(&first))
+        {
             let detail = match () {
                 _ if !wordy(&first) => lead,
-                _ if hex => quality("hex"),
+                _ if hex && (letters(&first) > 0 || !accepts(automaton, "1")) => quality("hex"),
                 _ if has('.') => quality("decimal"),
                 _ => quality("whole"),
             };
@@ -125,6 +131,43 @@ impl Look {
         };
         Self::Class(class, quality)
     }
+
+    /// The look of a token whose texts all start alike, as with `url(` or `<![CDATA[`.
+    fn of_opener(opener: &str) -> Option<Self> {
+        let word = opener.trim_matches(|c: char| !c.is_ascii_alphabetic());
+        if ["<!--", "/*", "(*"].contains(&opener) {
+            Some(Self::Class(Class::Comment, Some("block".into())))
+        } else {
+            let is_word = word.len() > 2 && word.chars().all(|c| c.is_ascii_alphabetic());
+            (is_word && opener.ends_with(['(', '[']))
+                .then(|| Self::Class(Class::Word, Some(word.to_lowercase())))
+        }
+    }
+}
+
+/// The text that every match starts with.
+fn opener(automaton: &CharDfa) -> String {
+    let mut state = &automaton.states[0];
+    let next = std::iter::from_fn(|| {
+        let [(class, target)] = &state.edges[..] else { return None };
+        let mut chars = class::chars(class).filter(|_| !state.accepting).take(2);
+        let only = chars.next().filter(|_| chars.next().is_none());
+        state = &automaton.states[*target];
+        only
+    });
+    next.take(automaton.states.len()).collect()
+}
+
+fn accepts(automaton: &CharDfa, text: &str) -> bool {
+    let end = text.chars().try_fold(0, |state, c| automaton.next(state, c));
+    end.is_some_and(|state| automaton.states[state].accepting)
+}
+
+/// What to call a token that can be a date or a time of day.
+fn moment(automaton: &CharDfa) -> Option<&'static str> {
+    let samples =
+        [("date", "2001-11-11"), ("time", "11:11:11"), ("timestamp", "2001-11-11T11:11:11Z")];
+    samples.into_iter().find(|it| accepts(automaton, it.1)).map(|it| it.0)
 }
 
 fn case(class: &ClassUnicode) -> Option<String> {

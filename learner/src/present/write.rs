@@ -1,10 +1,10 @@
 //! Writes finished rules as a grammar, with names.
 
-use ostend_grammar::{Expr, Grammar, Rule};
+use ostend_grammar::{Expr, Grammar, Restriction, Rule};
 
 use super::echo::Echoes;
 use super::names;
-use super::rules::Rules;
+use super::rules::{self, Rules};
 use super::term::Term;
 use super::vocabulary::Vocabulary;
 
@@ -28,6 +28,13 @@ pub fn grammar(
         body: expression(body, body, rules, echoes),
     };
     grammar.rules = names.into_iter().zip(&rules.bodies).map(rule).collect();
+    let restriction = |it: &rules::Restriction| Restriction {
+        subject: expression(&it.subject, &it.subject, rules, echoes),
+        inside: it.inside.clone(),
+        not_across: it.not_across.clone(),
+    };
+    grammar.restrictions = rules.restrictions.iter().map(restriction).collect();
+    grammar.unchecked.clone_from(&rules.unchecked);
     grammar
 }
 

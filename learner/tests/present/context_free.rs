@@ -2,23 +2,25 @@
 
 use fastrand::Rng;
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{Checked, Expr, TokenId};
-use ostend_learner::hypothesis::Hypothesis;
+use ostend_grammar::{Checked, Expr, RuleId, TokenId};
+use ostend_learner::hypothesis::{Hypothesis, Restriction};
 use ostend_learner::present::{self, PresentError};
 
-use crate::hypotheses::{self, LETTERS};
+use crate::hypotheses;
+
+const NAMES: &str = "NAME = /[a-z]+/ ; skip = / +/ ;";
 
 /// Whether a grammar has a mark, and so may prefer one way where its hypothesis has two.
 fn is_marked(checked: &Checked) -> bool {
     let mut all = checked.grammar().rules.iter().flat_map(|rule| rule.body.preorder());
-    all.any(|it| matches!(it, Expr::Repeat { greedy: true, .. }))
+    all.any(|it| matches!(it, Expr::Repeat { greedy: true, .. } | Expr::Ahead(_)))
 }
 
-/// Sentences of a hypothesis, each also with a token dropped and with one added.
-fn inputs(hypothesis: &Hypothesis, rng: &mut Rng, count: usize) -> Vec<Vec<TokenId>> {
-    let mut inputs = vec![Vec::new()];
+/// Sentences of a hypothesis, each also with a token dropped and with one moved.
+fn inputs(hypothesis: &Hypothesis, count: usize) -> Vec<Vec<TokenId>> {
+    let (mut inputs, mut rng) = (vec![Vec::new()], Rng::with_seed(1));
     for _ in 0..count {
-        let Some(sentence) = hypotheses::sentence(hypothesis, rng, 24) else { continue };
+        let Some(sentence) = hypotheses::sentence(hypothesis, &mut rng, 24) else { continue };
         let (mut shorter, mut longer) = (sentence.clone(), sentence.clone());
         let moved = shorter.remove(rng.usize(..sentence.len()));
         longer.insert(rng.usize(..=sentence.len()), moved);
@@ -27,30 +29,62 @@ fn inputs(hypothesis: &Hypothesis, rng: &mut Rng, count: usize) -> Vec<Vec<Token
     inputs
 }
 
-/// The first of some inputs that a grammar loses. It may gain none.
-fn first_lost(hypothesis: &Hypothesis, checked: &Checked, rng: &mut Rng) -> Option<String> {
-    let parser = Interpreter::new(checked);
-    let mut lost = inputs(hypothesis, rng, 30).into_iter().filter_map(|input| {
-        let text: String = input.iter().map(|token| LETTERS[token.0]).collect();
-        let (ours, theirs) = (parser.accepts(&text), hypotheses::accepts(hypothesis, &input));
-        assert!(theirs || !ours, "gained {text:?}\n{}", checked.grammar());
+/// The grammar of a hypothesis over literals, and the inputs that it loses. It may gain none.
+fn compared(hypothesis: &Hypothesis, count: usize) -> (Option<Checked>, Vec<String>) {
+    let (hypothesis, texts) = hypotheses::over_literals(hypothesis);
+    let checked = match present::of_hypothesis(&hypothesis) {
+        Err(PresentError::Empty) => None,
+        made => Some(made.unwrap()),
+    };
+    let parser = checked.as_ref().map(Interpreter::new);
+    let lost = inputs(&hypothesis, count).into_iter().filter_map(|input| {
+        let text: String = input.iter().map(|token| texts[token.0].as_str()).collect();
+        let ours = parser.as_ref().is_some_and(|it| it.accepts(&text));
+        let theirs = hypotheses::accepts(&hypothesis, &input);
+        assert!(theirs || !ours, "gained {text:?}\n{}", checked.as_ref().unwrap().grammar());
         (ours != theirs).then_some(text)
     });
-    lost.by_ref().reduce(|first, _| first)
+    let lost = lost.collect();
+    (checked, lost)
+}
+
+/// The grammar of some written rules, once it has been seen to keep their language.
+fn exact(rules: &str) -> Checked {
+    let hypothesis = hypotheses::written(&format!("{rules} {NAMES}"));
+    let (checked, lost) = compared(&hypothesis, 100);
+    assert!(lost.is_empty(), "{lost:?}\n{}", checked.unwrap().grammar());
+    present::of_hypothesis(&hypothesis).unwrap()
+}
+
+fn assert_has(checked: &Checked, part: &str) {
+    let text = Vec::from_iter(checked.grammar().to_string().split_whitespace().map(str::to_owned));
+    assert!(text.join(" ").contains(part), "no `{part}` in\n{}", checked.grammar());
+}
+
+fn assert_verdicts(checked: &Checked, accepted: &[&str], rejected: &[&str]) {
+    let (parser, grammar) = (Interpreter::new(checked), checked.grammar());
+    accepted.iter().for_each(|it| assert!(parser.accepts(it), "rejects {it:?}\n{grammar}"));
+    rejected.iter().for_each(|it| assert!(!parser.accepts(it), "accepts {it:?}\n{grammar}"));
 }
 
 #[test]
 fn random_hypotheses_keep_their_language_unless_a_mark_prefers_one_way() {
-    let mut unmarked = 0;
-    for seed in 0..100 {
-        let mut rng = Rng::with_seed(seed);
-        let hypothesis = hypotheses::random(&mut rng, true);
-        let Ok(checked) = present::of_hypothesis(&hypothesis) else { continue };
-        let lost = first_lost(&hypothesis, &checked, &mut rng);
-        assert!(lost.is_none() || is_marked(&checked), "{seed}: {lost:?}\n{}", checked.grammar());
-        unmarked += usize::from(!is_marked(&checked));
+    let (mut marked, mut lossy) = (0, 0);
+    for seed in 0..120 {
+        let (checked, lost) = compared(&hypotheses::random(&mut Rng::with_seed(seed), true), 30);
+        let is_marked = checked.as_ref().is_some_and(is_marked);
+        assert!(lost.is_empty() || is_marked, "{seed}: {lost:?}");
+        (marked, lossy) = (marked + usize::from(is_marked), lossy + usize::from(!lost.is_empty()));
     }
-    assert!(unmarked > 60, "{unmarked}");
+    assert!(marked <= 18 && lossy <= 5, "{marked} have marks, {lossy} lose inputs");
+}
+
+#[test]
+fn any_recursion_ends_in_a_grammar_that_gains_nothing() {
+    for seed in 0..25 {
+        let (checked, lost) = compared(&hypotheses::random(&mut Rng::with_seed(seed), false), 20);
+        assert!(lost.is_empty() || checked.as_ref().is_some_and(is_marked), "{seed}: {lost:?}");
+    }
 }
 
 #[test]
@@ -62,9 +96,176 @@ fn a_hypothesis_without_a_sentence_has_no_grammar() {
 }
 
 #[test]
-fn languages_of_real_size_fit_a_page() {
-    for text in [include_str!("written/lua.ostend"), include_str!("written/protobuf.ostend")] {
-        let made = present::of_hypothesis(&hypotheses::written(text)).unwrap();
-        assert!(made.grammar().to_string().lines().count() <= 80, "{}", made.grammar());
+fn languages_of_real_size_are_kept_and_fit_a_page() {
+    for (text, lines) in [
+        (include_str!("written/lua.ostend"), 55),
+        (include_str!("written/protobuf.ostend"), 55),
+        (include_str!("written/xml.ostend"), 25),
+        (include_str!("written/css.ostend"), 40),
+        (include_str!("written/json.ostend"), 8),
+        (include_str!("written/toml.ostend"), 25),
+        (include_str!("written/graphql.ostend"), 45),
+        (include_str!("written/requirement.ostend"), 25),
+    ] {
+        let hypothesis = hypotheses::written(text);
+        let made = present::of_hypothesis(&hypothesis).unwrap();
+        assert!(made.grammar().to_string().lines().count() <= lines, "{}", made.grammar());
+        assert_eq!(compared(&hypothesis, 100).1, [""; 0], "{}", made.grammar());
     }
+}
+
+#[test]
+fn lookahead_spares_a_copy_of_a_large_rule() {
+    let lua = present::of_hypothesis(&hypotheses::written(include_str!("written/lua.ostend")));
+    let lua = lua.unwrap();
+    assert_has(&lua, r#"= ((NAME | bracket_expr) "=")? expr ;"#);
+    assert!(!lua.grammar().to_string().contains("&("), "{}", lua.grammar());
+    assert_verdicts(&lua, &["t = {a, b = 1; [c] = d.e,} f(x).y = 1"], &["t = {a.b = 1}", "f().x"]);
+}
+
+#[test]
+fn a_small_copy_spares_lookahead() {
+    let checked = exact(r#"s = "(" names_ ("," "...")? ")" ; names_ = NAME ("," NAME)* ;"#);
+    assert!(checked.is_ll1() && !is_marked(&checked), "{}", checked.grammar());
+}
+
+#[test]
+fn what_a_call_covers_is_said_once() {
+    let rules = r#"e = NAME ("(" (NAME | e | list_) ")")? ; list_ = e ("," e)* ;"#;
+    assert_has(&exact(rules), r#"= NAME ("(" call ("," call)* ")")? ;"#);
+}
+
+#[test]
+fn a_list_of_lists_is_one_list() {
+    let checked = exact(r#"items = (NAME | "{" items* "}")+ ;"#);
+    assert!(checked.is_ll1() && !is_marked(&checked), "{}", checked.grammar());
+}
+
+#[test]
+fn a_list_leaves_its_caller_the_separator() {
+    let checked = exact(
+        r#"t = "{" (NAME "=")? list_ ("," (NAME "=")? list_)* ","? "}" ;
+           list_ = (NAME | t) ("," (NAME | t))* ;"#,
+    );
+    assert_verdicts(&checked, &["{a, b, c = {d},}"], &["{a, b =}"]);
+}
+
+#[test]
+fn nested_rules_that_start_alike_are_united() {
+    let checked = exact(
+        r#"s = "(" (a_ | b_) ")" ; a_ = "x" | "y" | "[" s "]" | "<" a_ ">" ; b_ = "x" | "z" | "<" s ">" ;"#,
+    );
+    assert!(!is_marked(&checked), "{}", checked.grammar());
+}
+
+#[test]
+fn left_recursion_becomes_a_loop() {
+    let checked = exact(r#"e = e "+" t_ | t_ ; t_ = t_ "*" NAME | NAME | "(" e ")" ;"#);
+    assert!(checked.is_ll1() && !is_marked(&checked), "{}", checked.grammar());
+}
+
+#[test]
+fn a_dangling_else_is_greedy() {
+    let checked = exact(r#"s = "if" NAME s ("else" s)? | "pass" ;"#);
+    assert_has(&checked, r#"("else" stmt)?!"#);
+    assert!(checked.is_ll1());
+}
+
+#[test]
+fn a_mark_spares_a_copy_that_no_number_of_tokens_would() {
+    let css = present::of_hypothesis(&hypotheses::written(include_str!("written/css.ostend")));
+    let css = css.unwrap();
+    assert_has(&css, "&(");
+    assert_verdicts(&css, &["a { b: c d e f; b:c d e f { g: h } }"], &["a { b: c d > e }"]);
+}
+
+#[test]
+fn a_mark_looks_through_a_loop_that_lookahead_cannot_leave() {
+    let checked = exact(
+        r#"s = ("b" | "(" s ")")* pair_ ; pair_ = ("b" | "(" s ")") ("b" | "(" pair_ ")") ;"#,
+    );
+    assert_verdicts(&checked, &["b b", "b b b b (b b)"], &["b", "b (b b b)"]);
+}
+
+#[test]
+fn a_round_of_a_loop_wins_over_the_next_beside_a_look_ahead() {
+    // After `a`, a `b` never starts `b c`.
+    let checked = exact(
+        r#"s = head ;
+           head = "a" after | rest | "b" "c" head ;
+           after = "a" after | rest | "b" head ;
+           rest = ("d" NAME "=" NAME | "e" "." "." | "f" "(" s ")") head | "end" ;"#,
+    );
+    assert_verdicts(&checked, &["a b b c end"], &["a b c end"]);
+}
+
+#[test]
+fn an_echo_stays_with_its_label() {
+    let xml = present::of_hypothesis(&hypotheses::written(include_str!("written/xml.ostend")));
+    let xml = xml.unwrap();
+    assert_has(&xml, "$name");
+    assert_verdicts(&xml, &["<a b='c'><d/>e<f></f></a >"], &["<a b='c'></b>", "<a><f></a></f>"]);
+}
+
+#[test]
+fn a_keyword_that_may_be_any_name_becomes_contextual() {
+    let rules = r#"s = ("let" n "=" n | "print" NAME)+ ; n = NAME | "let" | "print" ;"#;
+    let partial = exact(rules);
+    assert_verdicts(&partial, &["let let = print"], &["print let"]);
+
+    let soft = exact(r#"s = ("let" n "=" n)+ ; n = NAME | "let" ;"#);
+    assert_has(&soft, r#""let" NAME "=" NAME"#);
+    assert_verdicts(&soft, &["let let = let let a = b"], &["a a = b"]);
+
+    // Here `let` may be the keyword or a name, so the rules must go on telling them apart.
+    let both = exact(r#"s = ("let" n_ ";" | n_ "=" n_ ";")+ ; n_ = (NAME | "let") ("." n_)? ;"#);
+    assert_verdicts(&both, &["let let; let.a = b;"], &["a b;"]);
+}
+
+/// Statements, the bodies of loops and of functions, `break` and `goto`.
+fn loops() -> Hypothesis {
+    hypotheses::written(&format!(
+        r#"block = (NAME | break_ | goto_ | "loop" loop_ "end" | "fn" function_ "end")+ ;
+           loop_ = block ; function_ = block ; break_ = "break" ; goto_ = "goto" NAME ; {NAMES}"#
+    ))
+}
+
+#[test]
+fn restrictions_and_checks_are_kept() {
+    let restriction =
+        Restriction { subject: RuleId(3), inside: vec![RuleId(1)], not_across: vec![RuleId(2)] };
+    let hypothesis =
+        Hypothesis { restrictions: vec![restriction], unchecked: vec![RuleId(4)], ..loops() };
+    let checked = present::of_hypothesis(&hypothesis).unwrap();
+    assert_has(&checked, r#"only "break" in "#);
+    let allowed = ["loop a break end", "fn loop break end end goto a"];
+    assert_verdicts(&checked, &allowed, &["break", "loop fn break end end"]);
+    let grammar = checked.grammar();
+    let unchecked = Vec::from_iter(grammar.unchecked.iter().map(|it| &grammar.rules[it.0].name));
+    assert_eq!(unchecked, ["goto_stmt"]);
+    assert_eq!(Checked::read(&grammar.to_string(), "g").unwrap().grammar(), grammar);
+}
+
+#[test]
+fn what_is_allowed_nowhere_is_dropped() {
+    let restriction = Restriction { subject: RuleId(3), inside: vec![], not_across: vec![] };
+    let checked =
+        present::of_hypothesis(&Hypothesis { restrictions: vec![restriction], ..loops() });
+    assert_verdicts(&checked.unwrap(), &["loop a end"], &["loop break end"]);
+}
+
+#[test]
+fn tokens_are_named_by_their_texts() {
+    let names = |text| {
+        let made = present::of_hypothesis(&hypotheses::written(text)).unwrap();
+        Vec::from_iter(made.grammar().tokens.iter().filter_map(|it| it.name.clone())).join(" ")
+    };
+    assert_eq!(
+        names(include_str!("written/css.ostend")),
+        "NAME NUMBER HASH_NAME STRING URL COMMENT"
+    );
+    assert_eq!(
+        names(include_str!("written/toml.ostend")),
+        "NAME NUMBER DATE STRING NEWLINE COMMENT"
+    );
 }

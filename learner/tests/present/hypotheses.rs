@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use ostend_grammar::{Count, Expr, Grammar, Pattern, Role, RuleId, Token, TokenId};
 use ostend_learner::hypothesis::{Hypothesis, Nonterminal, State, Symbol};
-use ostend_learner::network::StateId;
+use ostend_learner::network::{Shape, StateId, Terminal};
 
 use crate::simulation::terminal;
 
@@ -81,6 +81,23 @@ fn moves(
     (ends, moves)
 }
 
+/// The same rules over literals that never compete, and the text of each, with a blank after it.
+pub fn over_literals(hypothesis: &Hypothesis) -> (Hypothesis, Vec<String>) {
+    let text = |(id, token): (usize, &Terminal)| match &token.shape {
+        Shape::Pattern(Pattern::Literal { text, .. }) => text.clone(),
+        _ => format!("T{id}"),
+    };
+    let texts = Vec::from_iter(hypothesis.tokens.iter().enumerate().map(text));
+    let mut tokens = Vec::from_iter(texts.iter().map(|text| literal(text, Role::Global)));
+    tokens.push(literal("\0", Role::Trivia));
+    let texts = texts.into_iter().map(|text| text + "\0").collect();
+    (Hypothesis { tokens, ..hypothesis.clone() }, texts)
+}
+
+fn literal(text: &str, role: Role) -> Terminal {
+    terminal(&Token::new(Pattern::Literal { text: text.into(), any_case: false }, role))
+}
+
 /// The texts of the tokens of a [`random`] hypothesis.
 pub const LETTERS: [&str; 5] = ["a", "b", "c", "(", ")"];
 
@@ -110,8 +127,7 @@ pub fn random(rng: &mut Rng, tame: bool) -> Hypothesis {
         Nonterminal { states }
     };
     let nonterminals = (0..count).map(nonterminal).collect();
-    let literal = |text: &str| Pattern::Literal { text: text.into(), any_case: false };
-    let tokens = LETTERS.map(|text| terminal(&Token::new(literal(text), Role::Global))).into();
+    let tokens = LETTERS.map(|text| literal(text, Role::Global)).into();
     Hypothesis { tokens, nonterminals, accepts_empty: rng.bool(), ..Hypothesis::default() }
 }
 

@@ -59,7 +59,15 @@ pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary)
             (Class::String, "single" | "double") => format!("{quality}_quoted"),
             _ => format!("{quality}_{plain}"),
         });
-        let wish = qualified.filter(|_| alike.count() > 1 || *class == Class::Word);
+        // A name with marks in it is the usual one, unless there is a plainer.
+        let is_plainer = |it: &Look| match it {
+            Look::Class(_, Some(quality)) => {
+                ["plain", "lower", "upper"].contains(&quality.as_str())
+            }
+            _ => true,
+        };
+        let is_usual = quality.as_deref() == Some("compound") && !alike.clone().any(is_plainer);
+        let wish = qualified.filter(|_| alike.count() > 1 && !is_usual || *class == Class::Word);
         let others = [plain.clone()].into_iter().chain(context.map(|it| format!("{it}_{plain}")));
         let wishes = wish.into_iter().chain(others).map(|it| it.to_uppercase());
         token.name = Some(register.claim(wishes, &plain.to_uppercase()));

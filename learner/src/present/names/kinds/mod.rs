@@ -256,8 +256,9 @@ impl<'a> Kinds<'a> {
         let classed = |class| {
             count(&|it| it.alternatives().iter().any(|it| vocabulary.class(it) == Some(class)))
         };
-        let keywords =
-            count(&|it| self.parts(it).iter().all(|it| vocabulary.keyword(it).is_some()));
+        let keywords = count(&|it| {
+            !self.is_blank(it) && self.parts(it).iter().all(|it| vocabulary.keyword(it).is_some())
+        });
         let marks = count(&|it| it.alternatives().iter().all(|it| vocabulary.mark(it).is_some()))
             + classed(Class::Operator);
         let scalars =
@@ -272,6 +273,15 @@ impl<'a> Kinds<'a> {
                 || vocabulary.ends_with_terminator(it)
         };
         let commands = count(&is_command);
+        // In `r = "..." | NAME ("," r)?`, one alternative makes the rule a list.
+        let mut lists = list.iter().filter_map(|it| match it.parts() {
+            [item, Term::Repeat(more, Count::Optional)] => Some((item, more.parts())),
+            _ => None,
+        });
+        let goes_on = |more: &'a [Term]| matches!(more, [comma, again] if self.is_mark(comma, ",") && *bare(again) == Term::Rule(rule));
+        if let Some((item, _)) = lists.find(|it| goes_on(it.1)) {
+            return format!("{}_list", noun(&self.word(item)));
+        }
         let kind = match within {
             _ if keywords == list.len() && keywords > 4 => "keyword",
             _ if keywords == list.len() => {
@@ -281,6 +291,12 @@ impl<'a> Kinds<'a> {
                 );
             }
             _ if list.iter().all(|it| self.is_mark(it, "\n")) => "newline",
+            _ if count(&|it| self.is_blank(it)) > 0 && classed(Class::Comment) > 0 => "filler",
+            _ if count(&|it| self.is_mark(head(it), ". [")) == list.len()
+                && count(&|it| self.is_mark(head(it), ".")) == 1 =>
+            {
+                "index"
+            }
             _ if marks > 0 && marks + keywords == list.len() => "operator",
             _ if classed(Class::Name) > 0 && classed(Class::Name) + keywords == list.len() => {
                 "name"
