@@ -33,6 +33,8 @@ mod model;
 mod notation;
 #[cfg(feature = "random")]
 pub mod random;
+#[cfg(any(feature = "decide", feature = "export"))]
+mod rivals;
 mod sample;
 mod token_set;
 

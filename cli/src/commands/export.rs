@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ostend_grammar::export::{ExportError, Format, export};
+use ostend_grammar::export::{ExportError, Format, approximate, export};
 
 use crate::outcome::{Error, Outcome, Status};
 use crate::output::{Force, Kind, Plan};
@@ -20,6 +20,9 @@ pub struct Args {
     /// The notation
     #[arg(long, ignore_case = true, value_parser = format())]
     format: Format,
+    /// Where the format cannot look ahead as the grammar does, write a grammar that may accept more
+    #[arg(long)]
+    approximate: bool,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -41,8 +44,13 @@ pub fn run(args: &Args) -> Outcome {
     // ANTLR wants a grammar to be named after its file.
     let stem = output.and_then(|path| path.file_stem());
     let name = stem.map_or("Exported".into(), |stem| stem.to_string_lossy());
-    let text = export(&checked, args.format, &name).map_err(|error| match (&error, output) {
+    let write = if args.approximate { approximate } else { export };
+    let text = write(&checked, args.format, &name).map_err(|error| match (&error, output) {
         (ExportError::Name(_), Some(output)) => Error::file(output, error),
+        (ExportError::Wider(_), _) => {
+            let advice = "--approximate writes one that may accept more";
+            Error::file(&args.grammar, format!("{error}; {advice}"))
+        }
         _ => Error::file(&args.grammar, error),
     })?;
     plan.write(output, Kind::Export, &text)?;

@@ -51,6 +51,15 @@ fn an_export_is_named_after_its_file_and_a_refused_one_changes_nothing() {
 }
 
 #[test]
+fn an_export_that_accepts_more_must_be_asked_for() {
+    let dir = Dir::new();
+    dir.write("g.ostend", "ostend 2\na = &(\"x\"* \"y\") \"x\"* \"y\" | \"x\"* \"z\" ;");
+    dir.ostend("export g.ostend --format lark").exits(2).says("in `a`; --approximate");
+    dir.ostend("export g.ostend --format lark --approximate -o g.lark").exits(0);
+    assert!(dir.read("g.lark").contains("inexact: may accept more"));
+}
+
+#[test]
 fn the_file_name_picks_the_kind_of_diagram() {
     let dir = with_list();
     for (file, start) in [("g.html", "<!DOCTYPE html>"), ("g.SVG", "<svg")] {

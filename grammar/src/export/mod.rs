@@ -19,13 +19,15 @@
 mod expand;
 mod formats;
 mod languages;
+mod losses;
 mod paths;
 mod productions;
 mod reshape;
 mod term;
 mod tokens;
 
-use crate::{Checked, PatternError};
+use self::losses::losses;
+use crate::{Caveat, Checked, PatternError};
 
 /// A notation that a grammar can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +67,9 @@ pub enum ExportError {
     /// The grammar has this, which the export could not keep.
     #[error("this format's export cannot express {0}")]
     Unsupported(String),
+    /// The grammar has this, which only an [`approximate`] export can do without.
+    #[error("this format's export cannot express {0}")]
+    Wider(String),
     /// The grammar accepts no text.
     #[error("the grammar accepts no text")]
     NoSentence,
@@ -87,9 +92,30 @@ type Result<T> = std::result::Result<T, ExportError>;
 
 /// The grammar in `format`. Only ANTLR uses `name`, which must be that of the file without `.g4`.
 pub fn export(checked: &Checked, format: Format, name: &str) -> Result<String> {
-    if !checked.is_ll1() {
-        return Err(ExportError::Unsupported("lookahead past one token, or a restriction".into()));
+    match losses(checked, format).into_iter().next() {
+        // An ordered choice that decides wrongly loses texts, so pest has no approximation.
+        Some(loss) if format == Format::Pest => Err(ExportError::Unsupported(loss)),
+        Some(loss) => Err(ExportError::Wider(loss)),
+        None => write(checked, format, name),
     }
+}
+
+/// Like [`export`], but where that fails with [`ExportError::Wider`], this accepts at least the
+/// texts of the grammar. Comments at its top then say what it leaves out.
+pub fn approximate(checked: &Checked, format: Format, name: &str) -> Result<String> {
+    match export(checked, format, name) {
+        Err(ExportError::Wider(_)) => {
+            let mut grammar = checked.grammar().clone();
+            let note = |loss| Caveat::Inexact(format!("may accept more, as it leaves out {loss}"));
+            grammar.caveats.extend(losses(checked, format).into_iter().map(note));
+            // Caveats have no bearing on the checks, so at most a limit can fail them.
+            write(&Checked::new(grammar).map_err(|_| ExportError::TooLarge)?, format, name)
+        }
+        exact => exact,
+    }
+}
+
+fn write(checked: &Checked, format: Format, name: &str) -> Result<String> {
     match format {
         Format::Pest => formats::pest::write(checked),
         Format::Antlr4 => formats::antlr::write(checked, name),

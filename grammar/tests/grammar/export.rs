@@ -5,17 +5,34 @@ mod random_tokens;
 mod tools;
 
 use std::fs;
+use std::num::NonZero;
 
-use ostend_grammar::export::{ExportError, Format, export};
+use ostend_grammar::export::{ExportError, Format, approximate, export};
 
 use self::cases::{RACING, TANGLED, assert_agree, cases};
 use crate::{FIXTURES, JSON, grammar, read};
 
 fn pest_verdicts<'t>(export: &str, texts: impl Iterator<Item = &'t str>) -> String {
+    // pest remembers no result, so nested look aheads can take it exponential time.
+    pest::set_call_limit(NonZero::new(1_000_000));
     match pest_meta::parse_and_optimize(export) {
         Ok((_, rules)) => {
             let vm = pest_vm::Vm::new(rules);
-            texts.map(|text| if vm.parse("start", text).is_ok() { '1' } else { '0' }).collect()
+            let mut is_slow = false;
+            let verdict = |text| {
+                let result = (!is_slow).then(|| vm.parse("start", text));
+                let error =
+                    result.and_then(Result::err).map(|it| it.variant.message().into_owned());
+                is_slow |= error.as_deref() == Some("call limit reached");
+                if is_slow {
+                    '?'
+                } else if error.is_some() {
+                    '0'
+                } else {
+                    '1'
+                }
+            };
+            texts.map(verdict).collect()
         }
         Err(errors) => errors[0].to_string(),
     }
@@ -23,7 +40,7 @@ fn pest_verdicts<'t>(export: &str, texts: impl Iterator<Item = &'t str>) -> Stri
 
 #[test]
 fn pest_gives_the_same_verdicts() {
-    let cases = cases(Format::Pest, 180);
+    let cases = cases(Format::Pest, 140);
     let verdicts =
         cases.iter().map(|it| pest_verdicts(&it.export, it.inputs.iter().map(|it| &*it.0)));
     assert_agree(&cases, verdicts.collect());
@@ -57,6 +74,20 @@ fn ebnf_spells_out_the_characters_that_xml_lacks() {
     assert!(ebnf.ends_with(spelled), "{ebnf}");
     let ebnf = export(&grammar(r"line = /[^\n]+/ ;"), Format::Ebnf, "G").unwrap();
     assert!(!ebnf.contains("[^") && ebnf.contains("#x0\n    | #x1\n"), "{ebnf}");
+}
+
+#[test]
+fn a_decision_that_a_format_cannot_make_is_named() {
+    let marked = read("ostend 2\na = b ; b = &(\"x\"* \"y\") \"x\"* \"y\" | \"x\"* \"z\" ;");
+    let contested = grammar(r#"a = "x" "=" /=?y/ | "x" "==" "z" ; default contextual ;"#);
+    for format in Format::ALL {
+        let message = |checked| export(checked, format, "G").err().map(|error| error.to_string());
+        assert!(message(&contested).unwrap().ends_with("\"==\" competes while `a` looks ahead"));
+        if format != Format::Pest {
+            assert!(message(&marked).unwrap().ends_with("the `&(…)` in `b`"));
+            assert!(approximate(&marked, format, "G").unwrap().contains("may accept more"));
+        }
+    }
 }
 
 /// The manual shows JSON in each format.

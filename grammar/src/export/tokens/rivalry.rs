@@ -1,12 +1,13 @@
 //! When a token wins the longest match, as a regular language.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::automaton::char_dfa::explore;
 use crate::automaton::minimize::Row;
 use crate::export::Result;
 use crate::export::languages::{Language, Languages};
-use crate::{Checked, Role, State, TokenId, TokenSet};
+use crate::rivals::{notable, rivals};
+use crate::{Checked, Role, TokenId, TokenSet};
 
 /// The state of each token's automaton, for those that are still in the running.
 type Race = Vec<(TokenId, usize)>;
@@ -22,27 +23,7 @@ pub(super) struct Rivalry<'g> {
 
 impl<'g> Rivalry<'g> {
     pub fn new(checked: &'g Checked) -> Result<Self> {
-        let (automaton, tokens) = (checked.automaton(), &checked.grammar().tokens);
-        let mut rivals = vec![TokenSet::new(); tokens.len()];
-        let mut seen = HashSet::new();
-        for state in (0..=u16::MAX).take(automaton.state_count()).map(State) {
-            let (accepts, opens) = (automaton.accepts(state), automaton.opens(state));
-            if !seen.insert((accepts, opens, automaton.reachable(state))) {
-                continue;
-            }
-            for (position, token) in accepts.iter().chain(opens).enumerate() {
-                let ties = if position < accepts.len() { &accepts[..position] } else { &[] };
-                rivals[token.0].union_with(&ties.iter().chain(opens).copied().collect());
-                rivals[token.0].union_with(automaton.reachable(state));
-                rivals[token.0].remove(*token);
-            }
-        }
-        // The automaton stops at an opener, but the token may outrun all that go on past it.
-        for id in (0..tokens.len()).filter(|&id| tokens[id].pattern.is_delimited()) {
-            for rival in rivals[id].clone().iter() {
-                rivals[rival.0].insert(TokenId(id));
-            }
-        }
+        let (tokens, rivals) = (&checked.grammar().tokens, rivals(checked));
         let trivia =
             checked.always().iter().filter(|id| tokens[id.0].role == Role::Trivia).collect();
         Ok(Self {
@@ -56,13 +37,7 @@ impl<'g> Rivalry<'g> {
 
     /// The contextual tokens among `next` that can beat another token that competes with them.
     pub fn notable(&self, next: &TokenSet) -> TokenSet {
-        let mut beaters = TokenSet::new();
-        for token in next.iter().chain(self.checked.always().iter()) {
-            self.rivals.get(token.0).map(|rivals| beaters.union_with(rivals));
-        }
-        next.iter()
-            .filter(|&it| beaters.contains(it) && self.checked.contextual().contains(it))
-            .collect()
+        notable(self.checked, &self.rivals, next)
     }
 
     /// The rivals of a token where these contextual tokens compete.

@@ -1,6 +1,6 @@
 //! Grammars to export, and inputs with ostend's verdicts.
 
-use ostend_grammar::export::{ExportError, Format, export};
+use ostend_grammar::export::{ExportError, Format, approximate, export};
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::random::{self, Features};
 use ostend_grammar::{Checked, Sampler};
@@ -21,6 +21,41 @@ const AWKWARD: [&str; 4] = [
     r##"a = ("\\\"" | " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~" | "\x00\x7F\u{FFFF}\u{10FFFF}" | /[\]^\-\[a]/ | /x[\\"&~|]/)+ ;"##,
     r#"a = (A | B | C | D ";")* ; A = /(ab)*a/ ; B = /(x?y?)*z|0{2,4}/ ; C = /1|12|123+/ ; D = /\p{Greek}+/ ;"#,
     r#"a = "x"? "y"? "z"? ("1" | "2")? ("3" | "4")? "5"? "6"? "7"? "8"? "9"? "p"? "q"? ; skip = " " ;"#,
+];
+
+/// Grammars that look ahead or have restrictions, with the texts that tell their ways apart.
+const BEYOND_LL1: [(&str, &[&str]); 5] = [
+    (
+        r#"table = "{" (field ("," field)* ","?)? "}" ; field = NAME "=" value | value ;
+           value = NAME | table ; NAME = /[a-z]+/ ; skip = " " ;"#,
+        &["{a = b, c, {},}", "{a,,}", "{a =}", "{a , }", "{a = b = c}"],
+    ),
+    (
+        r#"a = b "z" | "q" b ; b = "x" | "x" "y" | "x" "y" "y" ;"#,
+        &["xz", "xyz", "qxyy", "qx", "qxz"],
+    ),
+    (
+        r#"a = ("x" "y")+ "x" b ; b = ("z" "z")? "z" ; skip = " " ; tight end ;"#,
+        &["xyxz", "xyxyxz z z", "xyxzz", "xyxz "],
+    ),
+    (
+        r#"block = (loop | function | "break")* ; loop = "while" block "end" ;
+           function = "function" block "end" ; only "break" in loop not across function ; skip = " " ;"#,
+        &["while function end break end", "break", "while function break end end"],
+    ),
+    (r#"a = b | "(" c ")" ; c = a ; b = "x"? ; only b in c ;"#, &["", "x", "()", "((x))"]),
+];
+
+/// Only pest has these. A mark never backs up, and its first token is cut as the way expects.
+const MARKED: [(&str, &[&str]); 4] = [
+    (
+        r#"block = "{" item (";" item)* "}" ; item = &(selector "{") selector block | NAME ":" NAME+ ;
+           selector = (NAME | ":")+ ; NAME = /[a-z]+/ ; skip = " " ;"#,
+        &["{font: a b c d; a:hover b c d {color: red}}", "{a b}", "{a:b{c:d}}"],
+    ),
+    (r#"a = &("a" ("b" "c")?) "a" /./+ "!" | "a" "b" "d" ;"#, &["abd", "abd!", "abc!", "ad!"]),
+    (r#"a = &("x") /[a-z]/ "1" | /[a-z]/ "2" ; default contextual ;"#, &["x1", "x2", "y2"]),
+    (r#"a = (&("x" "x") "x")+ "x" | &() "y" | "y" "z" ;"#, &["x", "xx", "xxx", "y", "yz"]),
 ];
 
 /// Rule names that mean something to ANTLR, Java or Python.
@@ -93,6 +128,9 @@ pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
             random::grammar_with(seed, if seed % 3 == 0 { Features::NONE } else { features });
         if seed % 2 == 1 { checked } else { random_tokens::respell(checked, seed) }
     });
+    let random = random.chain((0..seeds / 2).map(|seed| {
+        random::beyond_ll1(seed, if seed % 2 == 0 { Features::NONE } else { features })
+    }));
     let written = AWKWARD.into_iter().chain([TANGLED, RACING]).map(grammar);
     let grammars: Vec<Checked> =
         FIXTURES.map(read).into_iter().chain(written).chain(random).collect();
@@ -107,21 +145,28 @@ pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
     }
     println!("{}: {} of {} grammars exported", format.name(), cases.len(), grammars.len());
     assert!(cases.len() * 3 > grammars.len() * 2);
-    for (rules, texts) in extremes() {
-        let case = case(&grammar(&rules), format, texts);
+    let marked = MARKED.into_iter().filter(|_| format == Format::Pest);
+    let owned = |(rules, texts): (&str, &[&str])| {
+        (rules.to_owned(), texts.iter().map(|&it| it.to_owned()).collect())
+    };
+    for (rules, texts) in BEYOND_LL1.into_iter().chain(marked).map(owned).chain(extremes()) {
+        let case = case(&read(&format!("ostend 2\n{rules}")), format, texts);
         cases.push(case.unwrap_or_else(|error| panic!("{error}\n{rules}")));
     }
     cases
 }
 
 fn case(checked: &Checked, format: Format, mut texts: Vec<String>) -> Result<Case, ExportError> {
-    let export = export(checked, format, "Case")?;
+    let (export, is_exact) = match export(checked, format, "Case") {
+        Err(ExportError::Wider(_)) => (approximate(checked, format, "Case")?, false),
+        exact => (exact?, true),
+    };
     if texts.is_empty() {
         texts = sampled_texts(checked);
     }
     let interpreter = Interpreter::new(checked);
     let verdicts = Vec::from_iter(texts.iter().map(|text| interpreter.accepts(text)));
-    let inputs = texts.into_iter().zip(verdicts).collect();
+    let inputs = texts.into_iter().zip(verdicts).filter(|input| is_exact || input.1).collect();
     Ok(Case { source: checked.grammar().to_string(), export, inputs })
 }
 
@@ -169,5 +214,6 @@ pub fn assert_agree(cases: &[Case], lines: Vec<String>) {
         faults.len(),
         faults[..faults.len().min(3)].join("\n")
     );
+    println!("{} of {} inputs without a verdict", verdicts.matches('?').count(), verdicts.len());
     assert!(verdicts.matches('?').count() * 8 < verdicts.len());
 }

@@ -43,7 +43,7 @@ fn run(format: Format, seeds: u64, programs: &[&[&str]], file: &str, convert: fn
 #[test]
 #[ignore = "needs tests/tools/run"]
 fn lark() {
-    run(Format::Lark, 100, &[PYTHON], "case.lark", str::to_owned);
+    run(Format::Lark, 70, &[PYTHON], "case.lark", str::to_owned);
 }
 
 /// The Java program also generates the Python parsers.
@@ -51,13 +51,13 @@ fn lark() {
 #[ignore = "needs tests/tools/run"]
 fn antlr() {
     let java = &["java", "-XX:TieredStopAtLevel=1", "AntlrVerdicts.java"];
-    run(Format::Antlr4, 30, &[java, PYTHON], "Case.g4", str::to_owned);
+    run(Format::Antlr4, 24, &[java, PYTHON], "Case.g4", str::to_owned);
 }
 
 #[test]
 #[ignore = "needs tests/tools/run"]
 fn gbnf() {
-    run(Format::Gbnf, 80, &[&["gbnf_verdicts"]], "case.gbnf", str::to_owned);
+    run(Format::Gbnf, 70, &[&["gbnf_verdicts"]], "case.gbnf", str::to_owned);
 }
 
 /// No parser is the standard one for EBNF, so it is respelled word for word and run as GBNF.

@@ -5,9 +5,13 @@
 //! It stays small because contexts that make no difference to the tokens that can come next count
 //! as one.
 
+mod guards;
+mod scopes;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use self::guards::{both, holds};
 use super::languages::Language;
 use super::paths::{Graph, Point};
 use super::productions::{Origin, ProductionId, Productions};
@@ -28,11 +32,20 @@ type Ends = BTreeMap<ContextId, Term>;
 /// How a token can be read in a context, and a number that equal answers share.
 type Numbered<W> = (Rc<Reads<W>>, usize);
 
-/// A rule in one context, with the tokens that can follow it there.
-struct Call {
+/// A rule in one context, with the tokens that can follow it there and the subjects that it may hold.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Site {
     rule: RuleId,
     context: ContextId,
     after: TokenSet,
+    allowed: Allowed,
+}
+
+/// A bit for each restriction whose subject may stand here, or `None` within a marked look ahead.
+type Allowed = Option<u64>;
+
+struct Call {
+    site: Site,
     variants: BTreeMap<ContextId, ProductionId>,
     callers: BTreeSet<usize>,
 }
@@ -51,12 +64,17 @@ struct Expansion<'g, T: Tokens> {
     narrowed: HashMap<(ContextId, TokenSet), ContextId>,
     representatives: HashMap<(TokenSet, Vec<usize>), ContextId>,
     calls: Vec<Call>,
-    call_ids: HashMap<(RuleId, ContextId, TokenSet), usize>,
+    call_ids: HashMap<Site, usize>,
     /// The calls whose callees have gained variants, and the one being worked on.
     stale: BTreeSet<usize>,
     current: usize,
     /// The ends of the nodes of the current call.
     ends: HashMap<(NodeId, ContextId), Ends>,
+    /// What is allowed at the current node, and what can follow its rule or its mark.
+    allowed: Allowed,
+    follow: TokenSet,
+    /// For each rule, the restrictions that matter to it.
+    inherited: Vec<u64>,
     /// The nodes on a cycle of tail calls, whose branches are put in another order later.
     looping: HashSet<NodeId>,
     steps: usize,
@@ -85,6 +103,9 @@ pub(super) fn expand<T: Tokens>(
         stale: BTreeSet::new(),
         current: 0,
         ends: HashMap::new(),
+        allowed: Some(0),
+        follow: TokenSet::new(),
+        inherited: scopes::inherited(checked),
         looping: looping(checked),
         steps: 0,
     };
@@ -115,8 +136,10 @@ impl<T: Tokens> Expansion<'_, T> {
     fn revise(&mut self, id: usize) -> Result<()> {
         self.current = id;
         self.ends.clear();
-        let Call { rule, context, ref after, .. } = self.calls[id];
-        for (end, term) in self.node(self.checked.body(rule), context, &after.clone())? {
+        let Site { rule, context, after, allowed } = self.calls[id].site.clone();
+        self.allowed = allowed.map(|outer| self.checked.scope(rule).within(outer));
+        self.follow.clone_from(&after);
+        for (end, term) in self.node(self.checked.body(rule), context, &after)? {
             let Call { variants, callers, .. } = &mut self.calls[id];
             let variant = *variants.entry(end).or_insert_with(|| {
                 self.stale.extend(callers.iter());
@@ -131,9 +154,11 @@ impl<T: Tokens> Expansion<'_, T> {
     }
 
     fn call(&mut self, rule: RuleId, context: ContextId, after: &TokenSet) -> Ends {
-        let id = *self.call_ids.entry((rule, context, after.clone())).or_insert_with(|| {
+        let allowed = self.allowed.map(|allowed| allowed & self.inherited[rule.0]);
+        let site = Site { rule, context, after: after.clone(), allowed };
+        let id = *self.call_ids.entry(site).or_insert_with_key(|site| {
             let (variants, callers) = Default::default();
-            self.calls.push(Call { rule, context, after: after.clone(), variants, callers });
+            self.calls.push(Call { site: site.clone(), variants, callers });
             self.stale.insert(self.calls.len() - 1);
             self.calls.len() - 1
         });
@@ -149,10 +174,11 @@ impl<T: Tokens> Expansion<'_, T> {
         }
         let node = self.checked.node(id);
         let ends = match node.kind {
+            _ if !self.permits(id) => Ends::new(),
             NodeKind::Token(token) => self.read(Usage::Plain(token), context, after)?,
             NodeKind::Echo { token, .. } => self.read(Usage::Echo(token), context, after)?,
             NodeKind::Labelled { body, slot, .. } => match self.checked.node(body).kind {
-                NodeKind::Token(token) if slot.is_some() => {
+                NodeKind::Token(token) if slot.is_some() && self.permits(body) => {
                     self.read(Usage::Keep(token), context, after)?
                 }
                 _ => self.node(body, context, after)?,
@@ -160,6 +186,14 @@ impl<T: Tokens> Expansion<'_, T> {
             NodeKind::Rule(rule) => self.call(rule, context, after),
             NodeKind::Ahead(_) => self.sequence(&[], context, after)?,
             NodeKind::Sequence(ref parts) => self.sequence(parts, context, after)?,
+            NodeKind::Choice(ref all) if self.checked.looks_ahead(id) => {
+                self.guarded(id, &Vec::from_iter(all.iter().copied().map(Some)), context, after)?
+            }
+            NodeKind::Repeat { body, count: Count::Optional, .. }
+                if self.checked.looks_ahead(id) =>
+            {
+                self.guarded(id, &[Some(body), None], context, after)?
+            }
             NodeKind::Choice(ref alternatives) => self.choice(id, alternatives, context, after)?,
             NodeKind::Repeat { body, count: Count::Optional, greedy } => {
                 let mut ends = self.node(body, context, after)?;
@@ -171,15 +205,46 @@ impl<T: Tokens> Expansion<'_, T> {
                 ends
             }
             NodeKind::Repeat { body, count, greedy } => {
-                self.repeat(body, count, greedy, context, after)?
+                self.repeat(id, body, count, greedy, context, after)?
             }
         };
-        self.steps += 20 + ends.values().flat_map(Term::walk).count();
-        if self.steps > MOST_STEPS {
-            return Err(ExportError::TooLarge);
-        }
+        self.spend(20 + ends.values().flat_map(Term::walk).count())?;
         self.ends.insert((id, context), ends.clone());
         Ok(ends)
+    }
+
+    fn permits(&self, id: NodeId) -> bool {
+        self.allowed.is_none_or(|allowed| self.checked.restricted(id) & !allowed == 0)
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<()> {
+        self.steps += steps;
+        if self.steps > MOST_STEPS { Err(ExportError::TooLarge) } else { Ok(()) }
+    }
+
+    /// A decision that looks ahead and is taken once. The way `None` reads nothing.
+    fn guarded(
+        &mut self,
+        id: NodeId,
+        ways: &[Option<NodeId>],
+        context: ContextId,
+        after: &TokenSet,
+    ) -> Result<Ends> {
+        let mut all: BTreeMap<ContextId, Vec<Term>> = BTreeMap::new();
+        let guards = self.guards(id, ways, context, after)?;
+        let mut ways = Vec::from_iter(ways.iter().zip(guards).filter(|it| !it.1.is_nothing()));
+        // A way that cannot fail has to be the last.
+        ways.sort_by_key(|(way, _)| way.is_none_or(|way| self.checked.node(way).nullable));
+        for (way, guard) in ways {
+            let ends = match *way {
+                Some(way) => self.node(way, context, after)?,
+                None => Ends::from([(self.narrow(context, after.clone())?, Term::EMPTY)]),
+            };
+            for (end, term) in ends {
+                all.entry(end).or_default().push(Term::sequence([guard.clone(), term]));
+            }
+        }
+        Ok(all.into_iter().map(|(end, terms)| (end, Term::choice(terms))).collect())
     }
 
     fn sequence(&mut self, parts: &[NodeId], context: ContextId, after: &TokenSet) -> Result<Ends> {
@@ -235,21 +300,35 @@ impl<T: Tokens> Expansion<'_, T> {
     /// A loop is a graph whose states are the contexts between its rounds.
     fn repeat(
         &mut self,
+        id: NodeId,
         body: NodeId,
         count: Count,
         greedy: bool,
         context: ContextId,
         after: &TokenSet,
     ) -> Result<Ends> {
-        let first = &self.checked.node(body).first;
+        let (first, looks_ahead) = (&self.checked.node(body).first, self.checked.looks_ahead(id));
         let mut between = after.clone();
         between.union_with(first);
         // Each state has its context, and whether the loop may end there.
         let mut states = vec![(self.narrow(context, between.clone())?, count == Count::Any)];
         let mut graph = Graph::default();
-        let mut state = 0;
-        while let Some(&(context, _)) = states.get(state) {
+        let (mut state, mut exit_guards) = (0, Vec::new());
+        while let Some(&(context, can_end)) = states.get(state) {
+            let mut guards = match (looks_ahead, can_end) {
+                (true, true) => self.guards(id, &[Some(body), None], context, after)?,
+                // The first round of a `+` has no rival, but it must pass its mark.
+                (true, false) if self.tokens.looks_ahead() => {
+                    vec![holds(self.test(id, body, context, &between)?), Term::EMPTY]
+                }
+                _ => vec![Term::EMPTY; 2],
+            };
+            exit_guards.extend(guards.pop());
             for (end, term) in self.node(body, context, &between)? {
+                let term = both(guards[0].clone(), term);
+                if term.is_nothing() {
+                    continue;
+                }
                 let known = states.iter().position(|&it| it == (end, true));
                 graph.add(
                     Point::State(state),
@@ -262,9 +341,15 @@ impl<T: Tokens> Expansion<'_, T> {
         }
         let exits = Vec::from_iter(states.into_iter().enumerate().filter(|(_, state)| state.1));
         for &(state, (context, _)) in &exits {
-            let end = self.leave(body, greedy, context, after)?;
-            let skip = self.skip(first, greedy || exits.len() > 1, context)?;
-            graph.add(Point::State(state), Point::Exit(end), skip)?;
+            let end = self.leave(body, greedy && !looks_ahead, context, after)?;
+            let skip = if looks_ahead {
+                exit_guards[state].clone()
+            } else {
+                self.skip(first, greedy || exits.len() > 1, context)?
+            };
+            if !skip.is_nothing() {
+                graph.add(Point::State(state), Point::Exit(end), skip)?;
+            }
         }
         let origin = self.origin();
         let share = |term| if exits.len() > 1 { self.out.share(origin, term) } else { term };
@@ -288,16 +373,20 @@ impl<T: Tokens> Expansion<'_, T> {
     }
 
     /// The term for leaving out a part that starts with `first`. An ordered choice also leaves out
-    /// a part that starts and then fails, so it looks ahead where that could mislead it.
+    /// a part that starts and then fails, so it looks ahead where that could mislead it. Within
+    /// a mark it always could, since nothing has to follow.
     fn skip(&mut self, first: &TokenSet, is_unsure: bool, context: ContextId) -> Result<Term> {
-        if !is_unsure || !self.tokens.looks_ahead() {
-            return Ok(Term::EMPTY);
-        }
+        let is_needed = (is_unsure || self.allowed.is_none()) && self.tokens.looks_ahead();
+        Ok(if is_needed { self.starts(first, context)?.absent() } else { Term::EMPTY })
+    }
+
+    /// The term for any one of these tokens.
+    fn starts(&mut self, first: &TokenSet, context: ContextId) -> Result<Term> {
         let mut starts = Vec::new();
         for token in first.iter() {
             starts.extend(self.read(Usage::Plain(token), context, &TokenSet::new())?.into_values());
         }
-        Ok(Term::choice(starts).absent())
+        Ok(Term::choice(starts))
     }
 
     fn read(&mut self, usage: Usage, context: ContextId, after: &TokenSet) -> Result<Ends> {
@@ -361,13 +450,13 @@ impl<T: Tokens> Expansion<'_, T> {
     }
 
     fn origin(&self) -> Origin {
-        Origin::Rule(self.calls[self.current].rule)
+        Origin::Rule(self.calls[self.current].site.rule)
     }
 }
 
 fn looping(checked: &Checked) -> HashSet<NodeId> {
     let last_parts = |id: usize| {
-        let below = checked.tree.below(NodeId(id));
+        let below = checked.tree.derived(NodeId(id));
         let last = match checked.node(NodeId(id)).kind {
             NodeKind::Sequence(_) => &below[below.len().saturating_sub(1)..],
             NodeKind::Repeat { count: Count::Any | Count::AtLeastOne, .. } => &[],
