@@ -157,7 +157,8 @@ pub fn compare(left: &Checked, right: &Checked, effort: &Effort) -> Comparison {
 
 fn same_rules(left: &Grammar, right: &Grammar) -> bool {
     let bare = |grammar: &Grammar| {
-        let mut bare = Grammar { comments: Vec::new(), caveats: Vec::new(), ..grammar.clone() };
+        let (comments, caveats, unchecked) = Default::default();
+        let mut bare = Grammar { comments, caveats, unchecked, ..grammar.clone() };
         bare.rules.iter_mut().for_each(|rule| (rule.name, rule.comments) = Default::default());
         bare.tokens.iter_mut().for_each(|token| (token.name, token.comments) = Default::default());
         bare

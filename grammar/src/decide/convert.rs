@@ -1,4 +1,4 @@
-//! From an LL(1) grammar to a simple one.
+//! From a deterministic grammar to a simple one.
 //!
 //! A nonterminal of a simple grammar ends with its last letter, while an optional part or a number
 //! ends only when something else is seen. So the stack of the grammar's machine is cut only below
@@ -25,9 +25,15 @@ pub enum Obstacle {
     /// This rule has an echo.
     #[error("rule `{0}` repeats the text of an earlier token, which no context-free grammar can")]
     Echo(String),
-    /// The grammar is not LL(1).
-    #[error("it looks ahead past one token, or has a restriction")]
-    NotLl1,
+    /// This rule has a marked look ahead.
+    #[error("rule `{0}` has a marked look ahead")]
+    Mark(String),
+    /// Contextual tokens compete in places that are hard to tell.
+    #[error("it has contextual tokens that compete while it looks ahead, or that it then forbids")]
+    Contextual,
+    /// This rule is restricted and can be empty, so no token need show a breach.
+    #[error("rule `{0}` is restricted, and can be empty")]
+    EmptySubject(String),
     /// This token is nested or counted.
     #[error("token {0} is nested or counted")]
     Delimited(String),
@@ -60,7 +66,7 @@ pub enum Letters {
     Tokens,
 }
 
-/// A simple grammar for the language of an LL(1) grammar.
+/// A simple grammar for the language of a checked grammar.
 #[derive(Clone, Debug)]
 pub struct Conversion {
     /// The grammar, in prime form.

@@ -7,7 +7,7 @@ use ostend_grammar::decide::{
     Conversion, Effort, Excess, Letter, Letters, Obstacle, Proof, Relation, Simple, compare,
 };
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::random::{Features, grammar_with};
+use ostend_grammar::random::{Features, beyond_ll1, grammar_with};
 use ostend_grammar::{Checked, Count, Expr, Role, Sampler, TokenId};
 
 use crate::cases::{Alphabet, checked, section};
@@ -17,7 +17,7 @@ const QUICK: Effort = Effort { steps: 200_000, bytes: 30_000, seed: 0 };
 pub const EXPANDABLE: Features = Features { delimited: false, echo: false, ..Features::ALL };
 
 pub fn read(rules: &str) -> Checked {
-    Checked::read(&format!("ostend 1\n{rules}"), "test").unwrap_or_else(|error| panic!("{error}"))
+    Checked::read(&format!("ostend 2\n{rules}"), "test").unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// For each side a shortest word that only it has, checked against the grammars themselves.
@@ -87,14 +87,15 @@ fn probes(grammar: &Checked, count: usize) -> Vec<String> {
 fn a_conversion_accepts_what_the_interpreter_does() {
     let mut converted = 0;
     let seeds = seeds(40, 1_000);
-    for seed in seeds.clone() {
-        let grammar = grammar_with(seed, EXPANDABLE);
+    let beyond = seeds.clone().map(|seed| (seed, beyond_ll1(seed, EXPANDABLE)));
+    for (seed, grammar) in seeds.clone().map(|it| (it, grammar_with(it, EXPANDABLE))).chain(beyond)
+    {
         let Ok(Conversion { grammar: simple, letters: Letters::Characters(classes), end_marker }) =
             Conversion::over_characters(&grammar)
         else {
             continue;
         };
-        converted += 1;
+        converted += u64::from(grammar.is_ll1());
         let interpreter = Interpreter::new(&grammar);
         let letter = |c: char| {
             classes
@@ -156,8 +157,9 @@ fn mutant(rng: &mut Rng, original: &Checked) -> Checked {
 #[test]
 fn no_test_refutes_a_proof_and_every_witness_is_real() {
     let mut relations = BTreeMap::new();
-    for seed in seeds(30, 1_000) {
-        let left = grammar_with(seed, if seed % 4 == 0 { Features::ALL } else { EXPANDABLE });
+    let plain = |seed| grammar_with(seed, if seed % 4 == 0 { Features::ALL } else { EXPANDABLE });
+    let beyond = |seed| beyond_ll1(seed, if seed % 2 == 0 { Features::NONE } else { EXPANDABLE });
+    for (seed, left) in seeds(30, 1_000).flat_map(|it| [(it, plain(it)), (it, beyond(it))]) {
         let right = mutant(&mut Rng::with_seed(seed), &left);
         let comparison = compare(&left, &right, &QUICK);
         let parsers = [Interpreter::new(&left), Interpreter::new(&right)];
@@ -300,4 +302,27 @@ fn many_optional_clauses_take_few_steps() {
     let witness = |text: &str| Excess::Witness { text: text.to_owned(), shortest: true };
     let comparison = compare(&with(""), &with(r#""to"?"#), &effort);
     assert_eq!(comparison.excess, [witness("go k0 to"), witness("go to")]);
+}
+
+#[test]
+fn decides_with_lookahead_and_restrictions() {
+    let relation = |left: &str, right: &str| compare(&read(left), &read(right), &QUICK).relation();
+    let ahead = r#"t = "{" (f ("," f)* ","?)? "}" ; f = N "=" v | v ; v = N | t ; N = /[a-z]+/ ;"#;
+    let factored = r#"t = "{" l? "}" ; l = (N ("=" (N | t))? | t) ("," l?)? ; N = /[a-z]+/ ;"#;
+    assert_eq!(relation(ahead, factored), Some(Relation::Equal));
+    assert_eq!(relation(&ahead.replace(r#" ","?"#, ""), factored), Some(Relation::Narrower));
+
+    let free = r#"b = (l | f | "!")* ; l = "(" b ")" ; f = "[" b "]" ;"#;
+    let restricted = format!(r#"{free} only "!" in l not across f ;"#);
+    let copied = r#"b = (l | f)* ; l = "(" (l | f | "!")* ")" ; f = "[" b "]" ;"#;
+    assert_eq!(relation(&restricted, copied), Some(Relation::Equal));
+    assert_eq!(relation(&restricted, free), Some(Relation::Narrower));
+}
+
+#[test]
+fn only_searches_where_there_is_a_mark() {
+    let marked = read(r#"s = &("x"* "y") "x"* "y" | "x"* "z" ;"#);
+    let comparison = compare(&marked, &read(r#"s = "x"* ("y" | "z") ;"#), &QUICK);
+    assert_eq!((comparison.relation(), comparison.differ), (None, false));
+    assert!(compare(&marked, &read(r#"s = "x"* "y" ;"#), &QUICK).differ);
 }

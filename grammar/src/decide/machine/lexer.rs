@@ -41,8 +41,8 @@ pub(super) struct Control {
     state: usize,
     /// The match to back up to, with the letters read since. None is kept that is sure to fail.
     fallback: Option<(TokenId, Vec<Letter>)>,
-    /// A token that the parser has yet to take.
-    pub pending: Option<TokenId>,
+    /// The tokens that the parser has yet to take. There are several only while it looks ahead.
+    pub pending: Vec<TokenId>,
     /// Letters to read again, the first last.
     pub unread: Vec<Letter>,
     trivia_forbidden: bool,
@@ -200,7 +200,7 @@ impl Lexer {
             return (!control.trivia_forbidden).then_some(());
         }
         control.trivia_forbidden = false;
-        control.pending = Some(token);
+        control.pending.push(token);
         expected.contains(token).then_some(())
     }
 }

@@ -1,6 +1,6 @@
 //! A grammar, lexer included, as one deterministic pushdown machine over letters.
 //!
-//! Longest matches, guards, contextual tokens and greedy loops are all in its moves, so what is
+//! Longest matches, guards, contextual tokens, greedy loops, lookahead and restrictions are all in its moves, so what is
 //! proved of a machine over characters is proved of the texts that its grammar accepts.
 
 mod alphabet;
@@ -12,14 +12,15 @@ pub use self::alphabet::representative;
 pub(super) use self::alphabet::{character_classes, common_tokens};
 use self::lexer::{Control, Lexer};
 pub(super) use self::parser::Frame;
-use self::parser::Parser;
+use self::parser::{Parser, Progress};
 use super::{Letter, Obstacle};
-use crate::{Checked, TokenId};
+use crate::rivals::contested_lookahead;
+use crate::{Checked, NodeId, TokenId};
 
 pub(super) struct Machine<'g> {
     pub checked: &'g Checked,
     lexer: Lexer,
-    parser: Parser,
+    parser: Parser<'g>,
 }
 
 /// The state of a lexer, and a stack or the top part of one. It can read while the part lasts.
@@ -55,6 +56,10 @@ impl Configuration {
 impl<'g> Machine<'g> {
     /// A machine whose letters are all the tokens of `checked`, in this order.
     pub fn over_tokens(checked: &'g Checked, tokens: &[TokenId]) -> Result<Self, Obstacle> {
+        // Only in an LL(1) grammar are the tokens that compete just those that the machine takes.
+        if !checked.is_ll1() && !checked.contextual().is_empty() {
+            return Err(Obstacle::Contextual);
+        }
         Self::new(checked, Lexer::of_tokens(tokens))
     }
 
@@ -64,8 +69,8 @@ impl<'g> Machine<'g> {
     }
 
     fn new(checked: &'g Checked, lexer: Lexer) -> Result<Self, Obstacle> {
-        if !checked.is_ll1() {
-            return Err(Obstacle::NotLl1);
+        if contested_lookahead(checked, (0..checked.nodes().len()).map(NodeId)).is_some() {
+            return Err(Obstacle::Contextual);
         }
         Ok(Self { checked, parser: Parser::new(checked, lexer.end_token)?, lexer })
     }
@@ -100,7 +105,11 @@ impl<'g> Machine<'g> {
         let letters = (0..=self.end().0).map(Letter);
         let step = |letter| {
             let mut control = from.control.clone();
-            self.lexer.read(&mut control, letter, self.parser.expected(top))?;
+            self.lexer.read(
+                &mut control,
+                letter,
+                self.parser.expected(top, &from.control.pending),
+            )?;
             Some((letter, self.settle(control, from.stack.clone())?))
         };
         letters.filter_map(step).collect()
@@ -114,10 +123,16 @@ impl<'g> Machine<'g> {
     /// Works off the tokens and letters in hand, as far as the stack lasts.
     fn settle(&mut self, mut control: Control, mut stack: Vec<Frame>) -> Option<Configuration> {
         loop {
-            control.pending = control.pending.filter(|&token| !self.parser.take(&mut stack, token));
+            while !control.pending.is_empty() {
+                match self.parser.take(&mut stack, &control.pending)? {
+                    Progress::Taken => _ = control.pending.remove(0),
+                    Progress::Held => break,
+                }
+            }
             let Some(&top) = stack.last() else { break };
             let Some(letter) = control.unread.pop() else { break };
-            self.lexer.read(&mut control, letter, self.parser.expected(top))?;
+            let expected = self.parser.expected(top, &control.pending);
+            self.lexer.read(&mut control, letter, expected)?;
         }
         Some(Configuration { control, stack })
     }

@@ -19,7 +19,7 @@ enum Part {
 
 impl Machine<'_> {
     /// A grammar for at least the words of this machine: it knows nothing of longest matches,
-    /// guards or greed.
+    /// guards, greed or restrictions.
     pub fn outline(&self) -> ContextFree {
         let mut parts = Interner::default();
         let start = Nonterminal(parts.intern(Part::Start));
@@ -45,7 +45,7 @@ impl Machine<'_> {
             Part::Start => vec![(None, items(&self.parser.start))],
             Part::Item(item) => match &self.parser.items[item].kind {
                 Kind::Token(token) => vec![(None, vec![Part::Gap, Part::Token(*token, 0)])],
-                Kind::Loop(body) => {
+                Kind::Loop(body, _) => {
                     vec![nothing, (None, [items(&body.items), vec![part]].concat())]
                 }
                 _ => self.parser.branches(item).iter().map(|it| (None, items(&it.items))).collect(),
