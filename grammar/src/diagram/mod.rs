@@ -2,26 +2,30 @@
 
 mod track;
 
+use ostend_runtime::lookahead::Goal;
 use railroad::svg::encode_minimal as escape;
 use railroad::{Comment, Diagram, Node, VerticalGrid};
 
-use self::track::{Drawing, draw, pattern, track};
+use self::track::{Drawing, draw, draw_restriction, draw_rules, pattern, track};
 use crate::notation::{escape_unprintable, quote};
-use crate::{Caveat, Checked, Grammar, NodeKind, Role, RuleId, Sampler, Token, TokenId, TokenSet};
+use crate::{
+    Caveat, Checked, Grammar, NodeId, NodeKind, Role, RuleId, Sampler, Token, TokenId, TokenSet,
+};
 
 const TRACK_STYLE: &str = include_str!("track.css");
 const PAGE_STYLE: &str = include_str!("page.css");
 /// Longer samples are cut off after this many characters.
 const LONGEST_SAMPLE: usize = 400;
 
-/// One SVG picture of all the rules, with the token declarations below them.
+/// One SVG picture of all the rules, with the restrictions and the token declarations below them.
 pub fn svg(checked: &Checked) -> String {
     let grammar = checked.grammar();
     let rules = grammar.rules.iter().map(|it| (&*it.name, Some(&it.name), draw(grammar, &it.body)));
     let tokens =
         declared(grammar).map(|it| (heading(it), it.name.as_ref(), pattern(definition(it))));
+    let conditions = conditions(grammar).map(|(heading, drawing)| (heading, None, drawing));
     let mut rows: Vec<Drawing> = Vec::new();
-    for (heading, id, drawing) in rules.chain(tokens) {
+    for (heading, id, drawing) in rules.chain(conditions).chain(tokens) {
         let mut heading = Comment::new(heading.to_owned());
         heading.attr("data-kind".to_owned()).insert_entry("heading".to_owned());
         if let Some(id) = id {
@@ -55,7 +59,11 @@ pub fn html(checked: &Checked, title: &str) -> String {
     page += &format!("<nav>{}</nav>\n", links(grammar, (0..grammar.rules.len()).map(RuleId)));
 
     let mut callers = vec![Vec::new(); grammar.rules.len()];
-    for node in checked.nodes() {
+    let mut lookahead = vec![1; grammar.rules.len()];
+    let depths = depths(checked);
+    for (id, node) in checked.nodes().iter().enumerate() {
+        let tokens = checked.lookahead(NodeId(id)).map_or(1, |root| depths[root as usize]);
+        lookahead[node.rule.0] = tokens.max(lookahead[node.rule.0]);
         if let NodeKind::Rule(callee) = node.kind {
             callers[callee.0].push(node.rule);
         }
@@ -66,6 +74,9 @@ pub fn html(checked: &Checked, title: &str) -> String {
         page += &paragraph("note", &rule.comments.join("\n"));
         page += &format!("<figure>{}</figure>\n<dl>\n", sized(track(draw(grammar, &rule.body))));
         page += &format!("<dt>rule</dt><dd>{}</dd>\n", code(&grammar.show_expr(&rule.body)));
+        if lookahead[id] > 1 {
+            page += &format!("<dt>lookahead</dt><dd>up to {} tokens</dd>\n", lookahead[id]);
+        }
         if let Some(sample) = sampler.typical(RuleId(id)) {
             let mut shown: String = sample.chars().take(LONGEST_SAMPLE).collect();
             shown.push_str(if shown.len() < sample.len() { "…" } else { "" });
@@ -78,7 +89,43 @@ pub fn html(checked: &Checked, title: &str) -> String {
         }
         page += "</dl>\n</section>\n";
     }
-    page + &token_section(grammar) + "</html>\n"
+    page + &condition_section(grammar) + &token_section(grammar) + "</html>\n"
+}
+
+/// For each row of the lookahead table, the most tokens that are looked at from there on.
+fn depths(checked: &Checked) -> Vec<usize> {
+    let mut depths: Vec<usize> = Vec::new();
+    for row in checked.lookahead_table() {
+        // Rows lead only to earlier rows.
+        let later = row.iter().map(|edge| match edge.1 {
+            Goal::Row(next) => depths[next as usize],
+            Goal::Way(_) => 0,
+        });
+        depths.push(1 + later.max().unwrap_or(0));
+    }
+    depths
+}
+
+/// The restrictions and the unchecked rules, each with a heading.
+fn conditions(grammar: &Grammar) -> impl Iterator<Item = (&'static str, Drawing)> {
+    let only = grammar.restrictions.iter().map(|it| ("restriction", draw_restriction(grammar, it)));
+    let unchecked = Some(&grammar.unchecked).filter(|rules| !rules.is_empty());
+    only.chain(unchecked.map(|rules| ("unchecked", draw_rules(grammar, rules))))
+}
+
+fn condition_section(grammar: &Grammar) -> String {
+    let row = |(heading, drawing)| {
+        format!("<dt>{heading}</dt><dd><figure>{}</figure></dd>\n", sized(track(drawing)))
+    };
+    section("Restrictions", conditions(grammar).map(row).collect())
+}
+
+fn section(heading: &str, rows: String) -> String {
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("<section>\n<h2>{heading}</h2>\n<dl>\n{rows}</dl>\n</section>\n")
+    }
 }
 
 fn token_section(grammar: &Grammar) -> String {
@@ -87,10 +134,7 @@ fn token_section(grammar: &Grammar) -> String {
         let note = paragraph("note", &token.comments.join("\n"));
         format!("<dt{id}>{}</dt><dd>{}{note}</dd>\n", heading(token), code(&definition(token)))
     };
-    match declared(grammar).map(row).collect::<String>() {
-        rows if rows.is_empty() => rows,
-        rows => format!("<section>\n<h2>Tokens</h2>\n<dl>\n{rows}</dl>\n</section>\n"),
-    }
+    section("Tokens", declared(grammar).map(row).collect())
 }
 
 /// The tokens of which the diagrams do not show the pattern, or the guard.

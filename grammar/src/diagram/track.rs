@@ -6,7 +6,7 @@ use railroad::{
 };
 
 use crate::notation::escape_unprintable;
-use crate::{Count, Expr, Grammar, Pattern, TokenId};
+use crate::{Count, Expr, Grammar, Pattern, Restriction, RuleId, TokenId};
 
 pub(super) type Drawing = Box<dyn Node>;
 
@@ -28,7 +28,7 @@ pub(super) fn draw(grammar: &Grammar, expr: &Expr) -> Drawing {
         }
         Expr::Echo(label) => pattern(format!("same as {label}")),
         Expr::Labelled(label, body) => labelled(draw(grammar, body), label),
-        Expr::Ahead(_) => pattern(grammar.show_expr(expr)),
+        Expr::Ahead(body) => labelled(draw(grammar, body), "look ahead, without reading"),
         Expr::Sequence(parts) => draw_sequence(grammar, parts),
         Expr::Choice(all) => {
             Box::new(Choice::new(all.iter().map(|it| draw(grammar, it)).collect()))
@@ -43,6 +43,24 @@ pub(super) fn draw(grammar: &Grammar, expr: &Expr) -> Drawing {
             if *greedy { labelled(repeat, "greedy") } else { repeat }
         }
     }
+}
+
+/// `only x in a b not across c`, with a box for each token and rule.
+pub(super) fn draw_restriction(grammar: &Grammar, restriction: &Restriction) -> Drawing {
+    let Restriction { subject, inside, not_across } = restriction;
+    let mut parts = vec![draw(grammar, subject)];
+    for (words, rules) in [("only in", inside), ("not across", not_across)] {
+        if !rules.is_empty() {
+            parts.push(Box::new(Comment::new(words.to_owned())));
+            parts.push(draw_rules(grammar, rules));
+        }
+    }
+    Box::new(Sequence::new(parts))
+}
+
+/// Any one of these rules.
+pub(super) fn draw_rules(grammar: &Grammar, rules: &[RuleId]) -> Drawing {
+    draw(grammar, &Expr::Choice(rules.iter().copied().map(Expr::Rule).collect()))
 }
 
 fn draw_token(grammar: &Grammar, id: TokenId) -> Drawing {

@@ -10,7 +10,9 @@ fn every_link_has_one_target_and_nothing_is_fetched() {
     let (link, id) =
         (Regex::new(r#"(?:href|src)="([^"]*)""#).unwrap(), Regex::new(r#" id="([^"]*)""#).unwrap());
     let mut links = 0;
-    for checked in FIXTURES.map(read).into_iter().chain((0..20).map(random::grammar)) {
+    let beyond = (0..10).map(|seed| random::beyond_ll1(seed, random::Features::ALL));
+    for checked in FIXTURES.map(read).into_iter().chain((0..20).map(random::grammar)).chain(beyond)
+    {
         for text in [diagram::html(&checked, "g"), diagram::svg(&checked)] {
             let mut targets = HashSet::new();
             assert!(id.captures_iter(&text).all(|it| targets.insert(format!("#{}", &it[1]))));
@@ -61,5 +63,21 @@ fn only_samples_within_reach_are_shown() {
     for (rules, last) in [(chain, 1500), (doubling, 30)] {
         let page = diagram::html(&grammar(&format!("{rules} r{last} = \"a\" ;")), "g");
         assert!(!has_sample(&page, "r1") && has_sample(&page, &format!("r{}", last - 5)));
+    }
+}
+
+#[test]
+fn lookahead_and_restrictions_are_shown() {
+    let checked = read(
+        r#"ostend 2
+        a = &(b "!") b "!" | b ; b = "x" "y" "z" | "x" "y" c ; c = "(" b ")" ;
+        only "z" in c not across a ; unchecked c ;"#,
+    );
+    let page = diagram::html(&checked, "g");
+    assert_eq!(page.matches("<dt>lookahead</dt><dd>up to 3 tokens").count(), 1);
+    for text in [page, diagram::svg(&checked)] {
+        for words in ["look ahead, without reading", "only in", "not across", "unchecked"] {
+            assert_eq!(text.matches(words).count(), 1, "{words}");
+        }
     }
 }
