@@ -4,4 +4,5 @@ mod carry_over;
 mod journal;
 mod limits;
 mod outages;
+mod released;
 mod supervisor;
