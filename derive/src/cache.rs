@@ -1,25 +1,48 @@
-//! Keeps learned grammars between expansions, by a digest of all that they depend on.
+//! Keeps learned grammars between expansions, with a list of the files that they depend on.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::process::{Command, Stdio};
 use std::{env, io};
+
+use ostend_learner::oracle::Identity;
+use serde_json::{Value, json};
 
 /// One grammar's place in the cache, locked so that two compilers do not both learn it.
 pub(crate) struct Entry {
     pub(crate) path: PathBuf,
-    lock: File,
+    _lock: File,
 }
 
-/// The cache's folder for the package at `root`. It is found without the compiler's arguments, so
-/// that an editor finds it too.
+/// The text of a grammar, and the files of its oracle, each with its stamp.
+pub(crate) struct Record {
+    pub(crate) grammar: String,
+    pub(crate) sources: BTreeMap<PathBuf, u128>,
+}
+
+/// The cache's folder for the package at `root`.
 pub(crate) fn folder(root: &Path) -> PathBuf {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let workspaces = root.ancestors().filter(|folder| folder.join("Cargo.toml").is_file());
-    let target = variable("CARGO_TARGET_DIR")
-        .or_else(|| workspaces.map(|folder| folder.join("target")).find(|target| target.is_dir()))
-        .or_else(|| variable("OUT_DIR"));
+    let target = target_of_compiler().or_else(|| target_of_package(root));
+    let target = target.or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
     target.unwrap_or_else(|| root.join("target")).join("ostend")
+}
+
+/// Cargo tells the compiler where macros are: `-L dependency=TARGET/debug/deps`, last of its kind.
+fn target_of_compiler() -> Option<PathBuf> {
+    let folder =
+        |word: std::ffi::OsString| Some(PathBuf::from(word.to_str()?.strip_prefix("dependency=")?));
+    let macros = std::path::absolute(env::args_os().rev().find_map(folder)?).ok()?;
+    let profile = macros.ancestors().find(|folder| folder.join(".cargo-lock").exists());
+    Some(profile.or(macros.parent())?.parent()?.to_owned())
+}
+
+/// An editor runs the macro without a compiler, so cargo is asked.
+fn target_of_package(root: &Path) -> Option<PathBuf> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
+    let printed = cargo.current_dir(root).stdin(Stdio::null()).output().ok()?.stdout;
+    Some(serde_json::from_slice::<Value>(&printed).ok()?["target_directory"].as_str()?.into())
 }
 
 impl Entry {
@@ -28,20 +51,35 @@ impl Entry {
         let path = folder.join(format!("{digest:032x}.ostend"));
         let lock = File::create(path.with_extension("lock"))?;
         lock.lock()?;
-        Ok(Entry { path, lock })
+        Ok(Entry { path, _lock: lock })
     }
 
-    pub(crate) fn store(&self, text: &str) -> io::Result<()> {
-        let draft = self.path.with_extension("draft");
-        fs::write(&draft, text)?;
-        fs::rename(draft, &self.path)
+    /// What was stored, unless one of its sources has changed.
+    pub(crate) fn load(&self) -> Option<Record> {
+        let listed: BTreeMap<PathBuf, u128> =
+            serde_json::from_slice::<BTreeMap<PathBuf, String>>(&fs::read(self.list()).ok()?)
+                .ok()?
+                .into_iter()
+                .map(|(path, stamp)| Some((path, stamp.parse().ok()?)))
+                .collect::<Option<_>>()?;
+        let mut now = Identity { settings: 0, files: BTreeMap::new() };
+        now.add(listed.keys().cloned());
+        let grammar = fs::read_to_string(&self.path).ok()?;
+        (now.files == listed).then_some(Record { grammar, sources: listed })
     }
 
-    /// A file that is newer than this build, so that cargo expands the macro in the next one too.
-    /// A macro has no other way to notice a file that is added to a folder.
-    pub(crate) fn always_changed(&self) -> io::Result<PathBuf> {
-        // Some file systems keep times to two seconds.
-        self.lock.set_modified(SystemTime::now() + Duration::from_secs(2))?;
-        Ok(self.path.with_extension("lock"))
+    /// The list is written last, so that a grammar which is cut off is never loaded.
+    pub(crate) fn store(&self, record: &Record) -> io::Result<()> {
+        fs::write(self.list(), "")?;
+        fs::write(&self.path, &record.grammar)?;
+        let stamps = record
+            .sources
+            .iter()
+            .map(|(path, stamp)| (path.to_string_lossy(), json!(stamp.to_string())));
+        fs::write(self.list(), stamps.collect::<Value>().to_string())
+    }
+
+    fn list(&self) -> PathBuf {
+        self.path.with_extension("sources")
     }
 }

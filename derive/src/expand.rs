@@ -1,7 +1,7 @@
 //! What the macro writes.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use ostend_grammar::Checked;
 use proc_macro2::TokenStream;
@@ -16,8 +16,9 @@ pub(crate) struct Source {
     pub(crate) checked: Checked,
     /// What a message calls the file that holds it.
     pub(crate) name: String,
-    /// The file on whose change cargo must compile the crate again.
-    pub(crate) watched: Option<PathBuf>,
+    /// The files and the variables on whose change cargo must compile the crate again.
+    pub(crate) watched: Vec<PathBuf>,
+    pub(crate) variables: &'static [&'static str],
 }
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
@@ -48,6 +49,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         return Err(Error::new(origin.span(), message));
     }
     let watched = source.watched.iter().map(|path| path.display().to_string());
+    let variables = source.variables;
     let items = ostend_codegen::items(&source.checked);
     let docs = format!(" The types and functions of the parser `{name}`.");
     let (generics, arguments, bounds) = input.generics.split_for_impl();
@@ -55,6 +57,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         #[doc = #docs]
         #visibility mod #module {
             #(const _: &[u8] = ::core::include_bytes!(#watched);)*
+            #(const _: ::core::option::Option<&str> = ::core::option_env!(#variables);)*
             #items
         }
 
@@ -84,9 +87,16 @@ fn read(root: &Path, setting: &LitStr) -> Result<Source> {
         Error::new(setting.span(), format!("cannot read {name}, relative to Cargo.toml: {error}"))
     };
     let path = std::path::absolute(root.join(&name)).map_err(unreadable)?;
-    let text = fs::read_to_string(&path).map_err(unreadable)?;
+    let bytes = fs::read(&path).map_err(unreadable)?;
+    if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] = bytes[..] {
+        return Err(Error::new(
+            setting.span(),
+            format!("{name}: this file is UTF-16; save it as UTF-8"),
+        ));
+    }
+    let text = io::read_to_string(bytes.as_slice()).map_err(unreadable)?;
     let checked = Checked::read(&text, &name).map_err(|error| Error::new(setting.span(), error))?;
-    Ok(Source { checked, name, watched: Some(path) })
+    Ok(Source { checked, name, watched: vec![path], variables: &[] })
 }
 
 /// Why the grammar cannot be trusted, if it says so itself.

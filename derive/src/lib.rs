@@ -6,6 +6,8 @@ mod expand;
 #[cfg(feature = "learn")]
 mod learn;
 mod settings;
+#[cfg(feature = "learn")]
+mod watch;
 
 /// Gives a type the functions `parse`, `validate` and `recover`, and puts the parser's types in a
 /// module beside it. The crate must also depend on `ostend-runtime`.
@@ -31,7 +33,7 @@ mod settings;
 /// | `oracle = "COMMAND"` | the oracle, which runs in the folder of `Cargo.toml` |
 /// | `oracle_mode = "MODE"` | `file`, `stdin`, `arg` or `persistent` |
 /// | `tokens = "UNIT"` | without an oracle: `chars` or `words` |
-/// | `recheck = false` | a build script tells cargo when the examples or the oracle change |
+/// | `recheck = false` | where cargo cannot watch the examples, as on Windows, a build script tells it when they or the oracle change |
 #[proc_macro_derive(Parser, attributes(ostend))]
 pub fn derive_parser(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let input = syn::parse_macro_input!(input);

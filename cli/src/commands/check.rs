@@ -71,8 +71,10 @@ fn check_lines(interpreter: &Interpreter<'_>, path: &Path) -> Outcome {
     let text = files::read_text(path)?;
     let verdicts = examples::lines(&text).map(|(number, line)| {
         let input = serde_json::from_str::<String>(line).map_err(|error| {
-            let cause =
-                format!("line {number}, column {}: expected one JSON string", error.column());
+            let cause = format!(
+                "line {number}, column {}: expected one JSON string",
+                error.column().max(1)
+            );
             Error::file(path, cause)
         })?;
         Ok(interpreter.accepts(&input))

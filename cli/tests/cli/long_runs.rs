@@ -102,6 +102,23 @@ fn a_journal_is_dropped_when_a_script_behind_the_oracle_changes() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_journal_is_dropped_when_a_file_that_nothing_names_changes() {
+    let dir = toy::lists();
+    let script =
+        format!("for file in rules/*; do read habit < $file; done; {} list $habit $1", toy::path());
+    dir.write("oracle.sh", script).write("rules/first", "length=98\n");
+    let line = format!("{LEARN} --oracle 'sh oracle.sh' --max-queries 30");
+    // The queries are read as well, and here they lie below the working folder.
+    let learn =
+        || Ran::from(dir.command(&line).env("TMPDIR", dir.path("")).output().unwrap()).exits(3);
+    learn();
+    learn().says("Resuming");
+    dir.write("rules/first", "length=99\n");
+    learn().says("The oracle has changed");
+}
+
+#[test]
 fn a_journal_that_is_named_stays_and_answers_the_next_run() {
     let dir = toy::lists();
     let line = format!("{LEARN} {} --journal answers", server("list log=log"));

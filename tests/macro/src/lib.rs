@@ -3,7 +3,8 @@
 #![cfg(test)]
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::process::Command;
 
 #[derive(ostend_derive::Parser)]
 #[ostend(grammar = "../grammars/awkward.ostend")]
@@ -41,22 +42,40 @@ impl Package {
         path
     }
 
-    /// Compiles and runs a program, and tells whether the oracle was started.
-    fn asks_while_building(&self, program: &Path) -> bool {
-        trybuild::TestCases::new().pass(program);
-        fs::remove_file(self.0.join("data/asked")).is_ok()
+    /// Builds and runs a program with plain cargo, which alone decides whether to compile it.
+    fn build(&self) -> Build {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["run", "--offline", "--bin", "learned", "--target-dir", ".."]);
+        cargo.current_dir(&self.0).env_remove("CARGO_TARGET_DIR").env("CARGO_INCREMENTAL", "0");
+        let output = cargo.args(["--color", "never"]).output().unwrap();
+        let log = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{log}");
+        match fs::remove_file(self.0.join("data/asked")) {
+            Ok(()) => Build::Learned,
+            Err(_) if log.contains("Compiling") => Build::Compiled,
+            Err(_) => Build::Nothing,
+        }
     }
 }
 
-/// An oracle for runs of the given letters, which leaves a mark when it is started.
-fn oracle(letters: &str) -> String {
-    format!(
-        "import re, sys\n\
-         open('data/' + 'asked', 'w')\n\
-         for n in sys.stdin.buffer:\n \
-             print(int(bool(re.fullmatch(b'[{letters}]+', sys.stdin.buffer.read(int(n))))), flush=True)\n"
-    )
+/// The most that a build had to do.
+#[derive(Debug, PartialEq, Eq)]
+enum Build {
+    Nothing,
+    Compiled,
+    Learned,
 }
+
+/// An oracle for runs of some letters, which leaves a mark when it is started. Its script names
+/// neither the module nor the file that they come from.
+const ORACLE: &str = "\
+import re, sys
+from rules.letters import LETTERS
+open('data/' + 'asked', 'w')
+pattern = b'[' + LETTERS + open('data/' + 'more' + '.txt', 'rb').read() + b']+'
+for n in sys.stdin.buffer:
+    print(int(bool(re.fullmatch(pattern, sys.stdin.buffer.read(int(n))))), flush=True)
+";
 
 /// One test, since trybuild has one folder for the package.
 #[test]
@@ -66,22 +85,37 @@ fn errors_are_clear_and_learning_is_cached_but_never_stale() {
     package.write("malformed.ostend", "ostend 1\nstart = ( ;\n");
     package.write("inexact.ostend", "ostend 1\ninexact \"keys must differ\" ;\nstart = \"a\" ;\n");
     package.write("binary/image.png", b"\x89PNG");
+    package.write("wide.ostend", b"\xFF\xFEo\0s\0");
     package.write("empty/.keep", "");
     package.write("prefixes.txt", "a\naa\n");
     package.write("foreign/c.txt", "c");
     package.write("words/1.txt", "abba");
     package.write("sums.txt", "x\n+ x x\n+ + x x x\n+ x + x x\n");
-    package.write("oracle.py", oracle("ab"));
+    package.write("oracle.py", ORACLE);
+    package.write("rules/letters.py", "LETTERS = b'a'");
+    package.write("more.txt", "b");
     trybuild::TestCases::new().compile_fail("ui/errors_*.rs");
     _ = fs::remove_file(package.0.join("data/asked"));
 
-    let program = Path::new("ui/learned.rs");
+    let manifest = package.0.join("Cargo.toml");
+    let program = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/learned.rs");
+    let binary = format!("\n[[bin]]\nname = \"learned\"\npath = {program:?}\n");
+    fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + &binary).unwrap();
     package.write("wanted.txt", "a b");
-    assert!(package.asks_while_building(program));
-    assert!(!package.asks_while_building(program), "nothing has changed");
-    package.write("words/2.txt", "b");
-    assert!(package.asks_while_building(program), "there is a new example");
-    package.write("oracle.py", oracle("abc"));
-    package.write("wanted.txt", "a b c");
-    assert!(package.asks_while_building(program), "the oracle has changed");
+    assert_eq!(package.build(), Build::Learned);
+    assert!(!package.0.join("target").exists(), "the cache belongs in the real target folder");
+    assert_eq!(package.build(), Build::Nothing);
+    package.write("words/1.txt", "abba");
+    assert_eq!(package.build(), Build::Compiled, "an example was saved unchanged");
+    let changes = [
+        ("words/one more.txt", "b", "a b"),
+        ("rules/letters.py", "LETTERS = b'ac'", "a b c"),
+        ("more.txt", "bd", "a b c d"),
+    ];
+    for (file, content, wanted) in changes {
+        package.write(file, content);
+        package.write("wanted.txt", wanted);
+        assert_eq!(package.build(), Build::Learned, "{file} has changed");
+    }
+    assert_eq!(package.build(), Build::Nothing);
 }

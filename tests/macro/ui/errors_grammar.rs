@@ -20,4 +20,8 @@ struct Inexact;
 #[ostend(grammar = "data/binary/image.png")]
 struct NotUtf8;
 
+#[derive(Parser)]
+#[ostend(grammar = "data/wide.ostend")]
+struct Utf16;
+
 fn main() {}

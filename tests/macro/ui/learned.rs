@@ -14,7 +14,7 @@ struct Inexact;
 
 fn main() {
     let wanted = std::fs::read_to_string("data/wanted.txt").unwrap();
-    for letter in ["a", "b", "c"] {
+    for letter in ["a", "b", "c", "d"] {
         assert_eq!(Words::validate(&letter.repeat(9)).is_ok(), wanted.contains(letter));
     }
     assert!(Sums::validate("+ + x x + x x").is_ok() && Sums::validate("+ x").is_err());

@@ -94,15 +94,17 @@ impl Args {
 pub fn run(args: &super::Args, destination: &Destination<'_>) -> Outcome {
     let own = &args.membership;
     let started = Instant::now();
-    // Seeing what the oracle loads takes a query of its own, unless it need only be started.
-    let traced = args.oracle.command()?.is_some_and(|it| it.mode() != Mode::Persistent);
-    let max_queries = own.max_queries.map(|max| max.saturating_sub(traced.into()));
+    // Seeing what the oracle loads takes queries of its own, unless it need only be started.
+    let is_persistent = args.oracle.command()?.is_some_and(|it| it.mode() == Mode::Persistent);
+    let reserved = if is_persistent { 0 } else { CommandOracle::TRACE_QUERIES };
+    let max_queries = own.max_queries.map(|max| max.saturating_sub(reserved));
     let limits = Limits::new(max_queries, own.max_time.and_then(|t| started.checked_add(t)));
     let found = args.read_examples(destination)?;
     let options = options(args, destination, &found.examples)?;
     let program = args.oracle.start(found.extension.as_deref(), &limits)?;
     let path = own.journal(destination);
-    let needs_trace = (path.is_some() || !own.no_oracle_words) && own.max_queries != Some(0);
+    let needs_trace = (path.is_some() || !own.no_oracle_words)
+        && own.max_queries.is_none_or(|max| max >= reserved);
     let shortest = found.examples.iter().map(|it| &it.text).min_by_key(|it| (it.len(), *it));
     let trace = shortest.filter(|_| needs_trace).map(|it| program.trace(it)).unwrap_or_default();
     let mut run = Run { args, destination, program, trace, limits, started };

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+/// What the name of each such folder starts with.
+pub const PREFIX: &str = "ostend-";
+
 /// A temporary folder that other users cannot look into, and whose path a shell reads as one word.
 #[derive(Debug)]
 pub struct Folder {
@@ -47,5 +50,5 @@ fn private_folder(parent: &Path) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("ostend-").tempdir_in(parent)
+    builder.prefix(PREFIX).tempdir_in(parent)
 }

@@ -31,12 +31,6 @@ impl Identity {
     pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         self.files.extend(paths.into_iter().filter_map(|path| stamp(&path).map(|it| (path, it))));
     }
-
-    /// One digest of it all, to key a cache with.
-    pub fn digest(&self) -> u128 {
-        let parts = [&self.settings].into_iter().chain(self.files.values());
-        xxh3_128(&parts.flat_map(|part| part.to_le_bytes()).collect::<Vec<u8>>())
-    }
 }
 
 impl Command {

@@ -9,6 +9,15 @@ mod placeholder;
 pub(crate) mod process;
 #[cfg(target_os = "linux")]
 mod reads;
+#[cfg(not(target_os = "linux"))]
+mod reads {
+    pub fn during<T>(
+        _: &super::Command,
+        work: impl FnOnce() -> T,
+    ) -> (T, std::collections::BTreeSet<std::path::PathBuf>) {
+        (work(), Default::default())
+    }
+}
 mod runner;
 mod trace;
 mod warden;

@@ -11,10 +11,13 @@ use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Command;
+use super::folder::PREFIX;
 
 /// Each folder takes a watch, of which a user may have as few as 8,192.
 const MAX_FOLDERS: usize = 2000;
 const MAX_DEPTH: usize = 8;
+/// So many entries of each level are looked at, as a folder of examples may have a million.
+const MAX_ENTRIES: usize = 20_000;
 
 /// The result of `work`, and the files near `command` that any process read in the meantime.
 pub fn during<T>(command: &Command, work: impl FnOnce() -> T) -> (T, BTreeSet<PathBuf>) {
@@ -55,20 +58,25 @@ fn folders_near(command: &Command) -> Vec<PathBuf> {
     let roots =
         [command.directory.clone()].into_iter().chain(homes.map(Path::to_owned)).chain(named);
 
+    let temporary = fs::canonicalize(env::temp_dir()).ok();
     let is_wanted = |entry: &DirEntry| {
-        let is_cache = [".git", "__pycache__"].map(OsStr::new).contains(&entry.file_name());
-        entry.path().is_dir() && !is_cache && !entry.path().join("CACHEDIR.TAG").exists()
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        let holds_queries = name.starts_with(PREFIX) && path.parent() == temporary.as_deref();
+        let is_cache =
+            || [".git", "__pycache__"].contains(&&*name) || path.join("CACHEDIR.TAG").exists();
+        !entry.file_type().is_file() && !holds_queries && !is_cache()
     };
     let mut level: BTreeSet<PathBuf> = roots.flat_map(fs::canonicalize).collect();
-    let mut folders = Vec::new();
+    let (mut folders, mut seen) = (Vec::new(), BTreeSet::new());
     for _ in 0..MAX_DEPTH {
-        level.retain(|folder| folder.is_dir() && !folders.contains(folder));
+        level.retain(|folder| folder.is_dir() && seen.insert(folder.clone()));
         let start = folders.len();
         folders.extend(level.into_iter().take(MAX_FOLDERS - start));
         let entries =
             folders[start..].iter().flat_map(|it| WalkDir::new(it).min_depth(1).max_depth(1));
         level = entries
             .flatten()
+            .take(MAX_ENTRIES)
             .filter(is_wanted)
             .flat_map(|it| fs::canonicalize(it.path()))
             .collect();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
-use super::{CommandOracle, Identity, Mode};
+use super::{CommandOracle, Identity, Mode, reads};
 
 /// The variables that make an interpreter name each module that it loads.
 const TALKATIVE: [(&str, &str); 2] = [("PYTHONVERBOSE", "1"), ("NODE_DEBUG", "module,esm")];
@@ -17,36 +17,44 @@ pub struct Trace {
     /// What the GNU loader started and loaded: also the program behind a wrapper, and an
     /// interpreter's native modules.
     pub binaries: BTreeSet<PathBuf>,
-    /// What Python and Node imported.
+    /// What Python and Node imported and, on Linux, any other file near the program that it read.
     pub modules: BTreeSet<PathBuf>,
 }
 
 impl CommandOracle {
-    /// Runs the program once, on `example`. A persistent one is only started, which is no query.
+    /// The most queries that [`CommandOracle::trace`] takes.
+    pub const TRACE_QUERIES: usize = 2;
+
+    /// Runs the program on `example`. A persistent one is only started, which is no query.
     pub fn trace(&self, example: &str) -> Trace {
         let input = (self.command().mode != Mode::Persistent).then_some(example);
         let patience = self.command().timeout.unwrap_or(Duration::MAX).min(Duration::from_secs(2));
-        self.trace_for(input, patience).unwrap_or_default()
+        self.trace_with_reads(input, patience)
     }
 
-    /// All that can be found to decide the answers, in two queries on `example`: what
-    /// [`super::Command::identity`] knows of, what the program loads and, on Linux, the files near
-    /// it that it reads. What it writes, such as a log, is left out.
+    /// All that can be found to decide the answers: what [`super::Command::identity`] knows of, and
+    /// what the program loads for `example`. What it writes, such as a log, is left out.
     pub fn sources(&self, example: &str) -> Identity {
-        let look = || {
-            let run = || self.trace_for(Some(example), Duration::from_secs(10)).unwrap_or_default();
-            #[cfg(target_os = "linux")]
-            let (trace, read) = super::reads::during(self.command(), run);
-            #[cfg(not(target_os = "linux"))]
-            let (trace, read) = (run(), BTreeSet::new());
-            let mut identity = self.command().identity_with(&trace);
-            identity.add(read);
-            identity
-        };
-        // What some other process happened to read meanwhile is not read again.
-        let (first, mut second) = (look(), look());
-        second.files.retain(|path, stamp| first.files.get(path) == Some(stamp));
-        second
+        const PATIENCE: Duration = Duration::from_secs(10);
+        let trace = self.trace_with_reads(Some(example), PATIENCE);
+        let mut identity = self.command().identity_with(&trace);
+        // Another input shows a wrapper's copy of the query for what it is.
+        let _ = self.run_with(Some(""), &[], PATIENCE);
+        let afterwards = self.command().identity_with(&trace);
+        identity.files.retain(|path, stamp| afterwards.files.get(path) == Some(stamp));
+        identity
+    }
+
+    fn trace_with_reads(&self, input: Option<&str>, patience: Duration) -> Trace {
+        let run = || self.trace_for(input, patience).unwrap_or_default();
+        let (mut trace, mut read) = reads::during(self.command(), run);
+        let known = self.command().identity_with(&trace).files;
+        read.retain(|path| !known.contains_key(path));
+        if !read.is_empty() {
+            // What some other process happened to read meanwhile is not read again.
+            trace.modules.extend(&read & &reads::during(self.command(), run).1);
+        }
+        trace
     }
 
     fn trace_for(&self, input: Option<&str>, patience: Duration) -> Option<Trace> {
