@@ -17,6 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     texts.sort();
     // The tests use the lowest seeds.
     texts.extend((1000..1023).map(|seed| random::grammar(seed).grammar().to_string()));
+    let beyond = (1000..1012).map(|seed| random::beyond_ll1(seed, random::Features::ALL));
+    texts.extend(beyond.map(|checked| checked.grammar().to_string()));
 
     let (mut modules, mut list) = (String::new(), String::new());
     for (index, text) in texts.iter().enumerate() {

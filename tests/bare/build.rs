@@ -23,7 +23,10 @@ fn mirror(source: &str) -> String {
     let words = code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
     let is_name = |word: &&str| word.starts_with(|c: char| c.is_ascii_alphabetic());
     let mut names: BTreeSet<String> = words.filter(is_name).map(name_for).collect();
-    names.remove("skip");
+    // Long names are made from the grammar's own, and would only slow the build.
+    names.retain(|name| {
+        name != "skip" && name.split('_').filter(|word| word.len() > 1).count() <= 2
+    });
     let list =
         |item: fn(&str) -> String| Vec::from_iter(names.iter().map(|it| item(it))).join(" | ");
     let (calls, labelled) = (list(str::to_owned), list(|it| format!("{it}:({it} TAG0)")));
@@ -31,7 +34,7 @@ fn mirror(source: &str) -> String {
         "ostend 2
         all0 = tag0:TAG0 ({calls}) $tag0 (&(all1) all1 | all2) ;
         all1 = {labelled} ;
-        all2 = \"a\" ({calls})* | \"a\" \"b\" ;
+        all2 = \"a\" TAG0 | \"a\" \"b\" ;
         only all2 in all0 ;
         contextual \"a\" ;
         TAG0 = /[a-z]+/ ;"

@@ -105,3 +105,9 @@ fn one_missing_token_spoils_one_statement() {
         assert_eq!((whole.count(), errors.len()), (20, 1), "{broken}: {errors:?}");
     }
 }
+
+#[test]
+fn an_error_that_a_mark_finds_is_reported_once_and_recovery_goes_on() {
+    let errors = crate::generated::marks::recover("a = b; (c ? d) = e; f = g; h = = i; j;").1;
+    assert_eq!(Vec::from_iter(errors.iter().map(|error| error.span().start)), [10, 31]);
+}

@@ -17,9 +17,10 @@ use crate::{TokenSet, limits};
 const CUTS: usize = 32;
 /// The steps that one search may take, for each node of the grammar.
 const STEPS_PER_NODE: usize = 200;
-/// In a search, the way of the mark and that of its rivals.
-const MARK: u32 = 0;
-const RIVAL: u32 = 1;
+/// The paths of a search: through a whole way, through a beginning of it, and through its rivals.
+const WHOLE: u32 = 0;
+const CUT: u32 = 1;
+const RIVAL: u32 = 2;
 
 /// A look ahead for one way.
 pub(super) struct Mark {
@@ -31,10 +32,6 @@ pub(super) struct Mark {
 }
 
 impl Mark {
-    fn whole(way: NodeId) -> Self {
-        Mark { way, parts: vec![way], then: TokenSet::new() }
-    }
-
     /// Whether this may come after its parts.
     fn allows(&self, next: Kind) -> bool {
         self.then.is_empty() || next.token().is_some_and(|token| self.then.contains(token))
@@ -56,20 +53,11 @@ impl<'t> Marker<'t> {
     /// The mark for the `body` of a `repeat`, unless making the repeat greedy does as well.
     pub fn for_repeat(&mut self, repeat: NodeId, body: NodeId) -> Option<Mark> {
         let rivals = [self.paths.past(repeat, RIVAL)];
-        let escapes = self.search(&[body], &rivals, |moves, length| {
-            let is_lost = moves.taken.values().any(|(_, paths)| paths[0].way == RIVAL);
-            if moves.matched == Some(MARK) {
-                Some(false)
-            } else {
-                (is_lost && length > 0).then_some(true)
-            }
-        });
         // In `suffix* call`, a call that is a suffix too is told by what comes after it.
-        let followed = self
-            .with_follow(body)
-            .filter(|mark| self.overlaps(&[body], &rivals, |next| !mark.allows(next)));
-        let last_resort = followed.or(escapes.then(|| Mark::whole(body)))?;
-        Some(self.harmless(body, &rivals).unwrap_or(last_resort))
+        let followed = self.with_follow(body);
+        followed.filter(|mark| self.takes(body, &rivals, |next| !mark.allows(next))).or_else(|| {
+            self.cut_takes_more(body, &[], &rivals).then(|| self.shortened(body, &rivals))
+        })
     }
 
     /// A mark for one of the two `clashing` ways of a `choice`, or for a way that must precede both.
@@ -77,14 +65,22 @@ impl<'t> Marker<'t> {
         let tree = self.tree;
         let open = Vec::from_iter(tree.open_ways(choice).into_iter().flatten());
         let rivals = |way: NodeId| open.iter().copied().filter(move |&other| other != way);
+        let through = |this: &mut Self, way| {
+            Vec::from_iter(rivals(way).map(|it| this.paths.through(it, RIVAL)))
+        };
         let solid = clashing.into_iter().filter(|way| !tree.nodes[way.0].nullable);
-        let mut harmless = Vec::new();
         for way in solid.clone() {
-            let rivals = Vec::from_iter(rivals(way).map(|it| self.paths.through(it, RIVAL)));
-            harmless.extend(self.harmless(way, &rivals));
+            let rivals = through(self, way);
+            if !self.takes(way, &rivals, |_| true) {
+                return self.shortened(way, &rivals);
+            }
         }
-        if let Some(mark) = harmless.into_iter().min_by_key(|mark| mark.then.len()) {
-            return mark;
+        for way in solid.clone() {
+            let (rivals, mark) = (through(self, way), self.with_follow(way));
+            if let Some(mark) = mark.filter(|it| !self.takes(way, &rivals, |next| it.allows(next)))
+            {
+                return mark;
+            }
         }
         // The grammar may be ambiguous here. Then the longer phrase wins, as among tokens.
         let first = solid.clone().next().unwrap_or(clashing[0]);
@@ -92,33 +88,40 @@ impl<'t> Marker<'t> {
         let others = rivals(first).filter(|way| meets(way) && !tree.nodes[way.0].nullable);
         let longest = solid.chain(others).find(|&way| {
             let alone = Vec::from_iter(rivals(way).map(|it| self.paths.alone(&[it], RIVAL)));
-            !self.takes(&Mark::whole(way), &alone)
+            !self.takes(way, &alone, |_| true)
         });
         let way = longest.unwrap_or(first);
-        longest.is_none().then(|| self.with_follow(way)).flatten().unwrap_or(Mark::whole(way))
+        let (rivals, followed) = (through(self, way), self.with_follow(way));
+        followed.filter(|_| longest.is_none()).unwrap_or_else(|| self.shortened(way, &rivals))
     }
 
-    /// The shortest mark for a way that is not seen to take anything from its rivals.
-    fn harmless(&mut self, way: NodeId, rivals: &[Path]) -> Option<Mark> {
-        let cuts = self.cuts(way).into_iter().map(|parts| Mark { parts, ..Mark::whole(way) });
-        let mut marks = cuts.chain([Mark::whole(way)]).chain(self.with_follow(way));
-        marks.find(|mark| !self.takes(mark, rivals))
+    /// The shortest mark for a way that is not seen to take more from its rivals than the whole way.
+    fn shortened(&mut self, way: NodeId, rivals: &[Path]) -> Mark {
+        let cut = self.cuts(way).into_iter().find(|cut| !self.cut_takes_more(way, cut, rivals));
+        Mark { way, parts: cut.unwrap_or_else(|| vec![way]), then: TokenSet::new() }
     }
 
-    /// The beginnings of a way that end in a token, shortest first. They may end within a call.
+    /// The proper beginnings of a way that end in a token, shortest first. They may end within a call.
     fn cuts(&self, way: NodeId) -> Vec<Vec<NodeId>> {
         /// Bounds the walk through recursive rules.
         const VISITS: usize = 8 * CUTS;
         let (tree, mut cuts) = (self.tree, Vec::new());
-        let mut pending = vec![(Vec::new(), way)];
+        let mut pending = vec![(Vec::new(), way, true)];
         for _ in 0..VISITS {
-            let Some((mut before, id)) = pending.pop().filter(|_| cuts.len() < CUTS) else { break };
+            let Some((mut before, id, is_last)) = pending.pop().filter(|_| cuts.len() < CUTS)
+            else {
+                break;
+            };
             let is_token = |id: &NodeId| tree.nodes[id.0].kind.token().is_some();
             match &tree.nodes[id.0].kind {
                 NodeKind::Sequence(_) | NodeKind::Rule(_) | NodeKind::Labelled { .. } => {
                     let from = pending.len();
                     for &part in tree.below(id) {
-                        pending.push((before.clone(), part));
+                        pending.push((
+                            before.clone(),
+                            part,
+                            is_last && tree.below(id).last() == Some(&part),
+                        ));
                         if self.is_unsettled[part.0] || pending.len() - from == CUTS {
                             break;
                         }
@@ -128,7 +131,7 @@ impl<'t> Marker<'t> {
                 }
                 NodeKind::Choice(all) if !all.iter().all(is_token) || self.is_unsettled[id.0] => {}
                 NodeKind::Repeat { .. } | NodeKind::Ahead(_) => {}
-                _ => cuts.push([before, vec![id]].concat()),
+                _ => cuts.extend((!is_last).then(|| [before, vec![id]].concat())),
             }
         }
         cuts
@@ -136,52 +139,74 @@ impl<'t> Marker<'t> {
 
     /// A whole way and the token after it, if there always is one.
     fn with_follow(&mut self, way: NodeId) -> Option<Mark> {
-        let moves = self.paths.moves(&[self.paths.past(way, MARK)], None);
+        let moves = self.paths.moves(&[self.paths.past(way, WHOLE)], None);
         let then = moves.taken.keys().map(|kind| kind.token()).collect::<Option<_>>()?;
-        moves.matched.is_none().then_some(Mark { then, ..Mark::whole(way) })
+        moves.matched.is_none().then_some(Mark { way, parts: vec![way], then })
     }
 
-    /// Whether a phrase of the mark is found with which the rivals can go on.
-    fn takes(&mut self, mark: &Mark, rivals: &[Path]) -> bool {
-        self.overlaps(&mark.parts, rivals, |next| mark.allows(next))
-    }
-
-    /// Whether a phrase of `parts` is found after which the rivals can take a token that `fits`.
-    fn overlaps(&mut self, parts: &[NodeId], rivals: &[Path], fits: impl Fn(Kind) -> bool) -> bool {
-        self.search(parts, rivals, |moves, _| {
-            let goes_on = |paths: &[Path]| paths.iter().any(|path| path.way == RIVAL);
-            let mut taken = moves.taken.iter();
-            let is_taken = taken.any(|(&kind, (_, paths))| fits(kind) && goes_on(paths));
-            (moves.matched == Some(MARK) && is_taken).then_some(true)
+    /// Whether a phrase of `way` is found after which the rivals can take a token that `fits`.
+    fn takes(&mut self, way: NodeId, rivals: &[Path], fits: impl Fn(Kind) -> bool) -> bool {
+        self.search(way, &[], rivals, |moves, _| {
+            let is_rivals = |paths: &[Path]| paths.iter().any(|path| path.way == RIVAL);
+            let is_taken =
+                moves.taken.iter().any(|(&kind, (_, paths))| fits(kind) && is_rivals(paths));
+            (moves.matched == Some(WHOLE) && is_taken).then_some(true)
         })
     }
 
-    /// Extends the texts that `parts` and `rivals` can both start with. Given the moves after a text
-    /// and its length, `judge` says that it is the one sought, or that no extension can be, or neither.
+    /// Whether a text is found that starts with a phrase of `cut`, and with which the rivals can go
+    /// on but `way` cannot. An empty `cut` stands for the way's first token.
+    fn cut_takes_more(&mut self, way: NodeId, cut: &[NodeId], rivals: &[Path]) -> bool {
+        self.search(way, cut, rivals, |moves, is_past_cut| {
+            let is_lost = moves.taken.values().any(|(_, paths)| paths[0].way == RIVAL);
+            if moves.matched == Some(WHOLE) {
+                Some(false)
+            } else {
+                (is_lost && is_past_cut).then_some(true)
+            }
+        })
+    }
+
+    /// Extends the texts that `way` and `rivals` can both start with. `judge` gets the moves after a
+    /// text, and whether that starts with a phrase of `cut`. It says that the text is the one sought,
+    /// or that no extension can be, or neither.
     fn search(
         &mut self,
-        parts: &[NodeId],
+        way: NodeId,
+        cut: &[NodeId],
         rivals: &[Path],
-        judge: impl Fn(&Moves, u64) -> Option<bool>,
+        judge: impl Fn(&Moves, bool) -> Option<bool>,
     ) -> bool {
-        let start = [&[self.paths.alone(parts, MARK)], rivals].concat();
+        let mut start = vec![self.paths.alone(&[way], WHOLE)];
+        start.extend((!cut.is_empty()).then(|| self.paths.alone(cut, CUT)));
+        start.extend(rivals);
         let steps = limits::DECISION_STEPS.min(STEPS_PER_NODE * self.tree.nodes.len());
         let (mut seen, deadline) = (HashSet::new(), self.paths.work + steps);
-        let mut pending = BinaryHeap::from([(Reverse(0), 0, start)]);
-        while let Some((_, length, paths)) = pending.pop().filter(|_| self.paths.work < deadline) {
+        let mut pending = BinaryHeap::from([(Reverse(0), 0, false, start)]);
+        while let Some((_, length, was_past, paths)) =
+            pending.pop().filter(|_| self.paths.work < deadline)
+        {
             let moves = self.paths.moves(&paths, None);
-            match judge(&moves, length) {
+            let is_past_cut = was_past || moves.matched == Some(CUT);
+            match judge(&moves, is_past_cut) {
                 Some(true) => return true,
                 Some(false) => continue,
                 None => {}
             }
-            for (_, paths) in moves.taken.into_values() {
-                let own = &paths[..paths.partition_point(|path| path.way == MARK)];
-                let rest = own.iter().map(|&path| self.paths.least_tokens(path)).min();
-                if let Some(rest) = rest.filter(|_| own.len() < paths.len())
-                    && seen.insert(paths.clone())
+            let is_past_cut = is_past_cut || cut.is_empty();
+            for (_, mut paths) in moves.taken.into_values() {
+                paths.retain(|path| path.way != CUT || !is_past_cut);
+                let own = paths.iter().take_while(|path| path.way == WHOLE);
+                let rest = own.map(|&path| self.paths.least_tokens(path)).min();
+                if let Some(rest) = rest.filter(|_| paths.iter().any(|path| path.way == RIVAL))
+                    && seen.insert((is_past_cut, paths.clone()))
                 {
-                    pending.push((Reverse(rest.saturating_add(length)), length + 1, paths));
+                    pending.push((
+                        Reverse(rest.saturating_add(length)),
+                        length + 1,
+                        is_past_cut,
+                        paths,
+                    ));
                 }
             }
         }

@@ -38,6 +38,11 @@ fn an_assignment_is_told_from_a_call() {
         arguments = "(" (expr ("," expr)*)? ")" ; expr = prefix suffix* | "1" ;
         NAME = /[a-z]+/ ; skip = " " ;"#,
     );
+    assert!(
+        first_rule(&checked).contains(r#"&(target ("," target)* "=") assignment"#),
+        "{}",
+        checked.grammar()
+    );
     let accepted = [
         "f()",
         "f().x = 1",

@@ -182,7 +182,7 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
                 Halt::Breach(_) => {}
                 Halt::Done | Halt::Horizon => return None,
                 Halt::Unexpected | Halt::Mismatch(_) | Halt::TooDeep => {
-                    return Some(trial.ahead.start);
+                    return Some(trial.ahead.start.max(trial.miss.at));
                 }
             }
         }
