@@ -138,9 +138,6 @@ impl<'g> Sampler<'g> {
             goal = if attempt % 2 == 1 { this.next_goal() } else { None };
             sample
         });
-        if self.reserve.is_none() {
-            self.reserve.clone_from(&found);
-        }
         found.or_else(|| self.reserve.clone())
     }
 
@@ -273,6 +270,7 @@ impl<'g> Sampler<'g> {
         let wish = Wish { start: self.checked.body(RuleId(0)), spare, route, style, is_strict };
         let (sample, passed) = Derivation::run(self, &wish)?;
         passed.into_iter().for_each(|node| self.passed[node.0] = true);
+        self.reserve.get_or_insert_with(|| sample.clone());
         Some(sample)
     }
 }
