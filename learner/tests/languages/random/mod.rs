@@ -99,7 +99,7 @@ impl Design {
         let read = ostend_grammar::Grammar::read(&text);
         let mut grammar = read.unwrap_or_else(|error| panic!("{error}\n{text}"));
         grammar.mark_greedy_ll1();
-        Checked::new(grammar).ok()
+        Checked::new(grammar).ok().filter(Checked::is_ll1)
     }
 }
 
