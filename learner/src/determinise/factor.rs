@@ -18,6 +18,8 @@ use crate::network::StateId;
 const MOST_NEW_STATES: usize = 150;
 /// The most steps for one try at mending a conflict, so that a hopeless one leaves some for others.
 const EFFORT_PER_TRY: usize = 100_000;
+/// How often the conflicts of one nonterminal are pushed deeper where they cannot be mended.
+const MOST_PUSHES: usize = 3;
 /// The most calls that may be spelled out within each other.
 const DEEPEST: usize = 8;
 /// The most nonterminals that are made by uniting others.
@@ -52,6 +54,7 @@ pub fn factor(
     let mut unions = Unions::new();
     // The conflicts that were not mended, each with whether it is dangling.
     let mut left = BTreeMap::new();
+    let mut pushes = BTreeMap::new();
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for rule in automata::reachable(grammar) {
@@ -62,27 +65,32 @@ pub fn factor(
                     break;
                 };
                 let is_dangling = machine.is_dangling(&machine.edges([&vec![frame]]), conflict);
-                let is_markable =
-                    effort.at_most(EFFORT_PER_TRY, || machine.is_markable(frame, conflict));
-                let price = match is_dangling || is_markable {
-                    true => goal.price.min(PRICE_OF_MARK),
-                    false => goal.price,
+                let is_markable = || machine.is_markable(frame, conflict);
+                let mark_will_do = is_dangling || effort.at_most(EFFORT_PER_TRY, is_markable);
+                let size = automata::total_size(grammar);
+                let within = |price: usize| {
+                    let largest = goal.largest.min(size + goal.price.min(price));
+                    move |it: &(Hypothesis, Unions)| automata::total_size(&it.0) <= largest
                 };
-                let largest = goal.largest.min(automata::total_size(grammar) + price);
-                let (lookahead, known) = (goal.lookahead, unions.clone());
-                let factoring = Factoring {
+                let mut factoring = Factoring {
                     machine,
                     inclusions,
                     rule,
-                    lookahead,
+                    goal,
                     is_dangling,
-                    only_tails: false,
-                    unions: known,
+                    is_partial: false,
+                    unions: unions.clone(),
                 };
-                match factoring
-                    .mend(conflict, goal)
-                    .filter(|it| automata::total_size(&it.0) <= largest)
-                {
+                let price = if mark_will_do { PRICE_OF_MARK } else { goal.price };
+                let mut mended = factoring.mend(conflict).filter(within(price));
+                // A mark would lose short texts here, so even to push the conflict deeper is a gain.
+                let count: &mut usize = pushes.entry(rule).or_default();
+                if mended.is_none() && !mark_will_do && goal.lookahead > 1 && *count < MOST_PUSHES {
+                    *count += 1;
+                    (factoring.is_partial, factoring.unions) = (true, unions.clone());
+                    mended = factoring.spelled_out(conflict).filter(within(PRICE_OF_MARK));
+                }
+                match mended {
                     Some(mended) => ((*grammar, unions), changed) = (mended, true),
                     None => _ = left.insert((rule, conflict), is_dangling),
                 }
@@ -124,17 +132,17 @@ struct Factoring<'f> {
     machine: Machine<'f>,
     inclusions: &'f Inclusions,
     rule: RuleId,
-    lookahead: usize,
+    goal: Goal,
     /// The conflict is dangling, so to leave another such in its place would gain nothing.
     is_dangling: bool,
-    /// Edges that start alike are left as they are.
-    only_tails: bool,
+    /// Conflicts that could go on without end are left as they are.
+    is_partial: bool,
     unions: Unions,
 }
 
 impl Factoring<'_> {
     /// The smallest grammar that is found without one conflict, and its unions.
-    fn mend(mut self, conflict: Conflict, goal: Goal) -> Option<(Hypothesis, Unions)> {
+    fn mend(&mut self, conflict: Conflict) -> Option<(Hypothesis, Unions)> {
         let effort = self.machine.effort;
         let sides = if let Conflict::Start(a, b) = conflict { vec![a, b] } else { Vec::new() };
         // Lookahead may settle a conflict once the texts that both sides read are left to one.
@@ -143,19 +151,19 @@ impl Factoring<'_> {
                 self.with(self.inclusions.subtracted(&self.machine, self.rule, side)?)?;
             let machine = Machine::new(&version.0, effort);
             let is_mended =
-                first_conflict(&machine, self.rule, goal, |it| it == conflict).is_none();
+                first_conflict(&machine, self.rule, self.goal, |it| it == conflict).is_none();
             is_mended.then_some(version)
         };
         let mut versions = effort
             .at_most(EFFORT_PER_TRY, || Vec::from_iter(sides.into_iter().filter_map(subtracted)));
-        let mut factored = effort.at_most(EFFORT_PER_TRY, || self.factored(conflict));
-        // No mark in a callee can see its caller's needs, so even half a mend is a gain.
-        if factored.is_none() && matches!(conflict, Conflict::Tail(_)) && !self.is_dangling {
-            self.only_tails = true;
-            factored = effort.at_most(EFFORT_PER_TRY, || self.factored(conflict));
-        }
-        versions.extend(factored.and_then(|it| self.with(it)));
+        versions.extend(self.spelled_out(conflict));
         versions.into_iter().min_by_key(|it| automata::total_size(&it.0))
+    }
+
+    fn spelled_out(&mut self, conflict: Conflict) -> Option<(Hypothesis, Unions)> {
+        let effort = self.machine.effort;
+        let factored = effort.at_most(EFFORT_PER_TRY, || self.factored(conflict))?;
+        self.with(factored)
     }
 
     /// The grammar with another version of the nonterminal, and with the unions that it calls.
@@ -179,7 +187,7 @@ impl Factoring<'_> {
             let (mut wanted, is_entry) =
                 (is_old.then_some(conflict), is_old && stacks.contains(&vec![(self.rule, ENTRY)]));
             let mut united = Edges::new();
-            while let Some(found) = self.next_conflict(&edges, wanted.take()) {
+            while let Some(found) = self.next_conflict(stacks, &edges, wanted.take()) {
                 if self.machine.effort.is_spent() || stacks.iter().any(|it| it.len() > DEEPEST) {
                     return None;
                 }
@@ -193,14 +201,27 @@ impl Factoring<'_> {
     }
 
     /// A conflict that must be mended; if one is `wanted`, only that.
-    fn next_conflict(&self, edges: &Edges, wanted: Option<Conflict>) -> Option<Conflict> {
+    fn next_conflict(
+        &self,
+        stacks: &Stacks,
+        edges: &Edges,
+        wanted: Option<Conflict>,
+    ) -> Option<Conflict> {
         let mut conflicts = self.machine.conflicts(edges).into_iter();
         conflicts.find(|&it| {
             wanted.is_none_or(|wanted| wanted == it)
-                && (!self.only_tails || matches!(it, Conflict::Tail(_)))
-                && !self.machine.is_settled(edges, it, self.lookahead)
+                && !(self.is_partial && wanted.is_none() && self.recurs(stacks, it))
+                && !self.machine.is_settled(edges, it, self.goal.lookahead)
                 && (self.is_dangling || !self.machine.is_dangling(edges, it))
         })
+    }
+
+    /// Whether a conflict is between two calls that nest, or about one of a nonterminal that is open.
+    fn recurs(&self, stacks: &Stacks, conflict: Conflict) -> bool {
+        let Conflict::Start(a, b) = conflict else { return false };
+        let callees = [a, b].map(callee);
+        callees.iter().all(|it| it.is_some_and(|it| self.machine.nests[it.0]))
+            || stacks.iter().flatten().any(|frame| callees.contains(&Some(frame.0)))
     }
 
     /// Spells out one call of a conflict, or unites two. A call of a union that is not in the

@@ -64,9 +64,8 @@ pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
     let is_mended = factor::factor(&mut grammar, &inclusions, goal, &effort());
     automata::merge_equal(&mut grammar);
     if !is_mended {
-        let mut opened = grammar.clone();
-        recursion::open_loops(&mut opened, &effort());
-        return if automata::total_size(&opened) <= goal.largest { opened } else { grammar };
+        recursion::open_loops(&mut grammar, &effort());
+        return grammar;
     }
 
     let (mut plain, size) = (grammar.clone(), automata::total_size(&grammar));
@@ -82,22 +81,25 @@ pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
 pub struct Undecided {
     /// The tokens that some decision must look past.
     pub tokens: TokenSet,
-    /// Lookahead does not settle all of those decisions.
-    pub needs_marks: bool,
+    /// Those of them at which even lookahead does not settle some decision.
+    pub marked: TokenSet,
 }
 
 /// Finds the conflicts that are left in a determinised hypothesis.
 pub fn undecided(grammar: &Hypothesis) -> Undecided {
     let effort = Effort(Cell::new(EFFORT));
     let machine = Machine::new(grammar, &effort);
-    let mut undecided = Undecided { tokens: TokenSet::new(), needs_marks: false };
+    let mut undecided = Undecided { tokens: TokenSet::new(), marked: TokenSet::new() };
     for frame in automata::frames(grammar) {
         let edges = machine.edges([&vec![frame]]);
         for conflict in machine.conflicts(&edges) {
             let is_settled = machine.is_settled(&edges, conflict, LOOKAHEAD);
             if is_settled || !machine.is_dangling(&edges, conflict) {
-                undecided.tokens.union_with(&machine.shared(&edges, conflict));
-                undecided.needs_marks |= !is_settled;
+                let shared = machine.shared(&edges, conflict);
+                undecided.tokens.union_with(&shared);
+                if !is_settled {
+                    undecided.marked.union_with(&shared);
+                }
             }
         }
     }

@@ -16,6 +16,8 @@ use crate::network::{StateId, graph};
 
 /// The most states of one nonterminal that become nonterminals. Each copies what it reaches.
 const MOST_HEADS: usize = 4;
+/// The most that the copies may add to the size of the grammar.
+const MOST_COPIED: usize = 40;
 
 /// Gives a nonterminal of its own to each state on a loop whose edges lookahead does not tell apart.
 pub fn open_loops(grammar: &mut Hypothesis, effort: &Effort) {
@@ -28,7 +30,10 @@ pub fn open_loops(grammar: &mut Hypothesis, effort: &Effort) {
         let old = &grammar.nonterminals[rule.0];
         let own = from(old, Place::Before(ENTRY), &calls);
         let rests = heads.iter().map(|&head| from(old, Place::Inside(head), &calls));
-        if let Some((own, rests)) = own.zip(rests.collect::<Option<Vec<_>>>()) {
+        if let Some((own, rests)) = own.zip(rests.collect::<Option<Vec<_>>>())
+            && rests.iter().chain([&own]).map(automata::size).sum::<usize>()
+                <= automata::size(old) + MOST_COPIED
+        {
             grammar.nonterminals[rule.0] = own;
             grammar.nonterminals.extend(rests);
         }

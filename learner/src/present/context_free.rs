@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ostend_grammar::limits::RESTRICTIONS;
 use ostend_grammar::{Checked, Count, Grammar, GrammarError, Role, RuleId, TokenId, TokenSet};
 
 use super::echo::Echoes;
@@ -11,9 +12,12 @@ use super::rules::{Restriction, Rules};
 use super::term::{Factoring, Term};
 use super::vocabulary::Vocabulary;
 use super::{PresentError, polish, prune, rounds, structure, write};
-use crate::determinise::{self, automata};
+use crate::determinise::{self, Undecided, automata};
 use crate::hypothesis::{Hypothesis, Nonterminal, Symbol};
 use crate::network::graph::Numbering;
+
+/// More conflicts than this do not come from how a grammar is written.
+const FEW_CONFLICTS: usize = 4;
 
 /// A deterministic grammar with the language of a hypothesis, or with a part of it where that takes
 /// a mark: `!` or `&(…)`.
@@ -35,11 +39,11 @@ pub fn of_hypothesis(hypothesis: &Hypothesis) -> Result<Checked, PresentError> {
     let versions = versions(&hypothesis, &mut vocabulary, &mut echoes);
 
     let undecided = determinise::undecided(&hypothesis);
-    let written = versions.iter().filter_map(|Version { rules, shadowed }| {
+    let written = versions.iter().filter_map(|Version { rules, shadowed, is_factored }| {
         let grammar = write::grammar(lexer.clone(), rules, &vocabulary, &echoes, true);
-        with_greed(grammar, &undecided.tokens, shadowed)
+        if *is_factored { with_greed(grammar, &undecided, shadowed) } else { Some(grammar) }
     });
-    let checked = settled(written.take(if undecided.needs_marks { 1 } else { usize::MAX }));
+    let checked = settled(written.take(if undecided.marked.is_empty() { usize::MAX } else { 1 }));
     checked.map_err(|error| PresentError::Invalid(error.to_string()))?.ok_or(PresentError::Empty)
 }
 
@@ -64,6 +68,8 @@ struct Version {
     rules: Rules,
     /// The tokens that a round of a loop must win from the next, or the language would grow.
     shadowed: TokenSet,
+    /// It has no conflicts that the hypothesis lacks.
+    is_factored: bool,
 }
 
 /// The ways to write a hypothesis, the shortest first. At least one has nothing shadowed.
@@ -92,30 +98,45 @@ fn versions(
 
     let version = |mut rules, shadowed| {
         echoes.bring_together(&mut rules);
-        Version { rules, shadowed }
+        Version { rules, shadowed, is_factored: true }
     };
     let mut versions = vec![version(polish::polish(plain.clone(), vocabulary), TokenSet::new())];
     if with_rounds != plain {
-        let rounded = version(polish::polish(with_rounds, vocabulary), shadowed);
-        versions.extend(echoes.are_bound(&rounded.rules).then_some(rounded));
+        versions.push(version(polish::polish(with_rounds, vocabulary), shadowed));
     }
     versions.sort_by_key(|it| it.rules.weight());
-    versions.push(version(plain, TokenSet::new()));
-    if versions.iter().any(|it| it.shadowed.is_empty() && echoes.are_bound(&it.rules)) {
-        versions.retain(|it| echoes.are_bound(&it.rules));
+    let mut plain = version(plain, TokenSet::new());
+    if !echoes.are_bound(&plain.rules) {
+        echoes.force_together(&mut plain.rules);
+        plain.is_factored = false;
+        let polished = version(polish::polish(plain.rules.clone(), vocabulary), TokenSet::new());
+        versions.push(Version { is_factored: false, ..polished });
     }
+    versions.retain(|it| echoes.are_bound(&it.rules));
+    versions.push(plain);
     versions
 }
 
-/// Makes greedy each repeat that needs no look past an `undecided` token. Fails if one that must
-/// be greedy, to win a `shadowed` token from the next round of a loop, needs such a look too.
-fn with_greed(mut grammar: Grammar, undecided: &TokenSet, shadowed: &TokenSet) -> Option<Grammar> {
-    let mut is_torn = false;
+/// Makes greedy each repeat that needs no look past an undecided token, and each that must win a
+/// `shadowed` token from the next round of a loop. Fails if one of those may need such a look too.
+fn with_greed(mut grammar: Grammar, undecided: &Undecided, shadowed: &TokenSet) -> Option<Grammar> {
+    let (mut doubtful, mut is_torn) = (0, false);
     grammar.mark_greedy_on(|shared| {
-        is_torn |= shared.intersects(undecided) && shared.intersects(shadowed);
-        !shared.intersects(undecided)
+        let needs_look = shared.intersects(&undecided.tokens);
+        if needs_look && shared.intersects(shadowed) {
+            let is_own = |it| shadowed.contains(it) || !undecided.tokens.contains(it);
+            is_torn |= shared.intersects(&undecided.marked) || !shared.iter().all(is_own);
+            doubtful += 1;
+        }
+        !needs_look
     });
-    (!is_torn).then_some(grammar)
+    if doubtful == 0 || is_torn {
+        return (!is_torn).then_some(grammar);
+    }
+    // Where lookahead cannot settle a doubtful repeat, it is not one of those that need lookahead.
+    let before = grammar.conflicts().ok()?.len();
+    grammar.mark_greedy_on(|it| !it.intersects(&undecided.tokens) || it.intersects(shadowed));
+    (grammar.conflicts().ok()?.len() + doubtful == before).then_some(grammar)
 }
 
 /// The first version that has no conflict, or else the first of all, with marks.
@@ -123,9 +144,11 @@ fn with_greed(mut grammar: Grammar, undecided: &TokenSet, shadowed: &TokenSet) -
 /// Versions differ in that, since a shared rule is followed by what follows any of its uses.
 fn settled(mut versions: impl Iterator<Item = Grammar>) -> Result<Option<Checked>, GrammarError> {
     let Some(mut grammar) = versions.next() else { return Ok(None) };
-    let is_settled = |it: &Grammar| it.conflicts().is_ok_and(|it| it.is_empty());
-    if !is_settled(&grammar) {
-        grammar = versions.find(is_settled).unwrap_or(grammar);
+    let conflicts = grammar.conflicts()?.len();
+    if conflicts > 0 {
+        let is_settled = |it: &Grammar| it.conflicts().is_ok_and(|it| it.is_empty());
+        let other = (conflicts <= FEW_CONFLICTS).then(|| versions.find(is_settled));
+        grammar = other.flatten().unwrap_or(grammar);
         grammar.settle_conflicts()?;
     }
     grammar.normalize();
@@ -219,9 +242,13 @@ fn rules(
     for restriction in &hypothesis.restrictions {
         let (inside, mut not_across) = (used(&restriction.inside), used(&restriction.not_across));
         not_across.retain(|it| !inside.contains(it));
-        if let [subject] = used(&[restriction.subject])[..] {
-            let subject = Term::Rule(subject);
-            rules.restrictions.push(Restriction { subject, inside, not_across });
+        match used(&[restriction.subject])[..] {
+            [subject] if rules.restrictions.len() == RESTRICTIONS => rules.unchecked.push(subject),
+            [subject] => {
+                let subject = Term::Rule(subject);
+                rules.restrictions.push(Restriction { subject, inside, not_across });
+            }
+            _ => {}
         }
     }
     rules.restrict_tokens();

@@ -2,10 +2,10 @@
 //!
 //! While rules are rewritten, the two are tokens of their own, numbered after the real ones.
 
-use ostend_grammar::{Count, Expr, TokenId};
+use ostend_grammar::{Count, Expr, RuleId, TokenId};
 
 use super::rules::Rules;
-use super::term::Term;
+use super::term::{Factoring, Term};
 use super::vocabulary::Vocabulary;
 
 /// The tokens that are echoed. The one at position `n` has the stand-ins `first + 2 * n`, where it is
@@ -45,19 +45,39 @@ impl Echoes {
         term.preorder().any(|it| matches!(it, Term::Token(id) if self.pair(*id) == Some(wanted)))
     }
 
+    /// Whether a body has one of some pair without the other.
+    fn is_partial(&self, body: &Term) -> bool {
+        (0..self.tokens.len()).any(|it| self.has(body, (it, false)) != self.has(body, (it, true)))
+    }
+
     /// Spells out the rules that have one of a pair without the other.
     pub fn bring_together(&self, rules: &mut Rules) {
-        let is_partial =
-            |body: &Term, pair| self.has(body, (pair, false)) != self.has(body, (pair, true));
         if !self.tokens.is_empty() {
-            rules.inline(|body, _| (0..self.tokens.len()).any(|pair| is_partial(body, pair)));
+            rules.inline(|body, _| self.is_partial(body));
+        }
+    }
+
+    /// The same, even for those that end by calling themselves: `r = a r | b` is `a* b`. It may
+    /// then take more than one token to leave the loop.
+    pub fn force_together(&self, rules: &mut Rules) {
+        loop {
+            self.bring_together(rules);
+            let looped = rules.bodies.iter().enumerate().find_map(|(id, body)| {
+                let rule = RuleId(id);
+                let recurs = body.rules().any(|it| it == rule) && !rules.is_pinned(rule);
+                let body = (recurs && self.is_partial(body)).then(|| body.clone())?;
+                Some((id, body.looped(rule, Factoring::Gentle)?))
+            });
+            let Some((id, body)) = looped else { return };
+            rules.bodies[id] = body;
         }
     }
 
     /// Whether every way to an echo passes the token that it repeats, in the same rule.
     pub fn are_bound(&self, rules: &Rules) -> bool {
-        let is_bound = |body, pair| self.passes(body, pair, false).is_some();
-        (0..self.tokens.len()).all(|pair| rules.bodies.iter().all(|body| is_bound(body, pair)))
+        let is_bound =
+            |body| (0..self.tokens.len()).all(|it| self.passes(body, it, false).is_some());
+        rules.bodies.iter().all(|body| is_bound(body) && !self.is_partial(body))
     }
 
     /// Whether a pair's token has been read after a term, or nothing if an echo can come before it.

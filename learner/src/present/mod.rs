@@ -1,7 +1,9 @@
-//! Stage 3: a grammar worth reading. No step asks an oracle or changes the language.
+//! Stage 3: a grammar worth reading. No step asks an oracle or changes the language, but for the
+//! marks that a hypothesis gets where no deterministic parser for it is found.
 //!
 //! | step | what it does |
 //! | --- | --- |
+//! | `context_free` | takes a hypothesis through `determinise` and the steps from `lexicon` on |
 //! | `pool`, `prune` | merge equal states and modules, drop useless moves, make loops of tail calls |
 //! | `characters` | folds a network over characters into one over tokens |
 //! | `lexicon`, `regex` | write tokens briefly, unite twins, make soft keywords contextual |
@@ -9,6 +11,7 @@
 //! | `flow`, `structure` | turn each automaton into a deterministic expression |
 //! | `polish`, `share`, `constructs` | inline, lift what is repeated, give each construct a rule |
 //! | `names`, `vocabulary` | name rules and tokens by their looks |
+//! | `echo`, `write` | keep an echo in the rule of its label, and write the rules as a grammar |
 
 mod characters;
 pub(crate) mod class;

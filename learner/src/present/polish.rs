@@ -35,6 +35,7 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
     for _ in 0..2 {
         share::share(rules, vocabulary);
         rules.inline(needless);
+        rules.rewrite(|term| join_empty_brackets(term, vocabulary));
     }
     allow_empty(rules);
     let mut index = 0;
@@ -190,6 +191,31 @@ fn close_constructs(term: Term, vocabulary: &Vocabulary) -> Term {
         })),
         other => other,
     }
+}
+
+/// `"(" ")" | "(" list ")"` is `"(" list? ")"`.
+fn join_empty_brackets(term: Term, vocabulary: &Vocabulary) -> Term {
+    let Term::Choice(list) = &term else { return term };
+    let mut pairs = list.iter().flat_map(|empty| list.iter().map(move |full| (empty, full)));
+    let joined = pairs.find_map(|(empty, full)| match (empty.parts(), full.parts()) {
+        ([open, close], [first, inside @ .., last])
+            if (open, close) == (first, last)
+                && !inside.is_empty()
+                && vocabulary.nesting(open) > 0
+                && vocabulary.nesting(close) < 0 =>
+        {
+            let inside =
+                Term::choice([Term::sequence(inside.to_vec()), Term::EMPTY], Factoring::Gentle);
+            let others = list.iter().filter(|&it| it != empty && it != full).cloned();
+            Some(Term::any_of(others.chain([Term::sequence([
+                open.clone(),
+                inside,
+                close.clone(),
+            ])])))
+        }
+        _ => None,
+    });
+    joined.map_or(term, |it| join_empty_brackets(it, vocabulary))
 }
 
 /// `x (suffix | op x)*` is `x suffix* (op x suffix*)*`.

@@ -110,6 +110,7 @@ impl Rules {
     /// it calls itself or would make a body too large.
     pub fn inline(&mut self, wanted: impl Fn(&Term, usize) -> bool) {
         loop {
+            let before = self.bodies.len();
             self.merge_equal();
             let count = self.bodies.len();
             let mut users = graph::reversed(&self.graph());
@@ -136,7 +137,7 @@ impl Rules {
                 }
             }
             self.sort();
-            if self.bodies.len() == count {
+            if self.bodies.len() == before {
                 return;
             }
         }

@@ -269,6 +269,38 @@ impl Term {
         }
     }
 
+    /// The body of `rule` with a loop for its recursion, by Arden's lemma: `r = a r | b` is `a* b`.
+    /// Nothing if it calls the rule anywhere but last, or never ends.
+    pub fn looped(self, rule: RuleId, factoring: Factoring) -> Option<Self> {
+        let [again, done] = self.split(rule, factoring)?;
+        Some(Self::sequence([again.map_or(Self::EMPTY, |it| it.repeated(Count::Any)), done?]))
+    }
+
+    /// The `a` and `b` with which it is `a rule | b`.
+    fn split(self, rule: RuleId, factoring: Factoring) -> Option<[Option<Self>; 2]> {
+        let calls = |term: &Self| term.rules().any(|it| it == rule);
+        let any = |list: Vec<Self>| {
+            let all = list.into_iter().map(|it| it.split(rule, factoring));
+            let mut all = all.collect::<Option<Vec<_>>>()?;
+            Some([0, 1].map(|side| {
+                let list = Vec::from_iter(all.iter_mut().filter_map(|it| it[side].take()));
+                (!list.is_empty()).then(|| Self::choice(list, factoring))
+            }))
+        };
+        match self {
+            _ if !calls(&self) => Some([None, Some(self)]),
+            Self::Token(_) | Self::Rule(_) => Some([Some(Self::EMPTY), None]),
+            Self::Choice(list) => any(list),
+            Self::Repeat(body, Count::Optional) => any(vec![*body, Self::EMPTY]),
+            Self::Repeat(..) => None,
+            Self::Sequence(mut parts) => {
+                let last = parts.pop().filter(|_| !parts.iter().any(calls))?;
+                let after_head = |last| Self::sequence(parts.iter().cloned().chain([last]));
+                Some(last.split(rule, factoring)?.map(|it| it.map(after_head)))
+            }
+        }
+    }
+
     /// Applies `change` to every part from the inside out, and restores the normal form.
     pub fn rewrite(self, factoring: Factoring, change: &mut impl FnMut(Self) -> Self) -> Self {
         let mut inner = |term: Self| term.rewrite(factoring, change);

@@ -188,15 +188,23 @@ fn a_mark_looks_through_a_loop_that_lookahead_cannot_leave() {
 }
 
 #[test]
-fn a_round_of_a_loop_wins_over_the_next_beside_a_look_ahead() {
-    // After `a`, a `b` never starts `b c`.
-    let checked = exact(
-        r#"s = head ;
-           head = "a" after | rest | "b" "c" head ;
-           after = "a" after | rest | "b" head ;
-           rest = ("d" NAME "=" NAME | "e" "." "." | "f" "(" s ")") head | "end" ;"#,
-    );
-    assert_verdicts(&checked, &["a b b c end"], &["a b c end"]);
+fn a_statement_wins_a_bracket_from_the_next_beside_a_look_past_that_bracket() {
+    // After a call, `(` never starts a statement; and `( )` is told from `args_` by two tokens.
+    let text = include_str!("written/lua.ostend");
+    let rules = r#"block = head ;
+        head  = rest | "(" expr_ ")" "=" expr_ ";" head ;
+        rest  = () | NAME call | "do" block? "end" head | "if" expr_ "then" block? "end" head
+              | "local" NAME head | "goto" NAME head | "while" expr_ "do" block? "end" head ;
+        call  = ("(" ")" | args_) (call | rest) ;
+        args_ = "(" exprs_ ")" | "{" fields_? "}" ;
+    "#;
+    let rules = rules.to_owned() + &text[text.find("exprs_     =").unwrap()..];
+    let rules = rules.replace("call       =", "unused =").replace("unnamed_", "block");
+    let hypothesis = hypotheses::written(&rules);
+    let checked = present::of_hypothesis(&hypothesis).unwrap();
+    assert_has(&checked, "stmts = stmt* ;");
+    assert_verdicts(&checked, &["f() g(a)() local b (c) = d;"], &["f() (c) = d;"]);
+    assert_eq!(compared(&hypothesis, 100).1, [""; 0]);
 }
 
 #[test]
@@ -205,6 +213,12 @@ fn an_echo_stays_with_its_label() {
     let xml = xml.unwrap();
     assert_has(&xml, "$name");
     assert_verdicts(&xml, &["<a b='c'><d/>e<f></f></a >"], &["<a b='c'></b>", "<a><f></a></f>"]);
+}
+
+#[test]
+fn an_echo_is_kept_after_a_loop_with_two_ways_out() {
+    let checked = exact(r#"e = "<" tag:NAME ("," "@")* ("," "/>" | ">" e* "</" $tag ">") ;"#);
+    assert_verdicts(&checked, &["<a,@,@><b,@,/></a>"], &["<a,@,@><b,@,/></b>"]);
 }
 
 #[test]

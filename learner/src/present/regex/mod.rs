@@ -158,13 +158,11 @@ fn separate_runs(term: Term) -> Term {
     Term::sequence(list)
 }
 
-/// Removes rules that recur only at their ends, by Arden's lemma: `r = a r | b` is `a* b`.
+/// Removes rules that recur only at their ends.
 fn solve(mut rules: Rules) -> Option<Term> {
     while rules.bodies.len() > 1 {
         let id = RuleId(rules.bodies.len() - 1);
-        let (again, done) = split(rules.bodies.pop()?, id);
-        let again = again.map_or(Term::EMPTY, |it| it.repeated(Count::Any));
-        let solution = Term::sequence([again, done?]);
+        let solution = rules.bodies.pop()?.looped(id, Factoring::Eager)?;
         for body in &mut rules.bodies {
             body.substitute(id, &solution, Factoring::Eager);
             if body.size() > LARGEST || body.depth() > DEEPEST {
@@ -173,29 +171,4 @@ fn solve(mut rules: Rules) -> Option<Term> {
         }
     }
     rules.bodies.pop()
-}
-
-/// The `a` and `b` with which a term is `a rule | b`.
-fn split(term: Term, rule: RuleId) -> (Option<Term>, Option<Term>) {
-    if term.rules().all(|it| it != rule) {
-        return (None, Some(term));
-    }
-    let any = |list: Vec<Term>| {
-        let (again, done): (Vec<_>, Vec<_>) = list.into_iter().map(|it| split(it, rule)).unzip();
-        let unite = |list: Vec<Option<Term>>| {
-            let list: Vec<Term> = list.into_iter().flatten().collect();
-            (!list.is_empty()).then(|| Term::choice(list, Factoring::Eager))
-        };
-        (unite(again), unite(done))
-    };
-    match term {
-        Term::Token(_) | Term::Rule(_) => (Some(Term::EMPTY), None),
-        Term::Choice(list) => any(list),
-        Term::Repeat(body, _) => any(vec![*body, Term::EMPTY]),
-        Term::Sequence(mut parts) => {
-            let (again, done) = split(parts.pop().unwrap_or(Term::EMPTY), rule);
-            let after_head = |last| Term::sequence(parts.iter().cloned().chain([last]));
-            (again.map(after_head), done.map(after_head))
-        }
-    }
 }

@@ -55,6 +55,7 @@ impl<'a> Kinds<'a> {
         };
         let named = ["name", "letter"].contains(&noun(&self.word(parts[required])));
         let kind = match () {
+            _ if parts.len() == 1 && self.is_mark(first, "...") => "ellipsis",
             _ if self.is_mark(first, "<") && parts.len() > 1 && family != Some("suffix") => {
                 "element"
             }
