@@ -102,7 +102,9 @@ impl Look {
             }
         } else if let Some(name) = moment(automaton).filter(|_| !accepts(automaton, "1")) {
             (Class::Word, quality(name))
-        } else if let Some(word) = longest_word(automaton) {
+        } else if let Some(word) =
+            longest_word(automaton).filter(|_| digits(&all) < 10 || states.len() <= 10)
+        {
             (Class::Word, Some(word))
         } else if single {
             let kind = if letters(&all) == 0 { Class::Digit } else { Class::Letter };

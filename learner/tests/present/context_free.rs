@@ -4,9 +4,11 @@ use fastrand::Rng;
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Expr, RuleId, TokenId};
 use ostend_learner::hypothesis::{Hypothesis, Restriction};
+use ostend_learner::network::{CharState, Shape, StateId};
 use ostend_learner::present::{self, PresentError};
 
 use crate::hypotheses;
+use crate::simulation::class;
 
 const NAMES: &str = "NAME = /[a-z]+/ ; skip = / +/ ;";
 
@@ -266,6 +268,27 @@ fn what_is_allowed_nowhere_is_dropped() {
     let checked =
         present::of_hypothesis(&Hypothesis { restrictions: vec![restriction], ..loops() });
     assert_verdicts(&checked.unwrap(), &["loop a end"], &["loop break end"]);
+}
+
+#[test]
+fn a_token_with_a_tangled_automaton_is_written_with_its_language() {
+    // Each state leads to the next and to one other, as when a learner has merged states wrongly.
+    let mut rng = Rng::with_seed(3);
+    let edges = Vec::from_iter((0..20).map(|id| [(id + 1) % 20, rng.usize(..20)]));
+    let state = |(id, [a, b]): (usize, &[usize; 2])| CharState {
+        accepting: id % 5 == 4,
+        edges: vec![(class("a"), StateId(*a)), (class("b"), StateId(*b))],
+    };
+    let mut hypothesis = hypotheses::written("s = /a/ ;");
+    hypothesis.tokens[0].shape = Shape::Automaton(edges.iter().enumerate().map(state).collect());
+    let checked = present::of_hypothesis(&hypothesis).unwrap();
+    let parser = Interpreter::new(&checked);
+    for _ in 0..300 {
+        let steps = Vec::from_iter((0..rng.usize(..30)).map(|_| rng.usize(..2)));
+        let end = steps.iter().fold(0, |state, &step| edges[state][step]);
+        let text: String = steps.iter().map(|&step| ['a', 'b'][step]).collect();
+        assert_eq!(parser.accepts(&text), end % 5 == 4, "{text}");
+    }
 }
 
 #[test]

@@ -91,7 +91,7 @@ pub fn over_literals(hypothesis: &Hypothesis) -> (Hypothesis, Vec<String>) {
     let mut tokens = Vec::from_iter(texts.iter().map(|text| literal(text, Role::Global)));
     tokens.push(literal("\0", Role::Trivia));
     let texts = texts.into_iter().map(|text| text + "\0").collect();
-    (Hypothesis { tokens, ..hypothesis.clone() }, texts)
+    (Hypothesis { tokens, tight_end: false, ..hypothesis.clone() }, texts)
 }
 
 fn literal(text: &str, role: Role) -> Terminal {

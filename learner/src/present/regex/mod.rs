@@ -1,5 +1,6 @@
 //! A short regular expression for the automaton of a token.
 
+mod eliminate;
 mod factor;
 mod print;
 
@@ -20,6 +21,9 @@ const LARGEST: usize = 4_000;
 const DEEPEST: usize = 100;
 /// Up to this many states, eliminating them one by one is worth a try.
 const SMALL: usize = 8;
+/// It is worth one in the best order too, up to this many, if every expression so far costs more.
+const MOST_STATES: usize = 300;
+const TANGLED: usize = 100;
 /// An expression that costs no more than this is not split.
 const SIMPLE: usize = 32;
 /// How many times over an automaton may be split.
@@ -125,8 +129,12 @@ fn best(pool: &Pool, printer: &Printer, splits: usize) -> Option<Term> {
     let systems = structured.into_iter().chain(
         (pool.states.len() <= SMALL).then(|| structure::rule_per_state(pool, Factoring::Eager)),
     );
-    let tidy = |term: Term| term.rewrite(Factoring::Eager, &mut separate_runs);
-    let direct = systems.filter_map(solve).map(tidy).min_by_key(|it| printer.cost(it));
+    let tidy = |term: Term| term.rewrite(Factoring::Eager, &mut |it| separate_runs(join_loops(it)));
+    let mut found = Vec::from_iter(systems.filter_map(solve).map(tidy));
+    if pool.states.len() <= MOST_STATES && found.iter().all(|it| printer.cost(it) > TANGLED) {
+        found.extend(eliminate::eliminate(pool).map(tidy));
+    }
+    let direct = found.into_iter().min_by_key(|it| printer.cost(it));
     let cost = direct.as_ref().map_or(usize::MAX, |it| printer.cost(it));
     let factored = || {
         let factors = factor::split(pool)?;
@@ -137,6 +145,27 @@ fn best(pool: &Pool, printer: &Printer, splits: usize) -> Option<Term> {
     };
     let factored = (cost > SIMPLE && splits > 0).then(factored).flatten();
     factored.filter(|it| printer.cost(it) < cost - cost / 8).or(direct)
+}
+
+/// `a* (b a*)*` is `(a | b)*`.
+fn join_loops(term: Term) -> Term {
+    let Term::Sequence(parts) = term else { return term };
+    let mut list: Vec<Term> = Vec::new();
+    for part in parts {
+        if let Term::Repeat(body, Count::Any) = &part
+            && let [.., before @ Term::Repeat(a, Count::Any)] = &list[..]
+            && let Some(b) = body.without_ending(std::slice::from_ref(before))
+            && a.is_token_choice()
+            && b.is_token_choice()
+        {
+            let both = Term::choice([(**a).clone(), b], Factoring::Eager);
+            list.pop();
+            list.push(both.repeated(Count::Any));
+        } else {
+            list.push(part);
+        }
+    }
+    Term::sequence(list)
 }
 
 /// `x (s? x)*` is better known as `x+ (s x+)*`.
