@@ -39,6 +39,31 @@ impl Grammar {
         })
     }
 
+    /// The rules that `only` and `unchecked` lines name. Writing one out in place would lose its line.
+    pub fn named_rules(&self) -> impl Iterator<Item = RuleId> {
+        let restricted = self.restrictions.iter().flat_map(|it| {
+            let subject = if let Expr::Rule(rule) = it.subject { Some(rule) } else { None };
+            it.inside.iter().chain(&it.not_across).copied().chain(subject)
+        });
+        restricted.chain(self.unchecked.iter().copied())
+    }
+
+    /// Replaces every mention of a rule, as after moving the rules.
+    pub fn renumber_rules(&mut self, new_id: impl Fn(RuleId) -> RuleId) {
+        for root in self.exprs_mut() {
+            root.for_each_mut(|expr| {
+                if let Expr::Rule(rule) = expr {
+                    *rule = new_id(*rule);
+                }
+            });
+        }
+        let scopes = self
+            .restrictions
+            .iter_mut()
+            .flat_map(|it| it.inside.iter_mut().chain(&mut it.not_across));
+        scopes.chain(&mut self.unchecked).for_each(|rule| *rule = new_id(*rule));
+    }
+
     /// The bodies of the rules, and the subjects of the restrictions.
     pub(crate) fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let subjects = self.restrictions.iter_mut().map(|restriction| &mut restriction.subject);

@@ -103,6 +103,7 @@ impl Row<'_> {
         let is_recursive = symbols(body).any(|symbol| symbol == expr);
         if is_new
             && !is_recursive
+            && new.named_rules().all(|named| named != id)
             && within.len() < MAX_NESTING
             && 2 * known > symbols(body).count()
         {
@@ -123,7 +124,11 @@ impl Row<'_> {
             }
             let firsts: Vec<usize> =
                 expr.children_mut().iter_mut().map(|it| sort(it, earlier)).collect();
-            if let Expr::Choice(alternatives) = expr {
+            // Alternatives with `&(…)` are tried in order.
+            let looks_ahead = |way: &&Expr| way.preorder().any(|it| matches!(it, Expr::Ahead(_)));
+            if let Expr::Choice(alternatives) = expr
+                && alternatives.iter().filter(looks_ahead).count() < 2
+            {
                 let mut ranked: Vec<_> = firsts.iter().zip(alternatives.drain(..)).collect();
                 ranked.sort_by_key(|(first, _)| **first);
                 alternatives.extend(ranked.into_iter().map(|(_, alternative)| alternative));

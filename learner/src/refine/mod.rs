@@ -44,7 +44,15 @@ pub fn carry_over(earlier: &Checked, new: &Checked) -> Refined {
     // A label can be misplaced, as when it ends up apart from its echo. Names alone cannot.
     let mut grammar = [marked, (plain.clone(), matching)]
         .into_iter()
-        .find_map(|(grammar, matching)| Checked::new(renamed(old, grammar, &matching)).ok())
+        .find_map(|(grammar, matching)| {
+            let mut grammar = renamed(old, grammar, &matching);
+            // Elsewhere a repeat may look ahead, and making it greedy would change the language.
+            if new.is_ll1() {
+                grammar.mark_greedy_ll1();
+            }
+            grammar.normalize();
+            Checked::new(grammar).ok()
+        })
         .map_or_else(|| plain.clone(), Checked::into_grammar);
     keep_comments(old, &mut grammar);
     let kept = names(&grammar);
@@ -70,8 +78,6 @@ fn renamed(old: &Grammar, mut new: Grammar, matching: &Matching) -> Grammar {
         }
     }
     reorder(&mut new, matching);
-    new.mark_greedy_ll1();
-    new.normalize();
     new
 }
 
@@ -90,6 +96,7 @@ fn fresh(name: &str, taken: &mut BTreeSet<String>) -> String {
 /// that were written out wherever they were used are dropped.
 fn reorder(grammar: &mut Grammar, matching: &Matching) {
     let (mut used, mut pending) = (BTreeSet::new(), vec![matching.start]);
+    pending.extend(grammar.named_rules());
     while let Some(id) = pending.pop() {
         for expr in grammar.rules[id.0].body.preorder().filter(|_| !used.contains(&id)) {
             if let Expr::Rule(callee) = expr {
@@ -110,14 +117,8 @@ fn reorder(grammar: &mut Grammar, matching: &Matching) {
     for (position, (_, id, _)) in rules.iter().enumerate() {
         moved[id.0] = RuleId(position);
     }
-    for (_, _, mut rule) in rules {
-        rule.body.for_each_mut(|expr| {
-            if let Expr::Rule(id) = expr {
-                *id = moved[id.0];
-            }
-        });
-        grammar.rules.push(rule);
-    }
+    grammar.rules = rules.into_iter().map(|(_, _, rule)| rule).collect();
+    grammar.renumber_rules(|id| moved[id.0]);
 }
 
 /// Keeps the comments at the top, and moves there those whose rule or token is gone.

@@ -97,3 +97,19 @@ fn the_language_stays_that_of_the_new_grammar() {
         }
     }
 }
+
+#[test]
+fn lookahead_marks_and_restrictions_keep_their_meaning() {
+    let list = r#"list = "a" ("," "a")* ","? ;"#;
+    assert_carried(list, &list.replace("list", "s"), list, &[]);
+    let marked = r#"s = &("a" "b") "a" "b" | &("a") "a" "c"? ;"#;
+    assert_carried(r#"s = "a" "c"? | "a" "b" ;"#, marked, marked, &[]);
+    assert_carried(
+        r#"s = (loop | jump)* ; jump = "b" ; loop = "[" s "]" ;"#,
+        r#"s = (x | y)* ; x = "[" s "]" ; y = "b" ; only y in x ; unchecked y ;"#,
+        r#"s = (loop | jump)* ; jump = "b" ; loop = "[" s "]" ; only jump in loop ; unchecked jump ;"#,
+        &[],
+    );
+    let kept = r#"s = ("b" | x)* ; x = "[" s "]" ; only "b" in x ;"#;
+    assert_carried(r#"s = ("b" | "[" s "]")* ;"#, kept, kept, &[]);
+}
