@@ -153,7 +153,7 @@ impl Cutter<'_, '_> {
         let mut todo = BinaryHeap::new();
         loop {
             while let Some(piece) = self.pieces.get(rules.len()) {
-                let cost = piece.weight() + self.machine.end().0;
+                let cost = piece.weight() + self.machine.end().0 + self.machine.take_work();
                 self.steps = self.steps.checked_sub(cost).ok_or(Obstacle::TooLarge)?;
                 todo.push((piece.stack.len() + piece.lookahead(), rules.len()));
                 rules.push(Rules::new());

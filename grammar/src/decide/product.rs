@@ -90,6 +90,7 @@ impl<'m, 'g> Side<'m, 'g> {
         let (known, weight) = (self.configurations.len(), configuration.weight());
         let number = self.configurations.intern(configuration);
         self.work += if number == known { weight } else { weight / 8 };
+        self.work += self.machine.take_work();
         number
     }
 

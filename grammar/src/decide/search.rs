@@ -12,6 +12,9 @@ const SHORT: usize = 120;
 /// What testing a text costs beyond its bytes.
 const OVERHEAD: usize = 40;
 
+/// A byte counts once more for each this many nodes that a tree has to the byte.
+const NODES_A_BYTE: usize = 4;
+
 /// What it costs to look for a sentence in vain.
 const NO_SAMPLE: usize = 200_000;
 
@@ -21,6 +24,8 @@ pub(super) struct Search<'g> {
     wanted: [bool; 2],
     effort: Effort,
     spent: usize,
+    /// What a byte counts for. With a long chain of rules, each token takes many steps.
+    weight: usize,
     /// For each side, the shortest text so far that only it accepts.
     pub found: [Option<String>; 2],
     pub tested: usize,
@@ -35,6 +40,7 @@ impl<'g> Search<'g> {
             wanted,
             effort: *effort,
             spent: 0,
+            weight: 1,
             found: [None, None],
             tested: 0,
         }
@@ -48,6 +54,7 @@ impl<'g> Search<'g> {
         seeds.extend_from_slice(suspects);
         seeds.push(String::new());
         seeds.sort_by_key(String::len);
+        self.weight += self.density(&seeds[seeds.len() / 2]) / NODES_A_BYTE;
         seeds.iter().for_each(|text| self.test(text));
         for text in &seeds {
             if self.goes_on(self.effort.bytes / 2) {
@@ -61,7 +68,7 @@ impl<'g> Search<'g> {
             let sampler = &mut samplers[turn % 2];
             // Making a sentence takes longer than testing one.
             let sample = sampler.sample_lexemes();
-            self.spent += sample.as_ref().map_or(NO_SAMPLE, |it| 8 * it.text.len());
+            self.spent += sample.as_ref().map_or(NO_SAMPLE, |it| 8 * self.weight * it.text.len());
             let Some(sample) = sample else { continue };
             self.test(&sample.text);
             (0..4).for_each(|_| self.test(&sampler.mutate(&sample)));
@@ -69,6 +76,12 @@ impl<'g> Search<'g> {
                 self.edit_everywhere(&sample.text, letters);
             }
         }
+    }
+
+    /// The nodes that the trees of a text have for each of its bytes.
+    fn density(&self, text: &str) -> usize {
+        let trees = self.parsers.iter().filter_map(|parser| parser.parse(text).ok());
+        trees.map(|tree| tree.root().descendants().count()).max().unwrap_or(0) / text.len().max(1)
     }
 
     fn goes_on(&self, limit: usize) -> bool {
@@ -104,7 +117,7 @@ impl<'g> Search<'g> {
     }
 
     fn only_acceptor(&mut self, text: &str) -> Option<usize> {
-        self.spent += text.len() + OVERHEAD;
+        self.spent += self.weight * text.len() + OVERHEAD;
         let [left, right] = self.parsers.each_ref().map(|parser| parser.accepts(text));
         (left != right).then_some(usize::from(right))
     }

@@ -1,5 +1,6 @@
 //! Railroad diagrams of a grammar, as one picture or as a page.
 
+mod measured;
 mod track;
 
 use ostend_runtime::lookahead::Goal;

@@ -5,6 +5,7 @@ use railroad::{
     SimpleEnd, SimpleStart, Stack, Terminal,
 };
 
+use super::measured::Measured;
 use crate::notation::escape_unprintable;
 use crate::{Count, Expr, Grammar, Pattern, Restriction, RuleId, TokenId};
 
@@ -20,6 +21,10 @@ pub(super) fn track(inner: Drawing) -> Drawing {
 }
 
 pub(super) fn draw(grammar: &Grammar, expr: &Expr) -> Drawing {
+    Box::new(Measured::new(shape(grammar, expr)))
+}
+
+fn shape(grammar: &Grammar, expr: &Expr) -> Drawing {
     match expr {
         Expr::Token(token) => draw_token(grammar, *token),
         Expr::Rule(rule) => {

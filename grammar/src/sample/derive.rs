@@ -272,6 +272,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
     }
 
     fn sequence(&mut self, frame: Frame, parts: &[NodeId]) {
+        self.text.work += parts.len() / 4;
         let plan = &self.sampler.plan;
         let mut takers = parts.iter().filter(|&&part| plan.room(part) > 0).count() as u64;
         let mut spare = frame.spare;

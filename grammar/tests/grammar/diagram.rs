@@ -81,3 +81,11 @@ fn lookahead_and_restrictions_are_shown() {
         }
     }
 }
+
+/// Measuring each part anew would take over 2^60 steps.
+#[test]
+fn deep_nesting_is_measured_once() {
+    let levels = String::from_iter((0..60).map(|n| format!("l{n}:(\"<{n}>\" | \"[{n}]\" ")));
+    let checked = grammar(&format!("a = {levels} \"x\" {} ;", ")".repeat(60)));
+    assert_eq!(diagram::svg(&checked).matches("class=\"labeledbox\"").count(), 60);
+}

@@ -17,6 +17,8 @@ use super::{Letter, Obstacle};
 use crate::rivals::contested_lookahead;
 use crate::{Checked, NodeId, TokenId};
 
+const POPS_A_STEP: usize = 4;
+
 pub(super) struct Machine<'g> {
     pub checked: &'g Checked,
     lexer: Lexer,
@@ -82,6 +84,12 @@ impl<'g> Machine<'g> {
 
     pub fn start(&mut self) -> Configuration {
         Configuration { control: self.lexer.start(), stack: self.parser.initial_stack() }
+    }
+
+    /// The steps that moves have taken within the parser since this was last asked. One letter can
+    /// end or start a long chain of rules.
+    pub fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.parser.popped) / POPS_A_STEP
     }
 
     /// Whether the stack stays low whatever is read.

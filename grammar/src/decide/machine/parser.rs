@@ -73,6 +73,8 @@ pub(super) struct Parser<'g> {
     /// For each frame, the position in `sets` of what can come next with it on top.
     expected: Vec<usize>,
     sets: Interner<TokenSet>,
+    /// The frames taken off stacks since this was last reset.
+    pub popped: usize,
 }
 
 impl<'g> Parser<'g> {
@@ -152,7 +154,8 @@ impl<'g> Parser<'g> {
         let token = |symbol: Symbol| symbol.token().unwrap_or(end);
         let table = checked.lookahead_table().iter();
         let rows = table.map(|row| row.iter().map(|edge| token(edge.0)).collect()).collect();
-        let mut parser = Self { checked, end, rows, items, bodies, start, frames, expected, sets };
+        let mut parser =
+            Self { checked, end, rows, items, bodies, start, frames, expected, sets, popped: 0 };
         parser.find_trailing();
         Ok(parser)
     }
@@ -244,6 +247,7 @@ impl<'g> Parser<'g> {
     /// the text is rejected.
     pub fn take(&mut self, stack: &mut Vec<Frame>, tokens: &[TokenId]) -> Option<Progress> {
         while let Some(frame) = stack.pop() {
+            self.popped += 1;
             let (item, mut follow, mut allowed) = self.frames[frame.0];
             let Item { kind, first, restricted, .. } = &self.items[item];
             if !self.expected(frame, &[]).contains(tokens[0]) || restricted & !allowed != 0 {

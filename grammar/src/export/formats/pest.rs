@@ -12,11 +12,11 @@ use crate::{Checked, Role};
 /// pest nests the parts of a sequence or a choice, and takes cubic time to load a long choice.
 const SIZE: Size = Size { breadth: 32, depth: 16, parts: 1000 };
 
-/// Names that pest defines, and those that cannot be variants of its `Rule` enum.
+/// Names that pest defines, and those that its generated Rust cannot have as variants or functions.
 fn is_reserved(name: &str) -> bool {
-    let whole =
-        ["ANY", "SOI", "EOI", "DROP", "WHITESPACE", "COMMENT", "NEWLINE", "self", "super", "crate"];
-    whole.contains(&name) || ["PUSH", "POP", "PEEK", "ASCII"].iter().any(|it| name.starts_with(it))
+    let whole = "ANY SOI EOI DROP WHITESPACE COMMENT NEWLINE self Self super crate Ok Err";
+    whole.split(' ').any(|word| word == name)
+        || ["PUSH", "POP", "PEEK", "ASCII"].iter().any(|it| name.starts_with(it))
 }
 
 pub(in crate::export) fn write(checked: &Checked) -> Result<String> {
