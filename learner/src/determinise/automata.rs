@@ -48,12 +48,15 @@ pub fn reachable(grammar: &Hypothesis) -> Vec<RuleId> {
     graph::postorder(&calls(grammar, usize::MAX), [0]).into_iter().map(RuleId).collect()
 }
 
+/// The nonterminals that restrictions name.
+pub fn restricted(grammar: &Hypothesis) -> impl Iterator<Item = RuleId> {
+    let restrictions = grammar.restrictions.iter();
+    restrictions.flat_map(|it| it.inside.iter().chain(&it.not_across).chain([&it.subject])).copied()
+}
+
 /// The nonterminals that restrictions and checks name. Each must stay itself.
 pub fn named(grammar: &Hypothesis) -> BTreeSet<RuleId> {
-    let restrictions = grammar.restrictions.iter();
-    let rules =
-        restrictions.flat_map(|it| it.inside.iter().chain(&it.not_across).chain([&it.subject]));
-    rules.chain(&grammar.unchecked).copied().collect()
+    restricted(grammar).chain(grammar.unchecked.iter().copied()).collect()
 }
 
 /// About how much there is to read in a nonterminal. Tokens that lead one way count as one, and

@@ -67,6 +67,7 @@ pub fn factor(
                 let is_dangling = machine.is_dangling(&machine.edges([&vec![frame]]), conflict);
                 let is_markable = || machine.is_markable(frame, conflict);
                 let mark_will_do = is_dangling || effort.at_most(EFFORT_PER_TRY, is_markable);
+                let is_needed = !mark_will_do && goal.lookahead > 1;
                 let size = automata::total_size(grammar);
                 let within = |price: usize| {
                     let largest = goal.largest.min(size + goal.price.min(price));
@@ -78,6 +79,7 @@ pub fn factor(
                     rule,
                     goal,
                     is_dangling,
+                    is_needed,
                     is_partial: false,
                     unions: unions.clone(),
                 };
@@ -85,7 +87,7 @@ pub fn factor(
                 let mut mended = factoring.mend(conflict).filter(within(price));
                 // A mark would lose short texts here, so even to push the conflict deeper is a gain.
                 let count: &mut usize = pushes.entry(rule).or_default();
-                if mended.is_none() && !mark_will_do && goal.lookahead > 1 && *count < MOST_PUSHES {
+                if mended.is_none() && is_needed && *count < MOST_PUSHES {
                     *count += 1;
                     (factoring.is_partial, factoring.unions) = (true, unions.clone());
                     mended = factoring.spelled_out(conflict).filter(within(PRICE_OF_MARK));
@@ -135,6 +137,8 @@ struct Factoring<'f> {
     goal: Goal,
     /// The conflict is dangling, so to leave another such in its place would gain nothing.
     is_dangling: bool,
+    /// Without a mend, the grammar would lose texts.
+    is_needed: bool,
     /// Conflicts that could go on without end are left as they are.
     is_partial: bool,
     unions: Unions,
@@ -254,16 +258,23 @@ impl Factoring<'_> {
         Some(())
     }
 
-    /// A callee must not put a token between an echo and the token that it repeats.
+    /// A callee must not put a token between an echo and the token that it repeats. One that is
+    /// merely unchecked only guides the sampler, which counts for less than the language.
     fn may_spell_out(&self, callee: RuleId) -> bool {
-        let nonterminals = &self.machine.grammar.nonterminals;
-        let reads =
-            |token| automata::symbols(&nonterminals[callee.0]).any(|it| it == Symbol::Token(token));
-        !self.machine.opaque.contains(&callee) && !echoes(&nonterminals[self.rule.0]).any(reads)
+        let grammar = self.machine.grammar;
+        let (own, called) = (&grammar.nonterminals[self.rule.0], &grammar.nonterminals[callee.0]);
+        let reads = |token| automata::symbols(called).any(|it| it == Symbol::Token(token));
+        let may_go = || {
+            self.is_needed
+                && echoes(called).next().is_none()
+                && automata::restricted(grammar).all(|it| it != callee)
+        };
+        (!self.machine.opaque.contains(&callee) || may_go()) && !echoes(own).any(reads)
     }
 
-    /// The nonterminal for either of two calls that nest and lead to the same, which none of
-    /// their phrases can go on with. At an entry they are spelled out instead, so that no union starts with itself.
+    /// The nonterminal for either of two calls that nest and lead to the same, which none of their
+    /// phrases can go on with. At an entry they are spelled out instead, so that no union starts
+    /// with itself.
     fn unite(&mut self, edges: &Edges, symbols: [Symbol; 2], is_entry: bool) -> Option<RuleId> {
         let (machine, callees) = (&self.machine, [callee(symbols[0])?, callee(symbols[1])?]);
         let [a, b] = symbols.map(|it| &edges[&it]);

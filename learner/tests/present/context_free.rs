@@ -263,6 +263,17 @@ fn restrictions_and_checks_are_kept() {
 }
 
 #[test]
+fn an_unchecked_rule_is_spelled_out_where_the_language_needs_that() {
+    let rules = format!(
+        r#"s = names_ NAME NAME NAME NAME NAME "=" | "(" names_ ")" ; names_ = NAME+ ; {NAMES}"#
+    );
+    let hypothesis = Hypothesis { unchecked: vec![RuleId(1)], ..hypotheses::written(&rules) };
+    let checked = present::of_hypothesis(&hypothesis).unwrap();
+    assert_verdicts(&checked, &["a b c d e f =", "a b c d e f g =", "(a b)"], &["a b c d e ="]);
+    assert_eq!(checked.grammar().unchecked.len(), 1);
+}
+
+#[test]
 fn what_is_allowed_nowhere_is_dropped() {
     let restriction = Restriction { subject: RuleId(3), inside: vec![], not_across: vec![] };
     let checked =
