@@ -1,9 +1,10 @@
 //! The rules as data, for the runtime's machine.
 
-use ostend_grammar::interpret::{Kind, Label, Steps};
+use ostend_grammar::interpret::{Kind, Label, Operators, Steps};
 use ostend_grammar::{Checked, RuleId};
 use ostend_runtime::lookahead::{Edge, Goal};
 use ostend_runtime::machine::{Step, Test};
+use ostend_runtime::operators::{Labels, Operator};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -23,6 +24,7 @@ const IMPORTS: &[Imports<'_>] = &[
     ("::ostend_runtime::lookahead", &["Edge"]),
     ("::ostend_runtime::lookahead::Goal", &["Row", "Way"]),
     ("::ostend_runtime::lookahead::Reach", &["Beyond", "Follow", "Inside"]),
+    ("::ostend_runtime::operators", &["Fixity", "Labels", "Operator", "Precedence"]),
     ("super", &["Kind", "Label"]),
 ];
 
@@ -43,11 +45,13 @@ pub(crate) fn module(checked: &Checked, steps: &Steps<'_>, names: &Names) -> Tok
     });
     let rows = (rows.len() > 0)
         .then(|| quote!(pub(super) const LOOKAHEAD: &[&[Edge<Kind>]] = &[#(#rows),*];));
+    let precedence = steps.operators.as_ref().map(|it| precedence(it, names));
     let first_rule = names.of(RuleId(0));
     let items = quote! {
         pub(super) const RULES: &[RuleSteps<Kind>] = &[#(#rules),*];
         #marks
         #rows
+        #precedence
 
         impl ::ostend_runtime::Kind for Kind {
             type Label = Label;
@@ -74,6 +78,28 @@ pub(crate) fn module(checked: &Checked, steps: &Steps<'_>, names: &Names) -> Tok
     }
 }
 
+fn precedence((operators, labels): &Operators, names: &Names) -> TokenStream {
+    let operators = operators.iter().map(|&Operator { rule, symbol, fixity, level }| {
+        let (rule, symbol) = (names.path(rule), names.path(symbol));
+        let (fixity, level) =
+            (format_ident!("{}", format!("{fixity:?}")), Literal::u32_unsuffixed(level));
+        quote!(Operator { rule: #rule, symbol: #symbol, fixity: Fixity::#fixity, level: #level })
+    });
+    let Labels { lhs, op, rhs, operand } = *labels;
+    let [lhs, op, rhs, operand] = [lhs, op, rhs, operand].map(|it| label(it, names));
+    quote! {
+        pub(super) const PRECEDENCE: Precedence<'static, Kind> = Precedence {
+            operators: &[#(#operators),*],
+            labels: Labels { lhs: #lhs, op: #op, rhs: #rhs, operand: #operand },
+        };
+    }
+}
+
+fn label(label: Label, names: &Names) -> TokenStream {
+    let name = &names.labels[label.index()].1;
+    quote!(Label::#name)
+}
+
 fn edge(Edge(token, goal, reach): Edge<Kind>, names: &Names) -> TokenStream {
     let (token, reach) = (names.path(token), format_ident!("{}", format!("{reach:?}")));
     let (goal, number) = match goal {
@@ -86,10 +112,7 @@ fn edge(Edge(token, goal, reach): Edge<Kind>, names: &Names) -> TokenStream {
 fn step(step: Step<Kind>, names: &Names) -> TokenStream {
     let to = Literal::u32_unsuffixed;
     let number = |it: u32| to(it).into_token_stream();
-    let label = |label: Label| {
-        let name = &names.labels[label.index()].1;
-        quote!(Label::#name)
-    };
+    let label = |it| label(it, names);
     let (name, operand, next) = match step {
         Step::Take(token, next) => (quote!(Take), names.path(token), to(next)),
         Step::Call(rule, next) => (quote!(Call), names.path(rule), to(next)),

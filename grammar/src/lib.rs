@@ -31,16 +31,22 @@ pub mod interpret;
 pub mod limits;
 mod model;
 mod notation;
+mod operators;
 #[cfg(feature = "random")]
 pub mod random;
 #[cfg(any(feature = "decide", feature = "export"))]
 mod rivals;
 mod sample;
+mod shorthand;
+mod tagged;
+#[cfg(any(feature = "decide", feature = "export"))]
+mod tail_lists;
 mod token_set;
 
 pub use automaton::{Automaton, CharDfa, CharDfaState, PatternError, State};
 pub use check::{Checked, Clash, Conflict, Node, NodeId, NodeKind, Scope};
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
+pub use operators::{Fixity, Operators};
 pub use sample::{Sample, Sampler};
 pub use token_set::TokenSet;

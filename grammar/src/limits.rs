@@ -6,12 +6,14 @@ pub const FILE_BYTES: usize = 4 << 20;
 pub const NESTING: usize = 200;
 /// Tokens, literals included.
 pub const TOKENS: usize = 4096;
-/// Tokens, calls and operators in all the rules together.
+/// Tokens, calls and operators in all the rules together, with lists and `operators` spelled out.
 pub const NODES: usize = 200_000;
 /// States in the automaton of one token, or of all tokens together.
 pub const STATES: usize = 65_000;
 /// Elementary steps in building the token automaton.
 pub const AUTOMATON_STEPS: usize = 40_000_000;
+/// Fragments.
+pub const FRAGMENTS: usize = 1024;
 /// Restrictions.
 pub const RESTRICTIONS: usize = u64::BITS as usize;
 /// Tokens that a decision may look at. One that needs more is a conflict.

@@ -1,5 +1,7 @@
 //! A grammar as plain data: two vectors, indexed by ids.
 
+use crate::Operators;
+
 /// The position of a rule in [`Grammar::rules`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RuleId(pub usize);
@@ -19,6 +21,8 @@ pub struct Grammar {
     pub rules: Vec<Rule>,
     /// The tokens, trivia included. Of equally long matches a literal wins, then the earlier token.
     pub tokens: Vec<Token>,
+    /// Names for parts of the tokens' regular expressions.
+    pub fragments: Vec<Fragment>,
     /// Where some tokens and rules may stand.
     pub restrictions: Vec<Restriction>,
     /// Rules on which the oracle makes a check that the notation cannot state. Parsers ignore
@@ -46,6 +50,14 @@ impl Grammar {
             it.inside.iter().chain(&it.not_across).copied().chain(subject)
         });
         restricted.chain(self.unchecked.iter().copied())
+    }
+
+    /// The `operators` rules.
+    pub fn operators(&self) -> impl Iterator<Item = (RuleId, &Operators)> {
+        self.rules.iter().enumerate().filter_map(|(id, rule)| match &rule.body {
+            Expr::Operators(operators) => Some((RuleId(id), &**operators)),
+            _ => None,
+        })
     }
 
     /// Replaces every mention of a rule, as after moving the rules.
@@ -131,6 +143,15 @@ pub enum Expr {
     /// taken just if the text here starts with a phrase of `body`, and the next token can start the
     /// way or the way can be empty.
     Ahead(Box<Expr>),
+    /// `item % separator`: one item or more, with a separator between each two.
+    List {
+        /// The item, and the separator.
+        parts: Box<[Expr; 2]>,
+        /// A separator may also follow the last item, which is written `%%`.
+        trailing: bool,
+    },
+    /// `operators operand { … }`, which must be the whole body of a rule.
+    Operators(Box<Operators>),
 }
 
 /// How often an [`Expr::Repeat`] matches its body.
@@ -157,6 +178,18 @@ pub struct Token {
     pub not_before: Option<String>,
     /// Where it competes for the longest match.
     pub role: Role,
+}
+
+/// A name for a regular expression that others contain. It only shapes the text of a grammar:
+/// patterns hold it in full, as `(?:regex)`, and a file has `{NAME}` in that place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fragment {
+    /// The name, in upper case.
+    pub name: String,
+    /// Comment lines above the declaration.
+    pub comments: Vec<String>,
+    /// The regular expression, with other fragments in full.
+    pub regex: String,
 }
 
 /// Where a token competes for the longest match, and what becomes of it.
@@ -209,6 +242,8 @@ impl Expr {
             Expr::Repeat { body, .. } | Expr::Labelled(_, body) | Expr::Ahead(body) => {
                 std::slice::from_ref(body)
             }
+            Expr::List { parts, .. } => &parts[..],
+            Expr::Operators(operators) => &operators.symbols,
             Expr::Token(_) | Expr::Rule(_) | Expr::Echo(_) => &[],
         }
     }
@@ -220,6 +255,8 @@ impl Expr {
             Expr::Repeat { body, .. } | Expr::Labelled(_, body) | Expr::Ahead(body) => {
                 std::slice::from_mut(body)
             }
+            Expr::List { parts, .. } => &mut parts[..],
+            Expr::Operators(operators) => &mut operators.symbols,
             Expr::Token(_) | Expr::Rule(_) | Expr::Echo(_) => &mut [],
         }
     }
@@ -243,6 +280,12 @@ impl Token {
     /// A token with no name, comment or guard.
     pub fn new(pattern: Pattern, role: Role) -> Self {
         Self { name: None, comments: Vec::new(), pattern, not_before: None, role }
+    }
+
+    /// Its pattern if that is a regular expression, and its guard.
+    pub fn regexes_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let own = if let Pattern::Regex(regex) = &mut self.pattern { Some(regex) } else { None };
+        own.into_iter().chain(&mut self.not_before)
     }
 }
 

@@ -6,8 +6,8 @@
 use fastrand::Rng;
 
 use crate::{
-    Caveat, Checked, Count, Expr, Grammar, NodeId, Pattern, Restriction, Role, Rule, RuleId,
-    Sampler, Token, TokenId,
+    Caveat, Checked, Count, Expr, Fixity, Grammar, NodeId, Operators, Pattern, Restriction, Role,
+    Rule, RuleId, Sampler, Token, TokenId,
 };
 
 const LITERALS: &[&str] = &[
@@ -73,7 +73,7 @@ pub fn grammar_with(seed: u64, features: Features) -> Checked {
     let mut rng = Rng::with_seed(seed);
     let mut rules = rng.u32(1..=6);
     loop {
-        let mut grammar = Builder::build(&mut rng, rules, features, false);
+        let mut grammar = Builder::build(&mut rng, rules, features, Shape::Plain);
         if features.greedy {
             grammar.mark_greedy_ll1();
         }
@@ -112,6 +112,29 @@ pub fn beyond_ll1(seed: u64, features: Features) -> Checked {
     }
 }
 
+/// A valid grammar with at least one sentence, and with lists or `operators` rules.
+pub fn with_shorthand(seed: u64, features: Features) -> Checked {
+    let mut rng = Rng::with_seed(seed);
+    loop {
+        let rules = rng.u32(2..=4);
+        let mut grammar = Builder::build(&mut rng, rules, features, Shape::Shorthand);
+        if features.greedy {
+            grammar.mark_greedy();
+        }
+        // Operators fit less often, and would be rare if chance had its way.
+        let mut exprs = grammar.rules.iter().flat_map(|rule| rule.body.preorder());
+        let is_wanted = match seed % 2 {
+            0 => matches!(grammar.rules[0].body, Expr::Operators(_)),
+            _ => exprs.any(|expr| matches!(expr, Expr::List { .. })),
+        };
+        drop(exprs);
+        let checked = is_wanted.then(|| Checked::new(grammar).ok()).flatten();
+        if let Some(checked) = checked.filter(|it| has_sentence(it, seed)) {
+            return checked;
+        }
+    }
+}
+
 fn has_sentence(checked: &Checked, seed: u64) -> bool {
     Sampler::new(checked, seed).sample().is_some()
 }
@@ -120,14 +143,14 @@ fn has_sentence(checked: &Checked, seed: u64) -> bool {
 pub fn crowded(seed: u64, features: Features) -> Grammar {
     let mut rng = Rng::with_seed(seed);
     let rules = rng.u32(1..=3);
-    Builder::build(&mut rng, rules, features, true)
+    Builder::build(&mut rng, rules, features, Shape::Crowded)
 }
 
 /// A grammar that is not normalised, and that may have conflicts or left recursion.
 pub fn unchecked(seed: u64) -> Grammar {
     let mut rng = Rng::with_seed(seed);
     let rules = rng.u32(1..=4);
-    Builder::build(&mut rng, rules, Features::ALL, false)
+    Builder::build(&mut rng, rules, Features::ALL, Shape::Plain)
 }
 
 struct Builder<'r> {
@@ -140,12 +163,20 @@ struct Builder<'r> {
     tokens: Vec<Token>,
     /// In how many of eight cases a token is contextual.
     contextual_share: u8,
+    shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Plain,
     /// The same few tokens are used again and again.
-    is_crowded: bool,
+    Crowded,
+    /// There are lists and `operators` rules.
+    Shorthand,
 }
 
 impl Builder<'_> {
-    fn build(rng: &mut Rng, rules: u32, features: Features, is_crowded: bool) -> Grammar {
+    fn build(rng: &mut Rng, rules: u32, features: Features, shape: Shape) -> Grammar {
         let contextual_share = if features.contextual { pick(rng, &[0, 0, 2, 8]) } else { 0 };
         let tokens = Vec::new();
         let mut this = Builder {
@@ -156,7 +187,7 @@ impl Builder<'_> {
             called: 0,
             tokens,
             contextual_share,
-            is_crowded,
+            shape,
         };
         let mut grammar = Grammar::default();
         for _ in 0..pick(this.rng, &[0, 0, 1, 1, 1, 2, 3]) {
@@ -165,7 +196,8 @@ impl Builder<'_> {
         }
         for index in 0..rules {
             this.current = index;
-            let mut body = this.expr(3);
+            let has_operators = shape == Shape::Shorthand && this.one_in(3);
+            let mut body = if has_operators { this.operators() } else { this.expr(3) };
             if this.called <= index && index + 1 < rules {
                 this.called += 1;
                 body = Expr::Sequence(vec![body, this.token(), call(index + 1)]);
@@ -186,6 +218,11 @@ impl Builder<'_> {
     fn expr(&mut self, depth: u32) -> Expr {
         match self.rng.u8(..if depth == 3 { 9 } else { 15 }) {
             _ if depth == 0 => self.leaf(),
+            _ if self.shape == Shape::Shorthand && self.one_in(4) => {
+                let item = self.expr(depth - 1);
+                let separator = if self.one_in(4) { self.expr(1) } else { self.token() };
+                Expr::List { parts: Box::new([item, separator]), trailing: self.rng.bool() }
+            }
             0..=3 => {
                 Expr::Sequence((0..self.rng.u8(2..=3)).map(|_| self.expr(depth - 1)).collect())
             }
@@ -208,6 +245,23 @@ impl Builder<'_> {
             }
             _ => self.leaf(),
         }
+    }
+
+    fn operators(&mut self) -> Expr {
+        use Fixity::{Left, NonAssociative, Postfix, Prefix, Right};
+        let operand = if self.called == self.current && self.called + 1 < self.rules {
+            self.called += 1;
+            call(self.called)
+        } else {
+            self.token()
+        };
+        let levels = Vec::from_iter((0..self.rng.u8(1..=5)).map(|_| {
+            let fixity = pick(self.rng, &[Left, Right, NonAssociative, Prefix, Postfix]);
+            (fixity, (0..self.rng.u8(1..=2)).map(|_| self.leaf()).collect())
+        }));
+        let mut table = Operators::new(operand, levels);
+        table.assumed = self.one_in(4);
+        Expr::Operators(Box::new(table))
     }
 
     /// An expression that mostly starts with a token, which makes conflicts rarer.
@@ -235,7 +289,7 @@ impl Builder<'_> {
     fn token(&mut self) -> Expr {
         let trivia = self.tokens.iter().filter(|token| token.role == Role::Trivia).count() as u32;
         let all = self.tokens.len() as u32;
-        if self.is_crowded && all >= trivia + 3 && !self.one_in(8) {
+        if self.shape == Shape::Crowded && all >= trivia + 3 && !self.one_in(8) {
             return Expr::Token(TokenId(self.rng.u32(trivia..all) as usize));
         }
         let pattern = match self.rng.u8(..12) {

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::operators::Precedence;
 use crate::tree::{Slot, last_end};
 use crate::{Kind, MAX_TREE_TEXT, Tree};
 
@@ -56,13 +57,16 @@ impl<K: Kind> TreeBuilder<K> {
         })
     }
 
-    pub(crate) fn finish(self, source: &str, has_errors: bool) -> Option<Tree<'_, K>> {
-        (self.slots.len() <= MAX_TREE_TEXT).then_some(Tree {
-            source,
-            slots: self.slots,
-            cases: self.cases,
-            has_errors,
-        })
+    pub(crate) fn finish<'s>(
+        self,
+        source: &'s str,
+        precedence: Option<Precedence<'_, K>>,
+        has_errors: bool,
+    ) -> Option<Tree<'s, K>> {
+        (self.slots.len() <= MAX_TREE_TEXT).then_some(())?;
+        let mut tree = Tree { source, slots: self.slots, cases: self.cases, has_errors };
+        precedence.map_or(Some(()), |precedence| precedence.nest(&mut tree))?;
+        Some(tree)
     }
 
     /// Moves an empty node from the token after it to the one before, where its parent may end.

@@ -12,6 +12,7 @@ use alloc::boxed::Box;
 use crate::builder::Build;
 use crate::lookahead::{Edge, predict};
 use crate::machine::{Program, Step, try_mark};
+use crate::operators::Precedence;
 use crate::scan::{Lexeme, Lexer};
 use crate::{Context, Kind, Lexicon};
 
@@ -36,6 +37,8 @@ pub trait Language: Lexicon + Sized + 'static {
     const LOOKAHEAD: &'static [&'static [Edge<Self::Kind>]] = &[];
     /// For each restriction, the message for its breach.
     const BREACHES: &'static [&'static str] = &[];
+    /// How the nodes of `operators` rules nest, if there are any.
+    const PRECEDENCE: Option<Precedence<'static, Self::Kind>> = None;
 
     /// Looks at the first token, and calls the function of a rule.
     fn descend(rule: Self::Kind, p: &mut Descent<'_, Self, impl Build<Self::Kind>>) -> Outcome;

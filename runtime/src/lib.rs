@@ -19,6 +19,7 @@ mod error;
 mod language;
 pub mod lookahead;
 pub mod machine;
+pub mod operators;
 mod parser;
 mod quote;
 pub mod scan;

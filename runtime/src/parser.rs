@@ -56,7 +56,9 @@ impl<R: Rule> Parser<R> {
     pub fn parse<'s>(&self, text: &'s str) -> Result<Parsed<'s, R>, Error<KindOf<R>>> {
         let builder = TreeBuilder::new(text).ok_or_else(Error::too_long)?;
         let tree = match Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, builder) {
-            Ok(builder) => builder.finish(text, false).ok_or_else(Error::too_long),
+            Ok(builder) => {
+                builder.finish(text, R::Language::PRECEDENCE, false).ok_or_else(Error::too_long)
+            }
             Err(refusal) => self.reread(refusal, |machine| machine.parse(text)),
         };
         tree.map(Parsed)
@@ -67,7 +69,7 @@ impl<R: Rule> Parser<R> {
     pub fn recover<'s>(&self, text: &'s str) -> Recovered<'s, KindOf<R>> {
         let descended = TreeBuilder::new(text).and_then(|builder| {
             let read = Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, builder);
-            read.ok()?.finish(text, false)
+            read.ok()?.finish(text, R::Language::PRECEDENCE, false)
         });
         match descended {
             Some(tree) => (tree, Vec::new()),
@@ -88,8 +90,8 @@ impl<R: Rule> Parser<R> {
 
     fn with_machine<T>(&self, read: impl FnOnce(Machine<'_, R::Language>) -> T) -> T {
         let program = &program::<R::Language>();
-        let lexicon = &R::Language::LEXICON;
-        read(Machine { lexicon, program, start: R::KIND, max_depth: self.max_depth })
+        let (lexicon, precedence) = (&R::Language::LEXICON, R::Language::PRECEDENCE);
+        read(Machine { lexicon, program, precedence, start: R::KIND, max_depth: self.max_depth })
     }
 }
 

@@ -91,6 +91,13 @@ pub fn case<K: Kind>(node: Node<'_, K>) -> u32 {
     node.case().unwrap_or_default()
 }
 
+/// For a view of an `operators` rule: the label of the first child if the node is an operation, and
+/// else the operand. Within an operation, an operand has no node of the rule around it.
+pub fn operation<K: Kind>(node: Node<'_, K>, rule: K) -> (Option<K::Label>, Node<'_, K>) {
+    let first = node.children().next().filter(|_| node.kind() == rule);
+    first.map_or((None, node), |first| (first.label(), first))
+}
+
 /// Makes a tuple struct around a [`Node`] a [`View`] that dereferences to it.
 #[doc(hidden)]
 #[macro_export]

@@ -7,6 +7,8 @@ mod errors;
 #[cfg(test)]
 mod exhaustive;
 #[cfg(test)]
+mod operators;
+#[cfg(test)]
 mod reference;
 #[cfg(test)]
 mod robustness;

@@ -21,13 +21,16 @@ pub(super) fn heights(checked: &Checked) -> Vec<usize> {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for rule in (0..heights.len()).rev() {
-            let NodeKind::Choice(alternatives) = &checked.node(checked.body(RuleId(rule))).kind
-            else {
-                continue;
+            let body = &checked.node(checked.body(RuleId(rule))).kind;
+            let held: Vec<Kind> = match (body, &checked.grammar().rules[rule].body) {
+                (_, Expr::Operators(table)) => Vec::from_iter(Kind::of(table.operand())),
+                (NodeKind::Choice(all), _) => all
+                    .iter()
+                    .filter_map(|&it| symbol(checked, unlabelled(checked, it).1))
+                    .collect(),
+                _ => continue,
             };
-            let callees = alternatives
-                .iter()
-                .filter_map(|&it| symbol(checked, unlabelled(checked, it).1)?.rule());
+            let callees = held.into_iter().filter_map(Kind::rule);
             let height = callees.map(|callee| heights[callee.0] + 1).max().unwrap_or(0);
             changed |= std::mem::replace(&mut heights[rule], height) != height;
         }
@@ -74,12 +77,7 @@ impl Writer<'_> {
             let made_up =
                 || kinds.first().map_or("Empty".into(), |&it| self.names.of(it).to_string());
             let variant = scope.upper(&label.map_or_else(made_up, camel_case), "");
-            let tier = |rule: RuleId| self.heights[rule.0] / NESTED_ENUMS;
-            let fits = |kind: &Kind| {
-                kind.rule().is_none_or(|it| {
-                    tier(it) == tier(self.checked.node(id).rule) || self.heights[it.0] == 0
-                })
-            };
+            let fits = |&kind: &Kind| self.can_hold(self.checked.node(id).rule, kind);
             let (view, source) = if let Some(kind) = symbol(self.checked, body).filter(fits) {
                 (self.view(kind), quote!(child))
             } else {
@@ -102,8 +100,18 @@ impl Writer<'_> {
         } else {
             quote!(child.kind())
         };
-        let (definition, impls) = self.enumeration(name, docs, &variants, default, &selector);
+        let needs_child =
+            variants.iter().map(|it| &it.source).chain([&selector]).any(|it| mentions(it, "child"));
+        let setup = if needs_child { quote!(let child = deciding_child(node);) } else { quote!() };
+        let (definition, impls) =
+            self.enumeration(name, docs, &variants, default, &(setup, selector));
         (definition, quote!(#impls #structs))
+    }
+
+    /// Whether the enum of a rule may hold the view of this kind directly.
+    pub(super) fn can_hold(&self, rule: RuleId, kind: Kind) -> bool {
+        let tier = |rule: RuleId| self.heights[rule.0] / NESTED_ENUMS;
+        kind.rule().is_none_or(|it| tier(it) == tier(rule) || self.heights[it.0] == 0)
     }
 
     /// Adds the kinds that the first child with text can have.
@@ -119,14 +127,14 @@ impl Writer<'_> {
         }
     }
 
-    /// An enum and its impls. The `selector` and the variants may use `node` and its deciding `child`.
+    /// An enum and its impls. The `selector` and the variants may use `node`, and what `setup` binds.
     pub(super) fn enumeration(
         &self,
         name: &Ident,
         docs: &TokenStream,
         variants: &[Variant],
         default: Option<usize>,
-        selector: &TokenStream,
+        (setup, selector): &(TokenStream, TokenStream),
     ) -> (TokenStream, TokenStream) {
         let [deref, view, kind, node] = ["Deref", "View", "Kind", "Node"].map(|it| self.import(it));
         let cases =
@@ -141,8 +149,6 @@ impl Writer<'_> {
             });
         let default = wrap(&variants[default]);
         let selection = quote!(match #selector { #(#arms)* _ => #default });
-        let child =
-            mentions(&selection, "child").then(|| quote!(let child = deciding_child(node);));
         let names = variants.iter().map(|variant| &variant.name);
         let definition = quote! {
             #docs
@@ -152,7 +158,7 @@ impl Writer<'_> {
         let impls = quote! {
             impl<'t> #view<'t, #kind> for #name<'t> {
                 fn wrap(node: #node<'t>) -> Self {
-                    #child
+                    #setup
                     #selection
                 }
             }

@@ -2,6 +2,7 @@
 
 mod choice;
 mod fields;
+mod operators;
 mod sequence;
 
 use std::collections::BTreeSet;
@@ -18,7 +19,7 @@ use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
     ("::core::ops", &["Deref"]),
-    ("::ostend_runtime::view", &["By", "View", "case", "deciding_child"]),
+    ("::ostend_runtime::view", &["By", "View", "case", "deciding_child", "operation"]),
     ("::ostend_runtime", &["rule_view", "struct_view"]),
     ("super::tokens", &["Syntax"]),
     ("super", &["Kind", "Label", "Node"]),
@@ -84,6 +85,7 @@ impl Writer<'_> {
             (NodeKind::Choice(nodes), Expr::Choice(exprs)) if nodes.len() > 1 => {
                 self.choice(name, &docs, body, nodes, exprs)
             }
+            (_, Expr::Operators(table)) => self.operators(name, &docs, id, table),
             _ => self.sequence(name, &docs, body, None),
         };
         quote!(#definition rule_view!(#name, #syntax, #kind); #rest)

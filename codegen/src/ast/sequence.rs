@@ -22,6 +22,17 @@ impl Writer<'_> {
     ) -> (TokenStream, TokenStream) {
         let mut fields = fields(self.checked, body, label);
         fields.retain(|field| !self.is_punctuation(field));
+        self.structure(name, docs, fields, label)
+    }
+
+    /// A struct with an accessor for each field.
+    pub(super) fn structure(
+        &mut self,
+        name: &Ident,
+        docs: &TokenStream,
+        fields: Vec<Field<'_>>,
+        label: Option<&str>,
+    ) -> (TokenStream, TokenStream) {
         // Labels are the user's names, so they are given out first.
         let mut by_priority: Vec<_> = fields.iter().enumerate().collect();
         by_priority.sort_by_key(|(_, field)| !matches!(field.key, Key::Label(_)));
@@ -99,7 +110,7 @@ impl Writer<'_> {
                 &docs::code(&spelled),
                 &variants.collect::<Vec<_>>(),
                 None,
-                &quote!(node.kind()),
+                &(quote!(), quote!(node.kind())),
             );
             (quote!(#name), quote!(#definition #impls))
         };

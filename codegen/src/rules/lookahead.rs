@@ -85,7 +85,7 @@ impl Writer<'_> {
         Some(quote!(p.require(#restrictions)?;))
     }
 
-    /// The constants of `Language` that an LL(1) grammar does without.
+    /// The constants of `Language` that a plain LL(1) grammar does without.
     pub(super) fn tables(&self) -> TokenStream {
         let marks = (!self.steps.marks.is_empty()).then(|| {
             quote!(
@@ -100,6 +100,12 @@ impl Writer<'_> {
         let breaches = &self.steps.breaches;
         let breaches = (!breaches.is_empty())
             .then(|| quote!(const BREACHES: &'static [&'static str] = &[#(#breaches),*];));
-        quote!(#marks #rows #breaches)
+        let precedence = self.steps.operators.is_some().then(|| {
+            quote!(
+                const PRECEDENCE: Option<Precedence<'static, Kind>> =
+                    Some(super::table::PRECEDENCE);
+            )
+        });
+        quote!(#marks #rows #breaches #precedence)
     }
 }

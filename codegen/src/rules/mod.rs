@@ -1,6 +1,7 @@
 //! One function for each rule, with the rule's shape.
 
 mod context;
+mod list;
 mod lookahead;
 
 use std::collections::{BTreeMap, HashMap};
@@ -23,6 +24,7 @@ const IMPORTS: &[Imports<'_>] = &[
     ),
     ("::ostend_runtime::lookahead", &["Edge"]),
     ("::ostend_runtime::machine", &["Step"]),
+    ("::ostend_runtime::operators", &["Precedence"]),
     ("super::tokens", &["Syntax"]),
     ("super", &["Kind", "Label"]),
 ];
@@ -165,7 +167,9 @@ impl Writer<'_> {
                 let body = self.node(*body, Site { label: Some(label), ..site });
                 quote!(#(p.keep(&mut kept[#slot]);)* #body)
             }
-            NodeKind::Sequence(parts) => self.sequence(parts, site).0,
+            NodeKind::Sequence(parts) => {
+                self.trailing_list(parts, site).unwrap_or_else(|| self.sequence(parts, site).0)
+            }
             NodeKind::Choice(alternatives) => self.choice(id, alternatives, site),
             &NodeKind::Repeat { body, count, .. } => self.repeat(id, body, count, site),
             NodeKind::Ahead(_) => TokenStream::new(),

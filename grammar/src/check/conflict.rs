@@ -3,14 +3,15 @@
 use super::decisions::{Decider, Decisions};
 use super::witness::{self, Witness};
 use super::{Checked, Fault, NodeId, NodeKind, Site, Tree};
-use crate::{ErrorKind, Grammar, GrammarError, RuleId, TokenId};
+use crate::{ErrorKind, Expr, Grammar, GrammarError, RuleId, TokenId};
 
 /// A choice or a repeat that looking ahead does not settle.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conflict {
     /// The rule that it is in.
     pub rule: RuleId,
-    /// Its position in the [`preorder`](crate::Expr::preorder) of that rule's body.
+    /// Its position in the [`preorder`](crate::Expr::preorder) of that rule's body, once that is
+    /// [spelled out](crate::Expr::spelled_out).
     pub position: usize,
     /// Two of its ways that clash.
     pub clash: Clash,
@@ -57,7 +58,7 @@ pub(super) fn refuse_empty_bodies(grammar: &Grammar, tree: &Tree) -> Result<(), 
     for (id, node) in tree.nodes.iter().enumerate() {
         if matches!(node.kind, NodeKind::Repeat { body, .. } if tree.nodes[body.0].nullable) {
             let message = "what `?`, `*` or `+` applies to must not match the empty text";
-            return Err(fault(grammar, node.rule, message).at(Site::Node(NodeId(id)), ""));
+            return Err(fault(grammar, node.rule, message).at(tree.site(NodeId(id)), ""));
         }
     }
     Ok(())
@@ -73,8 +74,8 @@ fn explain(checked: &Checked, conflict: &Conflict) -> Fault {
     let Some(&token) = conflict.tokens.first() else {
         let [first, second] = alternatives.unwrap_or([id; 2]);
         return fault("two alternatives can match the empty text")
-            .at(Site::Node(first), "this alternative can")
-            .at(Site::Node(second), "and this one");
+            .at(checked.tree.site(first), "this alternative can")
+            .at(checked.tree.site(second), "and this one");
     };
     let shown = Vec::from_iter(conflict.tokens.iter().map(|&it| grammar.token_label(it))).join(" ");
     let starts = |way: &NodeId| checked.node(*way).first.contains(token);
@@ -84,19 +85,24 @@ fn explain(checked: &Checked, conflict: &Conflict) -> Fault {
              with a look ahead, `&(…)`"
         );
         let mut fault = fault(&message)
-            .at(Site::Node(first), "this alternative can")
-            .at(Site::Node(second), "and this one");
+            .at(checked.tree.site(first), "this alternative can")
+            .at(checked.tree.site(second), "and this one");
         fault.error.input = witness::find(checked, id, token, false).input;
         return fault;
     }
-    let advice = match alternatives {
-        Some(_) => "write the empty alternative with `?!` if the others are meant to win",
-        None => "add `!` after the repeat if it is meant to win",
+    let mut exprs = grammar.rules.iter().flat_map(|rule| rule.body.preorder());
+    let advice = match exprs.nth(checked.tree.origins[id.0]) {
+        Some(Expr::Operators(_)) => "add `!` after the `}` if operators are meant to win",
+        Some(Expr::List { .. }) => "write the list as `a (b a)*!` if it is meant to win",
+        Some(Expr::Choice(_)) => {
+            "write the empty alternative with `?!` if the others are meant to win"
+        }
+        _ => "add `!` after the repeat if it is meant to win",
     };
     let Witness { input, follower } = witness::find(checked, id, token, true);
     let mut fault =
         fault(&format!("{shown} can both start an optional part and follow it; {advice}"))
-            .at(Site::Node(id), "it can start this");
+            .at(checked.tree.site(id), "it can start this");
     fault.error.input = input;
     match follower {
         Some(follower) => fault.at(leaf(checked, follower, token), "it can follow here"),
@@ -110,9 +116,9 @@ fn leaf(checked: &Checked, mut id: NodeId, token: TokenId) -> Site {
     while let Some(&part) = checked.tree.leading(id).iter().find(starts) {
         id = part;
     }
-    Site::Node(id)
+    checked.tree.site(id)
 }
 
 fn fault(grammar: &Grammar, rule: RuleId, message: &str) -> Fault {
-    Fault::new(ErrorKind::Conflict, format!("in `{}`: {message}", grammar.rules[rule.0].name))
+    Fault::in_rule(grammar, rule, ErrorKind::Conflict, message)
 }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Fault, Node, NodeId, NodeKind, Site, Tree};
+use super::{Fault, Node, NodeId, NodeKind, Site, Tree, operators};
 use crate::notation::{escape_unprintable, is_lower_name, is_upper_name};
+use crate::shorthand::{Excess, Speller};
 use crate::{Count, ErrorKind, Expr, Grammar, Role, RuleId, TokenId, TokenSet, limits};
 
 pub(super) fn lower(grammar: &Grammar) -> Result<Tree, Fault> {
@@ -17,29 +18,43 @@ pub(super) fn lower(grammar: &Grammar) -> Result<Tree, Fault> {
         );
     }
     check_names(grammar)?;
-    let mut tree = Tree::default();
+    operators::check(grammar)?;
+    let (mut tree, mut speller) = (Tree::default(), Speller::default());
     for (id, rule) in grammar.rules.iter().enumerate() {
+        let spelled = speller.expr(&rule.body, 0).map_err(|(excess, at)| {
+            Fault::in_rule(grammar, RuleId(id), ErrorKind::Limit, &explain(excess))
+                .at(Site::Expr(at), "")
+        })?;
+        tree.origins.extend(spelled.tags);
         let mut echoed = BTreeMap::new();
-        for expr in rule.body.preorder() {
+        for expr in spelled.expr.preorder() {
             if let Expr::Echo(label) = expr {
                 let slot = echoed.len();
                 echoed.entry(label.as_str()).or_insert(Echoed { slot, token: None, filled: false });
             }
         }
         tree.slots.push(echoed.len());
-        let nodes = &mut tree.nodes;
+        let (nodes, origins) = (&mut tree.nodes, &tree.origins);
         let mut lowering = Lowering {
             grammar,
             rule: RuleId(id),
             nodes,
+            origins,
             echoed,
             fills: Vec::new(),
             marks: 0,
             starts_way: false,
         };
-        tree.bodies.push(lowering.expr(&rule.body, 0)?);
+        tree.bodies.push(lowering.expr(&spelled.expr, 0)?);
     }
     Ok(tree)
+}
+
+fn explain(excess: Excess) -> String {
+    match excess {
+        Excess::Depth => format!("a rule may nest at most {} levels", limits::NESTING),
+        Excess::Size => format!("the rules may have at most {} parts", limits::NODES),
+    }
 }
 
 fn check_names(grammar: &Grammar) -> Result<(), Fault> {
@@ -49,8 +64,11 @@ fn check_names(grammar: &Grammar) -> Result<(), Fault> {
     let tokens = grammar.tokens.iter().enumerate().filter_map(|(id, token)| {
         token.name.as_ref().map(|name| (name, is_upper_name(name), Site::Token(TokenId(id))))
     });
+    let fragments = grammar.fragments.iter().enumerate();
+    let fragments =
+        fragments.map(|(id, it)| (&it.name, is_upper_name(&it.name), Site::Fragment(id)));
     let mut seen = HashSet::new();
-    for (name, well_formed, site) in rules.chain(tokens) {
+    for (name, well_formed, site) in rules.chain(tokens).chain(fragments) {
         let fault = match site {
             _ if !seen.insert(name) => "is defined twice",
             _ if well_formed => continue,
@@ -75,6 +93,7 @@ struct Lowering<'g> {
     grammar: &'g Grammar,
     rule: RuleId,
     nodes: &'g mut Vec<Node>,
+    origins: &'g [usize],
     echoed: BTreeMap<&'g str, Echoed>,
     /// The labels that are filled, in order, so that leaving a branch can undo its own.
     fills: Vec<&'g str>,
@@ -88,12 +107,10 @@ impl<'g> Lowering<'g> {
     fn expr(&mut self, expr: &'g Expr, depth: usize) -> Result<NodeId, Fault> {
         let id = NodeId(self.nodes.len());
         if depth > limits::NESTING {
-            let message = format!("a rule may nest at most {} levels", limits::NESTING);
-            return Err(self.fault(ErrorKind::Limit, id, &message));
+            return Err(self.fault(ErrorKind::Limit, id, &explain(Excess::Depth)));
         }
         if id.0 == limits::NODES {
-            let message = format!("the rules may have at most {} parts", limits::NODES);
-            return Err(self.fault(ErrorKind::Limit, id, &message));
+            return Err(self.fault(ErrorKind::Limit, id, &explain(Excess::Size)));
         }
         self.nodes.push(Node {
             kind: NodeKind::Sequence(Vec::new()),
@@ -142,6 +159,7 @@ impl<'g> Lowering<'g> {
                 NodeKind::Labelled { label: label.clone(), body: self.expr(body, depth + 1)?, slot }
             }
             Expr::Echo(label) => self.echo(id, label)?,
+            Expr::List { .. } | Expr::Operators(_) => unreachable!("shorthand is spelled out"),
         };
         self.starts_way = false;
         Ok(id)
@@ -224,7 +242,7 @@ impl<'g> Lowering<'g> {
     }
 
     fn fault(&self, kind: ErrorKind, id: NodeId, message: &str) -> Fault {
-        let rule = &self.grammar.rules[self.rule.0].name;
-        Fault::new(kind, format!("in `{rule}`: {message}")).at(Site::Node(id), "")
+        Fault::in_rule(self.grammar, self.rule, kind, message)
+            .at(Site::Expr(self.origins[id.0]), "")
     }
 }

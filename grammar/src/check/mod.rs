@@ -4,6 +4,7 @@ mod conflict;
 mod decisions;
 mod lower;
 mod marks;
+mod operators;
 mod paths;
 mod restrictions;
 mod sets;
@@ -19,8 +20,8 @@ use self::restrictions::Scopes;
 use crate::interpret::Kind;
 use crate::notation::{self, Spans};
 use crate::{
-    Automaton, Count, ErrorKind, Grammar, GrammarError, PatternError, Role, RuleId, TokenId,
-    TokenSet,
+    Automaton, Count, ErrorKind, Grammar, GrammarError, Pattern, PatternError, Role, RuleId,
+    TokenId, TokenSet,
 };
 
 /// The position of a node in [`Checked::nodes`].
@@ -42,7 +43,7 @@ pub struct Node {
     pub follow: TokenSet,
 }
 
-/// The cases of [`Expr`](crate::Expr), with parts given by id and echoes resolved.
+/// The cases of [`Expr`](crate::Expr) that are no shorthand, with parts given by id and echoes resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NodeKind {
     /// One token.
@@ -112,13 +113,21 @@ pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     pub bodies: Vec<NodeId>,
     slots: Vec<usize>,
+    /// For each node, the position of its expression among those of all rules, in preorder. Nodes
+    /// share one where shorthand is spelled out.
+    origins: Vec<usize>,
 }
 
 impl Tree {
     pub fn new(grammar: &Grammar) -> Result<Self, Fault> {
         let mut tree = lower::lower(grammar)?;
         tree.compute_sets(grammar)?;
+        operators::refuse_empty(grammar, &tree)?;
         Ok(tree)
+    }
+
+    fn site(&self, id: NodeId) -> Site {
+        Site::Expr(self.origins[id.0])
     }
 
     /// The children of a node, or the body of the rule that it calls.
@@ -140,7 +149,9 @@ impl Tree {
 enum Site {
     Rule(RuleId),
     Token(TokenId),
-    Node(NodeId),
+    /// One of the [`Tree::origins`].
+    Expr(usize),
+    Fragment(usize),
     Restriction(usize),
 }
 
@@ -156,6 +167,10 @@ impl Fault {
         Self { error: Box::new(GrammarError::new(kind, message)), sites: Vec::new() }
     }
 
+    fn in_rule(grammar: &Grammar, rule: RuleId, kind: ErrorKind, message: &str) -> Self {
+        Self::new(kind, format!("in `{}`: {message}", grammar.rules[rule.0].name))
+    }
+
     fn at(mut self, site: Site, label: &'static str) -> Self {
         self.sites.push((site, label));
         self
@@ -167,7 +182,8 @@ impl Fault {
                 Site::Rule(rule) => &spans.rules[rule.0],
                 Site::Token(token) => &spans.tokens[token.0],
                 Site::Restriction(position) => &spans.restrictions[position],
-                Site::Node(node) => &spans.nodes[node.0],
+                Site::Expr(position) => &spans.exprs[position],
+                Site::Fragment(position) => &spans.fragments[position],
             };
             error.at(text, span.clone(), label)
         })
@@ -204,6 +220,12 @@ impl Checked {
     fn check(grammar: Grammar) -> Result<Self, Fault> {
         let tree = Tree::new(&grammar)?;
         let scopes = Scopes::new(&grammar)?;
+        for (position, fragment) in grammar.fragments.iter().enumerate() {
+            Pattern::Regex(fragment.regex.clone()).to_hir().map_err(|error| {
+                Fault::new(ErrorKind::Pattern, format!("in {}: {error}", fragment.name))
+                    .at(Site::Fragment(position), "")
+            })?;
+        }
         let automaton = Automaton::new(&grammar.tokens).map_err(|(token, error)| {
             let too_large = error == PatternError::TooLarge;
             let kind = if too_large { ErrorKind::Limit } else { ErrorKind::Pattern };
@@ -241,7 +263,8 @@ impl Checked {
         &self.automaton
     }
 
-    /// A node for each expression, rule by rule in the order of [`preorder`](crate::Expr::preorder).
+    /// A node for each expression of the [spelled-out](crate::Expr::spelled_out) rules, rule by
+    /// rule in the order of [`preorder`](crate::Expr::preorder).
     pub fn nodes(&self) -> &[Node] {
         &self.tree.nodes
     }

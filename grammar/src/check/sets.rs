@@ -168,12 +168,12 @@ impl Tree {
             "`{first}` is left-recursive ({} -> {first}); write the repetition with `*`",
             names.join(" -> ")
         );
-        calls.iter().take(SHOWN).fold(
-            Fault::new(ErrorKind::LeftRecursion, message),
-            |fault, &call| {
-                fault.at(Site::Node(call), "this call can come before any token is read")
-            },
-        )
+        calls
+            .iter()
+            .take(SHOWN)
+            .fold(Fault::new(ErrorKind::LeftRecursion, message), |fault, &call| {
+                fault.at(self.site(call), "this call can come before any token is read")
+            })
     }
 
     /// Follows nodes without a phrase down to a rule that needs itself.

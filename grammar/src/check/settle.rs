@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::decisions::Decider;
 use super::marks::{Mark, Marker};
 use super::{NodeId, NodeKind, Tree};
-use crate::{Clash, Conflict, Count, Expr, Grammar, GrammarError, TokenSet};
+use crate::{Clash, Conflict, Count, Expr, Grammar, GrammarError, Rule, TokenSet};
 
 /// Replacements for some nodes. One within another has no effect.
 type Edits = BTreeMap<NodeId, Expr>;
@@ -14,11 +14,12 @@ impl Grammar {
     /// Marks as greedy exactly the repeats that lookahead does not settle. A grammar with other
     /// faults may be left without marks, for [`Checked::new`](super::Checked::new) to report.
     pub fn mark_greedy(&mut self) {
-        self.set_greedy(|_| false);
-        let (Ok(tree), Ok(conflicts)) = (Tree::new(self), self.conflicts()) else { return };
+        let Ok(tree) = Tree::new(self) else { return };
+        self.set_greedy(&tree, |_| None);
+        let Ok(conflicts) = self.conflicts() else { return };
         let repeats = conflicts.iter().filter(|conflict| conflict.clash == Clash::EnterOrLeave);
         let repeats: Vec<NodeId> = repeats.map(|conflict| conflict.node(&tree)).collect();
-        self.set_greedy(|id| repeats.binary_search(&id).is_ok());
+        self.set_greedy(&tree, |id| repeats.binary_search(&id).ok().map(|_| true));
     }
 
     /// Marks as greedy exactly the repeats that one token does not settle, so that none looks
@@ -31,11 +32,11 @@ impl Grammar {
     /// repeat and follow it.
     pub fn mark_greedy_on(&mut self, mut wins: impl FnMut(&TokenSet) -> bool) {
         let Ok(tree) = Tree::new(self) else { return };
-        self.set_greedy(|id| {
+        self.set_greedy(&tree, |id| {
             let node = &tree.nodes[id.0];
             let shared: TokenSet =
                 node.first.iter().filter(|&it| node.follow.contains(it)).collect();
-            !shared.is_empty() && wins(&shared)
+            (!shared.is_empty()).then(|| wins(&shared))
         });
     }
 
@@ -48,8 +49,37 @@ impl Grammar {
     /// The language never grows. It can shrink, for not every context-free language has such a
     /// parser, and where the grammar is ambiguous the longer phrase wins.
     ///
+    /// Shorthand that cannot hold its marks is [spelled out](Expr::spelled_out).
+    ///
     /// Left recursion and other faults in the rules are errors, as is passing a limit.
     pub fn settle_conflicts(&mut self) -> Result<(), GrammarError> {
+        Tree::new(self).map_err(|fault| *fault.error)?;
+        let spelled = |rule: &Rule| rule.body.spelled_out().unwrap_or_else(|| rule.body.clone());
+        let mut plain = self.clone();
+        plain.rules.iter_mut().for_each(|rule| rule.body = spelled(rule));
+        plain.settle_plain()?;
+        for (id, settled) in plain.rules.iter().enumerate() {
+            let rule = &mut self.rules[id];
+            if spelled(rule) == settled.body {
+                continue;
+            }
+            match &mut rule.body {
+                Expr::Operators(table) if plain.wins_throughout(id) => table.greedy = true,
+                body => body.clone_from(&settled.body),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a rule has no `&(…)`, and each of its repeats that one token does not settle is greedy.
+    fn wins_throughout(&self, rule: usize) -> bool {
+        let (body, mut greedy) = (&self.rules[rule].body, self.clone());
+        greedy.mark_greedy_ll1();
+        greedy.rules[rule].body == *body && !body.preorder().any(|it| matches!(it, Expr::Ahead(_)))
+    }
+
+    /// Settles a grammar without shorthand, which has a node for each expression.
+    fn settle_plain(&mut self) -> Result<(), GrammarError> {
         loop {
             let tree = Tree::new(self).map_err(|fault| *fault.error)?;
             let exprs = self.rules.iter().flat_map(|rule| rule.body.preorder()).collect();
@@ -66,12 +96,25 @@ impl Grammar {
         }
     }
 
-    fn set_greedy(&mut self, mut is_greedy: impl FnMut(NodeId) -> bool) {
-        let mut ids = (0..).map(NodeId);
+    /// Makes a repeat greedy just if `wins` says so of its node. An `operators` rule has several,
+    /// and needs a yes for one and a no for none.
+    fn set_greedy(&mut self, tree: &Tree, mut wins: impl FnMut(NodeId) -> Option<bool>) {
+        let mut picked = BTreeMap::new();
+        for (id, node) in tree.nodes.iter().enumerate() {
+            if matches!(node.kind, NodeKind::Repeat { .. })
+                && let Some(wins) = wins(NodeId(id))
+            {
+                *picked.entry(tree.origins[id]).or_insert(true) &= wins;
+            }
+        }
+        let mut positions = 0..;
         for rule in &mut self.rules {
             rule.body.for_each_mut(|expr| {
-                if let (Some(id), Expr::Repeat { greedy, .. }) = (ids.next(), expr) {
-                    *greedy = is_greedy(id);
+                let is_picked = positions.next().is_some_and(|it| picked.get(&it) == Some(&true));
+                match expr {
+                    Expr::Repeat { greedy, .. } => *greedy = is_picked,
+                    Expr::Operators(table) => table.greedy = is_picked,
+                    _ => {}
                 }
             });
         }

@@ -8,6 +8,7 @@ use super::product::explore;
 use super::search::Search;
 use super::simple::{Letter, Simple};
 use crate::sample::plain_text;
+use crate::tail_lists::without_lookahead;
 use crate::{Checked, Grammar, TokenId};
 
 /// The steps that each method gets at first.
@@ -135,6 +136,8 @@ pub fn compare(left: &Checked, right: &Checked, effort: &Effort) -> Comparison {
             ..result
         };
     }
+    let [left, right] = [left, right].map(without_lookahead);
+    let (left, right) = (&*left, &*right);
     let suspects = over_tokens(left, right, effort, &mut result).unwrap_or_default();
     if result.open() == [false; 2] {
         return result;
@@ -157,8 +160,8 @@ pub fn compare(left: &Checked, right: &Checked, effort: &Effort) -> Comparison {
 
 fn same_rules(left: &Grammar, right: &Grammar) -> bool {
     let bare = |grammar: &Grammar| {
-        let (comments, caveats, unchecked) = Default::default();
-        let mut bare = Grammar { comments, caveats, unchecked, ..grammar.clone() };
+        let (comments, caveats, fragments, unchecked) = Default::default();
+        let mut bare = Grammar { comments, caveats, fragments, unchecked, ..grammar.clone() };
         bare.rules.iter_mut().for_each(|rule| (rule.name, rule.comments) = Default::default());
         bare.tokens.iter_mut().for_each(|token| (token.name, token.comments) = Default::default());
         bare

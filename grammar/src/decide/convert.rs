@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use super::interner::Interner;
 use super::machine::{Configuration, Frame, Machine, character_classes, representative};
 use super::simple::{Letter, Nonterminal, NotSimple, Rules, Simple};
+use crate::tail_lists::without_lookahead;
 use crate::{Checked, TokenId};
 
 /// How many steps a [`Conversion`] may take.
@@ -80,6 +81,7 @@ pub struct Conversion {
 impl Conversion {
     /// Spells out tokens and trivia, so that the words are the texts that `checked` accepts.
     pub fn over_characters(checked: &Checked) -> Result<Self, Obstacle> {
+        let checked = &*without_lookahead(checked);
         let classes = character_classes(&[checked]).ok_or(Obstacle::TooLarge)?;
         let letters: Vec<char> = classes.iter().map(representative).collect();
         let (grammar, _) =
@@ -90,6 +92,7 @@ impl Conversion {
     /// Takes tokens as letters. Any grammar for the same words, with the same lexer and no rule
     /// that cannot end, accepts the same texts as `checked`.
     pub fn over_tokens(checked: &Checked) -> Result<Self, Obstacle> {
+        let checked = &*without_lookahead(checked);
         let tokens: Vec<TokenId> = (0..checked.grammar().tokens.len()).map(TokenId).collect();
         let (grammar, dead_ends) =
             simple_form(&mut Machine::over_tokens(checked, &tokens)?, MAX_STEPS)?;

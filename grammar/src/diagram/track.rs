@@ -6,8 +6,8 @@ use railroad::{
 };
 
 use super::measured::Measured;
-use crate::notation::escape_unprintable;
-use crate::{Count, Expr, Grammar, Pattern, Restriction, RuleId, TokenId};
+use crate::notation::{escape_unprintable, fixity_word};
+use crate::{Count, Expr, Fixity, Grammar, Operators, Pattern, Restriction, RuleId, TokenId};
 
 pub(super) type Drawing = Box<dyn Node>;
 
@@ -47,7 +47,47 @@ fn shape(grammar: &Grammar, expr: &Expr) -> Drawing {
             };
             if *greedy { labelled(repeat, "greedy") } else { repeat }
         }
+        Expr::List { parts, trailing } => {
+            let [item, separator] = &**parts;
+            let (item, link) = (|| draw(grammar, item), || draw(grammar, separator));
+            let back =
+                if has_order(separator) { labelled(link(), "read left to right") } else { link() };
+            let mut parts: Vec<Drawing> = vec![Box::new(Repeat::new(item(), back))];
+            if *trailing {
+                parts.push(Box::new(Optional::new(link())));
+            }
+            Box::new(Sequence::new(parts))
+        }
+        Expr::Operators(table) => draw_operators(grammar, table),
     }
+}
+
+/// One loop through the operand, with a numbered box for each level. Level 1 is the loosest.
+fn draw_operators(grammar: &Grammar, table: &Operators) -> Drawing {
+    let levels = |wanted: fn(Fixity) -> bool| -> Option<Drawing> {
+        let levels = table.levels().zip(1..).filter(|(level, _)| wanted(level.0));
+        let boxes = Vec::from_iter(levels.map(|((fixity, operators), number)| {
+            let word = match fixity {
+                Fixity::NonAssociative => "does not chain",
+                _ => fixity_word(fixity),
+            };
+            labelled(draw(grammar, &Expr::Choice(operators.to_vec())), &format!("{number}: {word}"))
+        }));
+        (!boxes.is_empty()).then(|| Box::new(Choice::new(boxes)) as Drawing)
+    };
+    let any_number = |it| Box::new(Optional::new(Repeat::new(it, Empty))) as Drawing;
+    let parts = [
+        levels(|it| it == Fixity::Prefix).map(any_number),
+        Some(draw(grammar, table.operand())),
+        levels(|it| it == Fixity::Postfix).map(any_number),
+    ];
+    let mut whole: Drawing = Box::new(Sequence::new(parts.into_iter().flatten().collect()));
+    if let Some(infix) = levels(Fixity::is_infix) {
+        whole = Box::new(Repeat::new(whole, infix));
+    }
+    let greedy = if table.greedy { "greedy " } else { "" };
+    let binds = if table.assumed { "is assumed to bind" } else { "binds" };
+    labelled(whole, &format!("{greedy}operators; a higher level {binds} more tightly"))
 }
 
 /// `only x in a b not across c`, with a box for each token and rule.
@@ -122,6 +162,10 @@ fn separator<'e>(item: &Expr, next: &'e Expr) -> Option<&'e Expr> {
     let Expr::Repeat { body, count: Count::Any, greedy: false } = next else { return None };
     let Expr::Sequence(round) = &**body else { return None };
     let [separator, again] = &round[..] else { return None };
-    let has_order = separator.preorder().any(|part| matches!(part, Expr::Sequence(_)));
-    (again == item && !has_order).then_some(separator)
+    (again == item && !has_order(separator)).then_some(separator)
+}
+
+/// Whether an expression reads differently from right to left.
+fn has_order(expr: &Expr) -> bool {
+    expr.preorder().any(|part| matches!(part, Expr::Sequence(_) | Expr::List { .. }))
 }

@@ -27,6 +27,7 @@ mod term;
 mod tokens;
 
 use self::losses::losses;
+use crate::tail_lists::without_lookahead;
 use crate::{Caveat, Checked, PatternError};
 
 /// A notation that a grammar can be written in.
@@ -92,6 +93,7 @@ type Result<T> = std::result::Result<T, ExportError>;
 
 /// The grammar in `format`. Only ANTLR uses `name`, which must be that of the file without `.g4`.
 pub fn export(checked: &Checked, format: Format, name: &str) -> Result<String> {
+    let checked = &*without_lookahead(checked);
     match losses(checked, format).into_iter().next() {
         // An ordered choice that decides wrongly loses texts, so pest has no approximation.
         Some(loss) if format == Format::Pest => Err(ExportError::Unsupported(loss)),
@@ -105,6 +107,7 @@ pub fn export(checked: &Checked, format: Format, name: &str) -> Result<String> {
 pub fn approximate(checked: &Checked, format: Format, name: &str) -> Result<String> {
     match export(checked, format, name) {
         Err(ExportError::Wider(_)) => {
+            let checked = &*without_lookahead(checked);
             let mut grammar = checked.grammar().clone();
             let note = |loss| Caveat::Inexact(format!("may accept more, as it leaves out {loss}"));
             grammar.caveats.extend(losses(checked, format).into_iter().map(note));

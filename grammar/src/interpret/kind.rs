@@ -3,7 +3,7 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
-use crate::{Grammar, RuleId, TokenId};
+use crate::{Expr, Grammar, RuleId, TokenId};
 
 /// A rule, a token, an error or the end of the input.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +17,15 @@ impl Kind {
     pub const ERROR: Kind = Kind(0);
     /// The end of the input.
     pub const END: Kind = Kind(1);
+
+    /// The kind of an expression that is one token or one rule.
+    pub fn of(symbol: &Expr) -> Option<Kind> {
+        match *symbol {
+            Expr::Token(token) => Some(token.into()),
+            Expr::Rule(rule) => Some(rule.into()),
+            _ => None,
+        }
+    }
 
     /// The rule, if it is one.
     #[inline]

@@ -17,13 +17,14 @@ mod lexicon;
 mod steps;
 
 use ostend_runtime::machine::{Machine, Program};
+use ostend_runtime::operators::Precedence;
 pub use ostend_runtime::{Cause, DEFAULT_MAX_DEPTH, Event, Position};
 
 pub use dispatch::Dispatch;
 pub use kind::{Kind, Label};
 use lexicon::Tokens;
 pub use lexicon::describe;
-pub use steps::Steps;
+pub use steps::{Operators, Steps};
 
 use crate::{Checked, RuleId};
 
@@ -40,6 +41,7 @@ pub struct Interpreter<'g> {
     tokens: Tokens<'g>,
     program: Program<Kind>,
     labels: Vec<&'g str>,
+    operators: Option<Operators>,
     start: RuleId,
     max_depth: usize,
 }
@@ -47,12 +49,13 @@ pub struct Interpreter<'g> {
 impl<'g> Interpreter<'g> {
     /// A parser for the grammar's first rule.
     pub fn new(checked: &'g Checked) -> Self {
-        let Steps { rules, marks, labels, breaches } = Steps::new(checked);
+        let Steps { rules, marks, labels, breaches, operators } = Steps::new(checked);
         let (rules, marks) = (rules.iter().map(Vec::as_slice), marks.iter().map(|it| &it.1[..]));
         Interpreter {
             tokens: Tokens::new(checked),
             program: Program::new(rules, marks, checked.lookahead_table().to_vec(), breaches),
             labels,
+            operators,
             start: RuleId(0),
             max_depth: DEFAULT_MAX_DEPTH,
         }
@@ -68,6 +71,11 @@ impl<'g> Interpreter<'g> {
     #[must_use]
     pub fn with_max_depth(self, max_depth: usize) -> Self {
         Interpreter { max_depth, ..self }
+    }
+
+    /// Leaves the children of `operators` rules in one row, as they are derived.
+    pub(crate) fn without_precedence(self) -> Self {
+        Interpreter { operators: None, ..self }
     }
 
     /// Whether the text is in the language. This does no work for an error.
@@ -97,6 +105,10 @@ impl<'g> Interpreter<'g> {
 
     fn machine(&self) -> Machine<'_, Tokens<'g>> {
         let (start, max_depth) = (self.start.into(), self.max_depth);
-        Machine { lexicon: &self.tokens, program: &self.program, start, max_depth }
+        let precedence = self
+            .operators
+            .as_ref()
+            .map(|(operators, labels)| Precedence { operators, labels: *labels });
+        Machine { lexicon: &self.tokens, program: &self.program, precedence, start, max_depth }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use ostend_runtime::machine::{Step, Test};
+use ostend_runtime::operators::{Labels, Operator};
 
 use super::{Kind, Label, describe};
 use crate::{Checked, Count, Expr, Grammar, NodeId, NodeKind, Restriction, RuleId};
@@ -18,7 +19,12 @@ pub struct Steps<'g> {
     pub labels: Vec<&'g str>,
     /// For each restriction, the message for its breach.
     pub breaches: Vec<String>,
+    /// The operators of all `operators` rules, and the labels of operations, if there are any.
+    pub operators: Option<Operators>,
 }
+
+/// What a [`Precedence`](ostend_runtime::operators::Precedence) is made of.
+pub type Operators = (Vec<Operator<Kind>>, Labels<Label>);
 
 impl<'g> Steps<'g> {
     /// The steps of a grammar.
@@ -44,8 +50,27 @@ impl<'g> Steps<'g> {
         let rules = (0..grammar.rules.len()).map(|rule| lowering.rule(RuleId(rule))).collect();
         let marks = lowering.marks.clone().into_iter().map(|id| (id, lowering.mark(id))).collect();
         let breaches = grammar.restrictions.iter().map(|it| breach(grammar, it)).collect();
-        Steps { rules, marks, labels, breaches }
+        let operators = operators(grammar, &mut labels);
+        Steps { rules, marks, labels, breaches, operators }
     }
+}
+
+/// Adds the labels of operations to `labels`, if the grammar needs them.
+fn operators(grammar: &Grammar, labels: &mut Vec<&str>) -> Option<Operators> {
+    let mut operators = Vec::new();
+    for (rule, table) in grammar.operators() {
+        for ((fixity, symbols), level) in table.levels().zip(0..) {
+            let operator = |symbol| Operator { rule: rule.into(), symbol, fixity, level };
+            operators.extend(symbols.iter().filter_map(Kind::of).map(operator));
+        }
+    }
+    operators.first()?;
+    let [lhs, op, rhs, operand] = ["lhs", "op", "rhs", "operand"].map(|name| {
+        let known = labels.iter().position(|&label| label == name).unwrap_or(labels.len());
+        labels.extend((known == labels.len()).then_some(name));
+        Label::new(known)
+    });
+    Some((operators, Labels { lhs, op, rhs, operand }))
 }
 
 fn breach(grammar: &Grammar, Restriction { subject, inside, not_across }: &Restriction) -> String {

@@ -61,7 +61,7 @@ impl<'t> Lexer<'t> {
             None => Word::End,
             Some('"') => self.literal(start)?,
             Some('/') => self.regex(start)?,
-            Some(c) if "=;|()?*+!:$&".contains(c) => Word::Mark(c),
+            Some(c) if "=;|()?*+!:$&%{}".contains(c) => Word::Mark(c),
             Some(c) if is_name_char(c) => {
                 self.take_while(is_name_char);
                 Word::Name(&self.text[start..self.at])
@@ -73,6 +73,12 @@ impl<'t> Lexer<'t> {
             }
         };
         Ok((word, start..self.at))
+    }
+
+    /// The words that come next, without taking them.
+    pub fn ahead(&self) -> impl Iterator<Item = Word<'t>> + use<'t> {
+        let mut copy = Lexer { text: self.text, at: self.at, comments: Vec::new() };
+        std::iter::from_fn(move || Some(copy.next().ok()?.0))
     }
 
     fn skip_blanks(&mut self) {

@@ -1,5 +1,6 @@
 //! The `.ostend` text form.
 
+mod fragments;
 mod lex;
 mod normalize;
 mod print;
@@ -11,10 +12,25 @@ use std::ops::Range;
 pub(crate) use read::read;
 pub(crate) use spell::{escape_unprintable, quote};
 
-use crate::{Expr, Grammar, Role, TokenId, TokenSet};
+use crate::{Expr, Fixity, Grammar, Role, TokenId, TokenSet};
 
-/// The formats that this release reads. The second adds `&(…)`, `only` and `unchecked`.
+/// The formats that this release reads. The second adds `&(…)`, lists, `operators`, `fragment`,
+/// `only` and `unchecked`.
 const FORMATS: [&str; 2] = ["1", "2"];
+
+/// The words that start the levels of an `operators` rule.
+const FIXITIES: [(Fixity, &str); 5] = [
+    (Fixity::Left, "left"),
+    (Fixity::Right, "right"),
+    (Fixity::NonAssociative, "none"),
+    (Fixity::Prefix, "prefix"),
+    (Fixity::Postfix, "postfix"),
+];
+
+/// The word that starts a level of this fixity.
+pub(crate) fn fixity_word(fixity: Fixity) -> &'static str {
+    FIXITIES.iter().find(|it| it.0 == fixity).map_or("", |it| it.1)
+}
 
 /// Where the parts of a grammar stand in its text.
 #[derive(Debug, Default)]
@@ -24,7 +40,9 @@ pub(crate) struct Spans {
     /// The pattern of each token.
     pub tokens: Vec<Range<usize>>,
     /// Each expression, rule by rule in preorder.
-    pub nodes: Vec<Range<usize>>,
+    pub exprs: Vec<Range<usize>>,
+    /// The name and the regex of each fragment.
+    pub fragments: Vec<Range<usize>>,
     /// The subject of each restriction.
     pub restrictions: Vec<Range<usize>>,
 }
@@ -65,8 +83,11 @@ impl Grammar {
     /// The earliest format that can hold the grammar, so that as many releases as can will read it.
     fn format(&self) -> &'static str {
         let mut exprs = self.rules.iter().flat_map(|rule| rule.body.preorder());
-        let is_plain = self.restrictions.is_empty() && self.unchecked.is_empty();
-        FORMATS[usize::from(!is_plain || exprs.any(|expr| matches!(expr, Expr::Ahead(_))))]
+        let is_plain = self.restrictions.is_empty()
+            && self.unchecked.is_empty()
+            && self.fragments.is_empty()
+            && !exprs.any(|expr| matches!(expr, Expr::Ahead(_)) || expr.is_shorthand());
+        FORMATS[usize::from(!is_plain)]
     }
 
     /// The role that goes without saying in the printed grammar.

@@ -105,7 +105,12 @@ impl Grammar {
             flatten(&mut rule.body);
         }
 
-        let names: HashSet<String> = self.tokens.iter().flat_map(|it| it.name.clone()).collect();
+        let mut names: HashSet<_> = self.tokens.iter().flat_map(|it| it.name.clone()).collect();
+        for fragment in &mut self.fragments {
+            split_comments(&mut fragment.comments);
+            fragment.regex = escape_regex(&fragment.regex);
+            names.insert(fragment.name.clone());
+        }
         let mut fresh_names = (1..).map(|n| format!("TOKEN_{n}")).filter(|it| !names.contains(it));
         let mut spellings = HashSet::new();
         for token in &mut self.tokens {

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use super::fixity_word;
 use super::spell::{escape_regex, quote};
-use crate::{Caveat, Count, Expr, Grammar, Restriction, Role, RuleId, Token, TokenId, TokenSet};
+use crate::{
+    Caveat, Count, Expr, Grammar, Operators, Restriction, Role, RuleId, Token, TokenId, TokenSet,
+};
 
 /// Lines are wrapped to this many characters where they can be.
 const WIDTH: usize = 100;
@@ -32,6 +35,7 @@ impl fmt::Display for Grammar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut grammar = self.clone();
         grammar.make_printable();
+        grammar.abbreviate();
         grammar.print(f)
     }
 }
@@ -86,8 +90,13 @@ impl Grammar {
                 body => vec![self.words(body, Level::Sequence)],
             },
         });
-        let items: Vec<Item<'_>> =
-            rules.chain(self.restriction_items()).chain(self.declarations()).collect();
+        let fragments = self.fragments.iter().map(|fragment| Item {
+            comments: &fragment.comments,
+            head: Some(format!("fragment {}", fragment.name)),
+            alternatives: vec![vec![format!("/{}/", fragment.regex)]],
+        });
+        let others = self.restriction_items().into_iter().chain(self.declarations());
+        let items: Vec<Item<'_>> = rules.chain(others).chain(fragments).collect();
         let heads = items.iter().filter_map(|item| Some(item.head.as_ref()?.len()));
         let head_width = heads.filter(|&width| width <= HEAD_WIDTH).max().unwrap_or(0);
         items.iter().try_for_each(|item| item.print(f, head_width))
@@ -179,8 +188,34 @@ impl Grammar {
             Expr::Labelled(label, body) => {
                 (Level::Labelled, around(&format!("{label}:"), self.words(body, Level::Atom), ""))
             }
+            // Among other parts a list needs no parentheses, but it is misread without them.
+            Expr::List { parts, trailing } => {
+                let [item, separator] = parts.each_ref().map(|it| self.words(it, Level::Repeat));
+                let separator = around(if *trailing { "%% " } else { "% " }, separator, "");
+                (Level::Sequence, [item, separator].concat())
+            }
+            Expr::Operators(table) => (Level::Sequence, self.operator_words(table)),
         };
         if level < needed { around("(", words, ")") } else { words }
+    }
+
+    fn operator_words(&self, table: &Operators) -> Vec<String> {
+        let start = if table.assumed { "assumed operators " } else { "operators " };
+        let mut words = around(start, self.words(table.operand(), Level::Atom), " {");
+        let mut levels = table.levels().peekable();
+        while let Some((fixity, operators)) = levels.next() {
+            let end = match levels.peek() {
+                Some(_) => " ;",
+                None if table.greedy => " }!",
+                None => " }",
+            };
+            let operators = operators.iter().flat_map(|it| self.words(it, Level::Atom)).collect();
+            let level = around(&format!("{} ", fixity_word(fixity)), operators, end);
+            // A short level stays on one line.
+            let whole = level.join(" ");
+            words.extend(if whole.len() < WIDTH / 2 { vec![whole] } else { level });
+        }
+        words
     }
 }
 

@@ -143,7 +143,8 @@ impl<'g> Sampler<'g> {
 
     /// The parser for phrases of a rule.
     fn parser(&mut self, start: RuleId) -> &Interpreter<'g> {
-        let parser = self.parser.take().unwrap_or_else(|| Interpreter::new(self.checked));
+        let new = || Interpreter::new(self.checked).without_precedence();
+        let parser = self.parser.take().unwrap_or_else(new);
         self.parser.insert(parser.starting_at(start))
     }
 

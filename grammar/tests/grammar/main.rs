@@ -9,6 +9,7 @@ mod notation;
 mod restrictions;
 mod sampler;
 mod settle;
+mod shorthand;
 
 use ostend_grammar::Checked;
 use ostend_grammar::interpret::Interpreter;

@@ -17,6 +17,7 @@ use run::{Halt, Run};
 pub(crate) use trial::{Results, try_mark};
 
 use crate::builder::{Build, TreeBuilder};
+use crate::operators::Precedence;
 use crate::scan::Lexer;
 use crate::{Error, Kind, Lexicon, Recovered, Tree};
 
@@ -26,6 +27,8 @@ pub struct Machine<'a, L: Lexicon> {
     pub lexicon: &'a L,
     /// The rules.
     pub program: &'a Program<L::Kind>,
+    /// How the nodes of `operators` rules nest, if there are any.
+    pub precedence: Option<Precedence<'a, L::Kind>>,
     /// The rule that the whole text must match.
     pub start: L::Kind,
     /// How many rules may wait for another to end.
@@ -55,14 +58,15 @@ impl<L: Lexicon> Machine<'_, L> {
     pub fn parse<'s>(&self, text: &'s str) -> Result<Tree<'s, L::Kind>, Error<L::Kind>> {
         let builder = TreeBuilder::new(text).ok_or_else(Error::too_long)?;
         let (builder, mut errors) = self.read(text, builder, false);
-        errors.pop().map_or_else(|| builder.finish(text, false).ok_or_else(Error::too_long), Err)
+        let finish = || builder.finish(text, self.precedence, false).ok_or_else(Error::too_long);
+        errors.pop().map_or_else(finish, Err)
     }
 
     /// Builds a tree whatever the text, and finds all its errors.
     pub fn recover<'s>(&self, text: &'s str) -> Recovered<'s, L::Kind> {
         let recovered = TreeBuilder::new(text).and_then(|builder| {
             let (builder, errors) = self.read(text, builder, true);
-            Some((builder.finish(text, !errors.is_empty())?, errors))
+            Some((builder.finish(text, self.precedence, !errors.is_empty())?, errors))
         });
         recovered.unwrap_or_else(|| (Tree::failed(text, self.start), vec![Error::too_long()]))
     }

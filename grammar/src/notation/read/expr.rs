@@ -4,47 +4,16 @@ use std::ops::Range;
 
 use super::{Reader, Result};
 use crate::notation::lex::Word;
+use crate::tagged::Tagged;
 use crate::{Count, ErrorKind, Expr, TokenId, limits};
 
-/// An expression, with the span of each of its parts in preorder.
-struct Spanned {
-    expr: Expr,
-    spans: Vec<Range<usize>>,
-}
-
-impl Spanned {
-    fn leaf(expr: Expr, span: Range<usize>) -> Self {
-        Self { expr, spans: vec![span] }
-    }
-
-    fn wrap(mut self, span: Range<usize>, make: impl FnOnce(Box<Expr>) -> Expr) -> Self {
-        self.spans.insert(0, span);
-        Self { expr: make(Box::new(self.expr)), spans: self.spans }
-    }
-
-    /// Joins parts into a sequence or a choice. Parts of that same sort are spliced in.
-    fn join(parts: Vec<Self>, span: Range<usize>, make: fn(Vec<Expr>) -> Expr) -> Self {
-        let sort = std::mem::discriminant(&make(Vec::new()));
-        let (mut exprs, mut spans) = (Vec::new(), vec![span]);
-        for part in parts {
-            let same = std::mem::discriminant(&part.expr) == sort;
-            spans.extend(part.spans.into_iter().skip(usize::from(same)));
-            match part.expr {
-                Expr::Sequence(inner) | Expr::Choice(inner) if same => exprs.extend(inner),
-                other => exprs.push(other),
-            }
-        }
-        match <[Expr; 1]>::try_from(exprs) {
-            Ok([expr]) => Self { expr, spans: spans.split_off(1) },
-            Err(exprs) => Self { expr: make(exprs), spans },
-        }
-    }
-}
+/// An expression, with the span of each of its parts.
+pub(super) type Spanned = Tagged<Range<usize>>;
 
 impl Reader<'_> {
     pub(super) fn body(&mut self) -> Result<Expr> {
-        let body = self.choice(0)?;
-        self.spans.nodes.extend(body.spans);
+        let body = if self.is_at_operators() { self.operators()? } else { self.choice(0)? };
+        self.spans.exprs.extend(body.tags);
         Ok(body.expr)
     }
 
@@ -60,11 +29,26 @@ impl Reader<'_> {
 
     fn sequence(&mut self, depth: usize) -> Result<Spanned> {
         let start = self.span.start;
-        let mut parts = vec![self.part(depth)?];
+        let mut parts = vec![self.list(depth)?];
         while !matches!(self.word, Word::End | Word::Mark('|' | ')' | ';' | '=')) {
-            parts.push(self.part(depth)?);
+            parts.push(self.list(depth)?);
         }
         Ok(Spanned::join(parts, start..self.end, Expr::Sequence))
+    }
+
+    /// `item % separator`, `item %% separator`, or just the item.
+    fn list(&mut self, depth: usize) -> Result<Spanned> {
+        let start = self.span.start;
+        let item = self.part(depth)?;
+        if !self.eat('%')? {
+            return Ok(item);
+        }
+        let trailing = self.eat('%')?;
+        let parts = vec![item, self.part(depth)?];
+        Ok(Spanned::around(parts, start..self.end, |mut parts| Expr::List {
+            parts: Box::new([parts.remove(0), parts.remove(0)]),
+            trailing,
+        }))
     }
 
     /// `label:atom*!`, where all but the atom may be missing.
@@ -120,7 +104,13 @@ impl Reader<'_> {
             let label = self.name("a label")?.0.to_owned();
             return Ok(Spanned::leaf(Expr::Echo(label), span.start..self.end));
         }
-        let mention = self.mention("a name, a literal, a regex or `(`")?;
+        self.symbol("a name, a literal, a regex or `(`")
+    }
+
+    /// A token or a rule.
+    pub(super) fn symbol(&mut self, wanted: &str) -> Result<Spanned> {
+        let span = self.span.clone();
+        let mention = self.mention(wanted)?;
         if self.mentions.len() == limits::NODES {
             let message = format!("the rules may have at most {} parts", limits::NODES);
             return Err(self.error(ErrorKind::Limit, message, span));

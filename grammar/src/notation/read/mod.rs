@@ -1,6 +1,8 @@
 //! Reads a grammar file, item by item.
 
 mod expr;
+mod fragment;
+mod operators;
 mod resolve;
 mod restriction;
 
@@ -49,6 +51,7 @@ pub(crate) fn read(text: &str) -> Result<(Grammar, Spans)> {
     }
     let last = reader.take_comments(text.len());
     reader.grammar.comments.extend(last);
+    reader.expand_fragments()?;
     reader.resolve()
 }
 
@@ -96,6 +99,7 @@ impl<'t> Reader<'t> {
     fn item(&mut self) -> Result<()> {
         let (name, span) = self.name("a rule or a token declaration")?;
         let (rules, declared) = (self.grammar.rules.len(), self.declared.len());
+        let fragments = self.grammar.fragments.len();
         match name {
             "skip" if self.eat('=')? => self.declaration(None, Some(Role::Trivia))?,
             _ if self.eat('=')? => self.definition(name, span)?,
@@ -106,6 +110,7 @@ impl<'t> Reader<'t> {
                 self.keyword("contextual")?;
                 self.default_role = Role::Contextual;
             }
+            "fragment" => self.fragment()?,
             "tight" => self.tight()?,
             "only" => self.only()?,
             "unchecked" => self.unchecked()?,
@@ -120,7 +125,10 @@ impl<'t> Reader<'t> {
         match (self.grammar.rules.get_mut(rules), self.declared.get_mut(declared)) {
             (Some(rule), _) => rule.comments = comments,
             (_, Some(declared)) => declared.token.comments = comments,
-            _ => self.grammar.comments.extend(comments),
+            _ => match self.grammar.fragments.get_mut(fragments) {
+                Some(fragment) => fragment.comments = comments,
+                None => self.grammar.comments.extend(comments),
+            },
         }
         Ok(())
     }
@@ -161,13 +169,18 @@ impl<'t> Reader<'t> {
     }
 
     fn named_token(&mut self, role: Role) -> Result<()> {
+        let (name, _) = self.token_name()?;
+        self.expect('=')?;
+        self.declaration(Some(name), Some(role))
+    }
+
+    fn token_name(&mut self) -> Result<Named<'t>> {
         let (name, span) = self.name("`=` or a token's name")?;
         if !is_upper_name(name) {
             let message = format!("the token name `{name}` must be in ASCII upper case");
             return Err(self.error(ErrorKind::Name, message, span));
         }
-        self.expect('=')?;
-        self.declaration(Some(name), Some(role))
+        Ok((name, span))
     }
 
     fn declaration(&mut self, name: Option<&str>, role: Option<Role>) -> Result<()> {

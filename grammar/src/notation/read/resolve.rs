@@ -28,7 +28,11 @@ impl Reader<'_> {
             meanings.push(match (known.get(mention), mention) {
                 (Some((expr, _)), _) => expr.clone(),
                 (None, Mention::Name(name)) => {
-                    let message = format!("`{name}` is not defined");
+                    let message = if self.grammar.fragments.iter().any(|it| it.name == *name) {
+                        format!("`{name}` is a fragment, for use in a regex as `{{{name}}}`")
+                    } else {
+                        format!("`{name}` is not defined")
+                    };
                     return Err(self.error(ErrorKind::Name, message, span.clone()));
                 }
                 (None, Mention::Spelling(pattern)) => {

@@ -11,7 +11,7 @@ pub(super) type Named<'t> = (&'t str, Range<usize>);
 
 /// A restriction whose names are not resolved yet.
 pub(super) struct Only<'t> {
-    subject: Mention<'t>,
+    pub subject: Mention<'t>,
     inside: Vec<Named<'t>>,
     not_across: Vec<Named<'t>>,
 }

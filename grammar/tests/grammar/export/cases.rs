@@ -131,6 +131,7 @@ pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
     let random = random.chain((0..seeds / 2).map(|seed| {
         random::beyond_ll1(seed, if seed % 2 == 0 { Features::NONE } else { features })
     }));
+    let random = random.chain((0..seeds / 10).map(|seed| random::with_shorthand(seed, features)));
     let written = AWKWARD.into_iter().chain([TANGLED, RACING]).map(grammar);
     let grammars: Vec<Checked> =
         FIXTURES.map(read).into_iter().chain(written).chain(random).collect();
