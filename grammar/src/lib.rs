@@ -39,7 +39,6 @@ mod rivals;
 mod sample;
 mod shorthand;
 mod tagged;
-#[cfg(any(feature = "decide", feature = "export"))]
 mod tail_lists;
 mod token_set;
 

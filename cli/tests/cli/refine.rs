@@ -57,6 +57,15 @@ fn refining_with_nothing_new_changes_nothing() {
 }
 
 #[test]
+fn an_exact_grammar_comes_back_byte_for_byte() {
+    let mine = JSON.replace(" = ", "=").replace(" ;\n", "; # mine\r\n\n");
+    let dir = toy::json();
+    let refine = format!("learn in --refine g.ostend -o new.ostend {}", server("json"));
+    dir.write("g.ostend", &mine).ostend(&refine).exits(0).says("Nothing in g.ostend has changed");
+    assert_eq!(dir.read("new.ostend"), mine);
+}
+
+#[test]
 fn a_counterexample_narrows_what_a_lenient_oracle_taught() {
     let dir = toy::json();
     let oracle = server("json lenient");

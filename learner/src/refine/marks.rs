@@ -34,17 +34,32 @@ pub fn transfer(old: &Grammar, new: &mut Grammar, matching: &mut Matching) {
     }
     let before = matching.clone();
     let learned = new.clone();
+    // An `operators` rule has no place for a label or for a part of a rule.
+    bodies.retain(|(id, _)| !matches!(learned.rules[id.0].body, Expr::Operators(_)));
     for (new_id, old_id) in bodies {
         let mut row =
             Row { old, matching: &before, symbols: vec![], marks: vec![], within: vec![] };
         row.read(&old.rules[old_id.0].body);
         let mut body = new.rules[new_id.0].body.clone();
         row.write_out(&mut body, &learned, &mut Vec::new());
+        drop_labels(&mut body);
         row.order_alternatives(&mut body);
         row.mark(&mut body);
         split_off(&mut body, old, new, matching);
         new.rules[new_id.0].body = body;
     }
+}
+
+/// Drops the learner's labels, which would rename accessors. Those that are echoed must stay.
+fn drop_labels(body: &mut Expr) {
+    let echoes = Vec::from_iter(body.preorder().filter(|it| matches!(it, Expr::Echo(_))).cloned());
+    body.for_each_mut(|expr| {
+        while let Expr::Labelled(label, inner) = expr
+            && !echoes.contains(&Expr::Echo(label.clone()))
+        {
+            *expr = (**inner).clone();
+        }
+    });
 }
 
 /// A label, or the number of an earlier rule, over a stretch of a row.
@@ -53,6 +68,8 @@ struct Mark {
     symbols: Range<usize>,
     /// Whether it is around a repeat, rather than inside one.
     repeats: bool,
+    /// Whether it is a label around a choice, which then takes in new alternatives.
+    labels_choice: bool,
 }
 
 struct Row<'a> {
@@ -87,7 +104,8 @@ impl Row<'_> {
     fn read_marked(&mut self, name: String, body: &Expr) {
         let (index, start) = (self.marks.len(), self.symbols.len());
         let repeats = matches!(body, Expr::Repeat { .. });
-        self.marks.push(Mark { name, symbols: start..start, repeats });
+        let labels_choice = matches!(body, Expr::Choice(_)) && earlier_rule(&name).is_none();
+        self.marks.push(Mark { name, symbols: start..start, repeats, labels_choice });
         self.read(body);
         self.marks[index].symbols.end = self.symbols.len();
     }
@@ -103,6 +121,7 @@ impl Row<'_> {
         let is_recursive = symbols(body).any(|symbol| symbol == expr);
         if is_new
             && !is_recursive
+            && !matches!(body, Expr::Operators(_))
             && new.named_rules().all(|named| named != id)
             && within.len() < MAX_NESTING
             && 2 * known > symbols(body).count()
@@ -193,6 +212,11 @@ impl Placing<'_> {
             }
             (Expr::Sequence(parts), [(first, start), .., (last, end)]) => {
                 return self.group(parts, *first..last + 1, start.start..end.end, Expr::Sequence);
+            }
+            (Expr::Choice(_), [_, _, ..])
+                if self.mark.labels_choice && !whole.clone().any(self.foreign) =>
+            {
+                *expr = Expr::Labelled(name, Box::new(expr.clone()));
             }
             (Expr::Choice(parts), [(first, start), .., (last, end)]) => {
                 return self.group(parts, *first..last + 1, start.start..end.end, Expr::Choice);

@@ -1,17 +1,24 @@
 //! Learning a grammar again, without losing what its user put into it.
 //!
 //! The earlier grammar's [`samples`] join the examples, so the new one covers what it did. Then
-//! [`carry_over`] gives the new grammar the earlier one's names, labels and comments.
+//! [`keep_if_exact`] goes back to the earlier one if nothing was wrong with it, and [`carry_over`]
+//! gives a new grammar the earlier one's names, labels, comments and precedence.
 
+mod exact;
 mod inherit;
+mod levels;
 mod marks;
 mod matching;
 mod seal;
+mod style;
 
 use std::collections::BTreeSet;
 
-use ostend_grammar::{Caveat, Checked, Expr, Grammar, Rule, RuleId, TokenId};
+use ostend_grammar::{
+    Caveat, CharDfa, Checked, Expr, Grammar, Pattern, Rule, RuleId, Token, TokenId,
+};
 
+pub use self::exact::keep_if_exact;
 pub use self::inherit::samples;
 use self::matching::Matching;
 pub use self::seal::{is_seal, is_untouched, sealed};
@@ -33,10 +40,21 @@ pub struct Refined {
     pub lost: Vec<String>,
 }
 
-/// Gives `new` the names, labels, comments and order of rules that `earlier` has.
+/// Gives `new` the names, labels, comments, precedence and order of rules that `earlier` has.
 ///
 /// A rule that was split off by hand is split off again, where the new grammar has the same piece.
 pub fn carry_over(earlier: &Checked, new: &Checked) -> Refined {
+    let bare = |it: &Checked| Grammar {
+        comments: Vec::new(),
+        caveats: Vec::new(),
+        ..it.grammar().clone()
+    };
+    if bare(earlier) == bare(new) {
+        let mut grammar = new.grammar().clone();
+        keep_comments(earlier.grammar(), &mut grammar);
+        return Refined { grammar, lost: Vec::new() };
+    }
+    let new = &style::restyled(earlier, new);
     let matching = Matching::new(earlier, new);
     let (old, plain) = (earlier.grammar(), new.grammar());
     let mut marked = (plain.clone(), matching.clone());
@@ -75,10 +93,28 @@ fn renamed(old: &Grammar, mut new: Grammar, matching: &Matching) -> Grammar {
         token.name = old_name.or_else(|| Some(fresh(token.name.as_ref()?, &mut taken)));
         if let Some(old) = old {
             token.comments.clone_from(&old.comments);
+            let automaton = |token: &Token| CharDfa::new(&token.pattern).ok();
+            let are_regexes =
+                matches!([&old.pattern, &token.pattern], [Pattern::Regex(_), Pattern::Regex(_)]);
+            if are_regexes && automaton(old) == automaton(token) {
+                token.pattern = old.pattern.clone();
+            }
         }
     }
+    keep_fragments(old, &mut new, &mut taken);
     reorder(&mut new, matching);
     new
+}
+
+/// Leaves the fragments of either grammar that the tokens have, the earlier ones first.
+fn keep_fragments(old: &Grammar, new: &mut Grammar, taken: &mut BTreeSet<String>) {
+    let mut learned = std::mem::replace(&mut new.fragments, old.fragments.clone());
+    learned.retain(|it| old.fragments.iter().all(|known| known.regex != it.regex));
+    learned.iter_mut().for_each(|it| it.name = fresh(&it.name, taken));
+    new.fragments.extend(learned);
+    let regexes = Vec::from_iter(new.tokens.iter_mut().flat_map(Token::regexes_mut));
+    new.fragments
+        .retain(|it| regexes.iter().any(|regex| regex.contains(&format!("(?:{})", it.regex))));
 }
 
 fn fresh(name: &str, taken: &mut BTreeSet<String>) -> String {
@@ -133,18 +169,20 @@ fn keep_comments(old: &Grammar, new: &mut Grammar) {
     new.comments = top;
 }
 
-/// The rules and tokens that have comments.
+/// The rules, tokens and fragments that have comments.
 fn commented(grammar: &Grammar) -> impl Iterator<Item = (String, &[String])> {
     let rules = grammar.rules.iter().map(|rule| (rule.name.clone(), rule.comments.as_slice()));
     let tokens = grammar.tokens.iter().enumerate();
     let tokens = tokens.map(|(id, token)| (grammar.token_label(TokenId(id)), &token.comments[..]));
-    rules.chain(tokens).filter(|(_, comments)| !comments.is_empty())
+    let fragments = grammar.fragments.iter().map(|it| (it.name.clone(), it.comments.as_slice()));
+    rules.chain(tokens).chain(fragments).filter(|(_, comments)| !comments.is_empty())
 }
 
-/// Each name of a rule or a token, and each label as `rule.label`.
+/// Each name of a rule, a token or a fragment, and each label as `rule.label`.
 fn names(grammar: &Grammar) -> BTreeSet<String> {
     let mut names: BTreeSet<String> =
         grammar.tokens.iter().flat_map(|it| it.name.clone()).collect();
+    names.extend(grammar.fragments.iter().map(|it| it.name.clone()));
     for rule in &grammar.rules {
         names.insert(rule.name.clone());
         for expr in rule.body.preorder() {

@@ -113,3 +113,43 @@ fn lookahead_marks_and_restrictions_keep_their_meaning() {
     let kept = r#"s = ("b" | x)* ; x = "[" s "]" ; only "b" in x ;"#;
     assert_carried(r#"s = ("b" | "[" s "]")* ;"#, kept, kept, &[]);
 }
+
+#[test]
+fn operators_take_the_earlier_levels() {
+    let table = |levels: &str| format!(r#"e = {levels} ; a = "x" | "(" e ")" ;"#);
+    let mine = table(r#"operators a { right "*" ; prefix "!" ; left "+" }"#);
+    let learned = table(r#"assumed operators a { left "+" ; left "*" ; prefix "!" }"#);
+    assert_carried(&mine, &learned, &mine, &[]);
+    assert_carried(
+        &mine,
+        &table(r#"assumed operators a { left "+" "-" ; left "*" ; prefix "!" ; right "^" }"#),
+        &table(r#"assumed operators a { right "*" ; prefix "!" ; right "^" ; left "+" "-" }"#),
+        &[],
+    );
+    // The earlier order would let `x+x*x+x` in.
+    let shown = table(r#"assumed operators a { none "+" ; left "*" }"#);
+    assert_carried(&mine, &shown, &shown, &[]);
+}
+
+#[test]
+fn a_rule_for_each_level_and_a_recursive_list_stay_that() {
+    let rest = r#"atom = "x" | "[" items "]" ; items = sum ("," items?)? ;"#;
+    let layers = |more: &str| {
+        format!(
+            r#"sum = product (op:"+" product)* ; product = atom (op:("*" | "/"{more}) atom)* ; {rest}"#
+        )
+    };
+    let learned = r#"e = assumed operators p { left "+" ; left "*" "/" "%" } ; p = "x" | "[" (e %% ",") "]" ;"#;
+    assert_carried(&layers(""), learned, &layers(r#" | "%""#), &[]);
+}
+
+#[test]
+fn the_learners_labels_rename_no_accessor_and_a_regex_keeps_its_fragments() {
+    let tokens = "N = /{D}+/ ; fragment D = /[0-9]/ ;";
+    assert_carried(
+        &format!(r#"s = "if" v % "," ; v = N ; {tokens}"#),
+        r#"s = "if" condition:v % "," | "!" ; v = NUMBER ; NUMBER = /[0-9]+/ ;"#,
+        &format!(r#"s = "if" v % "," | "!" ; v = N ; {tokens}"#),
+        &[],
+    );
+}

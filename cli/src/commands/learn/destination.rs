@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar, Sampler};
-use ostend_learner::oracle::Stop;
-use ostend_learner::refine;
+use ostend_learner::oracle::{Oracle, Stop};
+use ostend_learner::{Example, Learned, refine};
 
 use super::Args;
 use crate::outcome::Error;
@@ -74,6 +74,19 @@ impl<'a> Destination<'a> {
         self.earlier.as_ref().map(|earlier| &earlier.checked)
     }
 
+    /// What was learned, or the grammar to refine if that is right as it is.
+    pub fn choose(
+        &self,
+        learned: Learned,
+        examples: &[Example],
+        oracle: &mut dyn Oracle,
+    ) -> Learned {
+        match self.earlier() {
+            Some(earlier) => refine::keep_if_exact(earlier, learned, examples, oracle),
+            None => learned,
+        }
+    }
+
     /// The output, if it is a file, and so has a place for others beside it.
     pub fn file(&self) -> Option<&Path> {
         self.path.filter(|path| !files::is_stream(path))
@@ -127,7 +140,19 @@ impl<'a> Destination<'a> {
             self.plan.keep_copy(file, "The earlier grammar, which may be the better one,")?;
         }
         self.plan.write(self.path, kind, &text)?;
+        self.note_assumed_precedence(&text);
         Ok(self.path.map(Path::to_owned))
+    }
+
+    fn note_assumed_precedence(&self, text: &str) {
+        let grammar = Grammar::read(text).unwrap_or_default();
+        for (rule, _) in grammar.operators().filter(|(_, table)| table.assumed) {
+            self.args.say(format!(
+                "note: The precedence in `{}` is assumed, since a yes or no cannot show it. Check \
+                 its levels and delete the word `assumed`; --refine keeps your order.",
+                grammar.rules[rule.0].name
+            ));
+        }
     }
 
     /// Half a grammar must not replace a whole one, so it goes beside `file`.

@@ -231,7 +231,8 @@ impl Run<'_> {
                 ));
             }
             *unfinished = true;
-            supervisor.learn(&found.examples, &options, &mut |now| meter.update(now))
+            let learned = supervisor.learn(&found.examples, &options, &mut |now| meter.update(now));
+            learned.map(|it| self.destination.choose(it, &found.examples, &mut supervisor))
         });
         drop(meter);
         if let Some(journal) = journal.filter(|_| supervisor.revisions() > 0) {
