@@ -6,21 +6,21 @@
 //! ostend learn samples.txt --lines --oracle "python3 oracle.py" --oracle-mode persistent -o calculator.ostend
 //! ```
 //!
-//! An oracle says which texts are expressions, not which operator binds more tightly. So an `expr`
-//! is a flat list, and precedence is the evaluator's business.
+//! The grammar is as ostend wrote it. An oracle says which texts are expressions, not which operator
+//! binds more tightly, so its levels are the usual ones and are marked as assumed.
 
 use std::f64::consts;
 use std::process::ExitCode;
 
-use calculator::ast::{Call, Expr, ExprOperator, Operand, Primary};
+use calculator::ast::{Call, Expr, ExprBinaryOp, Primary};
 
 /// The parser. Its types are in the module `calculator`.
 #[derive(ostend_derive::Parser)]
 #[ostend(grammar = "calculator.ostend")]
 pub struct Calculator;
 
-/// The evaluator is recursive, so it wants less nesting than the parser can take.
-const PARSER: calculator::Parser<Expr> = calculator::Parser::new().with_max_depth(200);
+/// The evaluator is recursive, so it bears less nesting than the parser does.
+const MOST_DEPTH: u32 = 500;
 
 fn main() -> ExitCode {
     match evaluate(&std::env::args().skip(1).collect::<Vec<_>>().join(" ")) {
@@ -34,45 +34,37 @@ fn main() -> ExitCode {
 }
 
 fn evaluate(text: &str) -> Result<f64, String> {
-    expr(PARSER.parse(text).map_err(|error| error.to_string())?.root())
+    value(Calculator::parse(text).map_err(|error| error.to_string())?.root(), 0)
 }
 
-fn expr(expr: Expr<'_>) -> Result<f64, String> {
-    let mut operands = expr.operands();
-    let mut operators = expr.operators();
-    let (mut sum, mut product, mut divides) = (0.0, 1.0, false);
-    loop {
-        // A tower of powers ends at the first operator that is not `^`.
-        let mut tower = Vec::from_iter(operands.next());
-        let mut operator = operators.next();
-        while let Some(ExprOperator::Caret(_)) = operator {
-            tower.extend(operands.next());
-            operator = operators.next();
+fn value(expr: Expr<'_>, depth: u32) -> Result<f64, String> {
+    if depth == MOST_DEPTH {
+        return Err(format!("1:{}: this is nested too deeply", expr.span().start + 1));
+    }
+    let inner = |part| value(part, depth + 1);
+    match expr {
+        Expr::Binary(binary) => {
+            let (lhs, rhs) = (inner(binary.lhs())?, inner(binary.rhs())?);
+            Ok(match binary.op() {
+                ExprBinaryOp::Plus(_) => lhs + rhs,
+                ExprBinaryOp::Minus(_) => lhs - rhs,
+                ExprBinaryOp::Star(_) => lhs * rhs,
+                ExprBinaryOp::Slash(_) => lhs / rhs,
+                ExprBinaryOp::Caret(_) => lhs.powf(rhs),
+            })
         }
-        let factor = tower.into_iter().try_rfold(1.0, |exponent, base| power(base, exponent))?;
-        product = if divides { product / factor } else { product * factor };
-        divides = matches!(operator, Some(ExprOperator::Slash(_)));
-        match operator {
-            None => return Ok(sum + product),
-            Some(ExprOperator::Plus(_)) => (sum, product) = (sum + product, 1.0),
-            Some(ExprOperator::Minus(_)) => (sum, product) = (sum + product, -1.0),
-            Some(_) => {}
+        Expr::Prefix(negation) => Ok(-inner(negation.operand())?),
+        Expr::Primary(Primary::Number(number)) => {
+            number.text().parse().map_err(|error| format!("{error}"))
+        }
+        Expr::Primary(Primary::ParenExpr(group)) => inner(group.expr()),
+        Expr::Primary(Primary::Call(call)) => {
+            apply(call, call.exprs().map(inner).collect::<Result<_, _>>()?)
         }
     }
 }
 
-/// A sign binds less tightly than a power: `-2^2` is -4.
-fn power(base: Operand<'_>, exponent: f64) -> Result<f64, String> {
-    let value = match base.primary() {
-        Primary::Number(number) => number.text().parse().map_err(|error| format!("{error}"))?,
-        Primary::ParenExpr(group) => expr(group.expr())?,
-        Primary::Call(name) => call(name)?,
-    };
-    Ok(base.minuses().fold(f64::powf(value, exponent), |value, _| -value))
-}
-
-fn call(call: Call<'_>) -> Result<f64, String> {
-    let arguments = call.exprs().map(expr).collect::<Result<Vec<f64>, String>>()?;
+fn apply(call: Call<'_>, arguments: Vec<f64>) -> Result<f64, String> {
     Ok(match (call.name().text(), arguments.as_slice()) {
         ("pi", []) => consts::PI,
         ("e", []) => consts::E,
@@ -100,7 +92,7 @@ fn operators_bind_as_in_mathematics() {
 
 #[test]
 fn errors_name_their_place() {
-    assert_eq!(evaluate("1 + sqrt(1, 2)").unwrap_err(), "1:5: `sqrt(1, 2)` has no meaning");
-    assert_eq!(Calculator::validate("(1 +").unwrap_err().span(), 4..4);
-    assert!(evaluate(&"(".repeat(1000)).unwrap_err().contains("nested"));
+    assert_eq!(evaluate("1 + sqrt(1, 2)"), Err("1:5: `sqrt(1, 2)` has no meaning".into()));
+    assert_eq!(Calculator::validate("(1 +").map_err(|error| error.span()), Err(4..4));
+    assert_eq!(evaluate(&("1+".repeat(1000) + "1")), Err("1:1: this is nested too deeply".into()));
 }

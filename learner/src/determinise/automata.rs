@@ -171,6 +171,19 @@ pub fn move_alike(grammar: &Hypothesis, a: TokenId, b: TokenId) -> bool {
     })
 }
 
+/// Whether all that can follow each call of a nonterminal can also stand in its place.
+pub fn is_optional(grammar: &Hypothesis, rule: RuleId) -> bool {
+    let can_skip = |(caller, id): (RuleId, StateId)| {
+        let states = &grammar.nonterminals[caller.0].states;
+        let (before, edges) = (&states[id.0], &states[id.0].edges);
+        edges.get(&Symbol::Call(rule)).map(|next| &states[next.0]).is_none_or(|after| {
+            (before.accepting || !after.accepting)
+                && after.edges.iter().all(|(on, target)| edges.get(on) == Some(target))
+        })
+    };
+    (rule.0 > 0 || grammar.accepts_empty) && frames(grammar).all(can_skip)
+}
+
 /// Whether a trim nonterminal derives nothing.
 pub fn is_void(nonterminal: &Nonterminal) -> bool {
     nonterminal.states[ENTRY.0].edges.is_empty()

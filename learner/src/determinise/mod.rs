@@ -78,6 +78,7 @@ pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
 }
 
 /// What the next token does not settle in a determinised hypothesis, dangling conflicts aside.
+#[derive(Clone)]
 pub struct Undecided {
     /// The tokens that some decision must look past.
     pub tokens: TokenSet,

@@ -96,7 +96,8 @@ pub fn atoms<'c>(classes: impl IntoIterator<Item = &'c ClassUnicode>) -> Vec<Cla
     atoms
 }
 
-fn parse(text: &str) -> Option<ClassUnicode> {
+/// The class that a regular expression is, if it is one.
+pub fn parse(text: &str) -> Option<ClassUnicode> {
     match regex_syntax::parse(text).ok()?.into_kind() {
         HirKind::Class(Class::Unicode(class)) => Some(class),
         HirKind::Literal(literal) => Some(of(std::str::from_utf8(&literal.0).ok()?.chars())),
@@ -114,7 +115,7 @@ pub fn show(class: &ClassUnicode) -> String {
 
 /// The same, always as a class.
 pub fn bracketed(class: &ClassUnicode) -> String {
-    let plain = format!("[{}]", ranges(class));
+    let plain = listed(class);
     if class.is_ascii() {
         return plain;
     }
@@ -133,6 +134,11 @@ pub fn bracketed(class: &ClassUnicode) -> String {
     let same =
         |read: ClassUnicode| is_empty(&without(&read, class)) && is_empty(&without(class, &read));
     shorter.into_iter().find(|text| parse(text).is_some_and(same)).unwrap_or(plain)
+}
+
+/// A class as a list of its ranges.
+pub fn listed(class: &ClassUnicode) -> String {
+    format!("[{}]", ranges(class))
 }
 
 /// The inside of a class, with named sets wherever they save ranges.

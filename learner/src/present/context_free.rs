@@ -1,5 +1,6 @@
 //! The way from a context-free hypothesis to a checked grammar.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::limits::RESTRICTIONS;
@@ -7,9 +8,10 @@ use ostend_grammar::{Checked, Count, Grammar, GrammarError, Role, RuleId, TokenI
 
 use super::echo::Echoes;
 use super::lexicon::Lexicon;
-use super::pool::{Pool, State, Step};
+use super::operators::{self, Found};
+use super::pool::Pool;
 use super::rules::{Restriction, Rules};
-use super::term::{Factoring, Term};
+use super::term::Term;
 use super::vocabulary::Vocabulary;
 use super::{PresentError, polish, prune, rounds, structure, write};
 use crate::determinise::{self, Undecided, automata};
@@ -39,12 +41,34 @@ pub fn of_hypothesis(hypothesis: &Hypothesis) -> Result<Checked, PresentError> {
     let versions = versions(&hypothesis, &mut vocabulary, &mut echoes);
 
     let undecided = determinise::undecided(&hypothesis);
-    let written = versions.iter().filter_map(|Version { rules, shadowed, is_factored }| {
+    let written = |rules: &Rules, version: &Version, undecided: &Undecided| {
         let grammar = write::grammar(lexer.clone(), rules, &vocabulary, &echoes, true);
-        if *is_factored { with_greed(grammar, &undecided, shadowed) } else { Some(grammar) }
-    });
-    let checked = settled(written.take(if undecided.marked.is_empty() { usize::MAX } else { 1 }));
-    checked.map_err(|error| PresentError::Invalid(error.to_string()))?.ok_or(PresentError::Empty)
+        if version.is_factored {
+            with_greed(grammar, undecided, &version.shadowed)
+        } else {
+            Some(grammar)
+        }
+    };
+    let candidates =
+        versions.iter().filter_map(|it| Some((it, written(&it.rules, it, &undecided)?)));
+    let best = best(candidates.take(if undecided.marked.is_empty() { usize::MAX } else { 1 }));
+    let invalid = |error: GrammarError| PresentError::Invalid(error.to_string());
+    let (version, plain, conflicts) = best.map_err(invalid)?.ok_or(PresentError::Empty)?;
+
+    let with_tables = |found: &Found| {
+        let mut undecided = undecided.clone();
+        undecided.tokens.union_with(&found.lookahead);
+        let grammar = written(&found.rules, version, &undecided)?;
+        let fits = grammar.conflicts().is_ok_and(|it| it.len() <= conflicts);
+        (fits && echoes.are_bound(&found.rules)).then_some(grammar)
+    };
+    let found = operators::find(&version.rules, &vocabulary, &version.shadowed, with_tables);
+    let mut grammar = found.unwrap_or(plain);
+    if conflicts > 0 {
+        grammar.settle_conflicts().map_err(invalid)?;
+    }
+    write::dress(&mut grammar, &vocabulary);
+    Checked::new(grammar).map_err(invalid)
 }
 
 /// A grammar that has just the tokens, simplified. The hypothesis is changed to match.
@@ -81,7 +105,7 @@ fn versions(
     let automata: Vec<Automaton> = (automata::reachable(hypothesis).into_iter())
         .map(|rule| Automaton::new(hypothesis, rule, echoes, vocabulary))
         .collect();
-    let plain = rules(hypothesis, &automata, |it| structure::rules(&it.pool));
+    let plain = rules(hypothesis, &automata, Automaton::plain);
     vocabulary.find_angles(&plain.bodies);
     let (first, mut shadowed) = (determinise::first_tokens(hypothesis), TokenSet::new());
     let with_rounds = rules(hypothesis, &automata, |automaton| {
@@ -119,7 +143,11 @@ fn versions(
 
 /// Makes greedy each repeat that needs no look past an undecided token, and each that must win a
 /// `shadowed` token from the next round of a loop. Fails if one of those may need such a look too.
-fn with_greed(mut grammar: Grammar, undecided: &Undecided, shadowed: &TokenSet) -> Option<Grammar> {
+pub(super) fn with_greed(
+    mut grammar: Grammar,
+    undecided: &Undecided,
+    shadowed: &TokenSet,
+) -> Option<Grammar> {
     let (mut doubtful, mut is_torn) = (0, false);
     grammar.mark_greedy_on(|shared| {
         let needs_look = shared.intersects(&undecided.tokens);
@@ -139,20 +167,17 @@ fn with_greed(mut grammar: Grammar, undecided: &Undecided, shadowed: &TokenSet) 
     (grammar.conflicts().ok()?.len() + doubtful == before).then_some(grammar)
 }
 
-/// The first version that has no conflict, or else the first of all, with marks.
+/// The first version that has no conflict, or else the first of all; and how many it has.
 ///
 /// Versions differ in that, since a shared rule is followed by what follows any of its uses.
-fn settled(mut versions: impl Iterator<Item = Grammar>) -> Result<Option<Checked>, GrammarError> {
-    let Some(mut grammar) = versions.next() else { return Ok(None) };
+fn best<V>(
+    mut versions: impl Iterator<Item = (V, Grammar)>,
+) -> Result<Option<(V, Grammar, usize)>, GrammarError> {
+    let Some((version, grammar)) = versions.next() else { return Ok(None) };
     let conflicts = grammar.conflicts()?.len();
-    if conflicts > 0 {
-        let is_settled = |it: &Grammar| it.conflicts().is_ok_and(|it| it.is_empty());
-        let other = (conflicts <= FEW_CONFLICTS).then(|| versions.find(is_settled));
-        grammar = other.flatten().unwrap_or(grammar);
-        grammar.settle_conflicts()?;
-    }
-    grammar.normalize();
-    Checked::new(grammar).map(Some)
+    let is_settled = |it: &(V, Grammar)| it.1.conflicts().is_ok_and(|it| it.is_empty());
+    let other = (1..=FEW_CONFLICTS).contains(&conflicts).then(|| versions.find(is_settled));
+    Ok(Some(other.flatten().map_or((version, grammar, conflicts), |it| (it.0, it.1, 0))))
 }
 
 /// A nonterminal as a pool in which calls are symbols like tokens.
@@ -161,6 +186,8 @@ struct Automaton {
     pool: Pool,
     /// What each symbol of the pool reads. The rule of a nonterminal comes one after its id.
     leaves: Vec<Term>,
+    /// Wherever it stands, it may also be left out.
+    is_optional: bool,
 }
 
 impl Automaton {
@@ -180,21 +207,31 @@ impl Automaton {
             Symbol::Call(callee) => Term::Rule(RuleId(callee.0 + 1)),
         };
         let mut leaves = Numbering::new();
-        let states = nonterminal.states.iter().map(|state| {
-            let moves = state
-                .edges
-                .iter()
-                .map(|(&on, &to)| (TokenId(leaves.number(leaf(on))), Step::to(to)));
-            State { accepting: state.accepting, moves: moves.collect() }
-        });
-        let pool = Pool { states: states.collect() };
-        Self { rule, pool, leaves: leaves.to_vec() }
+        let pool = Pool::of_nonterminal(nonterminal, |on| TokenId(leaves.number(leaf(on))));
+        let is_optional = automata::is_optional(hypothesis, rule);
+        Self { rule, pool, leaves: leaves.to_vec(), is_optional }
+    }
+
+    /// The rules of the pool. Only the empty phrase may be missing from a loop such as
+    /// `x? ("," x?)*`, which then needs recursion, so they are also written with that phrase.
+    fn plain(&self) -> Rules {
+        let plain = structure::rules(&self.pool);
+        let mut optional = structure::rules(&self.pool.or_empty());
+        let is_better = match optional.bodies.len().cmp(&plain.bodies.len()) {
+            Ordering::Equal => self.is_optional && optional.weight() <= plain.weight(),
+            order => order.is_lt(),
+        };
+        if !is_better {
+            return plain;
+        }
+        optional.bodies[0] = Term::any_of([optional.bodies[0].clone()]);
+        optional
     }
 
     /// The rules of the pool, with one for the round of a loop if that makes them shorter; and the
     /// leaves that a round must then win from the next.
     fn with_rounds(&self) -> (Rules, Vec<&Term>) {
-        let plain = structure::rules(&self.pool);
+        let plain = self.plain();
         let other = rounds::extract(&self.pool).map(|pool| (structure::rules(&pool), pool));
         let Some((rules, pool)) = other.filter(|it| it.0.weight() < plain.weight()) else {
             return (plain, Vec::new());
@@ -216,20 +253,10 @@ fn rules(
 ) -> Rules {
     let mut rules = Rules::of(vec![Term::EMPTY; hypothesis.nonterminals.len() + 1]);
     for automaton in automata {
-        let (own, offset) = (RuleId(automaton.rule.0 + 1), rules.bodies.len() - 1);
         if automata::is_void(&hypothesis.nonterminals[automaton.rule.0]) {
             return Rules::of(vec![Term::EMPTY]);
         }
-        let mut bodies = spell(automaton).bodies.into_iter().map(|body| {
-            body.rewrite(Factoring::Gentle, &mut |term| match term {
-                Term::Token(symbol) => automaton.leaves[symbol.0].clone(),
-                Term::Rule(RuleId(0)) => Term::Rule(own),
-                Term::Rule(helper) => Term::Rule(RuleId(offset + helper.0)),
-                other => other,
-            })
-        });
-        rules.bodies[own.0] = bodies.next().unwrap_or(Term::EMPTY);
-        rules.bodies.extend(bodies);
+        rules.graft(RuleId(automaton.rule.0 + 1), spell(automaton), &automaton.leaves);
     }
     let count = hypothesis.accepts_empty.then_some(Count::Optional);
     rules.bodies[0] = count.into_iter().fold(Term::Rule(RuleId(1)), Term::repeated);

@@ -10,8 +10,10 @@
 //! | `rounds` | restores loops that greed has smudged |
 //! | `flow`, `structure` | turn each automaton into a deterministic expression |
 //! | `polish`, `share`, `constructs` | inline, lift what is repeated, give each construct a rule |
+//! | `operators` | makes an `operators` rule of each expression, with the usual precedence |
 //! | `names`, `vocabulary` | name rules and tokens by their looks |
 //! | `echo`, `write` | keep an echo in the rule of its label, and write the rules as a grammar |
+//! | `lists`, `labels`, `fragments` | write lists with `%`, label parts by their role, cut up long tokens |
 
 mod characters;
 pub(crate) mod class;
@@ -19,8 +21,12 @@ mod constructs;
 mod context_free;
 mod echo;
 mod flow;
+mod fragments;
+mod labels;
 mod lexicon;
+mod lists;
 mod names;
+mod operators;
 mod polish;
 mod pool;
 mod prune;
@@ -40,9 +46,11 @@ use self::characters::Folded;
 pub use self::context_free::of_hypothesis;
 use self::echo::Echoes;
 use self::lexicon::Lexicon;
+use self::operators::Found;
 use self::pool::Pool;
 use self::rules::Rules;
 use self::vocabulary::Vocabulary;
+use crate::determinise::Undecided;
 use crate::network::{Network, Terminal, Terminals};
 
 /// Why a network has no grammar.
@@ -91,7 +99,7 @@ pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, Pres
     pool.rename_symbols(renumber);
     let mut vocabulary = Vocabulary::new(&tokens);
     let rules = rules(pool, &mut vocabulary);
-    Ok(finish(Grammar { tokens, ..grammar }, &rules, &vocabulary, true))
+    Ok(finish(&Grammar { tokens, ..grammar }, &rules, &vocabulary))
 }
 
 /// The same for a network whose symbols are the tokens of `lexer`. They are kept as they are,
@@ -110,7 +118,12 @@ pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, Present
     let grammar =
         Grammar { tokens: lexer.tokens.clone(), tight_start, tight_end, ..Grammar::default() };
     let mut vocabulary = Vocabulary::new(&lexer.tokens);
-    Ok(finish(grammar, &rules(pool, &mut vocabulary), &vocabulary, false))
+    let rules = rules(pool, &mut vocabulary);
+    let mut grammar = write::grammar(grammar, &rules, &vocabulary, &Echoes::default(), false);
+    grammar.mark_greedy_ll1();
+    lists::find(&mut grammar, &vocabulary);
+    grammar.normalize();
+    Ok(grammar)
 }
 
 /// A network over characters and some whole words, as one over tokens.
@@ -161,9 +174,21 @@ fn rules(mut pool: Pool, vocabulary: &mut Vocabulary) -> Rules {
     other.filter(|it| it.weight() < plain.weight()).unwrap_or(plain)
 }
 
-fn finish(lexer: Grammar, rules: &Rules, vocabulary: &Vocabulary, name_tokens: bool) -> Grammar {
-    let mut grammar = write::grammar(lexer, rules, vocabulary, &Echoes::default(), name_tokens);
-    grammar.mark_greedy_ll1();
-    grammar.normalize();
+/// The grammar of rules that a parser reads with one token of lookahead, and with greed.
+fn finish(lexer: &Grammar, rules: &Rules, vocabulary: &Vocabulary) -> Grammar {
+    let echoes = Echoes::default();
+    let written = |rules: &Rules| write::grammar(lexer.clone(), rules, vocabulary, &echoes, true);
+    let (mut plain, mut greedy) = (written(rules), TokenSet::new());
+    plain.mark_greedy_on(|shared| {
+        greedy.union_with(shared);
+        true
+    });
+    let found = operators::find(rules, vocabulary, &greedy, |Found { rules, lookahead }| {
+        let undecided = Undecided { tokens: lookahead.clone(), marked: lookahead.clone() };
+        let grammar = context_free::with_greed(written(rules), &undecided, &greedy)?;
+        grammar.conflicts().is_ok_and(|it| it.is_empty()).then_some(grammar)
+    });
+    let mut grammar = found.unwrap_or(plain);
+    write::dress(&mut grammar, vocabulary);
     grammar
 }

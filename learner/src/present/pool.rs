@@ -11,6 +11,7 @@ use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
 use super::PresentError;
+use crate::hypothesis::{Nonterminal, Symbol};
 use crate::network::graph;
 use crate::network::graph::Numbering;
 use crate::network::{Network, StateId};
@@ -125,9 +126,32 @@ impl Pool {
         Ok(pool)
     }
 
+    /// Copies a nonterminal, with a number for each symbol. Calls are symbols like tokens.
+    pub fn of_nonterminal(
+        nonterminal: &Nonterminal,
+        mut number: impl FnMut(Symbol) -> TokenId,
+    ) -> Self {
+        let states = nonterminal.states.iter().map(|state| {
+            let moves = state.edges.iter().map(|(&on, &to)| (number(on), Step::to(to)));
+            State { accepting: state.accepting, moves: moves.collect() }
+        });
+        Self { states: states.collect() }
+    }
+
     pub fn add(&mut self, state: State) -> StateId {
         self.states.push(state);
         StateId(self.states.len() - 1)
+    }
+
+    /// The same phrases, and the empty one. The pool must have no calls.
+    pub fn or_empty(&self) -> Self {
+        let mut pool = self.clone();
+        let entry = pool.add(self[START].clone());
+        let steps = pool.states.iter_mut().flat_map(|state| state.moves.values_mut());
+        steps.filter(|step| step.target == START).for_each(|step| step.target = entry);
+        pool[START].accepting = true;
+        pool.minimize();
+        pool
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = StateId> + use<> {

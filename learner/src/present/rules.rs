@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ostend_grammar::{Count, RuleId};
+use ostend_grammar::{Count, Expr, Fixity, Operators, RuleId, TokenSet};
 
 use super::term::{Factoring, Term};
 use crate::network::graph::{self, Numbering};
@@ -14,6 +14,39 @@ pub struct Rules {
     pub restrictions: Vec<Restriction>,
     /// The rules on which the oracle makes a check that no restriction states.
     pub unchecked: Vec<RuleId>,
+    /// The `operators` rules. The body of each only lists its symbols.
+    pub tables: Vec<Table>,
+}
+
+/// What an `operators` rule matches. The operand and each operator is a token or a rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    pub rule: RuleId,
+    pub operand: Term,
+    /// The loosest comes first.
+    pub levels: Vec<(Fixity, Vec<Term>)>,
+}
+
+impl Table {
+    pub fn symbols(&self) -> impl Iterator<Item = &Term> {
+        [&self.operand].into_iter().chain(self.levels.iter().flat_map(|level| &level.1))
+    }
+
+    fn symbols_mut(&mut self) -> impl Iterator<Item = &mut Term> {
+        [&mut self.operand].into_iter().chain(self.levels.iter_mut().flat_map(|it| &mut it.1))
+    }
+
+    pub fn expr(&self) -> Expr {
+        let symbol = |term: &Term| match *term {
+            Term::Token(token) => Expr::Token(token),
+            Term::Rule(rule) => Expr::Rule(rule),
+            _ => Expr::Sequence(Vec::new()),
+        };
+        let levels = self.levels.iter().map(|it| (it.0, it.1.iter().map(symbol).collect()));
+        let mut operators = Operators::new(symbol(&self.operand), levels);
+        operators.assumed = true;
+        Expr::Operators(Box::new(operators))
+    }
 }
 
 /// A token or a rule whose nearest ancestor in either list must be one of `inside`.
@@ -44,7 +77,54 @@ impl Rules {
     pub fn is_pinned(&self, rule: RuleId) -> bool {
         let mut ancestors =
             self.restrictions.iter().flat_map(|it| it.inside.iter().chain(&it.not_across));
-        self.is_subject(rule) || ancestors.any(|&it| it == rule)
+        self.is_subject(rule) || self.table(rule).is_some() || ancestors.any(|&it| it == rule)
+    }
+
+    pub fn table(&self, rule: RuleId) -> Option<&Table> {
+        self.tables.iter().find(|table| table.rule == rule)
+    }
+
+    /// Puts a table in place of its rule's body.
+    pub fn add_table(&mut self, table: Table) {
+        self.bodies[table.rule.0] = Term::sequence(table.symbols().cloned());
+        self.tables.push(table);
+    }
+
+    /// The table in which a rule is the operand or an operator.
+    pub fn table_with(&self, rule: RuleId) -> Option<&Table> {
+        self.tables.iter().find(|table| table.symbols().any(|it| *it == Term::Rule(rule)))
+    }
+
+    /// For each rule, the tokens that can start it.
+    pub fn first_tokens(&self) -> Vec<TokenSet> {
+        let (mut first, mut changed) = (vec![TokenSet::new(); self.bodies.len()], true);
+        while std::mem::take(&mut changed) {
+            for (id, body) in self.bodies.iter().enumerate().rev() {
+                let levels = self.table(RuleId(id)).into_iter().flat_map(|table| &table.levels);
+                let prefixes = levels.filter(|it| it.0 == Fixity::Prefix).flat_map(|it| &it.1);
+                for term in prefixes.chain([body]) {
+                    let tokens = term.first_tokens(&first);
+                    changed |= first[id].union_with(&tokens);
+                }
+            }
+        }
+        first
+    }
+
+    /// Makes the first of some `other` rules the body of `own`, and adds the rest. Their tokens
+    /// stand for `leaves`.
+    pub fn graft(&mut self, own: RuleId, other: Self, leaves: &[Term]) {
+        let offset = self.bodies.len() - 1;
+        let mut bodies = other.bodies.into_iter().map(|body| {
+            body.rewrite(Factoring::Gentle, &mut |term| match term {
+                Term::Token(symbol) => leaves[symbol.0].clone(),
+                Term::Rule(RuleId(0)) => Term::Rule(own),
+                Term::Rule(helper) => Term::Rule(RuleId(offset + helper.0)),
+                other => other,
+            })
+        });
+        self.bodies[own.0] = bodies.next().unwrap_or(Term::EMPTY);
+        self.bodies.extend(bodies);
     }
 
     /// Lets a restriction name a token, where its subject is that token and nothing else reads it.
@@ -92,6 +172,7 @@ impl Rules {
             self.bodies[rule].rules().for_each(|used| _ = order.number(used.0));
             pending.extend(order[known..].iter().rev());
         }
+        self.tables.retain(|table| order.contains(&table.rule.0));
         let mut number = vec![RuleId(0); self.bodies.len()];
         order.iter().enumerate().for_each(|(new, &old)| number[old] = RuleId(new));
         let take = |old: usize| std::mem::replace(&mut self.bodies[old], Term::EMPTY);
@@ -125,9 +206,12 @@ impl Rules {
                 };
                 if wanted(body, users[id].len())
                     && !self.is_pinned(RuleId(id))
+                    && (body.is_leaf() || self.table_with(RuleId(id)).is_none())
                     && users[id].iter().all(fits)
                 {
                     let body = std::mem::replace(&mut self.bodies[id], Term::EMPTY);
+                    let symbols = self.tables.iter_mut().flat_map(Table::symbols_mut);
+                    symbols.for_each(|it| it.substitute(RuleId(id), &body, Factoring::Gentle));
                     let own = std::mem::take(&mut users[id]);
                     body.rules().for_each(|used| users[used.0].retain(|&user| user != id));
                     body.rules().for_each(|used| users[used.0].extend(&own));
@@ -178,6 +262,10 @@ impl Rules {
                 inside.iter_mut().chain(not_across).for_each(|id| *id = number[id.0]);
             }
             self.unchecked.iter_mut().for_each(|id| *id = number[id.0]);
+            for table in &mut self.tables {
+                table.rule = number[table.rule.0];
+                table.symbols_mut().for_each(|symbol| *symbol = change(symbol.clone()));
+            }
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use ostend_grammar::{Count, RuleId, TokenId};
+use ostend_grammar::{Count, RuleId, TokenId, TokenSet};
 
 /// An expression. No rule, alternative or repeated body can match nothing, alternatives are
 /// sorted, and neither sequences nor choices nest directly or have just one part.
@@ -243,6 +243,22 @@ impl Term {
     /// The rules that it uses, as often as it does.
     pub fn rules(&self) -> impl Iterator<Item = RuleId> {
         self.preorder().filter_map(|it| if let Self::Rule(id) = it { Some(*id) } else { None })
+    }
+
+    /// The tokens that can start it, given those that can start each rule.
+    pub fn first_tokens(&self, rules: &[TokenSet]) -> TokenSet {
+        let mut first = match *self {
+            Self::Token(token) => [token].into_iter().collect(),
+            Self::Rule(rule) => rules[rule.0].clone(),
+            _ => TokenSet::new(),
+        };
+        for child in self.children() {
+            first.union_with(&child.first_tokens(rules));
+            if matches!(self, Self::Sequence(_)) && !child.is_nullable() {
+                break;
+            }
+        }
+        first
     }
 
     /// How many tokens and rules it mentions.

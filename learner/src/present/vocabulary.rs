@@ -160,7 +160,12 @@ fn opener(automaton: &CharDfa) -> String {
     next.take(automaton.states.len()).collect()
 }
 
-fn accepts(automaton: &CharDfa, text: &str) -> bool {
+/// The name of the mark that every match starts with.
+pub fn opener_name(automaton: &CharDfa) -> Option<&'static str> {
+    mark_name(opener(automaton).chars().next()?)
+}
+
+pub fn accepts(automaton: &CharDfa, text: &str) -> bool {
     let end = text.chars().try_fold(0, |state, c| automaton.next(state, c));
     end.is_some_and(|state| automaton.states[state].accepting)
 }
@@ -269,6 +274,11 @@ impl Vocabulary {
             Look::Class(Class::Space, _) => Some(""),
             _ => None,
         }
+    }
+
+    /// The word of a keyword, or the text of a mark.
+    pub fn text(&self, term: &Term) -> Option<&str> {
+        self.keyword(term).or(self.mark(term))
     }
 
     pub fn class(&self, term: &Term) -> Option<Class> {

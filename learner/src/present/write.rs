@@ -1,12 +1,12 @@
 //! Writes finished rules as a grammar, with names.
 
-use ostend_grammar::{Expr, Grammar, Restriction, Rule};
+use ostend_grammar::{Expr, Grammar, Restriction, Rule, RuleId};
 
 use super::echo::Echoes;
-use super::names;
-use super::rules::{self, Rules};
+use super::rules::{self, Rules, Table};
 use super::term::Term;
 use super::vocabulary::Vocabulary;
+use super::{fragments, labels, lists, names};
 
 /// Adds the rules to a grammar that has its tokens. No repeat is marked yet.
 pub fn grammar(
@@ -22,12 +22,15 @@ pub fn grammar(
         names::name_tokens(&mut grammar.tokens, &real, vocabulary);
     }
     let names = names::name_rules(&real, &grammar.tokens, vocabulary);
-    let rule = |(name, body)| Rule {
-        name,
-        comments: Vec::new(),
-        body: expression(body, body, rules, echoes),
+    let rule = |(id, (name, body))| {
+        let plain = || expression(body, body, rules, echoes);
+        Rule {
+            name,
+            comments: Vec::new(),
+            body: rules.table(RuleId(id)).map_or_else(plain, Table::expr),
+        }
     };
-    grammar.rules = names.into_iter().zip(&rules.bodies).map(rule).collect();
+    grammar.rules = names.into_iter().zip(&rules.bodies).enumerate().map(rule).collect();
     let restriction = |it: &rules::Restriction| Restriction {
         subject: expression(&it.subject, &it.subject, rules, echoes),
         inside: it.inside.clone(),
@@ -36,6 +39,14 @@ pub fn grammar(
     grammar.restrictions = rules.restrictions.iter().map(restriction).collect();
     grammar.unchecked.clone_from(&rules.unchecked);
     grammar
+}
+
+/// Gives a grammar without conflicts its lists, labels and fragments, and its tokens their order.
+pub fn dress(grammar: &mut Grammar, vocabulary: &Vocabulary) {
+    lists::find(grammar, vocabulary);
+    labels::add(grammar, vocabulary);
+    fragments::cut(grammar);
+    grammar.normalize();
 }
 
 fn expression(term: &Term, whole: &Term, rules: &Rules, echoes: &Echoes) -> Expr {

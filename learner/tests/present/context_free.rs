@@ -51,19 +51,19 @@ fn compared(hypothesis: &Hypothesis, count: usize) -> (Option<Checked>, Vec<Stri
 }
 
 /// The grammar of some written rules, once it has been seen to keep their language.
-fn exact(rules: &str) -> Checked {
+pub fn exact(rules: &str) -> Checked {
     let hypothesis = hypotheses::written(&format!("{rules} {NAMES}"));
     let (checked, lost) = compared(&hypothesis, 100);
     assert!(lost.is_empty(), "{lost:?}\n{}", checked.unwrap().grammar());
     present::of_hypothesis(&hypothesis).unwrap()
 }
 
-fn assert_has(checked: &Checked, part: &str) {
+pub fn assert_has(checked: &Checked, part: &str) {
     let text = Vec::from_iter(checked.grammar().to_string().split_whitespace().map(str::to_owned));
     assert!(text.join(" ").contains(part), "no `{part}` in\n{}", checked.grammar());
 }
 
-fn assert_verdicts(checked: &Checked, accepted: &[&str], rejected: &[&str]) {
+pub fn assert_verdicts(checked: &Checked, accepted: &[&str], rejected: &[&str]) {
     let (parser, grammar) = (Interpreter::new(checked), checked.grammar());
     accepted.iter().for_each(|it| assert!(parser.accepts(it), "rejects {it:?}\n{grammar}"));
     rejected.iter().for_each(|it| assert!(!parser.accepts(it), "accepts {it:?}\n{grammar}"));
@@ -134,7 +134,7 @@ fn a_small_copy_spares_lookahead() {
 #[test]
 fn what_a_call_covers_is_said_once() {
     let rules = r#"e = NAME ("(" (NAME | e | list_) ")")? ; list_ = e ("," e)* ;"#;
-    assert_has(&exact(rules), r#"= NAME ("(" call ("," call)* ")")? ;"#);
+    assert_has(&exact(rules), r#"= NAME ("(" (call % ",") ")")? ;"#);
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn left_recursion_becomes_a_loop() {
 #[test]
 fn a_dangling_else_is_greedy() {
     let checked = exact(r#"s = "if" NAME s ("else" s)? | "pass" ;"#);
-    assert_has(&checked, r#"("else" stmt)?!"#);
+    assert_has(&checked, r#"("else" otherwise:stmt)?!"#);
     assert!(checked.is_ll1());
 }
 

@@ -2,7 +2,9 @@
 
 mod context_free;
 mod equality;
+mod fragments;
 mod hypotheses;
 mod networks;
+mod operators;
 mod reading;
 mod simulation;

@@ -30,10 +30,10 @@ fn declarations(original: &Checked, made: Grammar) -> Vec<String> {
     }
     let text = made.grammar().to_string();
     let tidy = |it: &str| it.split_whitespace().collect::<Vec<_>>().join(" ");
-    text.trim_start_matches("ostend 1").split_terminator(" ;\n").map(tidy).collect()
+    text["ostend 1".len()..].split_terminator(" ;\n").map(tidy).collect()
 }
 
-fn rewritten(text: &str) -> Vec<String> {
+pub fn rewritten(text: &str) -> Vec<String> {
     let original = read(text);
     let (network, terminals) = networks::of_grammar(&original);
     declarations(&original, present::grammar(&network, &terminals).unwrap())
@@ -54,8 +54,8 @@ fn survives(lines: &[&str]) {
 fn nested_data_gets_its_usual_rules() {
     survives(&[
         r#"value = "true" | "null" | NUMBER | STRING | array | object"#,
-        r#"array = "[" (value ("," value)*)? "]""#,
-        r#"object = "{" (member ("," member)*)? "}""#,
+        r#"array = "[" (value % ",")? "]""#,
+        r#"object = "{" (member % ",")? "}""#,
         r#"member = STRING ":" value"#,
         r"NUMBER = /-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?/",
         r#"STRING = /"([^\x00-\x1F"\\]|\\([nt"\\]|u[A-Fa-f0-9]{4}))*"/"#,
@@ -66,12 +66,12 @@ fn nested_data_gets_its_usual_rules() {
 fn statements_keep_their_recursion_and_the_dangling_else() {
     survives(&[
         r#"stmt = ";" | while_stmt | if_stmt | block"#,
-        r#"while_stmt = "while" paren_expr stmt"#,
-        r#"if_stmt = "if" paren_expr stmt ("else" stmt)?!"#,
+        r#"while_stmt = "while" condition:paren_expr stmt"#,
+        r#"if_stmt = "if" condition:paren_expr stmt ("else" otherwise:stmt)?!"#,
         r#"block = "{" stmt* "}""#,
-        r#"paren_expr = "(" sum ")""#,
-        r#"sum = operand (("+" | "-") operand)*"#,
-        "operand = NAME | paren_expr",
+        r#"paren_expr = "(" expr ")""#,
+        r#"expr = assumed operators primary { left "+" "-" }"#,
+        "primary = NAME | paren_expr",
         r"NAME = /\p{L}[\p{L}0-9]*/",
         "skip = / +/",
         r"skip COMMENT = /<#([^#]|#+[^#>])*#+>/",
@@ -79,19 +79,15 @@ fn statements_keep_their_recursion_and_the_dangling_else() {
 }
 
 #[test]
-fn a_trailing_separator_needs_the_only_tail_call() {
-    survives(&[
-        "value = NUMBER | array",
-        r#"array = "[" value_list "]""#,
-        r#"value_list = value ("," value_list?)?"#,
-        "NUMBER = /0x[a-f0-9]+|[0-9]+/",
-    ]);
+fn a_list_with_a_trailing_separator_needs_no_recursion() {
+    let lines = rewritten(r#"v = "0" | "[" l "]" ; l = v ("," l?)? ;"#);
+    assert_eq!(lines, [r#"term = "0" | array"#, r#"array = "[" (term %% ",") "]""#]);
 }
 
 #[test]
 fn a_tail_call_after_a_whole_phrase_becomes_a_loop() {
     let lines = rewritten(r#"e = ("x" | "(" e ")") (("+" | "*") e)? ;"#);
-    assert_eq!(lines[0], r#"expr = operand (("+" | "*") operand)*"#);
+    assert_eq!(lines[0], r#"expr = assumed operators primary { left "+" ; left "*" }"#);
 }
 
 #[test]
@@ -130,7 +126,7 @@ fn characters_fold_into_fields() {
         folded(r#"(([^",\n][^,\n]*|"([^"]|"")*")?(,([^",\n][^,\n]*|"([^"]|"")*")?)*\n)+"#),
         [
             "lines = line+",
-            r#"line = field? ("," field?)* "\n""#,
+            r#"line = (field? % ",") "\n""#,
             "field = STRING | TEXT",
             r#"STRING = /("[^"]*")+/"#,
             r#"TEXT = /[^\n",][^\n,]*/"#,
@@ -145,14 +141,14 @@ fn characters_fold_into_fields() {
 fn line_ends_bind_more_loosely_than_other_separators() {
     let field = r#"([^",\n][^,\n]*|"[^"]*")"#;
     let lines = folded(&format!(r"{field}([,\n]{field})*"));
-    assert_eq!(lines[..2], [r#"rows = row ("\n" row)*"#, r#"row = field ("," field)*"#]);
+    assert_eq!(lines[..2], [r#"rows = row % "\n""#, r#"row = field % ",""#]);
 }
 
 #[test]
 fn required_spaces_belong_to_the_operators_between_them() {
     let lines = folded("if (yes|no)( & (yes|no))* then stop");
     let expected =
-        [r#"document = "if " expr " then " "stop""#, r#"expr = operand (" & " operand)*"#];
+        [r#"document = "if " condition:expr " then " "stop""#, r#"expr = operand % " & ""#];
     assert_eq!(lines[..2], expected);
 }
 

@@ -14,15 +14,15 @@ use super::vocabulary::{Class, Look, Vocabulary, mark_name};
 
 /// Hands out each name once.
 #[derive(Default)]
-struct Register {
-    taken: BTreeSet<String>,
+pub struct Register {
+    pub taken: BTreeSet<String>,
     /// The last number that each name was given.
     numbered: BTreeMap<String, usize>,
 }
 
 impl Register {
     /// The first of the wishes that is free and well formed, or else `plain` with a number.
-    fn claim(&mut self, wishes: impl IntoIterator<Item = String>, plain: &str) -> String {
+    pub fn claim(&mut self, wishes: impl IntoIterator<Item = String>, plain: &str) -> String {
         let mut wishes =
             wishes.into_iter().filter(|it| is_well_formed(it)).chain([plain.to_owned()]);
         wishes.find(|name| self.taken.insert(name.clone())).unwrap_or_else(|| {

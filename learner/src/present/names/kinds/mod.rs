@@ -1,5 +1,6 @@
 //! What each rule is, judged by its shape: a statement, a list, an operand.
 
+mod operators;
 mod sequences;
 
 use ostend_grammar::{Count, RuleId, Token};
@@ -178,7 +179,11 @@ impl<'a> Kinds<'a> {
         let (body, this) = (&self.rules.bodies[rule.0], Term::Rule(rule));
         let user =
             self.user(rule).map(|user| (&self.rules.bodies[user.0], self.kinds[user.0].as_str()));
-        if self.operands(body).is_some() {
+        if let Some(table) = self.rules.table(rule) {
+            return self.table(table).into();
+        } else if let Some(table) = self.rules.table_with(rule) {
+            return self.table_part(table, rule);
+        } else if self.operands(body).is_some() {
             return self.operation(body).into();
         } else if user.and_then(|it| self.operands(it.0)).is_some_and(|it| it.contains(&&this)) {
             return "operand".into();

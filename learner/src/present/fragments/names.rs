@@ -1,0 +1,63 @@
+//! Names for fragments, by the texts that they match.
+
+use ostend_grammar::{CharDfa, Grammar, Pattern, Role, Token};
+
+use super::MENTION;
+use crate::present::names::Register;
+use crate::present::vocabulary::{Class, Look, accepts, opener_name};
+
+/// Each name, with texts of which a fragment must match one and texts that it must not match.
+const KINDS: &[(&str, &str, &str)] = &[
+    ("TIMESTAMP", "2001-11-11T11:11:11Z 2001-11-11T11:11:11", "x"),
+    ("DATE", "2001-11-11", "x"),
+    ("TIME", "11:11:11 T11:11:11", "x"),
+    ("OFFSET", "+11:11", "x"),
+    ("MONTH_DAY", "11-11 -11-11", "x"),
+    ("ESCAPE", r"\n \u0041 \u{41} \x41 %41 &amp; &#41;", "x"),
+    ("ESCAPE_CODE", "u0041 u{41} x41", "zz"),
+    ("HEX", "0xF xF", "z"),
+    ("OCTAL", "0o7 o7", "z"),
+    ("BINARY", "0b1 b1", "z"),
+    ("EXPONENT", "e1 p1 E1", "z 1 .1"),
+    ("FRACTION", ".1", "z 1"),
+    ("FLOAT", "1.1", "z"),
+    ("HEX_DIGITS", "fF1", "z"),
+    ("DIGITS", "11", "z"),
+];
+
+/// A name for each regular expression, which was cut from the token with the `owner`'s name.
+pub fn names(grammar: &Grammar, regexes: &[String], owners: &[String]) -> Vec<String> {
+    let mut register = Register::default();
+    register.taken.extend(grammar.tokens.iter().filter_map(|token| token.name.clone()));
+    let name = |(regex, owner): (&String, &String)| {
+        let kind = kind(regex).to_uppercase();
+        let owner =
+            owner.rsplit('_').find(|it| it.starts_with(char::is_alphabetic)).unwrap_or("TEXT");
+        let own = format!("{owner}_{kind}");
+        let wishes = [kind.clone(), own, format!("{kind}_PART"), format!("{owner}_PART")];
+        let wishes = wishes
+            .into_iter()
+            .filter(|it| it.len() <= MENTION - 2 && !it.contains(&format!("{owner}_{owner}")));
+        register.claim(wishes, if kind.len() <= MENTION - 7 { &kind } else { "PART" })
+    };
+    regexes.iter().zip(owners).map(name).collect()
+}
+
+fn kind(regex: &str) -> String {
+    let pattern = Pattern::Regex(regex.to_owned());
+    let Ok(automaton) = CharDfa::new(&pattern) else { return "tail".to_owned() };
+    let any = |texts: &str| texts.split(' ').any(|text| accepts(&automaton, text));
+    if let Some((name, ..)) = KINDS.iter().find(|it| any(it.1) && !any(it.2)) {
+        return (*name).to_owned();
+    }
+    match (Look::of(&Token::new(pattern, Role::Global)), opener_name(&automaton)) {
+        (Look::Class(Class::Word, Some(word)), _) => word,
+        (Look::Class(Class::String, Some(quote)), _) => format!("{quote}_quoted"),
+        _ if automaton.states.len() == 2 && automaton.states[1].edges.is_empty() => {
+            "char".to_owned()
+        }
+        (_, Some(mark)) => format!("{mark}_part"),
+        (Look::Class(class, _), _) => format!("{class:?}"),
+        _ => "part".to_owned(),
+    }
+}
