@@ -109,6 +109,11 @@ impl<'t, K: Kind> Node<'t, K> {
         Some(cases[cases.binary_search_by_key(&self.index, |case| case.0 as usize).ok()?].1)
     }
 
+    /// The text of the whole tree.
+    pub(crate) fn source(self) -> &'t str {
+        self.tree.source
+    }
+
     /// The index after the last descendant.
     fn past(self) -> usize {
         if self.kind().is_rule() { self.slot().end as usize } else { self.index + 1 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ostend_grammar::interpret::{self, Interpreter};
 use ostend_grammar::{Checked, Pattern, Sampler};
 use ostend_runtime::view::{KindOf, Rule};
-use ostend_runtime::{Error, Kind, Node, Parsed, Parser, Tree};
+use ostend_runtime::{Error, Kind, Node, Parsed, Parser, Scanned, Tree};
 
 /// Goes through a view's accessors, and notes where each token that it reaches starts.
 pub(crate) trait Visit {
@@ -60,7 +60,9 @@ pub(crate) fn check<R: Rule>(
     grammar: &str,
     label: fn(<KindOf<R> as Kind>::Label) -> usize,
     visit: fn(&Parsed<'_, R>, &mut Vec<usize>),
-) {
+) where
+    KindOf<R>: Scanned,
+{
     let checked = Checked::read(grammar, "grammar").unwrap();
     let (interpreter, parser) = (Interpreter::new(&checked), Parser::<R>::new());
     let (shallow_interpreter, shallow) =
@@ -92,7 +94,20 @@ pub(crate) fn check<R: Rule>(
             context()
         );
 
+        let leading = wanted_tree.root().tokens().flat_map(|it| interpreter.leading_comments(it));
+        let comments = leading.chain(interpreter.trailing_comments(&wanted_tree));
+        assert_eq!(
+            Vec::from_iter(tree.comments().map(|it| (id(it.kind), it.span))),
+            Vec::from_iter(comments.map(|it| (id(it.kind), it.span))),
+            "{}",
+            context()
+        );
+
         if let Ok(parsed) = parsed {
+            let pieces =
+                tree.root().tokens().map(Node::text).chain(tree.comments().map(|it| it.text));
+            let solid = |text: &str| text.chars().filter(|c| !c.is_whitespace()).count();
+            assert_eq!(pieces.map(solid).sum::<usize>(), solid(text), "{}", context());
             let mut seen = Vec::new();
             visit(&parsed, &mut seen);
             assert_views_reach_each_token_once(&checked, &wanted_tree, seen, &context());

@@ -86,8 +86,7 @@ fn one_missing_bracket_spoils_one_record() {
         let (tree, errors) = json::recover(&text);
         let objects = tree.root().descendants().filter_map(|node| node.cast::<ast::Object>());
         assert_eq!(objects.filter(|it| it.text() == record).count(), 51, "{broken}");
-        assert!(lines_of(&errors).iter().all(|&line| line <= 3), "{broken}: {errors:?}");
-        assert!((1..=4).contains(&errors.len()), "{broken}: {errors:?}");
+        assert!(matches!(lines_of(&errors)[..], [2 | 3]), "{broken}: {errors:?}");
     }
 }
 

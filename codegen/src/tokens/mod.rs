@@ -102,6 +102,11 @@ pub(crate) fn module(
         /// The bytes that need no scan.
         static LEADS: [Lead<Kind>; 256] = Lead::table(&[#(#leads),*]);
 
+        impl ::ostend_runtime::Scanned for Kind {
+            type Lexicon = Syntax;
+            const LEXICON: &'static Syntax = &Syntax;
+        }
+
         impl Lexicon for Syntax {
             type Kind = Kind;
 

@@ -16,6 +16,7 @@ mod kind;
 mod lexicon;
 mod steps;
 
+use ostend_runtime::Comments;
 use ostend_runtime::machine::{Machine, Program};
 use ostend_runtime::operators::Precedence;
 pub use ostend_runtime::{Cause, DEFAULT_MAX_DEPTH, Event, Position};
@@ -34,6 +35,9 @@ pub type Error = ostend_runtime::Error<Kind>;
 pub type Tree<'s> = ostend_runtime::Tree<'s, Kind>;
 /// A rule's phrase or a token, in a [`Tree`].
 pub type Node<'t> = ostend_runtime::Node<'t, Kind>;
+
+/// A skipped token that is not just white space.
+pub type Comment<'s> = ostend_runtime::Comment<'s, Kind>;
 
 /// A parser for a grammar. It takes linear time, and no more call stack for deep input.
 #[derive(Clone, Debug)]
@@ -96,6 +100,16 @@ impl<'g> Interpreter<'g> {
     /// Builds a tree whatever the text, with error nodes, and finds all its errors.
     pub fn recover<'s>(&self, text: &'s str) -> (Tree<'s>, Vec<Error>) {
         self.machine().recover(text)
+    }
+
+    /// The comments between a node of one of this parser's trees and the token before it.
+    pub fn leading_comments<'t>(&'t self, node: Node<'t>) -> impl Iterator<Item = Comment<'t>> {
+        Comments::before(node, &self.tokens)
+    }
+
+    /// The comments after the last token of one of this parser's trees.
+    pub fn trailing_comments<'t>(&'t self, tree: &Tree<'t>) -> impl Iterator<Item = Comment<'t>> {
+        Comments::after(tree, &self.tokens)
     }
 
     /// The name of a label on a node of one of this parser's trees.

@@ -1,5 +1,6 @@
 //! The table-driven engine. Its stack is on the heap, it knows what it expects, and it recovers.
 
+mod insertion;
 mod miss;
 mod program;
 mod repair;
@@ -11,6 +12,7 @@ mod trial;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use insertion::Insertion;
 pub use program::{Program, Step, Test};
 use report::Reporter;
 use run::{Halt, Run};
@@ -86,8 +88,19 @@ impl<L: Lexicon> Machine<'_, L> {
             errors.push(reporter.trivia(self.lexicon, &mut lexer, 0, expected));
         }
         let (mut repaired_at, mut reported_to) = (None, None);
+        let mut planned = recover.then(|| run.plan_insertion(&mut lexer, 0)).flatten();
         while recover || errors.is_empty() {
-            match run.resume(&mut lexer, usize::MAX) {
+            let horizon = planned.as_ref().map_or(Some(usize::MAX), |it| it.at.checked_sub(1));
+            match horizon.map_or(Halt::Horizon, |horizon| run.resume(&mut lexer, horizon)) {
+                Halt::Horizon if let Some(Insertion { at, token, scout }) = planned.take() => {
+                    if reported_to.is_none_or(|at| scout.ahead.start > at) {
+                        errors.push(reporter.unexpected(&scout, &mut lexer));
+                    }
+                    (repaired_at, reported_to) =
+                        (Some((scout.taken + 1, usize::MAX)), Some(scout.miss.at));
+                    run.insert(token, at);
+                    planned = run.plan_insertion(&mut lexer, scout.taken + 1 + SETTLED);
+                }
                 Halt::Done | Halt::Horizon => {
                     if self.lexicon.tight_end() && run.behind < text.len() {
                         let expected = vec![L::Kind::END];
@@ -115,6 +128,7 @@ impl<L: Lexicon> Machine<'_, L> {
                     } else if !(recover && run.repair(&mut lexer)) {
                         break;
                     }
+                    planned = run.plan_insertion(&mut lexer, run.taken + SETTLED);
                 }
                 Halt::Mismatch(original) => {
                     errors.push(reporter.mismatch(run.ahead, original));

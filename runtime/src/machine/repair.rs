@@ -23,7 +23,7 @@ const DROPS: usize = 4;
 /// Dropping what the user wrote counts as so many missing symbols.
 const DROP_COST: usize = 4;
 /// A trial that gets this many bytes far is as good as any.
-const HORIZON: usize = 16 * 1024;
+pub(super) const HORIZON: usize = 16 * 1024;
 /// How many frames a trial copies. One that ends them all has also got far enough.
 const TRIAL_FRAMES: usize = 2 * RULES;
 
@@ -46,12 +46,12 @@ struct Cut {
     cost: usize,
 }
 
-impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
+impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Leaves an error node, and a state in which the next token can be taken. Gives false if there
     /// is none and the node holds the rest of the text.
     pub(super) fn repair(&mut self, lexer: &mut Lexer<'_>) -> bool {
         let start = self.ahead.start;
-        let Some((place, cut)) = self.best_repair(lexer) else {
+        let Some((place, cut, _)) = self.best_repair(lexer) else {
             self.give_up(lexer.text);
             return false;
         };
@@ -81,7 +81,14 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
         }
     }
 
-    fn best_repair(&self, lexer: &mut Lexer<'_>) -> Option<(Place, Cut)> {
+    /// Where the next error is after the best repair, unless the parser then gets far enough.
+    pub(super) fn reach_after_repair(&self, lexer: &mut Lexer<'_>) -> Option<usize> {
+        let here = self.ahead.start.max(self.miss.at);
+        self.best_repair(lexer).map_or(Some(here), |(.., reach)| Some(reach?.max(here)))
+    }
+
+    /// The best repair, and what its [trial](Self::trial) gave.
+    fn best_repair(&self, lexer: &mut Lexer<'_>) -> Option<(Place, Cut, Option<usize>)> {
         let places = self.places();
         let mut repairs = Vec::new();
         let mut cut = Cut { at: self.ahead.start, cost: 0 };
@@ -101,13 +108,13 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
         let mut best = None;
         for (place, cut) in repairs {
             let Some(reach) = self.trial(lexer, place, cut, horizon) else {
-                return Some((place, cut));
+                return Some((place, cut, None));
             };
             if best.is_none_or(|(furthest, _)| reach > furthest) {
                 best = Some((reach, (place, cut)));
             }
         }
-        best.map(|(_, repair)| repair)
+        best.map(|(reach, (place, cut))| (place, cut, Some(reach)))
     }
 
     /// Adds each place at which the token after `cut` can be taken.
@@ -170,19 +177,30 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
         cut: Cut,
         horizon: usize,
     ) -> Option<usize> {
-        let mut trial = Run::new(self.lexicon, self.program, usize::MAX, ());
-        let (bottom, width) = (place.depth.saturating_sub(TRIAL_FRAMES), self.program.width);
-        let frames = self.frames[bottom..place.depth].iter();
-        trial.frames = frames.map(|frame| Frame { open: 0, ..*frame }).collect();
-        trial.follows = self.follows[bottom * width..(place.depth + 1) * width].to_vec();
-        trial.state = place.state;
+        let mut trial = self.excerpt(place.depth, place.state);
         trial.look(lexer, cut.at);
+        trial.reach(lexer, horizon)
+    }
+
+    /// A run in this state that builds nothing, with the last few of the first `depth` frames.
+    pub(super) fn excerpt(&self, depth: usize, state: u32) -> Run<'a, L, ()> {
+        let mut trial = Run::new(self.lexicon, self.program, usize::MAX, ());
+        let (bottom, width) = (depth.saturating_sub(TRIAL_FRAMES), self.program.width);
+        let frames = self.frames[bottom..depth].iter();
+        trial.frames = frames.map(|frame| Frame { open: 0, ..*frame }).collect();
+        trial.follows = self.follows[bottom * width..(depth + 1) * width].to_vec();
+        trial.state = state;
+        trial
+    }
+
+    /// Where the next error is, unless that is past the horizon.
+    pub(super) fn reach(&mut self, lexer: &mut Lexer<'_>, horizon: usize) -> Option<usize> {
         loop {
-            match trial.resume(lexer, horizon) {
+            match self.resume(lexer, horizon) {
                 Halt::Breach(_) => {}
                 Halt::Done | Halt::Horizon => return None,
                 Halt::Unexpected | Halt::Mismatch(_) | Halt::TooDeep => {
-                    return Some(trial.ahead.start.max(trial.miss.at));
+                    return Some(self.ahead.start.max(self.miss.at));
                 }
             }
         }

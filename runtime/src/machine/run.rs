@@ -40,6 +40,7 @@ pub(super) enum Halt {
 }
 
 /// A token's text, kept for an echo.
+#[derive(Clone)]
 struct Kept<L> {
     depth: usize,
     label: L,
@@ -98,6 +99,26 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         }
     }
 
+    /// A copy that builds nothing.
+    pub(super) fn fork(&self) -> Run<'a, L, ()> {
+        Run {
+            frames: self.frames.clone(),
+            follows: self.follows.clone(),
+            miss: self.miss.clone(),
+            kept: self.kept.clone(),
+            builder: (),
+            open: Vec::new(),
+            lexicon: self.lexicon,
+            program: self.program,
+            max_depth: self.max_depth,
+            state: self.state,
+            ahead: self.ahead,
+            behind: self.behind,
+            taken: self.taken,
+            allowed: self.allowed,
+        }
+    }
+
     /// Opens the start rule and looks at the first token.
     pub(super) fn begin(&mut self, lexer: &mut Lexer<'_>, rule: L::Kind) {
         self.state = self.program.entry(rule);
@@ -138,7 +159,9 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         loop {
             match program.step(self.state) {
                 Step::Take(token, next) => {
-                    self.builder.token(token, self.ahead.start, self.ahead.end);
+                    // Only a token that recovery has inserted has no text.
+                    let kind = if self.ahead.span().is_empty() { L::Kind::ERROR } else { token };
+                    self.builder.token(kind, self.ahead.start, self.ahead.end);
                     (self.state, self.behind) = (next, self.ahead.end);
                     self.taken += 1;
                     if self.behind > horizon {

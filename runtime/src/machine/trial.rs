@@ -208,8 +208,9 @@ impl<L: Lexicon> Trial<'_, '_, L> {
 
     /// Whether the rest of the rule matches from here, if that is known. If not, it will be.
     fn recall(&mut self) -> Option<bool> {
-        // The rest of a rule with an echo depends on what the rule has read.
-        if self.frames.last()?.kept < self.kept.len() {
+        // The rest of a rule with an echo depends on what the rule has read, and a token that
+        // recovery has inserted is not in the text.
+        if self.frames.last()?.kept < self.kept.len() || self.ahead.span().is_empty() {
             return None;
         }
         let mut known =
