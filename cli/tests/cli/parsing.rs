@@ -55,7 +55,7 @@ fn a_snippet_is_short_and_cannot_steer_the_terminal() {
 #[test]
 fn a_faulty_grammar_is_shown_in_place() {
     let dir = dir();
-    dir.write("g.ostend", "ostend 1\na = \"x\" | \"x\" \"y\" ;");
+    dir.write("g.ostend", "ostend 1\na = \"x\" | \"x\" \"y\"? ;");
     dir.ostend("check g.ostend good").exits(2).says("g.ostend:2:5").says("gets there: \"x\"");
 }
 

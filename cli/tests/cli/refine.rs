@@ -31,6 +31,7 @@ fn refining_keeps_the_users_words_and_shows_the_change() {
         .replace("object", "table")
         .replace("NUMBER", "NUM"))
     .replace("member = STRING \":\" value", "# One entry.\nmember = key:STRING \":\" is:value");
+    let mine = mine.replace("\narray", "\n\n\n  array");
     let dir = toy::with_examples("json", &["null"]);
     dir.write("g.ostend", &mine);
     let refine = format!("learn in --refine g.ostend {}", server("json"));
@@ -41,6 +42,7 @@ fn refining_keeps_the_users_words_and_shows_the_change() {
     for kept in ["\ntable ", "\nNUM ", "# One entry.\nmember", "key:STRING \":\" is:value"] {
         assert!(refined.contains(kept), "no {kept:?} in:\n{refined}");
     }
+    assert_eq!(mine.lines().zip(refined.lines()).filter(|(a, b)| a != b).count(), 1, "{refined}");
     assert_eq!(dir.read("g.ostend.old"), mine);
     // It is still the user's.
     dir.ostend(&format!("learn in -o g.ostend {}", server("json"))).exits(2).says("by hand");

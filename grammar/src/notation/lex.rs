@@ -75,6 +75,11 @@ impl<'t> Lexer<'t> {
         Ok((word, start..self.at))
     }
 
+    /// How many bytes it has passed.
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
     /// The words that come next, without taking them.
     pub fn ahead(&self) -> impl Iterator<Item = Word<'t>> + use<'t> {
         let mut copy = Lexer { text: self.text, at: self.at, comments: Vec::new() };

@@ -3,6 +3,7 @@
 mod fragments;
 mod lex;
 mod normalize;
+mod patch;
 mod print;
 mod read;
 mod spell;
@@ -45,6 +46,17 @@ pub(crate) struct Spans {
     pub fragments: Vec<Range<usize>>,
     /// The subject of each restriction.
     pub restrictions: Vec<Range<usize>>,
+    /// Each item of the file.
+    pub items: Vec<ItemSpan>,
+}
+
+/// Where a rule, a declaration or another item stands.
+#[derive(Debug)]
+pub(crate) struct ItemSpan {
+    /// From its first word to its `;`.
+    pub words: Range<usize>,
+    /// The same with its comments.
+    pub whole: Range<usize>,
 }
 
 /// `text` with each line ended by LF, and every byte where it was. No word can hold a CR.

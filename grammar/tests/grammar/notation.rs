@@ -184,3 +184,25 @@ fn the_manual_is_right() {
     }
     assert!(claims >= 15, "{claims}");
 }
+
+#[test]
+fn printing_over_an_earlier_file_keeps_the_layout_of_what_is_the_same() {
+    let earlier = "ostend 1 # top\r\n\r\na=(b)|c; # mine\r\n\r\nb = \"x\" ;\r\nc = \"y\"\r\n  ;\r\nskip=\" \";";
+    let over = |items: &str| {
+        let same = "# top\n\n# mine\na = b | c ;";
+        Grammar::read(&format!("ostend 2\n{same}{items}")).unwrap().to_string_over(earlier)
+    };
+    assert_eq!(over(r#"b = "x" ; c = "y" ; skip = " " ;"#), earlier);
+    assert_eq!(
+        over(r#"b = d % "x" ; d = "z" ; c = "y" ; reject "zx" ;"#),
+        "ostend 2 # top\r\n\r\nreject \"zx\" ;\r\na=(b)|c; # mine\r\n\r\nb = d % \"x\" ;\r\nd = \"z\" ;\r\nc = \"y\"\r\n  ;"
+    );
+    for seed in 0..40 {
+        let [earlier, new] = [seed, seed + 1].map(|seed| reread(random::grammar(seed).grammar()));
+        let [mut patched, mut new] =
+            [Grammar::read(&new.to_string_over(&earlier.to_string())).unwrap(), new];
+        patched.normalize();
+        new.normalize();
+        assert_eq!(patched, new, "seed {seed}");
+    }
+}

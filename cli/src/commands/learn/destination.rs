@@ -195,6 +195,10 @@ impl<'a> Destination<'a> {
             earlier.path.display(),
             changes(&before, &after)
         ));
+        let source = Kind::Refinement.unmarked(&earlier.text);
+        let source: String =
+            source.split_inclusive('\n').filter(|it| !refine::is_seal(it)).collect();
+        let after = grammar.to_string_over(&source);
         // What holds a user's words stays unsealed, so that plain `learn` does not overwrite it.
         Ok(match self.file() {
             _ if is_untouched => (Kind::Grammar, refine::sealed(grammar)),

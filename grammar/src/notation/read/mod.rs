@@ -11,7 +11,7 @@ use std::ops::Range;
 use self::resolve::Mention;
 use self::restriction::{Named, Only};
 use super::lex::{Lexer, Word};
-use super::{Spans, is_lower_name, is_upper_name, with_line_feeds};
+use super::{ItemSpan, Spans, is_lower_name, is_upper_name, with_line_feeds};
 use crate::{Caveat, ErrorKind, Grammar, GrammarError, Pattern, Role, Rule, Token, limits};
 
 type Result<T> = std::result::Result<T, GrammarError>;
@@ -98,6 +98,7 @@ impl<'t> Reader<'t> {
 
     fn item(&mut self) -> Result<()> {
         let (name, span) = self.name("a rule or a token declaration")?;
+        let start = span.start;
         let (rules, declared) = (self.grammar.rules.len(), self.declared.len());
         let fragments = self.grammar.fragments.len();
         match name {
@@ -121,7 +122,11 @@ impl<'t> Reader<'t> {
         self.expect(';')?;
 
         let gap = &self.text[self.end..self.span.start];
-        let comments = self.take_comments(self.end + gap.find('\n').unwrap_or(gap.len()));
+        let rest_of_line = &gap[..gap.find('\n').unwrap_or(gap.len())];
+        let above = self.lexer.comments.first().map_or(start, |it| it.span.start.min(start));
+        let whole = above..self.end + rest_of_line.trim_end().len();
+        self.spans.items.push(ItemSpan { words: start..self.end, whole });
+        let comments = self.take_comments(self.end + rest_of_line.len());
         match (self.grammar.rules.get_mut(rules), self.declared.get_mut(declared)) {
             (Some(rule), _) => rule.comments = comments,
             (_, Some(declared)) => declared.token.comments = comments,
