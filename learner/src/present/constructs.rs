@@ -46,7 +46,9 @@ impl Constructs<'_> {
         let bracketed = parts.last().is_some_and(|it| vocabulary.nesting(it) < 0);
         let fragment = vocabulary.starts_with_separator(term) || parts.len() < 3;
         let large = vocabulary.extent(term) > if fragment { 5 } else { 2 };
-        parts.len() > 1 && (vocabulary.is_keyword_led(term) || bracketed || large)
+        let is_statement = matches!(parts, [Term::Rule(rule), _] if self.rules.table(*rule).is_some())
+            && vocabulary.ends_with_terminator(term);
+        parts.len() > 1 && (vocabulary.is_keyword_led(term) || bracketed || large || is_statement)
     }
 
     /// A choice with a rule for each construct that mentions at least so many things.

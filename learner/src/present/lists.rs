@@ -71,6 +71,13 @@ impl Lists<'_> {
         let (own, last): (Vec<_>, Vec<_>) =
             ways.iter().cloned().partition(|way| way.preorder().any(|it| it == call));
         let [own] = &own[..] else { return None };
+        // `r = last | x r` is `x* last`.
+        if let [item @ Expr::Rule(_), again] = parts(own)
+            && again == call
+            && !last.is_empty()
+        {
+            return Some(sequence(vec![repeat(item.clone(), Count::Any), choice(last)]));
+        }
         let (more, item) = parts(own).split_last().filter(|it| !it.1.is_empty())?;
         let (again, separator) = parts(optional(more)?).split_last()?;
         let is_list = optional(again).unwrap_or(again) == call

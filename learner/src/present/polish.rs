@@ -1,6 +1,6 @@
 //! Rewrites rules into those that the language's author would have written.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{Count, RuleId};
 
@@ -12,6 +12,8 @@ use crate::network::graph;
 
 /// The largest ending that alternatives each get a copy of.
 const SHORT_ENDING: usize = 3;
+/// The largest rest of a statement that is spelled out after each keyword.
+const SHORT_REST: usize = 4;
 /// The largest item of a list whose suffixes are moved into it, which copies them.
 const LARGEST_ITEM: usize = 200;
 
@@ -57,7 +59,27 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
             || vocabulary.is_prefixed(body);
         body.is_leaf() || slight && !meant && !body.is_nullable() && (uses > 1 || body.size() == 1)
     });
+    spell_after_keywords(rules, vocabulary);
     grammar
+}
+
+/// Spells out a short rule that is only ever the rest of a statement, as in `"let" assignment`.
+fn spell_after_keywords(rules: &mut Rules, vocabulary: &Vocabulary) {
+    let mut rests: BTreeMap<&Term, usize> = BTreeMap::new();
+    for body in &rules.bodies {
+        if let [keyword, Term::Rule(rest)] = body.parts()
+            && vocabulary.keyword(keyword).is_some()
+        {
+            *rests.entry(&rules.bodies[rest.0]).or_default() += 1;
+        }
+    }
+    let is_short =
+        |body: &Term| body.size() <= SHORT_REST && body.parts().iter().all(Term::is_leaf);
+    let rests = rests.into_iter().filter(|it| {
+        is_short(it.0) && it.0.parts().first().is_some_and(|it| vocabulary.nesting(it) == 0)
+    });
+    let rests = BTreeMap::from_iter(rests.map(|(body, uses)| (body.clone(), uses)));
+    rules.inline(|body, uses| rests.get(body) == Some(&uses));
 }
 
 /// Starts a list with a trailing separator at its item: `x r?` with `r = "," (x r?)?` becomes

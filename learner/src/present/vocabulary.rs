@@ -13,7 +13,7 @@ pub const CLOSERS: &str = ")]}⟩";
 /// The look of one token.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Look {
-    /// A literal with a letter in it, as a word without its marks and spaces.
+    /// A literal with a letter in it, as a name: in ASCII lower case, with `_` between its words.
     Keyword(String),
     /// Any other literal, without spaces around it.
     Mark(String),
@@ -42,7 +42,9 @@ impl Look {
         let delimited = if trivia { Class::Comment } else { Class::String };
         match &token.pattern {
             Pattern::Literal { text, .. } if text.contains(char::is_alphabetic) => {
-                Self::Keyword(text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
+                let ascii = any_ascii::any_ascii(text).to_lowercase().replace('\'', "");
+                let words = ascii.split(|c: char| !c.is_ascii_alphanumeric());
+                Self::Keyword(Vec::from_iter(words.filter(|it| !it.is_empty())).join("_"))
             }
             Pattern::Literal { text, .. } if text.contains(['\n', '\r']) => Self::Mark("\n".into()),
             Pattern::Literal { text, .. } => Self::Mark(text.trim().into()),

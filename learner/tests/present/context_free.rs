@@ -112,6 +112,8 @@ fn languages_of_real_size_are_kept_and_fit_a_page() {
         let hypothesis = hypotheses::written(text);
         let made = present::of_hypothesis(&hypothesis).unwrap();
         assert!(made.grammar().to_string().lines().count() <= lines, "{}", made.grammar());
+        let mut names = made.grammar().rules.iter().map(|rule| &rule.name);
+        assert!(!names.any(|it| it.ends_with(|c: char| c.is_ascii_digit())), "{}", made.grammar());
         assert_eq!(compared(&hypothesis, 100).1, [""; 0], "{}", made.grammar());
     }
 }
@@ -121,6 +123,7 @@ fn lookahead_spares_a_copy_of_a_large_rule() {
     let lua = present::of_hypothesis(&hypotheses::written(include_str!("written/lua.ostend")));
     let lua = lua.unwrap();
     assert_has(&lua, r#"= ((NAME | bracket_expr) "=")? expr ;"#);
+    assert_has(&lua, r#"table = "{" (field %% (";" | ","))? "}" ;"#);
     assert!(!lua.grammar().to_string().contains("&("), "{}", lua.grammar());
     assert_verdicts(&lua, &["t = {a, b = 1; [c] = d.e,} f(x).y = 1"], &["t = {a.b = 1}", "f().x"]);
 }
@@ -316,4 +319,11 @@ fn tokens_are_named_by_their_texts() {
         names(include_str!("written/toml.ostend")),
         "NAME NUMBER DATE STRING NEWLINE COMMENT"
     );
+}
+
+#[test]
+fn keywords_in_any_script_give_names() {
+    let checked = exact(r#"s = "если" NAME s | "пока" NAME "{" s* "}" | "打印" NAME ";" ;"#);
+    let names = Vec::from_iter(checked.grammar().rules.iter().map(|rule| rule.name.as_str()));
+    assert_eq!(names, ["stmt", "esli_stmt", "poka_stmt", "dayin_stmt"]);
 }

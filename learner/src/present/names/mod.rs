@@ -12,6 +12,9 @@ use super::rules::Rules;
 use super::term::Term;
 use super::vocabulary::{Class, Look, Vocabulary, mark_name};
 
+/// How many of the rules around a rule may lend it a word.
+const NAMING_ANCESTORS: usize = 4;
+
 /// Hands out each name once.
 #[derive(Default)]
 pub struct Register {
@@ -103,8 +106,23 @@ pub fn name_rules(rules: &Rules, tokens: &[Token], vocabulary: &Vocabulary) -> V
         let (words, marks) = kinds.features(rule);
         let marks = marks.into_iter().filter(|_| !kind.contains('_'));
         let qualities = words.into_iter().chain(stems).chain(marks);
-        let qualities = qualities.filter(|quality| kind.split('_').all(|word| word != quality));
-        let wishes: Vec<String> = qualities.map(|quality| format!("{quality}_{kind}")).collect();
+        // What is within a rule may not tell it from another, and then what is around it does.
+        let around =
+            kinds.ancestors(rule).filter_map(|it| names[it.0].split('_').next().map(str::to_owned));
+        let qualities = qualities.chain(around.take(NAMING_ANCESTORS)).chain(["other".to_owned()]);
+        let qualities = qualities.filter(|quality| {
+            kind.split('_')
+                .all(|word| word != quality.strip_suffix('s').unwrap_or(quality) && word != quality)
+        });
+        let qualities: Vec<String> = qualities.collect();
+        let pairs = qualities.iter().enumerate().flat_map(|(at, inner)| {
+            qualities[at + 1..]
+                .iter()
+                .filter(move |it| *it != inner)
+                .map(move |outer| format!("{outer}_{inner}"))
+        });
+        let wishes: Vec<String> =
+            qualities.iter().cloned().chain(pairs).map(|it| format!("{it}_{kind}")).collect();
         let plain = Some(kind.as_str()).filter(|it| is_well_formed(it)).unwrap_or(noun(&kind));
         let plain = Some(plain).filter(|it| is_well_formed(it)).unwrap_or("part");
         names.push(register.claim([kind.clone()].into_iter().chain(wishes), plain));

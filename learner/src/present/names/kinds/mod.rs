@@ -87,7 +87,21 @@ impl<'a> Kinds<'a> {
     pub fn stem(&self, rule: RuleId) -> Option<&str> {
         let user = self.user(rule).filter(|_| !self.shared[rule.0])?;
         let first = self.rules.bodies[user.0].parts().iter().find(|it| !it.is_nullable());
-        self.vocabulary.keyword(first?).filter(|word| word.is_ascii())
+        self.vocabulary.keyword(first?)
+    }
+
+    /// The rules around this one, the nearest first.
+    pub fn ancestors(&self, rule: RuleId) -> impl Iterator<Item = RuleId> {
+        std::iter::successors(self.user(rule), |&it| self.user(it))
+    }
+
+    /// The keyword of the construct whose braces hold any number of a rule's phrases, and nothing else.
+    fn container(&self, rule: RuleId) -> Option<&str> {
+        let parts = self.rules.bodies[self.user(rule)?.0].parts();
+        let holds = |run: &'a [Term]| {
+            self.is_mark(&run[0], "{") && is_loop(&run[1]) && *bare(&run[1]) == Term::Rule(rule)
+        };
+        self.stem(rule).filter(|_| parts.windows(2).any(holds))
     }
 
     /// Words that can tell a rule from others of its kind: those for its parts, and for its marks.
@@ -187,6 +201,10 @@ impl<'a> Kinds<'a> {
             return self.operation(body).into();
         } else if user.and_then(|it| self.operands(it.0)).is_some_and(|it| it.contains(&&this)) {
             return "operand".into();
+        } else if let Some(word) = self.container(rule).filter(|_| {
+            self.parts(body).first().is_none_or(|it| self.vocabulary.keyword(it).is_none())
+        }) {
+            return format!("{word}_member");
         } else if let Term::Choice(list) = body {
             return self.choice(rule, list, user.map_or("", |it| noun(it.1)));
         }
@@ -195,6 +213,7 @@ impl<'a> Kinds<'a> {
         });
         let family = among.map(|(_, kind)| match noun(kind) {
             "operand" | "primary" => "expr",
+            "member" => "definition",
             other => other,
         });
         let kind = self.sequence(body, family);
@@ -205,10 +224,17 @@ impl<'a> Kinds<'a> {
         kind.unwrap_or_else(|| {
             let Some((around, _)) = user else { return self.start(body).into() };
             let repeated = around.preorder().any(|it| is_loop(it) && *bare(it) == this);
-            let listed = self.list(&self.parts(around)).is_some_and(|it| *it.item == this);
+            let listed = around
+                .preorder()
+                .flat_map(|it| it.parts().windows(2))
+                .any(|pair| self.list(&[&pair[0], &pair[1]]).is_some_and(|it| *it.item == this));
             let noun = match family {
                 Some(family) => family,
+                None if self.is_name_with_extras(body) => "name",
                 None if repeated || listed => "entry",
+                None if self.parts(body).first().is_some_and(|it| self.is_mark(it, ": =")) => {
+                    "value"
+                }
                 None if self.follows(rule, ":") => "type",
                 None if self.follows(rule, "=") => "value",
                 None if around.parts().last().map(bare) == Some(&this) => "tail",
@@ -219,6 +245,11 @@ impl<'a> Kinds<'a> {
             let stem = self.stem(rule);
             stem.or(lead.and_then(mark_name)).map_or(noun.into(), |word| format!("{word}_{noun}"))
         })
+    }
+
+    /// Whether a body is a name, and then only optional parts.
+    fn is_name_with_extras(&self, body: &'a Term) -> bool {
+        matches!(body.parts(), [name, extras @ ..] if self.vocabulary.class(name) == Some(Class::Name) && extras.iter().all(Term::is_nullable))
     }
 
     /// Whether a rule's user has it straight after one of these marks.
@@ -308,6 +339,12 @@ impl<'a> Kinds<'a> {
             }
             _ if classed(Class::Text) > 0 && scalars == list.len() => "field",
             _ if list.iter().all(|it| self.resolved(it).is_token_choice()) => "literal",
+            _ if list.iter().any(|it| self.word(it) == "arguments")
+                && scalars > 0
+                && within != "operand" =>
+            {
+                "call_arguments"
+            }
             _ if self.is_suffix(rule) && count(&|it| vocabulary.starts_with_separator(it)) > 0 => {
                 "suffix"
             }
@@ -343,6 +380,10 @@ impl<'a> Kinds<'a> {
     }
 
     fn is_assignment(&self, parts: &[&'a Term]) -> bool {
-        parts.len() > 2 && parts.iter().skip(1).take(2).any(|it| self.is_mark(it, "= := <-"))
+        let assigns = |part: &&'a Term| {
+            let has = |marks| part.alternatives().iter().any(|it| self.is_mark(it, marks));
+            has("= := <-") && !has("< > != <>")
+        };
+        parts.len() > 2 && parts.iter().skip(1).take(2).any(assigns)
     }
 }

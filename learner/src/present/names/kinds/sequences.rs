@@ -34,7 +34,7 @@ impl<'a> Kinds<'a> {
             });
         }
         let required = parts.iter().position(|it| !it.is_nullable()).unwrap_or(0);
-        if let Some(word) = vocabulary.keyword(parts[required]).filter(|word| word.is_ascii()) {
+        if let Some(word) = vocabulary.keyword(parts[required]) {
             let noun = family.unwrap_or(if word.chars().count() > 1 { "clause" } else { "term" });
             return Some(format!("{word}_{noun}"));
         }
@@ -60,6 +60,24 @@ impl<'a> Kinds<'a> {
                 "element"
             }
             _ if self.is_mark(first, "@") && family.is_none() => "annotation",
+            _ if self.is_typed_name(&parts[required..]) => "field",
+            _ if self.is_mark(first, "=") && parts.iter().any(|it| self.is_mark(it, ",")) => {
+                "range"
+            }
+            _ if self.is_range(parts) => "range",
+            _ if parts.len() == 3 && first == last && self.compares(parts[1]) => "comparison",
+            _ if parts.len() == 2
+                && first.is_nullable()
+                && bare(first).parts().last().is_some_and(|it| self.is_mark(it, "=")) =>
+            {
+                "field"
+            }
+            _ if parts.len() == 2
+                && first.is_nullable()
+                && noun(&self.word(last)) == "arguments" =>
+            {
+                "call"
+            }
             _ if self.is_assignment(parts) && vocabulary.class(last) == Some(Class::String) => {
                 "attribute"
             }
@@ -98,6 +116,27 @@ impl<'a> Kinds<'a> {
         Some(kind.into())
     }
 
+    /// Whether the parts start with a type, and a name that gets a value.
+    fn is_typed_name(&self, parts: &[&'a Term]) -> bool {
+        let [kind, name, rest @ ..] = parts else { return false };
+        let after =
+            Vec::from_iter(self.parts(self.resolved(name)).into_iter().chain(rest.iter().copied()));
+        ["name", "path", "type"].contains(&noun(&self.word(kind)))
+            && matches!(after[..], [name, mark, ..] if self.vocabulary.class(name) == Some(Class::Name) && self.is_mark(mark, "="))
+    }
+
+    /// Whether the parts are a number, and perhaps `to` or a mark and a limit.
+    fn is_range(&self, parts: &[&'a Term]) -> bool {
+        let [low, rest] = parts else { return false };
+        let link = bare(rest).parts().first().and_then(|it| self.vocabulary.text(it));
+        self.vocabulary.class(low) == Some(Class::Number) && matches!(link, Some("to" | ".." | "-"))
+    }
+
+    fn compares(&self, operators: &'a Term) -> bool {
+        let ways = operators.alternatives().iter().flat_map(|it| self.resolved(it).alternatives());
+        ways.into_iter().any(|it| self.is_mark(it, "< == !="))
+    }
+
     fn bracketed(&self, open: char, inside: &[&'a Term], family: Option<&str>) -> String {
         let content = if let [only] = inside { self.parts(bare(only)) } else { inside.to_vec() };
         let spelled = if let [only] = content[..] {
@@ -107,8 +146,14 @@ impl<'a> Kinds<'a> {
         };
         let list =
             self.list(&spelled).filter(|list| !self.vocabulary.are_operators(list.separators));
-        let many = list.is_some() || content.len() > 1 || inside.iter().any(|it| !it.is_leaf());
-        let item = list.map(|it| it.item).or(content.first().copied());
+        let required = Vec::from_iter(inside.iter().copied().filter(|it| !it.is_nullable()));
+        // In `"(" "stream"? path ")"`, the path is what the brackets hold.
+        let single =
+            if let [only] = required[..] { Some(only).filter(|it| it.is_leaf()) } else { None };
+        let single = single.filter(|_| list.is_none() && !inside.iter().any(|it| is_loop(it)));
+        let many = single.is_none();
+        let is_separated = list.is_some();
+        let item = list.map(|it| it.item).or(single).or(content.first().copied());
         let item = item.map_or("item".into(), |it| self.word(it));
         let kind = match (open, noun(&item)) {
             (_, "member" | "members") if open != '(' => "object",
@@ -121,6 +166,8 @@ impl<'a> Kinds<'a> {
             ('[', _) if family == Some("suffix") => "index",
             ('[', "name" | "path" | "text") if family != Some("value") => "header",
             ('(', "expr" | "sum" | "product" | "comparison") => "paren_expr",
+            ('{', "field" | "assignment") if is_separated => "table",
+            ('{', _) if many && !is_separated => "block",
             ('{', noun) if many => return format!("{noun}_set"),
             (_, noun) => return format!("{}_{noun}", mark_name(open).unwrap_or("bracket")),
         };
