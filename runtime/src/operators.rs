@@ -121,7 +121,7 @@ impl<K: Kind> Precedence<'_, K> {
             }
         }
         let operations = yard.operations;
-        insert(tree, &operations)
+        insert(tree, operations)
     }
 }
 
@@ -225,7 +225,7 @@ impl<K: Kind> Yard<'_, K> {
 }
 
 /// Makes room before the first slot of each operation, and puts its node there.
-fn insert<K: Kind>(tree: &mut Tree<'_, K>, operations: &[Operation<K>]) -> Option<()> {
+fn insert<K: Kind>(tree: &mut Tree<'_, K>, mut operations: Vec<Operation<K>>) -> Option<()> {
     let (old, slots) = (tree.slots.len(), &mut tree.slots);
     let Some(&filler) = slots.first().filter(|_| !operations.is_empty()) else { return Some(()) };
     let new = old.checked_add(operations.len()).filter(|&it| it <= MAX_TREE_TEXT)?;
@@ -233,7 +233,11 @@ fn insert<K: Kind>(tree: &mut Tree<'_, K>, operations: &[Operation<K>]) -> Optio
     let mut places = vec![1_u32; old + 1];
     places[0] = 0;
     operations.iter().for_each(|it| places[it.slots.start as usize + 1] += 1);
-    (1..=old).for_each(|at| places[at] += places[at - 1]);
+    let mut sum = 0;
+    for place in &mut places {
+        sum += *place;
+        *place = sum;
+    }
 
     slots.resize(new, filler);
     for at in (0..old).rev() {
@@ -244,12 +248,13 @@ fn insert<K: Kind>(tree: &mut Tree<'_, K>, operations: &[Operation<K>]) -> Optio
         slots[places[at + 1] as usize - 1] = slot;
     }
     tree.cases.iter_mut().for_each(|case| case.0 = places[case.0 as usize + 1] - 1);
-    let mut firsts = Vec::from_iter(places[1..].iter().map(|place| place - 1));
+    operations.iter_mut().for_each(|it| it.slots.end = places[it.slots.end as usize]);
+    // From here on, `places[at + 1] - 1` is the outermost node so far that starts with slot `at`.
     for Operation { rule, slots: within, label } in operations {
-        let first = &mut firsts[within.start as usize];
-        let (start, end) = (slots[*first as usize].start, places[within.end as usize]);
-        *first -= 1;
-        slots[*first as usize] = Slot { kind: *rule, label: *label, start, end };
+        let place = &mut places[within.start as usize + 1];
+        *place -= 1;
+        let start = slots[*place as usize].start;
+        slots[*place as usize - 1] = Slot { kind: rule, label, start, end: within.end };
     }
     Some(())
 }

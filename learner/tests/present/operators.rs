@@ -58,6 +58,7 @@ fn an_operator_may_have_several_tokens() {
 fn marks_between_plain_tokens_are_no_operators() {
     let checked = exact(r#"path = NAME (("/" | "-") NAME)* ;"#);
     assert_has(&checked, r#"NAME % ("/" | "-")"#);
+    assert_eq!(exact(&format!("e = atom (/:+/ atom)* ; {ATOM}")).grammar().operators().count(), 0);
 }
 
 #[test]

@@ -35,9 +35,9 @@ pub fn names(grammar: &Grammar, regexes: &[String], owners: &[String]) -> Vec<St
             owner.rsplit('_').find(|it| it.starts_with(char::is_alphabetic)).unwrap_or("TEXT");
         let own = format!("{owner}_{kind}");
         let wishes = [kind.clone(), own, format!("{kind}_PART"), format!("{owner}_PART")];
-        let wishes = wishes
-            .into_iter()
-            .filter(|it| it.len() <= MENTION - 2 && !it.contains(&format!("{owner}_{owner}")));
+        let has_no_repeat =
+            |name: &str| name.split('_').all(|word| name.matches(word).count() == 1);
+        let wishes = wishes.into_iter().filter(|it| it.len() <= MENTION - 2 && has_no_repeat(it));
         register.claim(wishes, if kind.len() <= MENTION - 7 { &kind } else { "PART" })
     };
     regexes.iter().zip(owners).map(name).collect()

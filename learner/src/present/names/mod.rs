@@ -105,7 +105,7 @@ pub fn name_rules(rules: &Rules, tokens: &[Token], vocabulary: &Vocabulary) -> V
         let stems = kinds.stem(rule).map(str::to_owned);
         let (words, marks) = kinds.features(rule);
         let marks = marks.into_iter().filter(|_| !kind.contains('_'));
-        let qualities = words.into_iter().chain(stems).chain(marks);
+        let qualities = words.into_iter().chain(stems).chain(marks).chain(kinds.alternatives(rule));
         // What is within a rule may not tell it from another, and then what is around it does.
         let around =
             kinds.ancestors(rule).filter_map(|it| names[it.0].split('_').next().map(str::to_owned));

@@ -12,6 +12,9 @@ pub enum Place {
     Infix(usize),
 }
 
+/// Stands for any operator that is not listed, or that has no fixed text.
+pub const UNKNOWN: &str = "OTHER";
+
 /// The levels, the loosest first. A word in capitals stands for operators that [`spelling`] picks.
 const LEVELS: &[(Fixity, &str)] = &[
     (Left, "; \n"),
@@ -35,7 +38,7 @@ const LEVELS: &[(Fixity, &str)] = &[
     (Left, "&"),
     (Left, "<< >> >>>"),
     (Right, ".. ++ ::"),
-    (Left, "OTHER"),
+    (Left, UNKNOWN),
     (Left, "+ -"),
     (Left, "* / // % div mod × ÷"),
     (Prefix, "SIGN"),
@@ -50,7 +53,7 @@ fn position(text: &str) -> Option<usize> {
 
 /// Whether a mark, or a word in lower case, is a well-known operator and no mere separator.
 pub fn is_known(text: &str) -> bool {
-    position(text).is_some() && !is_separator(text) && ![".", "::", "if"].contains(&text)
+    position(text).is_some() && !is_separator(text) && ![".", "::", "if", UNKNOWN].contains(&text)
 }
 
 pub fn is_separator(text: &str) -> bool {
@@ -88,7 +91,7 @@ pub fn levels<T>(operators: Vec<(T, Place, &str, bool)>) -> Vec<(Fixity, Vec<T>)
     let infixes = Vec::from_iter(infixes.map(|it| it.2));
     let band_of = |place| if let Place::Infix(band) = place { band } else { 0 };
     let tightest = operators.iter().map(|it| band_of(it.1)).max().unwrap_or(0).next_multiple_of(2);
-    let listed = |text| position(text).or(position("OTHER")).unwrap_or(0);
+    let listed = |text| position(text).or(position(UNKNOWN)).unwrap_or(0);
     let mut ranked =
         Vec::from_iter(operators.into_iter().map(|(operator, place, text, is_long)| {
             let (band, level) = match place {

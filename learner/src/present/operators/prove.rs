@@ -78,7 +78,7 @@ impl Finder<'_> {
             other => other.children().first(),
         });
         let first = firsts.take(Rules::DEEPEST).last().unwrap_or(&start);
-        self.vocabulary.text(first).unwrap_or("OTHER")
+        self.vocabulary.text(first).unwrap_or(convention::UNKNOWN)
     }
 }
 

@@ -90,9 +90,18 @@ impl<'a> Kinds<'a> {
         self.vocabulary.keyword(first?)
     }
 
-    /// The rules around this one, the nearest first.
+    /// For a choice, words for its first two alternatives that have one: `enum_or_oneof`.
+    pub fn alternatives(&self, rule: RuleId) -> Option<String> {
+        let Term::Choice(list) = &self.rules.bodies[rule.0] else { return None };
+        let first =
+            |way: &'a Term| self.vocabulary.keyword(bare(self.resolved(way).parts().first()?));
+        let mut words = list.iter().filter_map(first);
+        Some(format!("{}_or_{}", words.next()?, words.next()?))
+    }
+
+    /// The rules around this one but the start rule, the nearest first.
     pub fn ancestors(&self, rule: RuleId) -> impl Iterator<Item = RuleId> {
-        std::iter::successors(self.user(rule), |&it| self.user(it))
+        std::iter::successors(self.user(rule), |&it| self.user(it)).filter(|it| it.0 > 0)
     }
 
     /// The keyword of the construct whose braces hold any number of a rule's phrases, and nothing else.
@@ -249,7 +258,7 @@ impl<'a> Kinds<'a> {
 
     /// Whether a body is a name, and then only optional parts.
     fn is_name_with_extras(&self, body: &'a Term) -> bool {
-        matches!(body.parts(), [name, extras @ ..] if self.vocabulary.class(name) == Some(Class::Name) && extras.iter().all(Term::is_nullable))
+        matches!(body.parts(), [name, extras @ ..] if self.vocabulary.class(name) == Some(Class::Name) && extras.iter().all(|it| it.is_nullable() && !is_loop(it)))
     }
 
     /// Whether a rule's user has it straight after one of these marks.

@@ -72,12 +72,7 @@ impl<'a> Kinds<'a> {
             {
                 "field"
             }
-            _ if parts.len() == 2
-                && first.is_nullable()
-                && noun(&self.word(last)) == "arguments" =>
-            {
-                "call"
-            }
+            _ if parts.len() == 2 && first.is_nullable() && self.can_be_arguments(last) => "call",
             _ if self.is_assignment(parts) && vocabulary.class(last) == Some(Class::String) => {
                 "attribute"
             }
@@ -130,6 +125,12 @@ impl<'a> Kinds<'a> {
         let [low, rest] = parts else { return false };
         let link = bare(rest).parts().first().and_then(|it| self.vocabulary.text(it));
         self.vocabulary.class(low) == Some(Class::Number) && matches!(link, Some("to" | ".." | "-"))
+    }
+
+    fn can_be_arguments(&self, term: &'a Term) -> bool {
+        let is_group = |way: &'a Term| way.parts().len() > 1 && self.is_mark(&way.parts()[0], "(");
+        noun(&self.word(term)) == "arguments"
+            || matches!(term, Term::Choice(ways) if ways.iter().any(is_group))
     }
 
     fn compares(&self, operators: &'a Term) -> bool {
