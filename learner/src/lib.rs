@@ -4,32 +4,28 @@
 //! - [`teacher`] is Yokomori's learner of simple languages.
 //! - [`positive`] is Yoshinaka's learner from examples alone.
 
-mod asker;
-mod bisect;
-mod characters;
 mod determinise;
-mod ending;
+mod dfa;
+mod disclose;
 pub mod examples;
-mod excerpt;
 pub mod hypothesis;
-mod job;
 mod learn;
-mod lot;
-mod necessity;
+mod lexer;
 pub mod network;
 pub mod oracle;
+mod pipeline;
 pub mod positive;
 pub mod present;
+mod query;
 mod quirks;
 pub mod refine;
 mod report;
-mod route;
+mod shrink;
 pub mod spelling;
 mod structure;
 pub mod teacher;
-mod tokens;
+mod tuning;
 pub mod verify;
-mod words;
 
 pub use learn::learn;
 pub use report::*;

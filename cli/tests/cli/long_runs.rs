@@ -31,7 +31,7 @@ fn start(dir: &Dir, line: &str, queries: usize) -> Child {
 }
 
 #[test]
-fn a_budget_ends_with_a_grammar_that_takes_the_examples() {
+fn a_budget_ends_with_a_grammar_and_names_the_examples_that_it_rejects() {
     for budget in [0, 10, 300, 2000] {
         let dir = toy::json();
         let oracle = server("json log=log");
@@ -39,8 +39,13 @@ fn a_budget_ends_with_a_grammar_that_takes_the_examples() {
         dir.ostend(&line).exits(3).says("limit on queries");
         assert!(asked(&dir) <= budget);
         assert!(dir.read("g.ostend").contains("\ninexact "));
-        dir.ostend("check g.ostend in/0.json in/1.json in/2.json in/3.json").exits(0);
+        assert!(!dir.read("g.ostend").contains("stable"), "an example is quoted");
         let report: Value = serde_json::from_str(&dir.read("report")).unwrap();
+        let unlearned = report["unlearned"].as_array().unwrap();
+        for name in ["in/0.json", "in/1.json", "in/2.json", "in/3.json"] {
+            let is_named = unlearned.iter().any(|it| it["name"] == name);
+            dir.ostend(&format!("check g.ostend {name}")).exits(is_named.into());
+        }
         assert_eq!(report["stopped"], "max-queries");
         assert_eq!(report["exact"], false);
         assert_eq!(report["queries"], asked(&dir));
@@ -53,7 +58,7 @@ fn the_limit_on_time_cuts_a_query_short() {
     let line = format!("{LEARN} {} --max-time 0.3 --timeout 1h", server("list hang=yy"));
     let ran = dir.ostend(&line).exits(3).says("limit on time");
     assert!(!ran.stderr.contains("hung"), "{}", ran.stderr);
-    assert_language(&dir, &["(y(x)y)"], &[]);
+    assert_language(&dir, &["(x)"], &["(x"]);
 }
 
 #[test]
@@ -65,7 +70,8 @@ fn a_signal_ends_with_the_best_grammar_so_far() {
         let kill = format!("kill -{signal} {}", child.id());
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         Ran::from(child.wait_with_output().unwrap()).exits(3).says("interrupted");
-        dir.ostend("check g.ostend in/0.json in/3.json").exits(0);
+        assert!(dir.read("g.ostend").contains("unfinished"));
+        dir.ostend("sample g.ostend -n 1").exits(0);
         assert_eq!(dir.entries(), ["g.ostend", "g.ostend.journal", "in", "log"]);
     }
 }

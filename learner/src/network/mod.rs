@@ -1,18 +1,15 @@
-//! A deterministic recursive transition network: what stages 1 and 2 hand to stage 3.
+//! A deterministic recursive transition network: what the papers' learners hand to `present`.
 //!
 //! A run starts in state 0 of module 0. If the state has a move on the next symbol, the run takes
 //! it. Otherwise, if the state accepts, the module returns to its caller. So a module is greedy:
 //! it never returns while it can go on.
 
 pub(crate) mod graph;
-mod run;
 
 use std::collections::BTreeMap;
 
 use ostend_grammar::{Pattern, Role};
 use regex_syntax::hir::ClassUnicode;
-
-pub(crate) use run::{Frame, Place, Run, Step};
 
 /// A terminal: a position in the list of [`Terminals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,15 +61,6 @@ pub struct Move {
 pub enum Terminals {
     /// Each symbol is one character of a set. The sets are disjoint, and nothing is skipped.
     Characters(Vec<ClassUnicode>),
-    /// Characters as above, and after them some whole tokens. Nothing is skipped. The characters
-    /// are folded into tokens, which then compete with these for the longest match.
-    Mixed {
-        /// The first symbols.
-        classes: Vec<ClassUnicode>,
-        /// The symbols after those. If one is global and has no guard, it is reserved even inside
-        /// a name, so names stay single characters.
-        words: Vec<Terminal>,
-    },
     /// Each symbol is a token of a longest-match lexer.
     Tokens {
         /// The tokens. Of equally long matches a literal wins, then the earlier token. Trivia has
@@ -106,7 +94,7 @@ pub enum Shape {
 }
 
 /// A state of a [`Shape::Automaton`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CharState {
     /// Whether the token may end here.
     pub accepting: bool,

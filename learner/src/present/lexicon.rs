@@ -99,8 +99,8 @@ fn states(automaton: &CharDfa) -> Vec<CharState> {
 }
 
 impl Lexicon {
-    pub fn extend(&mut self, tokens: Vec<Token>) {
-        self.entries.extend(tokens.into_iter().map(Entry::new));
+    pub fn of_tokens(tokens: Vec<Token>) -> Self {
+        Lexicon { entries: tokens.into_iter().map(Entry::new).collect() }
     }
 
     /// Writes each automaton as a regular expression. A terminal that matches nothing is left out.

@@ -1,4 +1,4 @@
-//! Stage 3: a grammar worth reading. No step asks an oracle or changes the language, but for the
+//! A grammar worth reading. No step asks an oracle or changes the language, but for the
 //! marks that a hypothesis gets where no deterministic parser for it is found.
 //!
 //! | step | what it does |
@@ -51,7 +51,7 @@ use self::pool::Pool;
 use self::rules::Rules;
 use self::vocabulary::Vocabulary;
 use crate::determinise::Undecided;
-use crate::network::{Network, Terminal, Terminals};
+use crate::network::{Network, Terminals};
 
 /// Why a network has no grammar.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -83,8 +83,7 @@ pub fn grammar(network: &Network, terminals: &Terminals) -> Result<Grammar, Pres
             (grammar.tight_start, grammar.tight_end) = (*tight_start, *tight_end);
             (Pool::new(network, tokens.len())?, Lexicon::of_terminals(tokens)?)
         }
-        Terminals::Characters(classes) => fold(network, classes, &[])?,
-        Terminals::Mixed { classes, words } => fold(network, classes, words)?,
+        Terminals::Characters(classes) => fold(network, classes)?,
     };
     let readable = lexicon.with_role(|role| role != Role::Trivia);
     simplify(&mut pool, &readable, &lexicon.with_role(|role| role == Role::Contextual))?;
@@ -126,13 +125,9 @@ pub fn with_lexer(network: &Network, lexer: &Grammar) -> Result<Grammar, Present
     Ok(grammar)
 }
 
-/// A network over characters and some whole words, as one over tokens.
-fn fold(
-    network: &Network,
-    classes: &[ClassUnicode],
-    words: &[Terminal],
-) -> Result<(Pool, Lexicon), PresentError> {
-    let symbols = classes.len() + words.len();
+/// A network over characters, as one over tokens.
+fn fold(network: &Network, classes: &[ClassUnicode]) -> Result<(Pool, Lexicon), PresentError> {
+    let symbols = classes.len();
     let mut pool = Pool::new(network, symbols)?;
     let classes = &characters::join_alike(&mut pool, classes);
     let occurs = |id: &TokenId| classes.get(id.0).is_none_or(|it| !class::is_empty(it));
@@ -142,10 +137,8 @@ fn fold(
         pool = unfolded;
         simplify(&mut pool, &readable, &TokenSet::new())?;
     }
-    let Folded { pool, tokens } = characters::fold(pool, classes, words);
-    let mut lexicon = Lexicon::of_terminals(words)?;
-    lexicon.extend(tokens);
-    Ok((pool, lexicon))
+    let Folded { pool, tokens } = characters::fold(pool, classes);
+    Ok((pool, Lexicon::of_tokens(tokens)))
 }
 
 /// Brings a pool into its smallest form, with whole calls. No input holds a symbol that is not

@@ -30,11 +30,15 @@ pub(super) fn report(learned: &mut Learned, examples: &[Example], oracle: &mut d
         format!("{JUNK}{one}"),
         format!("{one}\0"),
         format!("{one}\u{1}"),
+        // An example may end in a comment, which takes anything up to the end of its line.
+        format!("{one}\n{JUNK}"),
     ];
     let Ok(verdicts) = oracle.ask(&probes.each_ref().map(String::as_str)) else { return };
     learned.queries += probes.len();
     let takes = |index: usize| verdicts.get(index) == Some(&Verdict::Accept);
-    let [empty, doubled, junk_after, junk_before, nul, control] = std::array::from_fn(takes);
+    let [empty, doubled, junk_after, junk_before, nul, control, junk_below] =
+        std::array::from_fn(takes);
+    let junk_after = junk_after && junk_below;
 
     let found = [
         (empty && !texts().any(is_blank), "empty input"),

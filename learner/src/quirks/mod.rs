@@ -1,8 +1,7 @@
-//! Where an oracle departs from the syntax that its user means: it is lenient, or it has limits.
+//! Where an oracle departs from the syntax that its user means: it is lenient.
 
 mod habit;
 mod leniency;
-pub(crate) mod limits;
 mod nul;
 
 use ostend_grammar::Checked;

@@ -68,7 +68,7 @@ pub fn carry_over(earlier: &Checked, new: &Checked) -> Refined {
             if new.is_ll1() {
                 grammar.mark_greedy_ll1();
             }
-            grammar.normalize();
+            grammar.normalize_like(old);
             Checked::new(grammar).ok()
         })
         .map_or_else(|| plain.clone(), Checked::into_grammar);

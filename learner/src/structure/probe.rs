@@ -1,261 +1,434 @@
-//! Guessing what the network lacks: a move on one more symbol.
+//! Looks for sentences that no example shows. Likelier guesses come first, and a guess is asked
+//! about only if the hypothesis rejects it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Kind, Learner, Word};
-use crate::network::{ModuleId, Move, Place, Symbol};
+use ostend_grammar::RuleId;
 
-/// Up to this many ways out of a state, or links in a branch, are each worth trying with all others.
-pub(super) const FEW_WAYS: usize = 6;
+use super::{START, Structure};
+use crate::dfa::Dfa;
+use crate::hypothesis::Symbol;
+use crate::query::Asked;
+use crate::{Purpose, tuning};
 
-/// Symbols in a branch up to this size were picked one by one, not as a class.
-pub(super) const FEW_MATES: usize = 24;
+type Form = Vec<Symbol>;
+/// For each part, those that may take its place.
+type Exchanges = BTreeMap<Form, BTreeSet<Form>>;
 
-/// A branch up to this size may hold the characters of names, but is not free text.
-pub(super) const NAME_CLASS: usize = 80;
-
-/// In about how many names each mark is tried.
-const NAMES_PER_MARK: usize = 3;
-
-/// The digits after an escape that names a character by its number are at most this many.
-const LONGEST_CODE: usize = 4;
-
-/// How the network uses the symbols.
-pub(super) struct Usage {
-    symbols: Vec<(Symbol, Kind)>,
-    /// Marks that have a move of their own somewhere, and not just as members of a large class.
-    special: BTreeSet<Symbol>,
-    /// For each symbol, those that share a small branch with it somewhere.
-    mates: BTreeMap<Symbol, BTreeSet<Symbol>>,
-    /// The completions that follow a symbol in a module, commonest first.
-    sequels: BTreeMap<(ModuleId, Symbol), Vec<Word>>,
-    /// How many states offer a choice.
-    forks: usize,
-    /// How many states are inside a name.
-    names: usize,
+/// A kind of guess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Guess {
+    /// A type gives way to a wider one.
+    Wider,
+    /// What may follow two symbols in one place may follow them in another.
+    Graft,
+    /// A state goes on as one does that is near it or has a symbol in common with it. That leaves
+    /// a part out, repeats it, or allows it at a similar place.
+    Neighbour,
+    /// A part gives way to one that can replace it elsewhere.
+    Exchange,
+    /// A state goes on in more ways after one of the edges into it than after the others.
+    Hidden,
+    /// A state goes on as any other does.
+    Stranger,
+    /// Any symbol is inserted or takes the place of another.
+    Symbol,
 }
 
-impl Learner<'_> {
-    /// Whether the state only passes from one fixed letter to the next.
-    pub(super) fn is_inside_word(&self, place: Place) -> bool {
-        let state = &self.hypothesis.network[place];
-        let is_letter = |symbol: Option<&Symbol>| {
-            symbol.is_some_and(|&symbol| self.language.kind(symbol).is_letter())
-        };
-        !state.accepting
-            && state.moves.len() == 1
-            && is_letter(state.moves.keys().next())
-            && is_letter(self.hypothesis[place].access.last())
-    }
+impl Guess {
+    pub const ALL: [Guess; 7] = [
+        Guess::Wider,
+        Guess::Graft,
+        Guess::Neighbour,
+        Guess::Exchange,
+        Guess::Hidden,
+        Guess::Stranger,
+        Guess::Symbol,
+    ];
+}
 
-    /// Whether the state goes round on a class of letters, and is not free text.
-    fn is_inside_name(&self, place: Place) -> bool {
-        let moves = &self.hypothesis.network[place].moves;
-        let mut looping = moves.iter().filter(|(_, step)| step.target == place.state);
-        (FEW_MATES..=NAME_CLASS).contains(&looping.clone().count())
-            && looping.any(|(&symbol, _)| self.language.kind(symbol).is_letter())
-    }
-
-    /// Whether the state has more than one way on.
-    fn is_fork(&self, place: Place) -> bool {
-        let state = &self.hypothesis.network[place];
-        state.accepting || state.moves.len() > 1 || !self.hypothesis.callees(place).is_empty()
-    }
-
-    pub(super) fn usage(&self) -> Usage {
-        let hypothesis = &self.hypothesis;
-        let places = hypothesis.network.reachable();
-        let mut special = BTreeSet::new();
-        let mut mates = BTreeMap::<Symbol, BTreeSet<Symbol>>::new();
-        let mut counts = BTreeMap::<(ModuleId, Symbol), BTreeMap<&Word, usize>>::new();
-        for branch in places.iter().flat_map(|&place| hypothesis.branches(place)) {
-            let node = &hypothesis[branch.target];
-            for phrase in branch.phrases.iter().filter(|_| node.after.is_none()) {
-                *counts
-                    .entry((branch.target.module, phrase[0]))
-                    .or_default()
-                    .entry(&node.completion)
-                    .or_default() += 1;
-                // In a class of names, the few marks and foreign letters were picked one by one too.
-                let is_picked = |mate: &Symbol| {
-                    branch.phrases.len() <= FEW_MATES
-                        || branch.phrases.len() <= NAME_CLASS
-                            && matches!(self.language.kind(*mate), Kind::Mark | Kind::RareLetter)
-                };
-                mates
-                    .entry(phrase[0])
-                    .or_default()
-                    .extend(branch.phrases.iter().map(|mate| mate[0]).filter(is_picked));
-                special.extend((branch.phrases.len() <= FEW_WAYS).then_some(phrase[0]));
+impl Structure<'_, '_> {
+    /// Tries guesses of one kind until there have been `deadline` queries in all.
+    /// Returns whether one was right.
+    pub fn probe(&mut self, guess: Guess, deadline: usize) -> Asked<bool> {
+        let _charge = self.queries.charge(Purpose::Probing);
+        let exchanges = match guess {
+            Guess::Exchange => {
+                self.with_witnesses(self.exchanges(segments), tuning::FEWEST_WITNESSES)
             }
-        }
-        special.retain(|&symbol| self.language.kind(symbol) == Kind::Mark);
-        let commonest = |counts: BTreeMap<&Word, usize>| {
-            let mut sequels: Vec<_> = counts.into_iter().collect();
-            sequels.sort_by_key(|&(sequel, count)| (std::cmp::Reverse(count), sequel.len()));
-            sequels.into_iter().map(|(sequel, _)| sequel.clone()).collect()
+            Guess::Hidden => {
+                self.with_witnesses(self.exchanges(longer_segments), tuning::WITNESSES)
+            }
+            Guess::Wider => self.wider_types(),
+            Guess::Graft => self.grafts(),
+            _ => BTreeMap::new(),
         };
-        Usage {
-            symbols: self
-                .language
-                .symbols()
-                .into_iter()
-                .map(|symbol| (symbol, self.language.kind(symbol)))
-                .collect(),
-            special,
-            mates,
-            sequels: counts.into_iter().map(|(key, counts)| (key, commonest(counts))).collect(),
-            forks: places.iter().filter(|&&place| self.is_fork(place)).count().max(1),
-            names: places.iter().filter(|&&place| self.is_inside_name(place)).count().max(1),
+        let mut guesses = Vec::new();
+        for id in self.live() {
+            let dfa = &self[id].dfa;
+            let forms = match guess {
+                Guess::Neighbour | Guess::Stranger => {
+                    self.crossings(dfa, guess == Guess::Neighbour)
+                }
+                Guess::Exchange if self[id].is_bag => self.edits(dfa, true),
+                Guess::Wider | Guess::Graft | Guess::Exchange => exchanged(dfa, &exchanges),
+                Guess::Hidden if self[id].is_bag => Vec::new(),
+                Guess::Hidden => [self.hidden(dfa), exchanged(dfa, &exchanges)].concat(),
+                Guess::Symbol => self.edits(dfa, self[id].is_bag),
+            };
+            let forms = forms.into_iter().filter(|it| !it.is_empty() && !dfa.accepts(it));
+            guesses.extend(forms.map(|it| (it.len(), id, self.fill(&it))));
         }
-    }
+        guesses.sort();
+        guesses.dedup();
 
-    /// Symbols like those that the state has moves on, each with the completion that follows those.
-    pub(super) fn classmates(&self, place: Place, usage: &Usage) -> Vec<Word> {
-        let (hypothesis, state) = (&self.hypothesis, &self.hypothesis.network[place]);
-        let node = &hypothesis[place];
-        let sequel = |step: &Move| &hypothesis[place.at(step.target)].completion;
-        let mut ways = BTreeSet::new();
-        let mut guess = |symbol: Symbol, tail: &[Symbol]| {
-            ways.extend((!state.moves.contains_key(&symbol)).then(|| [&[symbol], tail].concat()));
-        };
-
-        // A symbol may be one of a class. Try a few like it, and all once the class has shown itself.
-        let mut classes = BTreeMap::<(Kind, Place), usize>::new();
-        for (&symbol, step) in state.moves.iter().filter(|(_, step)| step.call.is_none()) {
-            *classes.entry((self.language.kind(symbol), place.at(step.target))).or_default() += 1;
-            // A lone letter is part of a fixed word, unless a class that holds it comes next.
-            let next = &hypothesis.network[place.at(step.target)].moves;
-            let may_vary = state.moves.len() > 1
-                || next.contains_key(&symbol) && (2..=FEW_MATES).contains(&next.len());
-            let mates = usage.mates.get(&symbol).into_iter().flatten().copied();
-            let mates = mates.filter(|_| may_vary);
-            self.language
-                .twins(symbol)
-                .into_iter()
-                .chain(mates)
-                .for_each(|twin| guess(twin, sequel(step)));
-        }
-        for (&(kind, target), &size) in &classes {
-            let tails =
-                [hypothesis[target].completion.clone(), hypothesis.plain_completion(target)];
-            let is_class = size
-                >= if kind == Kind::Mark {
-                    4
-                } else if kind.is_rare() {
-                    1
-                } else {
-                    2
-                };
-            let is_kin =
-                |other: Kind| other == kind || is_class && kind.is_rare() && other.is_rare();
-            let kin =
-                usage.symbols.iter().filter(|(_, other)| is_kin(*other)).map(|&(symbol, _)| symbol);
-            let mut kin: Vec<Symbol> = kin.collect();
-            let mut members = state.moves.iter().filter(|(_, step)| step.target == target.state);
-            let member = members.find(|&(&symbol, _)| self.language.kind(symbol) == kind);
-            let neighbour = member.and_then(|(&symbol, _)| self.language.neighbour(symbol));
-            kin.sort_by_cached_key(|&symbol| {
-                (Some(symbol) != neighbour, self.lot((&node.access, symbol)))
+        let mut is_found = false;
+        for batch in guesses.chunks(tuning::BATCH) {
+            if self.queries.count() >= deadline || self.is_outgrown() {
+                break;
+            }
+            self.queries.poll()?;
+            let open = batch.iter().filter_map(|(_, id, phrase)| {
+                let sentence = self[*id].contexts[0].with(phrase);
+                let text =
+                    self.text(&sentence).filter(|it| self.queries.known(it) != Some(false))?;
+                (!self.derives(START, &sentence) && !self.oddities.contains(&sentence))
+                    .then_some((sentence, text))
             });
-            kin.truncate(if is_class || kind == Kind::Digit { usize::MAX } else { 1 });
-            // Limits on a value, such as a month's, show only with the right digits after.
-            for tail in &tails[..if kind == Kind::Digit && size < 10 { 2 } else { 1 }] {
-                kin.iter().for_each(|&symbol| guess(symbol, tail));
+            let open = Vec::from_iter(open);
+            self.queries.prefetch(&Vec::from_iter(open.iter().map(|it| &it.1)))?;
+            for (sentence, text) in open {
+                if self.is_valid(&sentence)?
+                    && !self.derives(START, &sentence)
+                    && self.learn_guess(sentence, text)?
+                {
+                    self.queries.found(Purpose::Probing);
+                    is_found = true;
+                }
             }
         }
-        // A state on the way back into free text is an escape, and anything may have been picked for
-        // it, perhaps with digits after.
-        let is_free_text = |place: Place| hypothesis.network[place].moves.len() > NAME_CLASS;
-        let from_free_text = node.parent.is_some_and(|parent| is_free_text(place.at(parent)));
-        let mut targets = hypothesis.branches(place).into_iter().map(|branch| branch.target);
-        if let Some(text) =
-            targets.find(|&target| from_free_text && target != place && is_free_text(target))
-        {
-            let tail = &hypothesis[text].completion;
-            let digit = usage
-                .symbols
+        log::debug!("PROBED {guess:?}: {} guesses, {is_found}", guesses.len());
+        Ok(is_found)
+    }
+
+    /// Forms that reach one state and go on from another at the same depth.
+    fn crossings(&self, dfa: &Dfa<Symbol>, are_related: bool) -> Vec<Form> {
+        let depths =
+            Vec::from_iter(dfa.states.iter().map(|it| self.corpus.brackets.depth(&it.access)));
+        let near = Vec::from_iter((0..dfa.states.len()).map(|it| {
+            segments(dfa, it).into_iter().filter_map(|it| it.0).collect::<BTreeSet<_>>()
+        }));
+        let mut forms = Vec::new();
+        for (from, state) in dfa.states.iter().enumerate() {
+            // The start does not accept, but a list that leads back to it may end there.
+            let ways = state
+                .sources
                 .iter()
-                .find(|(_, kind)| *kind == Kind::Digit)
-                .map(|&(digit, _)| digit);
-            let coded = [&Vec::from_iter(digit).repeat(LONGEST_CODE)[..], tail].concat();
-            for &(symbol, kind) in usage.symbols.iter().filter(|(_, kind)| !kind.is_rare()) {
-                guess(symbol, tail);
-                guess(symbol, if kind.is_letter() { &coded } else { tail });
-            }
-        }
-        ways.into_iter().collect()
-    }
-
-    /// Symbols that the state has no move on, each with a few likely completions: it may be an extra
-    /// symbol, stand for a known one, or join two of what came last.
-    pub(super) fn probes(&self, place: Place, usage: &Usage) -> Vec<Word> {
-        if self.is_inside_word(place) {
-            return Vec::new();
-        }
-        let (hypothesis, state) = (&self.hypothesis, &self.hypothesis.network[place]);
-        let (node, is_fork) = (&hypothesis[place], self.is_fork(place));
-        let mut ways = BTreeSet::new();
-        let mut guess = |symbol: Symbol, tail: &[Symbol]| {
-            ways.extend((!state.moves.contains_key(&symbol)).then(|| [&[symbol], tail].concat()));
-        };
-        let main = hypothesis.branches(place).into_iter().next();
-        let replaced = main.as_ref().map(|branch| &hypothesis[branch.target].completion);
-        let joined = self.last_phrase(place).map(|last| [last, &node.completion].concat());
-        let is_inside_name = self.is_inside_name(place);
-        let mut first_of_kind = BTreeSet::new();
-        let mut symbols = usage.symbols.clone();
-        symbols.sort_by_cached_key(|(symbol, _)| self.lot((&node.access, symbol)));
-        for (symbol, kind) in symbols {
-            // Each mark is tried in a few names. One that fits there is then tried in all.
-            if is_inside_name
-                && kind == Kind::Mark
-                && self.lot((symbol, &node.access)) % usage.names < NAMES_PER_MARK
+                .map(|&(source, it)| [&dfa.states[source].access[..], &[it]].concat());
+            forms.extend(
+                ways.take(if from == 0 { tuning::SYMBOLS_PER_EDGE } else { 1 })
+                    .filter(|_| depths[from] == 0),
+            );
+            for (to, other) in dfa
+                .states
+                .iter()
+                .enumerate()
+                .filter(|it| it.0 != from && depths[it.0] == depths[from])
             {
-                guess(
-                    symbol,
-                    &[&node.access[node.access.len().max(1) - 1..], &node.completion].concat(),
-                );
-            }
-            let is_special = usage.special.contains(&symbol);
-            let odds = usage.forks * if is_fork { 1 } else { 3 };
-            // A whole class shows through any one member, so letters and digits are drawn less.
-            let odds = odds * if kind == Kind::Mark || self.limits.modules == 0 { 1 } else { 2 };
-            let is_drawn = !kind.is_rare()
-                && self.lot((&node.access, symbol)) % odds
-                    < self.limits.probes * if self.is_thorough { 3 } else { 1 };
-            let stands_for_kind =
-                is_fork && !state.moves.contains_key(&symbol) && first_of_kind.insert(kind);
-            if !(is_drawn || stands_for_kind || is_special && is_fork) {
-                continue;
-            }
-            let own = usage.sequels.get(&(place.module, symbol)).into_iter().flatten().take(2);
-            let is_likely = |tail: &&Word| !is_special || self.may_join(&[symbol], tail);
-            let is_class = main.as_ref().is_some_and(|branch| branch.phrases.len() > 1);
-            guess(symbol, &node.completion);
-            // It may also be allowed only when something follows it.
-            if stands_for_kind && state.accepting && matches!(kind, Kind::Digit | Kind::Lower) {
-                hypothesis.ways_out(place).iter().take(2).for_each(|way| guess(symbol, way));
-            }
-            replaced
-                .filter(|tail| is_class || is_likely(tail))
-                .into_iter()
-                .for_each(|tail| guess(symbol, tail));
-            if !kind.is_rare() {
-                let joined = joined.iter().filter(|_| kind == Kind::Mark || state.accepting);
-                joined
-                    .filter(is_likely)
-                    .chain(own.filter(|_| is_special))
-                    .for_each(|tail| guess(symbol, tail));
+                let is_alike = state.edges.keys().any(|it| other.edges.contains_key(it))
+                    || state.sources.iter().any(|a| other.sources.iter().any(|b| a.1 == b.1))
+                    || state.accepting && other.accepting;
+                let is_related = is_alike || near[from].contains(&to) || near[to].contains(&from);
+                if is_related == are_related {
+                    let endings = dfa
+                        .endings(to)
+                        .into_iter()
+                        .filter(|it| is_related || it.first() == other.ending.first());
+                    forms.extend(endings.map(|it| [&state.access[..], &it].concat()));
+                }
             }
         }
-        ways.into_iter().collect()
+        forms
     }
 
-    /// What the link that made the state reads.
-    fn last_phrase(&self, place: Place) -> Option<&[Symbol]> {
-        let node = &self.hypothesis[place];
-        let parent = &self.hypothesis[place.at(node.parent?)];
-        node.access.get(parent.access.len()..)
+    /// Forms that take an edge and go on as from a state near its source: `a b` beside `a | b`.
+    fn hidden(&self, dfa: &Dfa<Symbol>) -> Vec<Form> {
+        let depth = |state: usize| self.corpus.brackets.depth(&dfa.states[state].access);
+        let mut forms = Vec::new();
+        for (target, state) in dfa.states.iter().enumerate() {
+            let parts = segments(dfa, target);
+            for (to, first) in parts.iter().filter(|_| parts.len() <= tuning::PARTS_COMBINED) {
+                let ending = to.map_or(&[][..], |it| &dfa.states[it].ending);
+                let seconds = parts.iter().filter(|it| it.0 == *to && it.1[0] != first[0]);
+                forms.extend(seconds.map(|it| [&state.access[..], first, &it.1, ending].concat()));
+            }
+            forms.extend(self.after_alternatives(dfa, target, &parts));
+            let mut sources = BTreeSet::from_iter(state.sources.iter().map(|it| it.0));
+            let before = Vec::from_iter(
+                sources.iter().flat_map(|&it| &dfa.states[it].sources).map(|it| it.0),
+            );
+            sources.extend(
+                before
+                    .iter()
+                    .flat_map(|&it| &dfa.states[it].sources)
+                    .map(|it| it.0)
+                    .chain(before.iter().copied()),
+            );
+            let near = Vec::from_iter(
+                sources.iter().flat_map(|&it| dfa.states[it].edges.values().copied().chain([it])),
+            );
+            let near =
+                BTreeSet::from_iter(near.into_iter().filter(|&it| depth(it) == depth(target)));
+            let groups = near.into_iter().flat_map(|it| dfa.groups(it));
+            let endings = BTreeSet::from_iter(groups.flat_map(|(to, symbols)| {
+                symbols
+                    .into_iter()
+                    .take(tuning::SYMBOLS_PER_EDGE)
+                    .map(move |it| dfa.ending_via(it, to))
+            }));
+            for source in BTreeSet::from_iter(state.sources.iter().map(|it| it.0)) {
+                let symbols =
+                    state.sources.iter().filter(|it| it.0 == source).take(tuning::SYMBOLS_PER_EDGE);
+                for &(_, symbol) in symbols {
+                    forms.extend(
+                        endings
+                            .iter()
+                            .map(|it| [&dfa.states[source].access[..], &[symbol], it].concat()),
+                    );
+                }
+            }
+        }
+        forms
     }
+
+    /// Forms that go on after one of the `parts` of a state as they do after, or with, another.
+    fn after_alternatives(&self, dfa: &Dfa<Symbol>, from: usize, parts: &[Segment]) -> Vec<Form> {
+        let (access, groups, mut forms) =
+            (&dfa.states[from].access[..], dfa.groups(from), Vec::new());
+        let is_whole = |part: &Form| part.len() > 1 && self.corpus.brackets.depth(part) == 0;
+        for (to, part) in
+            parts.iter().filter(|it| is_whole(&it.1)).filter_map(|it| Some((it.0?, &it.1)))
+        {
+            // Two clauses that look alike may both stand: `deny x unless y`.
+            let leaders =
+                groups.values().find(|it| it[0] == part[0] && it.len() <= tuning::SYMBOLS_PER_EDGE);
+            let clauses = Vec::from_iter(
+                leaders.into_iter().flatten().map(|&it| [&[it], &part[1..]].concat()),
+            );
+            for (a, b) in clauses
+                .iter()
+                .flat_map(|a| clauses.iter().map(move |b| (a, b)))
+                .filter(|it| it.0 != it.1)
+            {
+                forms.push([access, a, b, &dfa.states[to].ending].concat());
+            }
+            // A bracket may have been merged with its like elsewhere, where less follows.
+            let is_bracket = self.corpus.brackets.nesting(part).closer(0) == Some(part.len() - 1);
+            let onward = groups
+                .keys()
+                .filter(|&&it| is_bracket && dfa.states[it].accepting)
+                .flat_map(|&it| &dfa.states[it].edges);
+            let lacking = onward.filter(|it| !dfa.states[to].edges.contains_key(it.0));
+            forms.extend(
+                lacking.map(|(&it, &next)| [access, part, &dfa.ending_via(it, next)].concat()),
+            );
+        }
+        forms
+    }
+
+    /// For each short part, those that lead between the same two states somewhere.
+    fn exchanges(&self, segments: fn(&Dfa<Symbol>, usize) -> Vec<Segment>) -> Exchanges {
+        let mut exchanges: Exchanges = BTreeMap::new();
+        for dfa in self.live().into_iter().filter(|&id| !self[id].is_bag).map(|id| &self[id].dfa) {
+            for from in 0..dfa.states.len() {
+                for symbols in dfa.groups(from).into_values() {
+                    for &old in &symbols {
+                        exchanges
+                            .entry(vec![old])
+                            .or_default()
+                            .extend(symbols.iter().map(|&it| vec![it]));
+                    }
+                }
+                let mut parallel: BTreeMap<Option<usize>, BTreeSet<Form>> = BTreeMap::new();
+                for (to, part) in segments(dfa, from) {
+                    parallel.entry(to).or_default().insert(part);
+                }
+                for parts in parallel.values() {
+                    for old in parts {
+                        // Parts that start or end alike have a shorter exchange, unless one is optional.
+                        let is_least = |new: &&Form| {
+                            old.len() == 1
+                                || new.len() == 1
+                                || new[0] != old[0] && new.last() != old.last()
+                        };
+                        exchanges
+                            .entry(old.clone())
+                            .or_default()
+                            .extend(parts.iter().filter(is_least).cloned());
+                    }
+                }
+            }
+        }
+        exchanges
+    }
+
+    /// For each two symbols in a row, the same with a balanced part that follows them somewhere and
+    /// may be left out there.
+    fn grafts(&self) -> Exchanges {
+        let mut grafts = Exchanges::new();
+        for dfa in self.live().into_iter().filter(|&id| !self[id].is_bag).map(|id| &self[id].dfa) {
+            for (at, state) in dfa.states.iter().enumerate() {
+                let is_optional = |(to, part): &Segment| {
+                    let rest = to.filter(|_| self.corpus.brackets.depth(part) == 0);
+                    rest.is_some_and(|to| {
+                        dfa.accepts(&[&state.access[..], &dfa.states[to].ending].concat())
+                    })
+                };
+                let mut firsts = BTreeSet::new();
+                let parts = segments(dfa, at)
+                    .into_iter()
+                    .filter(|it| is_optional(it) && firsts.insert(it.1[0]));
+                let parts = Vec::from_iter(parts.take(tuning::SYMBOLS_PER_EDGE));
+                for &(source, last) in &state.sources {
+                    // An empty bracket may hold what another does.
+                    let openers = dfa.states[source].sources.iter().map(|it| it.1);
+                    let is_empty = |&it: &Symbol| {
+                        self.corpus.brackets.depth(&[it]) > 0
+                            && self.corpus.brackets.depth(&[it, last]) == 0
+                    };
+                    for opener in
+                        openers.filter(|it| is_empty(it) && dfa.states[source].edges.len() == 1)
+                    {
+                        let insides = self
+                            .widest_first
+                            .iter()
+                            .map(|&it| [&[opener], &self[it].decisive[0][..], &[last]].concat());
+                        grafts.entry(vec![opener, last]).or_default().extend(insides);
+                    }
+                    for pair in dfa.states[source].sources.iter().map(|it| [it.1, last]) {
+                        let longer = parts.iter().map(|it| [&pair[..], &it.1].concat());
+                        grafts.entry(pair.to_vec()).or_default().extend(longer);
+                    }
+                }
+            }
+        }
+        grafts
+    }
+
+    fn wider_types(&self) -> Exchanges {
+        let types = self.lexicon.ids().filter(|&id| !self.lexicon[id].is_literal());
+        let wider = |id| {
+            let keywords =
+                self.lexicon.ids().filter(move |&it| self.lexicon[it].may_name == Some(id));
+            self.lexicon[id]
+                .readings
+                .iter()
+                .skip(1)
+                .chain(keywords)
+                .map(|it| vec![Symbol::Token(it)])
+                .collect()
+        };
+        types.map(|id| (vec![Symbol::Token(id)], wider(id))).collect()
+    }
+
+    /// Adds `count` witnesses of each nonterminal as exchanges for those of one token, so that a call
+    /// is tried where one of its plainest phrases stands.
+    fn with_witnesses(&self, mut exchanges: Exchanges, count: usize) -> Exchanges {
+        for id in self.live().into_iter().filter(|&id| !self[id].is_bag) {
+            let witnesses = &self[id].witnesses;
+            for witness in witnesses.iter().filter(|it| it.len() == 1) {
+                exchanges
+                    .entry(witness.clone())
+                    .or_default()
+                    .extend(witnesses.iter().take(count).cloned());
+            }
+        }
+        exchanges
+    }
+
+    /// Whether a keyword is known only from being refused as a name.
+    fn is_unused(&self, symbol: Symbol) -> bool {
+        let is_word = matches!(symbol, Symbol::Token(id) if self.lexicon[id].matcher.literal().is_none_or(|it| it.contains(char::is_alphabetic)));
+        is_word && !self.lessons.keys().any(|it| it.contains(&symbol))
+    }
+
+    /// Forms with one symbol inserted or replaced. Of symbols that always stand together one is tried.
+    fn edits(&self, dfa: &Dfa<Symbol>, is_bag: bool) -> Vec<Form> {
+        let mut places: BTreeMap<Symbol, Vec<(RuleId, usize, usize)>> = BTreeMap::new();
+        for id in self.live().into_iter().filter(|&id| !self[id].is_bag) {
+            for (from, state) in self[id].dfa.states.iter().enumerate() {
+                state
+                    .edges
+                    .iter()
+                    .for_each(|(&it, &to)| places.entry(it).or_default().push((id, from, to)));
+            }
+        }
+        let tokens = self
+            .lexicon
+            .ids()
+            .filter(|&id| self.lexicon[id].role() != ostend_grammar::Role::Trivia);
+        let mut seen = BTreeSet::new();
+        let symbols = tokens.map(Symbol::Token).filter(|&it| {
+            is_bag
+                || self.corpus.brackets.depth(&[it]) == 0
+                    && places.get(&it).is_some_and(|places| seen.insert(places))
+                || self.is_unused(it)
+        });
+        let symbols = Vec::from_iter(symbols);
+        let mut forms = Vec::new();
+        for (at, state) in dfa.states.iter().enumerate() {
+            let targets = dfa.groups(at).into_keys().take(tuning::ENDINGS_PER_EDIT).chain([at]);
+            for ending in targets.map(|it| &dfa.states[it].ending) {
+                let new = symbols.iter().filter(|it| !state.edges.contains_key(it));
+                forms.extend(new.map(|&it| [&state.access[..], &[it], ending].concat()));
+            }
+        }
+        forms
+    }
+}
+
+/// A path, with where it leads; `None` is the end of the phrase.
+type Segment = (Option<usize>, Form);
+
+/// Short paths from a state that go on by the shortest way after their first symbol.
+fn segments(dfa: &Dfa<Symbol>, from: usize) -> Vec<Segment> {
+    let firsts = dfa.groups(from).into_iter();
+    firsts.flat_map(|(at, symbols)| onward(dfa, vec![symbols[0]], at)).collect()
+}
+
+/// As [`segments`], with those that do so after their second symbol.
+fn longer_segments(dfa: &Dfa<Symbol>, from: usize) -> Vec<Segment> {
+    let mut found = segments(dfa, from);
+    for (middle, firsts) in dfa.groups(from) {
+        for (at, seconds) in dfa.groups(middle).into_iter().take(tuning::SYMBOLS_PER_EDGE) {
+            found.extend(onward(dfa, vec![firsts[0], seconds[0]], at));
+        }
+    }
+    found
+}
+
+/// A part that has led to the state `at`, with more and more of its shortest ending.
+fn onward(dfa: &Dfa<Symbol>, mut part: Form, mut at: usize) -> Vec<Segment> {
+    let (mut segments, mut rest) = (Vec::new(), dfa.states[at].ending.iter());
+    while part.len() <= tuning::LONGEST_EXCHANGE {
+        segments.push((Some(at), part.clone()));
+        segments.extend(dfa.states[at].accepting.then(|| (None, part.clone())));
+        let edge = rest.next().and_then(|it| dfa.states[at].edges.get_key_value(it));
+        let Some((&symbol, &next)) = edge else { break };
+        part.push(symbol);
+        at = next;
+    }
+    segments
+}
+
+/// The forms in which a part of a path through `dfa` has given way to another.
+fn exchanged(dfa: &Dfa<Symbol>, exchanges: &Exchanges) -> Vec<Form> {
+    let mut forms = Vec::new();
+    for state in &dfa.states {
+        for (old, news) in exchanges.iter().filter(|it| state.edges.contains_key(&it.0[0])) {
+            let Some(after) = dfa.state_after(&[&state.access[..], old].concat()) else { continue };
+            forms.extend(news.iter().map(|new| [&state.access[..], new, &after.ending].concat()));
+        }
+    }
+    forms
 }

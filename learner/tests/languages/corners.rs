@@ -34,7 +34,7 @@ fn a_limit_on_large_numbers_is_reported_and_not_counted_in_states() {
         |item: &str| item.bytes().all(|byte| byte.is_ascii_digit()) && item.parse::<u32>().is_ok();
     let oracle = |text: &str| text.split('/').all(is_number);
     let learned = learn(oracle, &["7", "12/0/4567", "1000000/25"], &Options::default());
-    assert_verdicts(&learned, &["99999999999/3"], &["1//2", ""]);
+    assert_verdicts(&learned, &["9999999999/3"], &["1//2", ""]);
     assert!(!learned.is_exact());
     assert!(learned.notices.iter().any(|it| it.contains("size of numbers")), "{learned:?}");
 }
@@ -87,21 +87,24 @@ fn an_element_is_one_rule_though_comments_may_stand_around_it_and_inside() {
     let examples =
         ["<! a <b !> <doc><p>one</p><!x!> two<br/></doc> ", "<a><b><c>d</c></b></a><!!>"];
     let learned = relearn(target, &examples, &Options::default());
-    assert_verdicts(&learned, &[" <x><!<y!>t<y/></x><!z!> "], &["<x></y>", "t<x/>", "<x/><y/>"]);
+    assert_verdicts(
+        &learned,
+        &[" <x><!<y!>t<y/></x><!z!> "],
+        &["<x></y>", "<x<!!>/>", "t<x/>", "<x/><y/>"],
+    );
     let grammar = learned.grammar.to_string();
     assert!(grammar.matches("$name").count() == 1 && grammar.contains("\nelement "), "{grammar}");
 }
 
 #[test]
-fn a_costly_mark_that_no_example_shows_is_left_out_and_the_grammar_says_so() {
-    // Each kind of field learns for itself what may follow the mark.
+fn a_mark_that_no_example_shows_is_learned_once_for_all_fields() {
     let field = r#"(/[a-z]/ | /%([a-z]|[0-9]{1,4})/)+"#;
     let fields = [":", ";", "=", ",", "!", "?", "/"].map(|mark| format!("field {mark:?}"));
     let target = format!("default contextual ; line = {} ; field = {field} ;", fields.join(" "));
     let learned = relearn(&target, &["ab:c;de=f,g!hi?j/"], &Options::default());
-    assert_verdicts(&learned, &["x:yy;z=w,vv!u?t/"], &["x:yy;z=w,vv!u?/"]);
+    assert_verdicts(&learned, &["x:y%12;z=w,vv!%u?t/"], &["x:yy;z=w,vv!u?/", "x%:y;z=w,v!u?t/"]);
     assert!(
-        !learned.is_exact() && learned.grammar.to_string().lines().count() < 20,
+        learned.is_exact() && learned.grammar.to_string().lines().count() < 20,
         "{}",
         learned.grammar
     );

@@ -3,6 +3,7 @@
 
 mod corners;
 mod random;
+mod real_size;
 
 use std::collections::BTreeSet;
 use std::time::Duration;

@@ -1,12 +1,12 @@
 //! What comes back when the network of a written grammar is turned into a grammar again.
 
 use ostend_grammar::interpret::Interpreter;
-use ostend_grammar::{Checked, Grammar, Pattern, Role, Sampler, Token};
+use ostend_grammar::{Checked, Grammar, Sampler};
 use ostend_learner::network::{Module, ModuleId, Move, Network, State, StateId, Symbol, Terminals};
 use ostend_learner::present::{self, PresentError};
 
 use crate::networks;
-use crate::simulation::{class, terminal};
+use crate::simulation::class;
 
 fn read(text: &str) -> Checked {
     let text = if text.starts_with("ostend") { text.into() } else { format!("ostend 1\n{text}") };
@@ -172,19 +172,6 @@ fn module(states: &[(bool, &[Edge])]) -> Module {
         moves: moves.iter().map(step).collect(),
     };
     Module { states: states.iter().map(state).collect() }
-}
-
-#[test]
-fn whole_words_stay_tokens_among_characters() {
-    let sin = Token::new(Pattern::Literal { text: "sin".into(), any_case: false }, Role::Global);
-    let words = vec![terminal(&Token { not_before: Some("[a-z]".into()), ..sin })];
-    let terminals = Terminals::Mixed { classes: vec![class("[a-z]"), class(" ")], words };
-    let start: &[_] = &[(0, None, 1), (2, None, 2)];
-    let modules =
-        vec![module(&[(false, start), (true, &[(0, None, 1)]), (false, &[(1, None, 0)])])];
-    let made = present::grammar(&Network { modules }, &terminals).unwrap();
-    let original = read(r#"s = ("sin" " ")* /[a-z]+/ ; global "sin" !/[a-z]/ ;"#);
-    assert_eq!(declarations(&original, made)[0], r#"document = ("sin" " ")* NAME"#);
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub struct Args {
     /// Try no words from the oracle's own program and libraries
     #[arg(long)]
     no_oracle_words: bool,
-    /// Stop after this many queries, with the best grammar so far
+    /// Stop after this many queries, with the best grammar so far [default: about 230000]
     #[arg(long, value_name = "N")]
     pub max_queries: Option<usize>,
     /// Stop after this long, as in 90s or 10m, with the best grammar so far
@@ -153,7 +153,7 @@ fn options(
             "{name}: this example is also an input to reject: {}",
             quoted(text)
         ))),
-        None => Ok(Options { seed: own.seed, dictionary, rejects }),
+        None => Ok(Options { seed: own.seed, dictionary, rejects, max_queries: own.max_queries }),
     }
 }
 

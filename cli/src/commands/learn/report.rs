@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use ostend_learner::examples::Unusable;
 use ostend_learner::oracle::{Log, Stop};
-use ostend_learner::{Disagreement, Learned};
+use ostend_learner::{Disagreement, Learned, Unlearned};
 use serde_json::{Value, json};
 
 use super::destination::Destination;
@@ -69,6 +69,9 @@ impl Report<'_> {
         for reason in reasons.filter(|reason| !reason.starts_with("only the ")) {
             let _ = write!(text, "\n    {reason}");
         }
+        for Unlearned { name, line, column } in self.learned.unlearned.iter().take(MAX_SHOWN) {
+            let _ = write!(text, "\n    not learned: {}:{line}:{column}", terminal::harmless(name));
+        }
         let disagreements = self.learned.disagreements.iter().take(MAX_SHOWN);
         for Disagreement { text: input, oracle_accepts } in disagreements {
             let who = if *oracle_accepts { "the oracle" } else { "the grammar" };
@@ -112,6 +115,11 @@ impl Report<'_> {
         let skipped = self.skipped.iter().map(|it| json!({ "name": it.name, "cause": it.cause }));
         let unanswered = (log.incidents.iter())
             .map(|((_, input), seen)| json!({ "input": input, "ending": seen.ending }));
+        let unlearned = (learned.unlearned.iter())
+            .map(|it| json!({ "name": it.name, "line": it.line, "column": it.column }));
+        let efforts = learned.efforts.iter().map(|it| {
+            json!({ "purpose": it.purpose.name(), "queries": it.queries, "findings": it.findings })
+        });
         let report = json!({
             "version": 1,
             "exact": learned.is_exact(),
@@ -121,10 +129,12 @@ impl Report<'_> {
             "notices": learned.notices,
             "examples": learned.examples,
             "predicted": learned.predicted,
+            "unlearned": unlearned.collect::<Value>(),
             "skipped": skipped.collect::<Value>(),
             "rules": learned.grammar.rules.len(),
             "tokens": learned.grammar.tokens.len(),
             "queries": log.queries,
+            "queries_by_purpose": efforts.collect::<Value>(),
             "unanswered": log.unanswered,
             "unanswered_inputs": unanswered.collect::<Value>(),
             "withheld": log.withheld.values().sum::<usize>(),

@@ -18,8 +18,6 @@ const LONGEST_INFIX: usize = 12;
 /// How much a word takes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grain {
-    /// One character, if it could be part of a name.
-    Letters,
     /// Letters and digits, and the marks of a fraction or compound that it can do without.
     Words,
     /// Also every mark that could join two words, as in an address or a version.
@@ -65,7 +63,7 @@ impl Cutter<'_> {
             _ if !wordy && survey.quotes.contains(&edge) => Mode::Quoted(symbol),
             _ if wordy && self.grain == Grain::Compounds => Mode::Compound,
             Sort::Digit if !namelike => Mode::Number,
-            _ if namelike && self.grain == Grain::Letters => Mode::Done,
+
             _ if wordy && namelike => Mode::Name,
             _ if wordy => Mode::Keyword,
             _ if self.opens_infix(from, edge) => Mode::Infix,

@@ -10,16 +10,14 @@ mod spelling;
 mod survey;
 mod tokenizer;
 
-use ostend_grammar::{Automaton, Pattern, Role, Token, limits};
+use ostend_grammar::{Automaton, Pattern, Token, limits};
 use regex_syntax::hir::ClassUnicode;
 use rustc_hash::FxHashMap;
 
 use self::cutter::{Cutter, Grain};
 use self::survey::{Sort, Survey};
 use self::tokenizer::{Limits, Tokenizer};
-use super::class;
 use super::pool::{Pool, Step};
-use crate::network::Terminal;
 
 /// After this many cures, every token is a single character.
 const MOST_CURES: usize = 6;
@@ -30,7 +28,7 @@ const LONGEST_COUNTED: usize = 300;
 
 /// A network over tokens.
 pub struct Folded {
-    /// Its symbols are the whole words, and then `tokens`.
+    /// Its symbols are `tokens`.
     pub pool: Pool,
     pub tokens: Vec<Token>,
 }
@@ -50,38 +48,32 @@ impl Folded {
     }
 }
 
-/// Folds a minimal pool with whole calls, whose symbols are `classes` and then `words`.
-pub fn fold(mut pool: Pool, classes: &[ClassUnicode], words: &[Terminal]) -> Folded {
-    let mut classes = join_alike(&mut pool, classes);
-    classes.resize(classes.len() + words.len(), ClassUnicode::empty());
+/// Folds a minimal pool with whole calls, whose symbols are `classes`.
+pub fn fold(mut pool: Pool, classes: &[ClassUnicode]) -> Folded {
+    let classes = join_alike(&mut pool, classes);
     let survey = &Survey::new(&pool, &classes);
-    let fold = |grain| fold_safely(&Cutter { survey, grain }, words.len());
-    if words.iter().any(|word| word.role == Role::Global && class::is_empty(&word.not_before)) {
-        return fold(Grain::Letters);
-    }
+    let fold = |grain| fold_safely(&Cutter { survey, grain });
     let usual = fold(Grain::Words);
     let coarse = (usual.cost() > TANGLED).then(|| fold(Grain::Compounds));
     coarse.filter(|it| it.cost() * 4 < usual.cost() * 3).unwrap_or(usual)
 }
 
-fn fold_safely(cutter: &Cutter, words: usize) -> Folded {
+fn fold_safely(cutter: &Cutter) -> Folded {
     let pool = cutter.survey.pool;
     let mut spellings = spelling::Cache::default();
     let mut limits = Limits::around_traps(pool);
     for _ in 0..MOST_CURES {
-        let (folded, needed) = Tokenizer::run(cutter, words, &limits, &mut spellings);
+        let (folded, needed) = Tokenizer::run(cutter, &limits, &mut spellings);
         if needed != limits {
             limits = needed;
-        } else if folded.tokens.len() + words <= limits::TOKENS
-            && Automaton::new(&folded.tokens).is_ok()
-        {
+        } else if folded.tokens.len() <= limits::TOKENS && Automaton::new(&folded.tokens).is_ok() {
             return folded;
         } else {
             break;
         }
     }
     limits.alone = pool.symbols();
-    Tokenizer::run(cutter, words, &limits, &mut spellings).0
+    Tokenizer::run(cutter, &limits, &mut spellings).0
 }
 
 /// Leaves one symbol for each set of similar characters that move alike everywhere.

@@ -68,8 +68,6 @@ pub struct Tokenizer<'a> {
     places: Numbering<State>,
     /// For each place, a state that it is part of.
     origins: Vec<StateId>,
-    /// How many symbols are whole tokens already. They come last, and their tokens first.
-    words: usize,
     patterns: Numbering<Pattern>,
     spent: usize,
 }
@@ -78,7 +76,6 @@ impl<'a> Tokenizer<'a> {
     /// The result has the network's language if it needs no more limits than it was given.
     pub fn run(
         cutter: &'a Cutter,
-        words: usize,
         limits: &'a Limits,
         spellings: &'a mut spelling::Cache,
     ) -> (Folded, Limits) {
@@ -92,7 +89,6 @@ impl<'a> Tokenizer<'a> {
             spellings,
             places: Numbering::starting_with(survey.pool[START].clone()),
             origins: vec![START],
-            words,
             patterns: Numbering::new(),
             spent: 0,
         };
@@ -110,14 +106,10 @@ impl<'a> Tokenizer<'a> {
             let id = pool.add(State { accepting: place.accepting, moves: BTreeMap::new() });
             let mut families: BTreeMap<Family, Vec<(Edge, Mode)>> = BTreeMap::new();
             for (symbol, Step { call, target }) in place.moves {
-                let word = (symbol.0 + self.words).checked_sub(self.survey.classes.len());
                 let mut whole = |state: StateId| self.place(chars[state].clone(), state);
-                match (call, word) {
-                    (Some(callee), _) => _ = calls.insert((id, whole(callee), whole(target))),
-                    (None, Some(word)) => {
-                        _ = pool[id].moves.insert(TokenId(word), Step::to(whole(target)))
-                    }
-                    (None, None) => {
+                match call {
+                    Some(callee) => _ = calls.insert((id, whole(callee), whole(target))),
+                    None => {
                         let edge = Edge { symbol, target };
                         let (family, mode) = self.family(self.origins[id.0], edge);
                         families.entry(family).or_default().push((edge, mode));
@@ -204,10 +196,7 @@ impl<'a> Tokenizer<'a> {
         let step = |(pattern, end)| {
             let (rest, origin) =
                 inner[end_of.iter().position(|&it| it == Some(end))?].end.clone()?;
-            Some((
-                TokenId(self.words + self.patterns.number(pattern)),
-                Step::to(self.place(rest, origin)),
-            ))
+            Some((TokenId(self.patterns.number(pattern)), Step::to(self.place(rest, origin))))
         };
         tokens.into_iter().map(step).collect()
     }
@@ -259,7 +248,7 @@ impl<'a> Tokenizer<'a> {
         };
         let firsts: Vec<TokenSet> = self.patterns.iter().map(first_symbols).collect();
         let first_of = |tokens: &mut dyn Iterator<Item = TokenId>| {
-            let folded = tokens.filter_map(|token| firsts.get(token.0.checked_sub(self.words)?));
+            let folded = tokens.filter_map(|token| firsts.get(token.0));
             folded.flat_map(TokenSet::iter).collect::<TokenSet>()
         };
         let contexts = pool.states.iter().zip(prune::followers(pool));

@@ -1,0 +1,196 @@
+//! The automaton of a type as the lexer runs it: the learned one, with its fields of digits filled
+//! in and its rivals taken out.
+//!
+//! A date is learned as `1111-11-11`, as if any digit could stand anywhere. Each field is then a
+//! small type of its own. Learned together, the limits of all fields would multiply the queries.
+
+use regex_syntax::hir::ClassUnicode;
+
+use super::TokenType;
+use crate::lexer::context::{Context, Tester, word_characters};
+use crate::lexer::membership::{Definition, Extent};
+use crate::network::graph::Numbering;
+use crate::network::{CharState, StateId};
+use crate::present::class;
+use crate::query::{Asked, Search};
+
+pub(super) fn digits() -> ClassUnicode {
+    class::range('0', '9')
+}
+
+/// The length of the first `runs` runs of digits in `text`, with what parts them.
+fn length_of(text: &[char], runs: usize) -> usize {
+    let chunks = text.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    chunks.take(2 * runs - 1).map(<[char]>::len).sum()
+}
+
+/// The automaton of the places that `step` reaches from `start`. It gives whether a place accepts,
+/// and its edges.
+pub(super) fn explore<P: Clone + Eq + std::hash::Hash + Ord>(
+    start: P,
+    step: impl Fn(&P) -> (bool, Vec<(ClassUnicode, P)>),
+) -> Vec<CharState> {
+    let (mut places, mut states) = (Numbering::starting_with(start), Vec::new());
+    while let Some(place) = places.get(states.len()).cloned() {
+        let (accepting, edges) = step(&place);
+        let edges = edges.into_iter().filter(|it| !class::is_empty(&it.0));
+        let edges = edges.map(|(class, next)| (class, StateId(places.number(next))));
+        states.push(CharState { accepting, edges: edges.collect() });
+    }
+    states
+}
+
+/// The automaton without the texts that start with `rival`, unless it is only the start of a word.
+fn without(states: &[CharState], rival: &str) -> Vec<CharState> {
+    let rival = Vec::from_iter(rival.chars());
+    let letters = word_characters();
+    let goes_on = rival.last().is_some_and(|&c| class::contains(&letters, c));
+    explore((0, Some(0)), |&(at, matched): &(usize, Option<usize>)| {
+        let edges = states[at].edges.iter().flat_map(|(class, StateId(to))| {
+            let Some(count) = matched else { return vec![(class.clone(), (*to, None))] };
+            let Some(&next) = rival.get(count) else {
+                return Vec::from_iter(
+                    goes_on.then(|| (class::both(class, &letters), (*to, None))),
+                );
+            };
+            let next = class::of([next]);
+            let same = (class::both(class, &next), (*to, Some(count + 1)));
+            vec![same, (class::without(class, &next), (*to, None))]
+        });
+        (states[at].accepting && matched != Some(rival.len()), edges.collect())
+    })
+}
+
+impl TokenType {
+    pub fn states(&self) -> Vec<CharState> {
+        let rivals = self.definition.rivals.iter();
+        rivals.fold(self.with_fields(), |states, rival| without(&states, rival))
+    }
+
+    fn learned_states(&self) -> Vec<CharState> {
+        let state = |id: usize| {
+            let edges = self.dfa.groups(id).into_iter().map(|(target, symbols)| {
+                let cells = symbols.iter().filter_map(|&c| self.alphabet.cell(c));
+                (class::union(cells.map(|cell| &cell.class)), StateId(target))
+            });
+            CharState { accepting: self.dfa.states[id].accepting, edges: edges.collect() }
+        };
+        let dead = self.dfa.states.is_empty().then(CharState::default);
+        (0..self.dfa.states.len()).map(state).chain(dead).collect()
+    }
+
+    fn with_fields(&self) -> Vec<CharState> {
+        let states = self.learned_states();
+        if self.fields.is_empty() {
+            return self.with_bounds(states);
+        }
+        let fields =
+            Vec::from_iter((0..states.len()).map(|it| Some(self.fields.get(&it)?.states())));
+        // A state, and within a field the state that it started at and its own.
+        explore((0, None), |&(at, within): &(usize, Option<(usize, usize)>)| {
+            let field = |(start, inner): (usize, usize)| Some(&fields[start].as_ref()?[inner]);
+            let may_leave = within.and_then(field).is_none_or(|it| it.accepting);
+            let (start, inner) = within.unwrap_or((at, 0));
+            let own = field((start, inner)).map_or(&[][..], |it| &it.edges);
+            let mut kept = class::union(own.iter().map(|it| &it.0));
+            kept.union(&field((start, inner)).map_or(class::of([]), |_| digits()));
+            let mut edges = Vec::new();
+            for (class, StateId(to)) in &states[at].edges {
+                edges.extend(may_leave.then(|| (class::without(class, &kept), (*to, None))));
+                let onward = own
+                    .iter()
+                    .map(|(own, next)| (class::both(class, own), (*to, Some((start, next.0)))));
+                edges.extend(onward);
+            }
+            (states[at].accepting && may_leave, edges)
+        })
+    }
+
+    /// Makes each field right about its part of `text`. If the oracle refuses two parts only
+    /// together, as it does `02-30`, their fields become one.
+    pub(super) fn correct_fields(&mut self, text: &[char], tester: Tester) -> Asked {
+        let path = self.dfa.path(&self.word(text));
+        let starts = (0..text.len().min(path.len())).filter(|&at| {
+            text[at].is_ascii_digit() && !text[..at].last().is_some_and(char::is_ascii_digit)
+        });
+        let starts = Vec::from_iter(starts);
+        for &at in &starts {
+            let runs = self.runs_of_field(path[at]);
+            if let Some(field) = self.fields.get_mut(&path[at]) {
+                field.learn(
+                    &String::from_iter(&text[at..at + length_of(&text[at..], runs)]),
+                    tester,
+                )?;
+            }
+        }
+        let is_refused = |text: &[char]| Ok(!self.would_take(&String::from_iter(text), tester)?);
+        let states = self.states();
+        let step = |at: usize, &c: &char| {
+            Some(states[at].edges.iter().find(|it| class::contains(&it.0, c))?.1.0)
+        };
+        if self.fields.is_empty()
+            || !text.iter().try_fold(0, step).is_some_and(|it| states[it].accepting)
+            || !is_refused(text)?
+        {
+            return Ok(());
+        }
+        let pair = starts.into_iter().rev().skip(1).find_ok(|&at| {
+            let (kept, plain) = (at..at + length_of(&text[at..], 2), self.word(text));
+            is_refused(&[&plain[..kept.start], &text[kept.clone()], &plain[kept.end..]].concat())
+        })?;
+        if let Some(at) =
+            pair.filter(|&at| self.joint_fields.insert(self.dfa.states[path[at]].access.clone()))
+        {
+            self.learn_fields(tester)?;
+            self.correct_fields(text, tester)?;
+            log::debug!("joint field at {at}");
+        }
+        Ok(())
+    }
+
+    /// How many runs of digits the field has that starts at a state.
+    fn runs_of_field(&self, state: usize) -> usize {
+        1 + usize::from(self.joint_fields.contains(&self.dfa.states[state].access))
+    }
+
+    /// Learns which digits each field takes, if the type has fields.
+    pub(super) fn learn_fields(&mut self, tester: Tester) -> Asked {
+        let known = std::mem::take(&mut self.fields);
+        let states = self.dfa.states.iter().enumerate();
+        for (id, state) in states.filter(|_| self.definition.has_fields) {
+            let follows_mark = id == 0 || state.sources.iter().any(|it| !it.1.is_ascii_digit());
+            let Some(&next) = state.edges.get(&'1').filter(|_| follows_mark) else { continue };
+            let ending = self.dfa.ending_via('1', next);
+            let (seed, rest) = ending.split_at(length_of(&ending, self.runs_of_field(id)));
+            let [seed, rest] = &[seed, rest].map(String::from_iter);
+            let around = |outer: &Context, before: &str| Context {
+                pieces: vec![
+                    format!("{}{before}", outer.pieces[0]),
+                    format!("{rest}{}", outer.right()),
+                ],
+            };
+            // The eleventh month has only thirty days.
+            let before = String::from_iter(&state.access);
+            let befores = [before.replace("11", "01"), before];
+            let contexts = self
+                .definition
+                .contexts()
+                .flat_map(|outer| befores.iter().map(|it| around(outer, it)));
+            let Some(context) = contexts.find_ok(|it| tester.fits(it, &[seed]))? else { continue };
+            let field = match known.values().find(|it| it.definition.context == context) {
+                Some(field) => field.clone(),
+                None => {
+                    let mut definition = Definition::new(Extent::Tight, context);
+                    definition.within = class::union([&digits(), &class::of(seed.chars())]);
+                    definition.add_seed(seed);
+                    let mut field = TokenType::new(definition);
+                    field.is_settled = true;
+                    field.learn_from_start(seed, tester)?;
+                    field
+                }
+            };
+            self.fields.insert(id, field);
+        }
+        Ok(())
+    }
+}

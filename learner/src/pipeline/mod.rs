@@ -1,0 +1,317 @@
+//! The stages in order.
+//!
+//! ```text
+//! examples ─▶ lexer ─▶ structure ─▶ determinise ─▶ present ─▶ trial ─▶ grammar
+//!               ▲          ▲───────────── differences ──────────┘
+//! ```
+
+mod audit;
+mod conclude;
+mod limits;
+mod retry;
+mod trial;
+mod unseen;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+pub(crate) use self::conclude::nothing;
+use self::limits::Limit;
+pub(crate) use self::retry::learn;
+use self::trial::{Candidate, Rank, Trial};
+use crate::hypothesis::Hypothesis;
+use crate::lexer::Lexer;
+use crate::lexer::refute::Blame;
+use crate::lexer::spacing::Spacing;
+use crate::query::{Asked, Queries};
+use crate::structure::{Guess, Outcome, Structure, are_ample};
+use crate::{LearnError, Learned, Options, Purpose, tuning};
+
+/// One run of the learner.
+struct Run<'a, 'q, 'o> {
+    queries: &'q Queries<'o>,
+    options: &'a Options,
+    /// The distinct examples, shortest first.
+    texts: &'a [&'a str],
+    /// Those from which brackets and frequent phrases are taken.
+    confirmed: Vec<&'a str>,
+    lexer: Lexer<'q, 'o>,
+    structure: Structure<'q, 'o>,
+    rng: fastrand::Rng,
+    /// For each example, whether something was learned from it.
+    has_taught: Vec<bool>,
+    /// The tests that any grammar has got wrong.
+    failed: BTreeSet<String>,
+    /// The differences that have been learned from, as two may undo each other.
+    studied: BTreeSet<String>,
+    /// Whether the structure has been started anew since shared parts were looked for.
+    is_unshared: bool,
+    /// Whether an audit has changed the structure since it was probed.
+    is_unprobed: bool,
+    /// What trying words as names may still cost.
+    queries_for_words: usize,
+    /// The limits that tests have run into, each with texts that are refused only for it.
+    limits: BTreeMap<Limit, BTreeSet<String>>,
+    best: Option<Candidate>,
+    /// What the best grammar was made from.
+    best_state: Option<(Lexer<'q, 'o>, Structure<'q, 'o>)>,
+}
+
+/// Takes the examples through all stages.
+fn run(
+    queries: &Queries,
+    spacing: Spacing,
+    texts: &[&str],
+    options: &Options,
+) -> Result<Learned, LearnError> {
+    let lexer = Lexer::new(queries, spacing, are_ample(texts));
+    let mut run = Run {
+        queries,
+        options,
+        texts,
+        confirmed: Vec::new(),
+        structure: Structure::new(queries, lexer.lexicon(), &[]),
+        lexer,
+        rng: fastrand::Rng::with_seed(options.seed),
+        has_taught: vec![false; texts.len()],
+        failed: BTreeSet::new(),
+        studied: BTreeSet::new(),
+        queries_for_words: tuning::QUERIES_FOR_WORDS,
+        is_unshared: false,
+        is_unprobed: false,
+        limits: BTreeMap::new(),
+        best: None,
+        best_state: None,
+    };
+    queries.set_budget(options.max_queries.unwrap_or(tuning::QUERIES));
+    let stopped = run.stages().err();
+    log::debug!("hypothesis:\n{}", run.structure);
+    run.conclude(stopped)
+}
+
+impl<'a> Run<'a, '_, '_> {
+    fn stages(&mut self) -> Asked {
+        self.confirmed = self.lexer.survey(self.texts, self.dictionary())?;
+        self.restart(Vec::new())?;
+        self.read_examples(true)?;
+        self.read_examples(false)?;
+        self.share()?;
+        self.audit()?;
+        self.lexer.share_forms()?;
+        self.follow_lexer()?;
+        self.read_examples(false)?;
+        // What the files have taught is made precise first, so that probing can only add to it.
+        if are_ample(self.texts) {
+            self.converge(None)?
+        } else {
+            self.keep_if_better().map(drop)?
+        }
+
+        let allowance = if are_ample(self.texts) {
+            tuning::PROBING_AFTER_FILES
+        } else {
+            tuning::PROBING_QUERIES
+        };
+        let deadline = self.queries.count() + allowance.max(self.queries.count() / 3);
+        self.probe(&Guess::ALL[..4], deadline)?;
+        self.share()?;
+        self.probe_unseen_tokens(deadline)?;
+        self.probe(&Guess::ALL, deadline)?;
+        self.converge(Some(deadline))
+    }
+
+    /// Tests the grammar and learns from its differences, until that changes nothing or gains nothing.
+    /// What has changed is probed, if there is a `deadline` for that.
+    fn converge(&mut self, deadline: Option<usize>) -> Asked {
+        let (mut settled, mut idle, mut setbacks) = (0, 0, 0);
+        let clean_trials = if deadline.is_some() { tuning::CLEAN_TRIALS } else { 1 };
+        let last = self.queries.count() + self.queries.count().max(tuning::PROBING_QUERIES) / 2;
+        while settled < clean_trials && idle < tuning::IDLE_TRIALS {
+            if self.is_unshared {
+                self.read_examples(false)?;
+                self.share()?;
+                self.audit()?;
+            }
+            self.probe(&[Guess::Wider], usize::MAX)?;
+            self.read_examples(false)?;
+            let Trial { rank, refused, others } = self.keep_if_better()?;
+            idle = if rank == Rank::Better { 0 } else { idle + 1 };
+            if self.queries.count() > last && rank != Rank::MuchWorse
+                || self.queries.count() > last + tuning::PROBING_QUERIES / 2
+            {
+                break;
+            }
+            // Probing may have lost precision, so it gets one round to win that back.
+            setbacks = if rank == Rank::MuchWorse { setbacks + 1 } else { 0 };
+            if let Some(state) =
+                self.best_state.as_ref().filter(|_| setbacks > usize::from(deadline.is_some()))
+            {
+                log::debug!("back to the best hypothesis");
+                (self.lexer, self.structure) = state.clone();
+                setbacks = 0;
+                continue;
+            }
+            let (before, size) = (self.hypothesis(), self.structure.size());
+            self.lexer.forget_doubts();
+            for text in self.fresh(refused, 2 * tuning::DIFFERENCES_STUDIED) {
+                self.reconcile(&text)?;
+            }
+            for text in
+                self.fresh(others, if deadline.is_some() { tuning::DIFFERENCES_STUDIED } else { 0 })
+            {
+                // Near misses of one sample are refused for the same reason, however rare it is.
+                self.lexer.forget_doubts();
+                self.reconcile(&text)?;
+            }
+            let is_changed = std::mem::take(&mut self.is_unprobed) || self.structure.size() != size;
+            if let Some(deadline) = deadline.filter(|_| is_changed) {
+                let least = self.queries.count() + tuning::PROBING_QUERIES / 16;
+                self.probe(&Guess::ALL, deadline.max(least))?;
+            }
+            settled = if self.hypothesis() == before { settled + 1 } else { 0 };
+        }
+        Ok(())
+    }
+
+    fn share(&mut self) -> Asked {
+        self.is_unshared = false;
+        self.structure
+            .share(self.queries.count() + self.queries.count() / tuning::QUERIES_PER_SHARING)
+            .map(drop)
+    }
+
+    fn hypothesis(&self) -> Hypothesis {
+        self.structure.hypothesis(|used| self.lexer.terminals(used))
+    }
+
+    fn dictionary(&self) -> &'a [String] {
+        &self.options.dictionary[..self.options.dictionary.len().min(tuning::DICTIONARY_WORDS)]
+    }
+
+    /// Starts the structure anew, from the texts of its earlier lessons.
+    fn restart(&mut self, lessons: Vec<String>) -> Asked {
+        log::debug!("RESTART with {} lessons", lessons.len());
+        self.structure = Structure::new(self.queries, self.lexer.lexicon(), &self.confirmed);
+        self.is_unshared = true;
+        self.structure.begin()?;
+        for is_patient in [true, false] {
+            for text in &lessons {
+                self.study(text, is_patient)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the structure up to date with the tokens.
+    fn follow_lexer(&mut self) -> Asked {
+        match self.structure.adopt(self.lexer.lexicon()) {
+            Some(lessons) => self.restart(lessons),
+            None => Ok(()),
+        }
+    }
+
+    /// Learns from an accepted text until it parses, or nothing more can be learned from it.
+    /// Returns whether something was.
+    fn study(&mut self, text: &str, is_patient: bool) -> Asked<bool> {
+        let (mut confirmed, mut has_learned) = (Vec::new(), false);
+        for _ in 0..tuning::LESSONS_PER_TEXT {
+            match self.structure.study(text, &confirmed, is_patient)? {
+                Outcome::Learned if !self.structure.is_outgrown() => has_learned = true,
+                Outcome::Unconfirmed(doubtful) => {
+                    let before = Rc::clone(self.lexer.lexicon());
+                    self.lexer.tokenise(&doubtful)?;
+                    has_learned |= before != *self.lexer.lexicon();
+                    self.follow_lexer()?;
+                    confirmed.push(doubtful);
+                }
+                Outcome::Stuck => {
+                    log::debug!("STUCK {:?}", text.chars().take(100).collect::<String>());
+                    break;
+                }
+                Outcome::Parsed | Outcome::Learned => break,
+            }
+        }
+        Ok(has_learned)
+    }
+
+    /// As [`Run::study`], for a text that may be accepted by some accident. Nothing is kept of it
+    /// unless it parses in the end, and the examples still do.
+    fn study_made_up(&mut self, text: &str) -> Asked<bool> {
+        // Around a token of any characters, chance texts are accepted for reasons that no token has.
+        if self.structure.tokens(text).is_some()
+            || self.lexer.has_gated(text) && !self.lexer.cuts_rightly(text)?
+        {
+            return Ok(false);
+        }
+        let (lexer, structure) = (self.lexer.clone(), self.structure.clone());
+        let stride = self.confirmed.len().div_ceil(tuning::TEXTS_SURVEYED).max(1);
+        let mut is_kept = self.lexer.tokenise(text)?;
+        if is_kept {
+            self.follow_lexer()?;
+            self.study(text, false)?;
+            let is_spared =
+                |it: &&str| self.structure.tokens(it).is_some() || structure.tokens(it).is_none();
+            is_kept = self.structure.tokens(text).is_some()
+                && self.structure.is_modest_beside(&structure)
+                && (lexer.lexicon() == self.lexer.lexicon()
+                    || self.confirmed.iter().step_by(stride).all(is_spared));
+        }
+        if !is_kept {
+            (self.lexer, self.structure) = (lexer, structure);
+        }
+        Ok(is_kept)
+    }
+
+    fn read_examples(&mut self, is_patient: bool) -> Asked {
+        self.structure.review()?;
+        for (index, text) in self.texts.iter().enumerate() {
+            self.queries.poll()?;
+            self.has_taught[index] |=
+                !self.structure.is_outgrown() && self.study(text, is_patient)?;
+        }
+        for text in std::mem::take(&mut self.lexer.suggestions) {
+            self.study(&text, false)?;
+        }
+        log::debug!("READ: {} states", self.structure.states());
+        Ok(())
+    }
+
+    /// Up to `count` of the differences that have not been learned from.
+    fn fresh(&mut self, differences: Vec<String>, count: usize) -> Vec<String> {
+        differences.into_iter().filter(|it| self.studied.insert(it.clone())).take(count).collect()
+    }
+
+    /// Learns from a text on which the hypothesis may be wrong either way.
+    fn reconcile(&mut self, text: &str) -> Asked {
+        if self.queries.accepts(text)? {
+            // Among ample examples, a token that only a chance edit shows is a quirk.
+            let is_odd = are_ample(self.texts) && !self.lexer.cuts_rightly(text)?;
+            return if is_odd { Ok(()) } else { self.study_made_up(text).map(drop) };
+        }
+        let Some(tokens) = self.structure.tokens(text) else { return Ok(()) };
+        if !self.structure.refute(&tokens)? {
+            let _charge = self.queries.charge(Purpose::Auditing);
+            if self.lexer.refute(text, &tokens)? == Blame::NameUsedTwice {
+                self.note_limit(Limit::NameUsedTwice, text);
+            }
+            self.follow_lexer()?;
+        }
+        Ok(())
+    }
+
+    /// Tries guesses, going back to the likeliest after each kind that has found something.
+    fn probe(&mut self, guesses: &[Guess], deadline: usize) -> Asked {
+        let size = self.structure.size();
+        let mut next = 0;
+        while next < guesses.len() && self.queries.count() < deadline {
+            next = if self.structure.probe(guesses[next], deadline)? { 0 } else { next + 1 };
+        }
+        let probed = self.structure.size();
+        if probed != size {
+            self.audit()?;
+        }
+        // An audit may split states, and so lose right guesses.
+        self.is_unprobed |= self.structure.size() != probed;
+        Ok(())
+    }
+}

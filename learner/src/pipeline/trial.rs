@@ -1,0 +1,155 @@
+//! Tests a grammar as users will run it: on text, by the interpreter.
+
+use std::collections::BTreeSet;
+
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Checked, Sampler};
+
+use super::Run;
+use crate::query::Asked;
+use crate::structure::are_ample;
+use crate::{Purpose, present, tuning};
+
+/// A grammar, and how it has done.
+pub(super) struct Candidate {
+    pub grammar: Checked,
+    /// How many examples it rejects.
+    pub unlearned: usize,
+    /// The share of its samples that the oracle refuses.
+    pub imprecision: f64,
+    /// Its samples that the oracle accepts.
+    pub sentences: Vec<String>,
+    /// The near misses that it was tried on.
+    pub tests: BTreeSet<String>,
+}
+
+/// How a grammar has done beside the best so far.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rank {
+    Better,
+    Alike,
+    MuchWorse,
+}
+
+/// What a trial has shown. Texts come shortest first.
+pub(super) struct Trial {
+    pub rank: Rank,
+    /// The grammar's samples that the oracle refuses.
+    pub refused: Vec<String>,
+    /// The other tests that it gets wrong.
+    pub others: Vec<String>,
+}
+
+impl Candidate {
+    pub fn new(grammar: Checked, examples: &[&str]) -> Self {
+        let parser = Interpreter::new(&grammar);
+        let unlearned = examples.iter().filter(|text| !parser.accepts(text)).count();
+        Candidate {
+            grammar,
+            unlearned,
+            imprecision: 0.0,
+            sentences: Vec::new(),
+            tests: BTreeSet::new(),
+        }
+    }
+}
+
+impl Run<'_, '_, '_> {
+    /// The grammar of the hypothesis as it is, untested.
+    pub(super) fn candidate(&self) -> Option<Candidate> {
+        let hypothesis = self.hypothesis();
+        let grammar = present::of_hypothesis(&hypothesis)
+            .inspect_err(|it| log::debug!("no grammar: {it}"))
+            .ok()?;
+        let parser = Interpreter::new(&grammar);
+        if log::log_enabled!(log::Level::Debug) {
+            let lost = self.texts.iter().filter(|it| self.structure.tokens(it).is_some());
+            for (text, error) in
+                lost.filter_map(|it| Some((it, parser.validate(it).err()?))).take(1)
+            {
+                let before = text.floor_char_boundary(error.span().start.saturating_sub(40));
+                log::debug!(
+                    "the parser loses {:?}: {}",
+                    &text[before..error.span().end],
+                    error.message()
+                );
+            }
+        }
+        Some(Candidate::new(grammar, self.texts))
+    }
+
+    /// The `tests` on which a grammar is known to be wrong, shortest first.
+    pub(super) fn differences<'t>(
+        &self,
+        grammar: &Checked,
+        tests: impl IntoIterator<Item = &'t String>,
+    ) -> Vec<String> {
+        let parser = Interpreter::new(grammar);
+        let wrong = tests
+            .into_iter()
+            .filter(|text| self.queries.known(text).is_some_and(|it| it != parser.accepts(text)));
+        let mut wrong = Vec::from_iter(wrong.cloned());
+        wrong.sort_by_key(String::len);
+        wrong
+    }
+
+    /// Tries the grammar of the hypothesis on fresh samples and near misses, and keeps it unless it
+    /// does worse than the best so far on the tests of both.
+    pub(super) fn keep_if_better(&mut self) -> Asked<Trial> {
+        let _charge = self.queries.charge(Purpose::Testing);
+        let Some(mut new) = self.candidate() else {
+            return Ok(Trial { rank: Rank::MuchWorse, refused: Vec::new(), others: Vec::new() });
+        };
+        let (mut sampler, mut samples) =
+            (Sampler::new(&new.grammar, self.rng.u64(..)), BTreeSet::new());
+        for _ in 0..tuning::SAMPLES_PER_TRIAL {
+            self.queries.poll()?;
+            let Some(sample) = sampler.sample_lexemes() else { break };
+            new.tests.extend((0..tuning::NEAR_MISSES_PER_SAMPLE).map(|_| sampler.mutate(&sample)));
+            samples.insert(sample.text);
+        }
+        self.queries.prefetch(&Vec::from_iter(new.tests.union(&samples)))?;
+        let parser = Interpreter::new(&new.grammar);
+        self.probe_depth(&parser)?;
+        new.tests =
+            self.within_limits(&parser, std::mem::take(&mut new.tests))?.into_iter().collect();
+        let samples = self.within_limits(&parser, samples)?;
+        let refused = self.differences(&new.grammar, &samples);
+        new.imprecision = refused.len() as f64 / samples.len().max(1) as f64;
+        new.sentences = samples.into_iter().filter(|it| !refused.contains(it)).collect();
+        let others = self.differences(&new.grammar, new.tests.union(&self.failed));
+        self.failed.extend(refused.iter().chain(&others).cloned());
+
+        let tests =
+            BTreeSet::from_iter(new.tests.iter().chain(self.best.iter().flat_map(|it| &it.tests)));
+        // Few examples say little about recall, so each grammar is also tried on the other's sentences.
+        let sentences = new.sentences.iter().chain(self.best.iter().flat_map(|it| &it.sentences));
+        let sentences = BTreeSet::from_iter(sentences.filter(|_| !are_ample(self.texts)));
+        let errors = |it: &Candidate| {
+            let wrong = |tests: &BTreeSet<&String>| {
+                self.differences(&it.grammar, tests.iter().copied()).len() as f64
+                    / tests.len().max(1) as f64
+            };
+            it.imprecision
+                + it.unlearned as f64 / self.texts.len() as f64
+                + wrong(&sentences)
+                + wrong(&tests) * tuning::WEIGHT_OF_NEAR_MISSES
+        };
+        let (new_errors, old_errors) = (errors(&new), self.best.as_ref().map_or(f64::MAX, errors));
+        log::debug!(
+            "TRIAL {} unlearned, precision {:.3}, errors {new_errors:.4} against {old_errors:.4e}",
+            new.unlearned,
+            1.0 - new.imprecision
+        );
+        let rank = match new_errors {
+            _ if new_errors < old_errors * tuning::PROGRESS.0 - tuning::PROGRESS.1 => Rank::Better,
+            _ if new_errors > old_errors * tuning::SETBACK.0 + tuning::SETBACK.1 => Rank::MuchWorse,
+            _ => Rank::Alike,
+        };
+        if new_errors <= old_errors {
+            self.best = Some(new);
+            self.best_state = Some((self.lexer.clone(), self.structure.clone()));
+        }
+        Ok(Trial { rank, refused, others })
+    }
+}

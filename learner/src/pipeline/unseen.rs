@@ -1,0 +1,110 @@
+//! Looks for marks and keywords that no example shows, once for each set of tokens that can replace
+//! each other, and not at each state.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::Run;
+use crate::lexer::context::{is_word, marks};
+use crate::query::Asked;
+use crate::{Purpose, tuning};
+
+/// Marks that differ from `known` by one character, which is added or changed. Such a character is
+/// taken from the marks in `alphabet`.
+fn relatives(known: &str, alphabet: &BTreeSet<char>) -> Vec<String> {
+    let chars = Vec::from_iter(known.chars());
+    let edits = (0..=chars.len()).flat_map(|at| [(at, at), (at, (at + 1).min(chars.len()))]);
+    let edits = edits.flat_map(|(start, end)| alphabet.iter().map(move |&c| (start, end, c)));
+    edits
+        .map(|(start, end, c)| {
+            String::from_iter(chars[..start].iter().chain([&c]).chain(&chars[end..]))
+        })
+        .collect()
+}
+
+impl Run<'_, '_, '_> {
+    pub(super) fn probe_unseen_tokens(&mut self, deadline: usize) -> Asked {
+        let _charge = self.queries.charge(Purpose::Probing);
+        let (mut tried, mut sites) = (BTreeSet::new(), Vec::new());
+        loop {
+            if sites.is_empty() {
+                sites = self.structure.token_sites();
+                sites.retain(|it| !tried.contains(&it.0));
+                // Larger sets are likelier to have further members, and are taken first.
+                sites.sort_by_key(|it| (it.0.len(), std::cmp::Reverse(it.1.with(&[]).len())));
+            }
+            let Some((tokens, site)) = sites.pop().filter(|_| self.queries.count() < deadline)
+            else {
+                return Ok(());
+            };
+            // A mark that touches the token before it might pass for a part of that.
+            if !tried.insert(tokens.clone()) || !site.is_apart()[0] && self.lexer.is_spaced() {
+                continue;
+            }
+
+            let lexicon = Rc::clone(self.lexer.lexicon());
+            let literals = tokens.iter().filter_map(|&id| lexicon[id].matcher.literal());
+            let (words, signs): (Vec<&str>, Vec<&str>) =
+                literals.partition(|it| it.contains(is_word));
+            let mut guesses = BTreeSet::new();
+            if !signs.is_empty() && !self.structure.is_bracket(tokens[0]) {
+                guesses.extend(marks().map(String::from));
+            }
+            if !self.lexer.is_spaced() {
+                guesses.extend(marks().chain(" \t\n\r\u{1}→qQ1".chars()).map(String::from));
+            } else if signs.len() > 1 {
+                let alphabet = signs.iter().flat_map(|it| it.chars()).chain(['=']).collect();
+                guesses.extend(marks().flat_map(|c| [format!("{c}{c}"), format!("{c}=")]));
+                guesses.extend(
+                    signs
+                        .iter()
+                        .flat_map(|it| relatives(it, &alphabet))
+                        .filter(|it| it.chars().count() <= tuning::LONGEST_GUESSED_MARK),
+                );
+            }
+            if !words.is_empty() && tokens.len() > 1 {
+                guesses.extend(self.dictionary().iter().cloned());
+            }
+            for witness in tokens.iter().map(|&id| lexicon[id].witness.text(0)) {
+                let quotes = lexicon.ids().filter_map(|id| self.lexer.quote(id));
+                let own = witness.chars().next().filter(|&c| quotes.clone().any(|it| it == c));
+                guesses.extend(
+                    own.into_iter()
+                        .flat_map(|own| quotes.clone().map(move |it| (own, it)))
+                        .map(|(own, it)| witness.replace(own, &it.to_string())),
+                );
+            }
+            guesses.extend(tokens.iter().flat_map(|&id| self.lexer.richer_texts(id)));
+            for word in words.iter().filter(|it| !it.starts_with(is_word)) {
+                // Other things may follow the mark that `&amp;` or `@import` starts with.
+                let (head, tail) = (
+                    &word[..word.find(is_word).unwrap_or(0)],
+                    word.rsplit(is_word).next().unwrap_or(""),
+                );
+                let names = self.dictionary().iter().map(String::as_str).chain(["qq"]);
+                guesses.extend(names.map(|name| format!("{head}{name}{tail}")));
+                guesses.extend(marks().map(|c| format!("{head}{c}111{tail}")));
+            }
+            if tokens.iter().any(|&id| lexicon[id].witness.text(0) == "1") {
+                // The place where numbers were learned may have taken only whole ones.
+                guesses.extend(marks().chain('a'..='f').map(|c| format!("1{c}1")));
+            }
+            guesses.retain(|it| self.structure.tokens(&site.with(&[it])).is_none());
+            let texts = Vec::from_iter(guesses.iter().map(|it| site.with(&[it])));
+            self.queries.prefetch(&texts)?;
+            // A place that takes many marks to no avail lies in a token that is not known.
+            let mut failures = 0;
+            for text in texts {
+                if failures < tuning::FAILURES_PER_SITE
+                    && self.queries.accepts(&text)?
+                    && self.structure.tokens(&text).is_none()
+                {
+                    match self.study_made_up(&text)? {
+                        true => self.queries.found(Purpose::Probing),
+                        false => failures += 1,
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The learner's line to the oracle. It remembers answers, counts queries by purpose, and says so
+//! when it can ask no more: an input that was not asked about never passes for a refused one.
+
+mod search;
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::search::{Search, first_failure};
+use crate::oracle::{Oracle, Stop, Verdict};
+use crate::{Effort, Progress, Purpose};
+
+/// What was found by asking, unless the oracle stopped first.
+pub(crate) type Asked<T = ()> = Result<T, Stop>;
+
+type OnProgress<'a> = &'a mut dyn FnMut(&Progress);
+
+/// After this many answers from memory, the oracle is asked whether the run must stop.
+const ANSWERS_PER_POLL: usize = 512;
+
+/// Asks about each text at most once.
+pub(crate) struct Queries<'a> {
+    oracle: RefCell<&'a mut dyn Oracle>,
+    on_progress: RefCell<OnProgress<'a>>,
+    answers: RefCell<FxHashMap<Box<str>, bool>>,
+    efforts: RefCell<Vec<Effort>>,
+    purpose: Cell<Purpose>,
+    progress: Cell<Progress>,
+    budget: Cell<usize>,
+    lookups: Cell<usize>,
+    longest_accepted: Cell<usize>,
+    /// The shortest example that is not empty.
+    first_accepted: OnceCell<String>,
+}
+
+/// Counts queries for one purpose until it is dropped.
+pub(crate) struct Charge<'q> {
+    purpose: &'q Cell<Purpose>,
+    outer: Purpose,
+}
+
+impl Drop for Charge<'_> {
+    fn drop(&mut self) {
+        self.purpose.set(self.outer);
+    }
+}
+
+impl<'a> Queries<'a> {
+    pub fn new(oracle: &'a mut dyn Oracle, on_progress: OnProgress<'a>) -> Self {
+        let purpose = Purpose::Examples;
+        let efforts = Purpose::ALL.map(|purpose| Effort { purpose, queries: 0, findings: 0 });
+        Queries {
+            oracle: RefCell::new(oracle),
+            on_progress: RefCell::new(on_progress),
+            answers: RefCell::default(),
+            efforts: RefCell::new(efforts.to_vec()),
+            purpose: Cell::new(purpose),
+            progress: Cell::new(Progress {
+                stage: purpose.stage(),
+                queries: 0,
+                symbols: 0,
+                states: 0,
+            }),
+            budget: Cell::new(usize::MAX),
+            lookups: Cell::new(0),
+            longest_accepted: Cell::new(0),
+            first_accepted: OnceCell::new(),
+        }
+    }
+
+    /// Whether the oracle accepts `text`.
+    pub fn accepts(&self, text: &str) -> Asked<bool> {
+        if let Some(answer) = self.known(text) {
+            self.lookups.set(self.lookups.get() + 1);
+            if self.lookups.get().is_multiple_of(ANSWERS_PER_POLL) {
+                self.poll()?;
+            }
+            return Ok(answer);
+        }
+        self.prefetch(&[text])?;
+        Ok(self.known(text) == Some(true))
+    }
+
+    /// The answer about `text`, if there has been one.
+    pub fn known(&self, text: &str) -> Option<bool> {
+        self.answers.borrow().get(text).copied()
+    }
+
+    /// Asks about many texts in one batch, which the oracle may spread over its workers.
+    pub fn prefetch(&self, texts: &[impl AsRef<str>]) -> Asked {
+        let mut distinct = FxHashSet::default();
+        let texts = texts.iter().map(AsRef::as_ref);
+        let new: Vec<&str> =
+            texts.filter(|&text| self.known(text).is_none() && distinct.insert(text)).collect();
+        if new.is_empty() {
+            return Ok(());
+        }
+        if self.count() >= self.budget.get() {
+            return Err(Stop::Queries);
+        }
+        let verdicts = self.oracle.borrow_mut().ask(&new)?;
+        for (&text, verdict) in new.iter().zip(verdicts) {
+            let is_accepted = verdict == Verdict::Accept;
+            self.answers.borrow_mut().insert(text.into(), is_accepted);
+            if is_accepted && !text.is_empty() {
+                self.first_accepted.get_or_init(|| text.to_owned());
+                self.longest_accepted.update(|it| it.max(text.len()));
+            }
+        }
+        self.efforts.borrow_mut()[self.purpose.get() as usize].queries += new.len();
+        self.report(|progress| progress.queries += new.len());
+        Ok(())
+    }
+
+    /// Fails if the time is up or the user has interrupted. Long computations call this.
+    pub fn poll(&self) -> Asked {
+        self.oracle.borrow_mut().ask(&[]).map(drop)
+    }
+
+    /// Settles the answer about `text` without asking.
+    pub fn overrule(&self, text: &str, accepted: bool) {
+        self.answers.borrow_mut().insert(text.into(), accepted);
+    }
+
+    /// Counts queries for `purpose` from here on, for as long as the result lives.
+    #[must_use]
+    pub fn charge(&self, purpose: Purpose) -> Charge<'_> {
+        Charge { purpose: &self.purpose, outer: self.purpose.replace(purpose) }
+    }
+
+    /// Records that queries for `purpose` have changed the hypothesis.
+    pub fn found(&self, purpose: Purpose) {
+        self.efforts.borrow_mut()[purpose as usize].findings += 1;
+    }
+
+    /// The queries so far.
+    pub fn count(&self) -> usize {
+        self.progress.get().queries
+    }
+
+    /// The queries and findings so far, by purpose.
+    pub fn efforts(&self) -> Vec<Effort> {
+        self.efforts.borrow().clone()
+    }
+
+    /// Asks nothing new once there have been this many queries in all.
+    pub fn set_budget(&self, queries: usize) {
+        self.budget.set(queries);
+    }
+
+    /// Sets the size of the hypothesis for later reports of progress.
+    pub fn set_size(&self, symbols: usize, states: usize) {
+        self.progress.set(Progress { symbols, states, ..self.progress.get() });
+    }
+
+    /// Whether the oracle refuses even a short sentence that is padded to the length of `text`.
+    pub fn is_too_long(&self, text: &str) -> Asked<bool> {
+        let Some(short) = self.first_accepted.get() else { return Ok(false) };
+        let takes = |blanks: usize| self.accepts(&format!("{short}{}", " ".repeat(blanks)));
+        Ok(text.len() > self.longest_accepted() && takes(2)? && !takes(text.len() - short.len())?)
+    }
+
+    /// The length of the longest text that has been accepted.
+    pub fn longest_accepted(&self) -> usize {
+        self.longest_accepted.get()
+    }
+
+    fn report(&self, change: impl FnOnce(&mut Progress)) {
+        let mut progress = Progress { stage: self.purpose.get().stage(), ..self.progress.get() };
+        change(&mut progress);
+        self.progress.set(progress);
+        (self.on_progress.borrow_mut())(&progress);
+    }
+}

@@ -1,0 +1,328 @@
+//! Cuts an example that does not parse down to a lesson.
+//!
+//! A candidate is asked about only if the hypothesis rejects it too, and if its new neighbours stand
+//! side by side in some example.
+
+use ostend_grammar::TokenId;
+
+use super::brackets::Nesting;
+use super::parser::{Chart, Input};
+use super::{Phrase, START, Structure};
+use crate::hypothesis::Symbol;
+use crate::lexer::lexicon::{Readings, Word};
+use crate::query::{Asked, Search};
+use crate::shrink::{Cut, shrink};
+use crate::{Purpose, tuning};
+
+/// A lexeme of a sentence. Without a text it gets a made-up one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Piece<'t> {
+    readings: Readings,
+    text: Option<&'t str>,
+}
+
+/// What has come of a text that the oracle accepts.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// It parses.
+    Parsed,
+    /// One thing in it has been learned.
+    Learned,
+    /// The tokens may be wrong about this text.
+    Unconfirmed(String),
+    /// Nothing could be learned from it.
+    Stuck,
+}
+
+fn symbols(pieces: &[Piece]) -> Phrase {
+    pieces.iter().map(|it| Symbol::Token(it.readings.first())).collect()
+}
+
+impl Structure<'_, '_> {
+    fn pieces<'t>(&self, text: &'t str) -> Option<Vec<Piece<'t>>> {
+        let lexemes = self.lexicon.lexemes(text)?.into_iter();
+        Some(
+            lexemes.map(|it| Piece { readings: it.readings, text: Some(&text[it.span]) }).collect(),
+        )
+    }
+
+    fn made_up(&self, symbols: &[Symbol]) -> Vec<Piece<'static>> {
+        self.words(symbols)
+            .iter()
+            .map(|it| Piece { readings: self.lexicon[it.0].readings, text: None })
+            .collect()
+    }
+
+    fn chart(&self, pieces: &[Piece]) -> Chart<'_> {
+        self.parser.parse(START, pieces.iter().map(|it| Input::Lexeme(it.readings)))
+    }
+
+    fn is_parsed(&self, pieces: &[Piece]) -> bool {
+        if pieces.is_empty() { self.accepts_empty } else { self.chart(pieces).accepts() }
+    }
+
+    fn written(&self, pieces: &[Piece]) -> Option<String> {
+        let words: Vec<Word> = pieces.iter().map(|it| (it.readings.first(), it.text)).collect();
+        self.lexicon.render_faithfully(&words)
+    }
+
+    /// The tokens that the parser takes the lexemes of `text` as, if it parses.
+    pub fn tokens(&self, text: &str) -> Option<Vec<TokenId>> {
+        let pieces = self.pieces(text).filter(|it| self.is_parsed(it))?;
+        Some(self.words(&self.chart(&pieces).taken).into_iter().map(|it| it.0).collect())
+    }
+
+    /// Whether the oracle accepts what the hypothesis rejects.
+    fn is_lacking(&self, pieces: &[Piece]) -> Asked<bool> {
+        let Some(text) = self.written(pieces).filter(|_| !pieces.is_empty()) else {
+            return Ok(false);
+        };
+        self.queries.poll()?;
+        Ok(self.queries.known(&text) != Some(false)
+            && !self.is_parsed(pieces)
+            && self.queries.accepts(&text)?)
+    }
+
+    /// Learns one thing from a text that the oracle accepts. `confirmed` is a text that the lexer
+    /// has just checked. While `is_patient`, what a later lesson may explain better is left alone.
+    pub fn study(&mut self, text: &str, confirmed: &[String], is_patient: bool) -> Asked<Outcome> {
+        let _charge = self.queries.charge(Purpose::Shrinking);
+        let doubt = |text: &str| match confirmed.iter().any(|it| it == text) {
+            true => Outcome::Stuck,
+            false => Outcome::Unconfirmed(text.to_owned()),
+        };
+        let Some(given) = self.pieces(text) else { return Ok(doubt(text)) };
+        if self.is_parsed(&given) {
+            return Ok(Outcome::Parsed);
+        }
+        let plain = Vec::from_iter(given.iter().map(|it| Piece { text: None, ..*it }));
+        let pieces = if self.is_lacking(&plain)? {
+            plain
+        } else if doubt(text) == Outcome::Stuck && self.is_lacking(&given)? {
+            given
+        } else {
+            return Ok(doubt(text));
+        };
+        self.corpus.note(&symbols(&pieces));
+        let small = self.shrunk(pieces)?;
+        let Some(text) = self.written(&small) else { return Ok(Outcome::Stuck) };
+        let mut sentence = self.with_restrictions(symbols(&small))?;
+        if !self.is_valid(&sentence)? {
+            if doubt(&text) != Outcome::Stuck {
+                return Ok(doubt(&text));
+            }
+            if is_patient || !self.restrict_reference(&sentence)? {
+                return Ok(Outcome::Stuck);
+            }
+            sentence = self.with_restrictions(sentence)?;
+        }
+        if sentence.len() == small.len() {
+            sentence = self.widened(sentence, &small)?;
+        }
+        if self.derives(START, &sentence) && !self.is_stale
+            || is_patient && self.is_premature(&sentence)?
+        {
+            return Ok(Outcome::Stuck);
+        }
+        let is_new = !self.lessons.contains_key(&sentence);
+        self.queries.found(Purpose::Shrinking);
+        self.learn(sentence, text)?;
+        self.settle()?;
+        Ok(if is_new || self.is_parsed(&small) { Outcome::Learned } else { Outcome::Stuck })
+    }
+
+    /// Learns from a made-up sentence that the oracle accepts as `text`, unless it is an oddity.
+    /// Returns whether it has.
+    pub(super) fn learn_guess(&mut self, guess: Phrase, text: String) -> Asked<bool> {
+        let mut sentence = self.with_restrictions(guess.clone())?;
+        let pieces = self.made_up(&sentence);
+        if pieces.len() == sentence.len() {
+            sentence = self.widened(sentence, &pieces)?;
+        }
+        let mut tried = self.clone();
+        tried.learn(sentence, text)?;
+        let is_kept = tried.is_modest_beside(self);
+        if is_kept {
+            tried.settle()?;
+            *self = tried;
+        }
+        self.oddities.extend((!self.derives(START, &guess)).then_some(guess));
+        Ok(is_kept)
+    }
+
+    /// Restricts the part of a sentence that is refused unless its name is the same as another.
+    fn restrict_reference(&mut self, sentence: &[Symbol]) -> Asked<bool> {
+        let holes = self
+            .holes(sentence)
+            .filter(|(_, span)| self.may_be_restricted(&sentence[span.clone()]));
+        let mut holes = Vec::from_iter(holes);
+        holes.sort_by_key(|(id, span)| (span.len(), !self[*id].is_list));
+        let hole = holes.into_iter().find_ok(|(id, span)| {
+            self.is_valid(
+                &[&sentence[..span.start], &self.stand_ins(*id)?[0], &sentence[span.end..]]
+                    .concat(),
+            )
+        })?;
+        let Some((id, span)) = hole else { return Ok(false) };
+        self.restrict(&sentence[span], self.stand_ins(id)?)?;
+        Ok(true)
+    }
+
+    /// Reads each lexeme as the token that the parser takes it as, or else as the widest that fits:
+    /// a soft keyword as a name, unless the sentence needs it.
+    fn widened(&self, mut sentence: Phrase, pieces: &[Piece]) -> Asked<Phrase> {
+        let taken = self.parse(START, &sentence).taken;
+        for (at, piece) in
+            pieces.iter().enumerate().filter(|it| it.1.readings.iter().nth(1).is_some())
+        {
+            let narrowest = sentence[at];
+            let readings = taken
+                .get(at)
+                .copied()
+                .into_iter()
+                .chain(piece.readings.iter().rev().map(Symbol::Token));
+            let widest =
+                readings.filter(|_| matches!(narrowest, Symbol::Token(_))).find_ok(|&it| {
+                    sentence[at] = it;
+                    Ok(!self.derives(START, &sentence) && self.is_valid(&sentence)?)
+                })?;
+            sentence[at] = widest.unwrap_or(narrowest);
+        }
+        Ok(sentence)
+    }
+
+    fn shrunk<'t>(&self, mut pieces: Vec<Piece<'t>>) -> Asked<Vec<Piece<'t>>> {
+        loop {
+            let length = pieces.len();
+            pieces = self.excerpt(&pieces)?.unwrap_or(pieces);
+            pieces = shrink(pieces, |it| self.cuts(it), |it| self.is_lacking(it))?;
+            if pieces.len() == length {
+                return Ok(pieces);
+            }
+        }
+    }
+
+    /// The part around the first error, in the context of a nonterminal that is open there.
+    fn excerpt<'t>(&self, pieces: &[Piece<'t>]) -> Asked<Option<Vec<Piece<'t>>>> {
+        let (chart, sentence) = (self.chart(pieces), symbols(pieces));
+        let (error, nesting) =
+            (chart.reached().min(pieces.len() - 1), self.corpus.brackets.nesting(&sentence));
+        let mut spans = Vec::new();
+        for (start, id) in chart.open().into_iter().filter(|it| self[it.1].restricted.is_none()) {
+            let may_end = |&end: &usize| {
+                end > error
+                    && self[id].lasts.contains(&sentence[end - 1])
+                    && self.corpus.are_neighbours(
+                        Some(sentence[end - 1]),
+                        self[id].contexts[0].right.first().copied(),
+                    )
+            };
+            let near = nesting.ends(start).filter(may_end).take(tuning::ENDS_PER_EXCERPT);
+            let whole = nesting.ends(start).last().filter(|&end| end > error);
+            spans.extend(near.chain(whole).map(|end| (id, start..end)));
+        }
+        spans.sort_by_key(|it| it.1.len());
+        let excerpts = spans.into_iter().map(|(id, span)| {
+            let context = &self[id].contexts[0];
+            [&self.made_up(&context.left), &pieces[span], &self.made_up(&context.right)].concat()
+        });
+        excerpts.filter(|it| it.len() < pieces.len()).find_ok(|it| self.is_lacking(it))
+    }
+
+    fn cuts<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Cut<Piece<'t>>> {
+        let sentence = symbols(pieces);
+        let nesting = self.corpus.brackets.nesting(&sentence);
+        let is_plausible = |cut: &Cut<Piece>| {
+            let (before, after) =
+                (sentence[..cut.removed.start].last(), sentence.get(cut.removed.end));
+            let [first, last] = [cut.inserted.first(), cut.inserted.last()]
+                .map(|it| Some(Symbol::Token(it?.readings.first())));
+            match first {
+                None if before.is_none() && sentence.len() <= tuning::SHORT_SENTENCE => true,
+                None => self.corpus.are_neighbours(before.copied(), after.copied()),
+                Some(_) => {
+                    self.corpus.are_neighbours(before.copied(), first)
+                        && self.corpus.are_neighbours(last, after.copied())
+                }
+            }
+        };
+        let value = self.made_up(&self.corpus.values[..self.corpus.values.len().min(1)]);
+        let mut cuts = Vec::new();
+        let is_short = pieces.len() <= tuning::SHORT_SENTENCE;
+        if pieces.len() <= tuning::LONG_SENTENCE {
+            let longest = if is_short { usize::MAX } else { tuning::CUTS_PER_SIDE };
+            cuts.extend(self.corpus.cuts(&sentence, longest).into_iter().map(
+                |Cut { removed, inserted }| {
+                    // What is inserted is a value, or else it ends just before the part's closer.
+                    let kept =
+                        || pieces[removed.end - 1 - inserted.len()..removed.end - 1].to_vec();
+                    let is_value =
+                        inserted.len() == 1 && inserted.first() == self.corpus.values.first();
+                    Cut { inserted: if is_value { value.clone() } else { kept() }, removed }
+                },
+            ));
+            cuts.retain(is_plausible);
+        }
+        if is_short {
+            return cuts;
+        }
+        let error = self.chart(pieces).reached().min(pieces.len() - 1);
+        for start in 0..pieces.len() {
+            let is_inside = start == 0 || nesting.closer(start - 1).is_some();
+            let Some(end) = nesting.ends(start).last().filter(|_| is_inside) else { continue };
+            if (start..=end).contains(&error) {
+                cuts.extend(
+                    around_error(&nesting, start, error, |it| is_plausible(&Cut::deletion(it)))
+                        .map(Cut::deletion),
+                );
+            } else if start > 0 && end - start > 1 {
+                cuts.extend(
+                    [Vec::new(), value.clone()]
+                        .map(|inserted| Cut { removed: start..end, inserted })
+                        .into_iter()
+                        .filter(is_plausible),
+                );
+            }
+        }
+        cuts
+    }
+}
+
+/// Spans to delete before and after the error, in the inside of a bracket that starts at `start`.
+fn around_error(
+    nesting: &Nesting,
+    start: usize,
+    error: usize,
+    is_plausible: impl Fn(std::ops::Range<usize>) -> bool,
+) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let places = Vec::from_iter([start].into_iter().chain(nesting.ends(start)));
+    let (before, after) = places.split_at(places.partition_point(|&it| it <= error));
+    let tried = tuning::CUTS_PER_SIDE;
+    let mut spans = Vec::new();
+    // The first and last few places may belong to a head or a tail that must stay.
+    for &first in before.iter().take(tried / 2) {
+        let heads = before.iter().rev().filter(|&&it| it > first).map(|&it| first..it);
+        spans.extend(spread(
+            heads.filter(|it| is_plausible(it.clone())),
+            if first == start { tried } else { 2 },
+        ));
+    }
+    for (nth, &last) in after.iter().rev().take(tried / 4).enumerate() {
+        let tails = before
+            .last()
+            .into_iter()
+            .chain(after)
+            .filter(|&&it| it < last && it > error)
+            .map(|&it| it..last);
+        spans.extend(spread(
+            tails.filter(|it| is_plausible(it.clone())),
+            if nth == 0 { tried } else { 2 },
+        ));
+    }
+    spans.into_iter()
+}
+
+/// The first `count` items, and then fewer and fewer.
+fn spread<T>(items: impl Iterator<Item = T>, count: usize) -> impl Iterator<Item = T> {
+    items.enumerate().filter(move |it| it.0 < count || it.0.is_power_of_two()).map(|it| it.1)
+}

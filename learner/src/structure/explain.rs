@@ -1,0 +1,312 @@
+//! Turns a lesson into words of the automata.
+
+use std::ops::Range;
+
+use ostend_grammar::RuleId;
+
+use super::nonterminal::{Forms, Site};
+use super::{Phrase, START, Structure};
+use crate::hypothesis::Symbol;
+use crate::query::{Asked, Search};
+use crate::{Purpose, tuning};
+
+impl Structure<'_, '_> {
+    /// The parts of a sentence that does not parse, and for each a nonterminal with which in its
+    /// place it would. Short parts and narrow nonterminals come first.
+    pub(super) fn holes<'s>(
+        &'s self,
+        sentence: &'s [Symbol],
+    ) -> impl Iterator<Item = (RuleId, Range<usize>)> + 's {
+        let (chart, nesting) =
+            (self.parse(START, sentence), self.corpus.brackets.nesting(sentence));
+        let mut holes = Vec::new();
+        for start in 0..=chart.reached().min(sentence.len()) {
+            for id in
+                chart.expected_at(start).into_iter().filter(|&id| self[id].restricted.is_none())
+            {
+                holes.extend(
+                    nesting
+                        .ends(start)
+                        .filter(|&end| end >= chart.reached())
+                        .map(|end| (id, start..end)),
+                );
+            }
+        }
+        let width = |id: RuleId| self.widest_first.iter().rev().position(|&it| it == id);
+        holes.sort_by_key(|(id, span)| (span.len(), width(*id)));
+        holes.into_iter().filter(move |(id, span)| {
+            self.derives(
+                START,
+                &[&sentence[..span.start], &[Symbol::Call(*id)], &sentence[span.end..]].concat(),
+            )
+        })
+    }
+
+    /// Makes the hypothesis accept a valid sentence.
+    pub(super) fn explain(&mut self, sentence: &[Symbol]) -> Asked {
+        let _charge = self.queries.charge(Purpose::Explaining);
+        if sentence.is_empty() || self.derives(START, sentence) {
+            return Ok(());
+        }
+        let mut stand_in = None;
+        let hole = self.holes(sentence).find_ok(|(id, span)| {
+            if self.holds(*id, &sentence[span.clone()])? {
+                return Ok(true);
+            }
+            stand_in = self.needs_ancestor(*id, sentence, span.clone())?;
+            Ok(stand_in.is_some())
+        })?;
+        match (hole, stand_in) {
+            (Some((_, span)), Some(stand_in)) => self.restrict(&sentence[span], stand_in),
+            (Some((id, span)), None) => self.teach(id, &sentence[span]),
+            (None, _) => self.teach(START, sentence),
+        }
+    }
+
+    /// Makes a nonterminal derive a phrase that it holds.
+    pub(super) fn teach(&mut self, id: RuleId, phrase: &[Symbol]) -> Asked {
+        if self.derives(id, phrase) {
+            return Ok(());
+        }
+        self.compare(id, phrase)?;
+        self.note_item(id, phrase);
+        self.note(id, phrase);
+        let form = match self.items.as_ref().filter(|_| id == START) {
+            Some(items) => self.teach_items(items.id, phrase)?,
+            None => self.abstracted(id, phrase)?,
+        };
+        let form = if self.has_form(id, &form)? { form } else { phrase.to_vec() };
+        if !self[id].dfa.accepts(&form) {
+            log::debug!("   <{}> → {}", id.0, self.show(&form));
+            let mut dfa = self[id].dfa.clone();
+            let _charge = self.queries.charge(Purpose::Merging);
+            dfa.add(form.clone(), &Forms(self, id))?;
+            self[id].dfa = dfa;
+            self.recompile();
+            if !self[id].is_bag && (id != START || self.items.is_none()) {
+                self.find_recursion(id, &form)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The phrase with calls for the insides of its brackets, and for the longest other parts that
+    /// belong to a nonterminal whose witnesses all fit there.
+    fn abstracted(&mut self, id: RuleId, phrase: &[Symbol]) -> Asked<Vec<Symbol>> {
+        let nesting = self.corpus.brackets.nesting(phrase);
+        let (mut form, mut at) = (Vec::new(), 0);
+        while at < phrase.len() {
+            let opener = form.last().filter(|&&it| self.corpus.brackets.encloses(it));
+            let closer = opener.and_then(|_| nesting.closer(at - 1)).filter(|&it| it > at);
+            let mut call = None;
+            if let Some(end) = closer {
+                call =
+                    self.inside_of_bracket(id, &form, phrase, at..end)?.map(|callee| (callee, end));
+            }
+            if call.is_none() && !self[id].is_bag {
+                let ends = Vec::from_iter(nesting.ends(at));
+                call = self.find_call(id, &form, &phrase[at..], &ends, at)?;
+            }
+            if let Some((callee, end)) = call {
+                self.teach(callee, &phrase[at..end])?;
+            }
+            form.push(call.map_or(phrase[at], |it| Symbol::Call(it.0)));
+            at = call.map_or(at + 1, |it| it.1);
+        }
+        Ok(form)
+    }
+
+    /// A nonterminal to call after the start of a form, and where its phrase ends. `rest` starts at `at`.
+    fn find_call(
+        &mut self,
+        id: RuleId,
+        form: &[Symbol],
+        rest: &[Symbol],
+        ends: &[usize],
+        at: usize,
+    ) -> Asked<Option<(RuleId, usize)>> {
+        let is_nested =
+            |callee| form.last().is_some_and(|&it| self.nested_after.contains(&(it, callee)));
+        // A token that has been read here before has been found to start no phrase.
+        let is_known =
+            self[id].dfa.state_after(form).is_some_and(|it| it.edges.contains_key(&rest[0]));
+        let mut options = Vec::new();
+        for (rank, &callee) in self.widest_first.iter().enumerate() {
+            let is_flat = !is_nested(callee);
+            let is_restricted = self[callee].witnesses.iter().any(|it| self.has_restricted(it));
+            if is_flat
+                && (self.ambiguous_calls.contains(&(id, callee))
+                    || self.is_item(callee)
+                    || self.is_item(id) && callee == START
+                    || self.calls_flat(callee, id)
+                    || is_restricted && self.includes(id, callee)?)
+            {
+                continue;
+            }
+            let (chart, known) = (self.parse(callee, rest), &self[callee]);
+            // A soft keyword of a lesson is no name.
+            let is_derived = |length| chart.ends_at(length) && chart.taken[0] == rest[0];
+            for length in ends.iter().map(|end| end - at) {
+                let is_likely = (!is_known || known.is_shared)
+                    && length <= tuning::LONGEST_GUESSED_CALL
+                    && known.firsts.contains(&rest[0])
+                    && (known.lasts.contains(&rest[length - 1])
+                        || known.is_shared
+                            && known.leaders.is_none()
+                            && known
+                                .contexts
+                                .iter()
+                                .any(|it| it.right.first() == rest.get(length)));
+                if (is_likely || is_derived(length)) && (known.witnesses.len() > 1 || !is_flat) {
+                    options.push((
+                        std::cmp::Reverse(length),
+                        rank,
+                        callee,
+                        is_flat,
+                        is_derived(length),
+                    ));
+                }
+            }
+        }
+        options.sort();
+        for &(std::cmp::Reverse(length), rank, callee, is_flat, is_derived) in &options {
+            let (part, right) = rest.split_at(length);
+            if !(is_derived || self.holds(callee, part)?)
+                || !self.may_call(id, form, callee, right)?
+            {
+                continue;
+            }
+            // A list of names is no part of a list of values, as each name is a value.
+            let mut wider =
+                options.iter().filter(|it| it.1 < rank && it.4 && !self[callee].is_shared);
+            if wider.by_ref().any_ok(|it| {
+                Ok(self.includes(id, callee)?
+                    && self.includes(id, it.2)?
+                    && !self.includes(callee, it.2)?)
+            })? {
+                continue;
+            }
+            if is_flat
+                && self.is_ambiguous(id, callee, &rest[..rest.len().min(length + 1)], length)?
+            {
+                log::debug!("ambiguous call of <{}> in <{}>", callee.0, id.0);
+                self.ambiguous_calls.insert((id, callee));
+                self.is_stale |= self.flat_calls.contains(&(id, callee));
+                continue;
+            }
+            self.flat_calls.extend(is_flat.then_some((id, callee)));
+            return Ok(Some((callee, at + length)));
+        }
+        Ok(None)
+    }
+
+    /// Whether `caller` is `callee` or reaches it by calls that are not nested.
+    fn calls_flat(&self, caller: RuleId, callee: RuleId) -> bool {
+        let calls = self.flat_calls.range((caller, RuleId(0))..(RuleId(caller.0 + 1), RuleId(0)));
+        caller == callee || calls.into_iter().any(|call| self.calls_flat(call.1, callee))
+    }
+
+    /// Whether the callee would take items from a list of the caller. In `{a, b, k = 1}` the list
+    /// `a, b` is no part, and in a block `f()` is no function's head and empty body. The first
+    /// `length` symbols of `text` are the callee's phrase.
+    fn is_ambiguous(
+        &self,
+        id: RuleId,
+        callee: RuleId,
+        text: &[Symbol],
+        length: usize,
+    ) -> Asked<bool> {
+        let goes_on = text.len() > length && self.parse(callee, text).is_viable();
+        if (goes_on || self[callee].is_list) && self.includes(id, callee)? {
+            return Ok(true);
+        }
+        let absorbs = |item: &&Phrase| {
+            self[callee]
+                .witnesses
+                .iter()
+                .take(tuning::FEWEST_WITNESSES)
+                .any_ok(|it| self.holds(callee, &[&it[..], item].concat()))
+        };
+        Ok(callee > id
+            && self[id].is_list
+            && (self[callee].is_list || self[id].decisive.iter().take(2).all_ok(absorbs)?))
+    }
+
+    /// Forbids the calls of shared nonterminals that lookahead could not tell from another edge.
+    pub(super) fn forbid_overlapping_calls(&mut self) {
+        for id in self.live() {
+            let dfa = &self[id].dfa;
+            let mut overlapping = Vec::new();
+            for state in &dfa.states {
+                for callee in state
+                    .edges
+                    .keys()
+                    .filter_map(|&it| self.callee(it))
+                    .filter(|&it| self[it].is_shared)
+                {
+                    let others = state.edges.iter().filter(|it| *it.0 != Symbol::Call(callee));
+                    let forms = others.map(|(&other, &target)| dfa.ending_via(other, target));
+                    let mut phrases =
+                        forms.flat_map(|form| [0, 1].map(|variant| self.fill_with(&form, variant)));
+                    overlapping.extend(
+                        phrases
+                            .any(|it| self.parse(callee, &it).reached() >= tuning::LOOKAHEAD)
+                            .then_some((id, callee)),
+                    );
+                }
+            }
+            for call in overlapping {
+                log::debug!("OVERLAP {call:?}");
+                self.is_stale |= self.ambiguous_calls.insert(call);
+            }
+        }
+    }
+
+    /// Whether all phrases of `callee` seem to fit between the start of a form and the phrase `right`.
+    pub(super) fn may_call(
+        &mut self,
+        id: RuleId,
+        left: &[Symbol],
+        callee: RuleId,
+        right: &[Symbol],
+    ) -> Asked<bool> {
+        let is_known = self[id]
+            .dfa
+            .state_after(&[left, &[Symbol::Call(callee)]].concat())
+            .is_some_and(|state| {
+                right.first().map_or(state.accepting, |next| state.edges.contains_key(next))
+            });
+        let site = self.site(id, left, right);
+        Ok(self.is_valid(&site.with(&self[callee].decisive[0]))?
+            && (is_known || self.all_fit(id, &site, callee)?)
+            && self.has_form(id, &[left, &[Symbol::Call(callee)], right].concat())?)
+    }
+
+    fn all_fit(&mut self, id: RuleId, site: &Site, callee: RuleId) -> Asked<bool> {
+        // Later witnesses are longer, and likelier not to fit.
+        (0..self[callee].witnesses.len()).rev().all_ok(|&index| {
+            let witness = self[callee].witnesses[index].clone();
+            Ok(self.is_valid(&site.with(&witness))?
+                || self.is_excused(id, site, callee, &witness)?)
+        })
+    }
+
+    /// Whether a phrase of `callee` that does not fit a site leaves the call right. It does if it
+    /// runs on into what follows, as `x = f` does into `(g)()`, or if it holds a restricted token.
+    pub(super) fn is_excused(
+        &mut self,
+        id: RuleId,
+        site: &Site,
+        callee: RuleId,
+        phrase: &[Symbol],
+    ) -> Asked<bool> {
+        let longer = [phrase, &site.right[..site.right.len().min(1)]].concat();
+        let is_inside = site.right.len() > self[id].contexts[0].right.len();
+        Ok(is_inside
+            && self.parse(callee, &longer).is_viable()
+            && !self
+                .parse(callee, &[&self[callee].decisive[0][..], &site.right[..1]].concat())
+                .is_viable()
+            || self.restrict_forbidden(id, site, callee, phrase)?)
+    }
+}

@@ -1,0 +1,71 @@
+//! The hypothesis as plain data.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ostend_grammar::{RuleId, TokenId};
+
+use super::{START, Structure};
+use crate::dfa::Dfa;
+use crate::hypothesis::{Hypothesis, Nonterminal, State, Symbol};
+use crate::lexer::lexicon::Kin;
+use crate::network::{StateId, Terminal};
+
+impl Structure<'_, '_> {
+    /// The hypothesis. `terminals` is given the tokens that are in use, and numbers them anew.
+    pub fn hypothesis(
+        &self,
+        terminals: impl FnOnce(&BTreeSet<TokenId>) -> (Vec<Terminal>, BTreeMap<TokenId, TokenId>),
+    ) -> Hypothesis {
+        let ids = Vec::from_iter(self.reachable_from(START));
+        let symbols =
+            ids.iter().flat_map(|&id| &self[id].dfa.states).flat_map(|it| it.edges.keys());
+        let used = symbols.filter_map(|it| match *it {
+            Symbol::Token(id) => Some(self.lexicon[id].model_if(Kin::Echo).unwrap_or(id)),
+            Symbol::Echo(_) | Symbol::Call(_) => None,
+        });
+        let (tokens, renumbered) = terminals(&used.collect());
+        let rule = |id: RuleId| RuleId(ids.partition_point(|&it| it < id));
+        let nonterminal = |&id: &RuleId| {
+            let dfa = &self[id].dfa;
+            let state = |(at, state): (usize, &crate::dfa::State<Symbol>)| {
+                let symbol = |symbol: Symbol| match symbol {
+                    Symbol::Call(id) => Symbol::Call(rule(id)),
+                    Symbol::Token(id) | Symbol::Echo(id) => {
+                        match self.lexicon[id].model_if(Kin::Echo) {
+                            Some(name) if always_reads(dfa, name, at) => {
+                                Symbol::Echo(renumbered[&name])
+                            }
+                            name => Symbol::Token(renumbered[&name.unwrap_or(id)]),
+                        }
+                    }
+                };
+                let edges = state.edges.iter().map(|(&it, &to)| (symbol(it), StateId(to)));
+                State { accepting: state.accepting, edges: edges.collect() }
+            };
+            Nonterminal { states: dfa.states.iter().enumerate().map(state).collect() }
+        };
+        Hypothesis {
+            tokens,
+            tight_start: self.lexicon.tight_start,
+            tight_end: self.lexicon.tight_end,
+            nonterminals: ids.iter().map(nonterminal).collect(),
+            accepts_empty: self.accepts_empty,
+            restrictions: Vec::new(),
+            unchecked: ids
+                .iter()
+                .filter(|&&id| self[id].restricted.is_some())
+                .map(|&id| rule(id))
+                .collect(),
+        }
+    }
+}
+
+/// Whether every way to the state `goal` reads `token`.
+fn always_reads(dfa: &Dfa<Symbol>, token: TokenId, goal: usize) -> bool {
+    let (mut reached, mut pending) = (BTreeSet::new(), vec![0]);
+    while let Some(at) = pending.pop() {
+        let others = dfa.states[at].edges.iter().filter(|it| *it.0 != Symbol::Token(token));
+        pending.extend(reached.insert(at).then_some(others.map(|it| *it.1)).into_iter().flatten());
+    }
+    !reached.contains(&goal)
+}

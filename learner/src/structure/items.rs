@@ -1,0 +1,94 @@
+//! A nonterminal for the items of a file that is a list without separators.
+//!
+//! Where items may end early, as `type A` and `type A { … }` do, each such end would otherwise have
+//! to learn for itself every item that can follow.
+
+use std::collections::BTreeMap;
+
+use ostend_grammar::RuleId;
+
+use super::nonterminal::{Nonterminal, Site};
+use super::{Phrase, START, Structure};
+use crate::hypothesis::Symbol;
+use crate::query::{Asked, Search};
+use crate::tuning;
+
+/// That nonterminal, and a few items with each first token.
+#[derive(Clone)]
+pub(super) struct Items {
+    pub id: RuleId,
+    samples: BTreeMap<Symbol, Vec<Phrase>>,
+}
+
+impl Structure<'_, '_> {
+    pub(super) fn is_item(&self, id: RuleId) -> bool {
+        self.items.as_ref().is_some_and(|it| it.id == id)
+    }
+
+    /// Adds that nonterminal, unless there is one or the file is no list. Returns whether it has.
+    pub(super) fn adopt_items(&mut self) -> Asked<bool> {
+        let ends = self[START].dfa.states.iter().filter(|it| it.accepting).count();
+        if self.items.is_some() || ends < tuning::ENDS_PER_LIST {
+            return Ok(false);
+        }
+        let mut samples: BTreeMap<Symbol, Vec<Phrase>> = BTreeMap::new();
+        for lesson in self.lessons_shortest_first().into_iter().filter(|it| !it.is_empty()) {
+            let alike = samples.entry(lesson[0]).or_default();
+            alike.extend((alike.len() < tuning::FEWEST_WITNESSES).then_some(lesson));
+        }
+        let shortest = Vec::from_iter(samples.values().map(|it| it[0].clone()));
+        if !shortest.iter().all_ok(|it| self.is_valid(&it.repeat(2)))? {
+            return Ok(false);
+        }
+        self.items = Some(Items { id: RuleId(self.nonterminals.len()), samples });
+        let items = Nonterminal {
+            contexts: vec![Site::default()],
+            parent: Some(START),
+            ..Nonterminal::default()
+        };
+        self.add_nonterminal(items, shortest)?;
+        self.settle()?;
+        Ok(true)
+    }
+
+    /// The length of the first item of a sentence. It ends where any item like the next may follow.
+    pub(super) fn first_item(&self, sentence: &[Symbol]) -> Asked<usize> {
+        let is_end = |&end: &usize| {
+            let samples = sentence.get(end).and_then(|next| self.items.as_ref()?.samples.get(next));
+            let (head, Some(samples)) = (&sentence[..end], samples) else { return Ok(false) };
+            Ok(self.is_valid(head)?
+                && samples.iter().all_ok(|it| self.is_valid(&[head, it].concat()))?)
+        };
+        Ok(self
+            .corpus
+            .brackets
+            .nesting(sentence)
+            .ends(0)
+            .find_ok(is_end)?
+            .unwrap_or(sentence.len()))
+    }
+
+    /// Lets an item with a new first token end the one before it.
+    pub(super) fn note_item(&mut self, id: RuleId, item: &[Symbol]) {
+        if let Some(items) =
+            self.items.as_mut().filter(|it| it.id == id && !it.samples.contains_key(&item[0]))
+        {
+            items.samples.insert(item[0], vec![item.to_vec()]);
+            self.is_stale = true;
+        }
+    }
+
+    /// Teaches `id` the items of a sentence, and returns its form.
+    pub(super) fn teach_items(&mut self, id: RuleId, mut rest: &[Symbol]) -> Asked<Vec<Symbol>> {
+        let mut form = Vec::new();
+        while !rest.is_empty() {
+            let item;
+            (item, rest) = rest.split_at(self.first_item(rest)?);
+            if self.holds(id, item)? {
+                self.teach(id, item)?;
+            }
+            form.push(Symbol::Call(id));
+        }
+        Ok(form)
+    }
+}
