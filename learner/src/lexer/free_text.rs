@@ -435,11 +435,20 @@ impl Lexer<'_, '_> {
             .types
             .iter()
             .filter(|it| it.1.definition.extent == Extent::Closed && self.quote(*it.0).is_some());
-        let quoted =
-            quoted.min_by_key(|it| it.1.definition.opener.len()).map(|it| &it.1.definition.context);
+        let quoted = quoted
+            .min_by_key(|it| it.1.definition.opener.len())
+            .map(|it| it.1.definition.context.clone());
         let mut texts = Vec::new();
         for mark in marks().map(String::from) {
-            texts.extend(quoted.map(|it| it.with(&[&mark, tester.junk, &mark])));
+            texts.extend(quoted.as_ref().map(|it| it.with(&[&mark, tester.junk, &mark])));
+            // A mark may be skipped like a blank.
+            if tester.is_spaced
+                && self.lexicon.next(&mark, None).is_none()
+                && self.spacing.is_trivia(tester, &mark)?
+            {
+                let id = self.literal(&mark);
+                self.change(id, |token| token.matcher.terminal.role = Role::Trivia);
+            }
             for comment in [mark.clone(), mark.repeat(2)].map(|it| it + tester.junk) {
                 let text = self
                     .spacing

@@ -290,10 +290,14 @@ impl Structure<'_, '_> {
                     .filter(|it| is_optional(it) && firsts.insert(it.1[0]));
                 let parts = Vec::from_iter(parts.take(tuning::SYMBOLS_PER_EDGE));
                 for &(source, last) in &state.sources {
-                    // An empty bracket may hold what another does.
+                    // An empty bracket may hold what another does. Few examples may not show that
+                    // `do end` is one.
                     let openers = dfa.states[source].sources.iter().map(|it| it.1);
                     let is_empty = |&it: &Symbol| {
-                        self.corpus.brackets.depth(&[it]) > 0
+                        let is_unfilled = !self.corpus.is_ample
+                            && self.is_spaced_literal(it)
+                            && self.is_spaced_literal(last);
+                        (is_unfilled || self.corpus.brackets.depth(&[it]) > 0)
                             && self.corpus.brackets.depth(&[it, last]) == 0
                     };
                     for opener in
@@ -313,6 +317,10 @@ impl Structure<'_, '_> {
             }
         }
         grafts
+    }
+
+    fn is_spaced_literal(&self, symbol: Symbol) -> bool {
+        matches!(symbol, Symbol::Token(id) if self.lexicon[id].is_literal() && self.lexicon[id].separator == " ")
     }
 
     fn wider_types(&self) -> Exchanges {

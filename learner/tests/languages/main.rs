@@ -59,6 +59,7 @@ fn languages_with_hard_tokens_are_learned() {
         (144, "hexadecimal digits where the examples have no letter"),
         (206, "a comment that opens with two of an operator"),
         (223, "keywords that touch names in a foreign script"),
+        (3386, "a mark that is skipped, though no example has it"),
         (1103, "foreign letters that no example starts a name with"),
         (1117, "a doubled quote, in a list"),
         (2159, "an escape that one example shows"),
@@ -83,4 +84,5 @@ fn languages_with_hard_keywords_are_learned() {
 fn languages_with_hard_structure_are_learned() {
     assert_learned(208, "a nested query with optional clauses");
     assert_learned(1290, "an else that may be left out");
+    assert_learned(3306, "a block that every example leaves empty");
 }
