@@ -9,6 +9,8 @@ use super::{Oracle, Stop, Unfit, Verdict};
 const TOLERATED_ERROR: f64 = 1e-7;
 /// An oracle that is outvoted more often than this answers at random.
 const HOPELESS_ERROR: f64 = 0.08;
+/// Slips beyond that rate that bad luck explains among the first few answers.
+const CHANCE_SLIPS: f64 = 4.0;
 /// No input is asked about more often.
 const MAX_VOTES: u32 = 15;
 
@@ -65,7 +67,8 @@ impl Voting {
     }
 
     fn is_hopeless(self) -> bool {
-        self.answers >= 40 && f64::from(self.outvoted) > HOPELESS_ERROR * f64::from(self.answers)
+        let tolerated = HOPELESS_ERROR * f64::from(self.answers) + CHANCE_SLIPS;
+        self.answers >= 40 && f64::from(self.outvoted) > tolerated
     }
 }
 
