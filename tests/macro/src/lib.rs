@@ -3,8 +3,10 @@
 #![cfg(test)]
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use serde_json::Value;
 
 #[derive(ostend_derive::Parser)]
 #[ostend(grammar = "../grammars/awkward.ostend")]
@@ -27,8 +29,11 @@ struct Package(PathBuf);
 
 impl Package {
     fn new() -> Self {
-        let binary = std::env::current_exe().unwrap();
-        let target = binary.ancestors().find(|it| it.join("CACHEDIR.TAG").exists()).unwrap();
+        // Cargo is asked, as trybuild asks it: no file marks a target folder that it did not make.
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
+        let metadata: Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
+        let target = Path::new(metadata["target_directory"].as_str().unwrap());
         let package = Package(target.join("tests/trybuild").join(env!("CARGO_PKG_NAME")));
         _ = fs::remove_dir_all(package.0.join("data"));
         _ = fs::remove_dir_all(package.0.with_file_name("ostend"));
