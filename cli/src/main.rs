@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod grammar_file;
+mod in_order;
 mod oracle;
 mod outcome;
 mod output;

@@ -5,6 +5,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
 
 use clap::builder::styling::{AnsiColor, Style};
 
@@ -55,6 +56,11 @@ pub fn harmless(text: &str) -> String {
         }
     }
     shown
+}
+
+/// A file's name on one line.
+pub fn file_name(path: &Path) -> String {
+    harmless(&path.display().to_string()).replace('\n', "\\n")
 }
 
 /// An input on one line, in quotes, with invisible characters escaped and a long one cut.

@@ -1,11 +1,13 @@
 //! `ostend check`.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_learner::examples;
 
+use crate::in_order::in_order;
 use crate::outcome::{Error, Outcome};
 use crate::parser_options::ParserOptions;
 use crate::{files, grammar_file, snippet, terminal};
@@ -32,44 +34,25 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let checked = grammar_file::load(&args.parser.grammar)?;
     let interpreter = args.parser.interpreter(&checked)?;
-    match &args.jsonl {
-        Some(path) => check_lines(&interpreter, path),
-        None => check_files(&interpreter, &args.files),
+    if let Some(path) = &args.jsonl {
+        return check_lines(&interpreter, path, args.parser.jobs());
     }
+    args.parser.for_each_file(&interpreter, &args.files, |path, text, out| {
+        let error = interpreter.validate(text).err();
+        writeln!(out, "{} {}", verdict(error.is_none()), terminal::file_name(path))?;
+        Ok(Vec::from_iter(error.map(|error| snippet::syntax_error(path, text, &error))))
+    })
 }
 
 fn verdict(accepted: bool) -> &'static str {
     if accepted { "accept" } else { "reject" }
 }
 
-fn check_files(interpreter: &Interpreter<'_>, paths: &[PathBuf]) -> Outcome {
-    let mut out = terminal::stdout();
-    let (mut all_accepted, mut unreadable) = (true, None);
-    for path in paths {
-        let text = match files::read_input(path, |text| interpreter.accepts(text)) {
-            Ok(text) => text,
-            Err(error) => {
-                // The other files still get their verdicts, and the last error ends the command.
-                unreadable.replace(error).inspect(terminal::error);
-                continue;
-            }
-        };
-        let result = interpreter.validate(&text);
-        let name = terminal::harmless(&path.display().to_string()).replace('\n', "\\n");
-        writeln!(out, "{} {name}", verdict(result.is_ok()))?;
-        if let Err(error) = result {
-            out.flush()?;
-            terminal::rendered(&snippet::syntax_error(path, &text, &error));
-            all_accepted = false;
-        }
-    }
-    out.flush()?;
-    unreadable.map_or(Ok(all_accepted.into()), Err)
-}
-
-fn check_lines(interpreter: &Interpreter<'_>, path: &Path) -> Outcome {
+fn check_lines(interpreter: &Interpreter<'_>, path: &Path, jobs: NonZeroUsize) -> Outcome {
+    /// One line is often less work than passing its verdict between threads.
+    const BATCHES_PER_JOB: usize = 16;
     let text = files::read_text(path)?;
-    let verdicts = examples::lines(&text).map(|(number, line)| {
+    let check = |&(number, line): &(usize, &str)| {
         let input = serde_json::from_str::<String>(line).map_err(|error| {
             let cause = format!(
                 "line {number}, column {}: expected one JSON string",
@@ -78,8 +61,12 @@ fn check_lines(interpreter: &Interpreter<'_>, path: &Path) -> Outcome {
             Error::file(path, cause)
         })?;
         Ok(interpreter.accepts(&input))
-    });
-    let verdicts = verdicts.collect::<Result<Vec<bool>, Error>>()?;
+    };
+    let lines = Vec::from_iter(examples::lines(&text));
+    let batches = Vec::from_iter(lines.chunks(1 + lines.len() / jobs / BATCHES_PER_JOB));
+    let mut verdicts = Vec::new();
+    let work = |batch: &&[_]| batch.iter().map(check).collect::<Result<Vec<bool>, Error>>();
+    in_order(&batches, jobs, work, |batch| batch.map(|batch| verdicts.extend(batch)))?;
     let mut out = terminal::stdout();
     for &accepted in &verdicts {
         writeln!(out, "{}", verdict(accepted))?;

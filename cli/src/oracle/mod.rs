@@ -3,7 +3,6 @@
 mod advice;
 
 use std::num::NonZeroUsize;
-use std::thread;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -80,8 +79,7 @@ impl Args {
     }
 
     pub fn jobs(&self) -> NonZeroUsize {
-        let chosen = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
-        chosen.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+        crate::in_order::jobs_or_cores(self.jobs)
     }
 
     fn judge(&self) -> Result<Judge, Error> {

@@ -72,6 +72,37 @@ fn parse_prints_text_or_json() {
 }
 
 #[test]
+fn parse_names_each_of_several_files() {
+    let dir = dir();
+    let run = dir.ostend("parse g.ostend good bad good").exits(1).says("bad:2:2");
+    let tree = dir.ostend("parse g.ostend good").stdout;
+    assert_eq!(run.stdout, format!("==> good <==\n{tree}").repeat(2));
+    dir.ostend("parse g.ostend absent good").exits(2).says("absent").prints(&tree);
+    let json = dir.ostend("parse g.ostend -H good --format json").exits(0).stdout;
+    assert!(json.starts_with(r#"{"file":"good","kind":"list","#), "{json}");
+}
+
+#[test]
+fn the_output_for_many_files_is_the_same_for_any_number_of_jobs() {
+    let dir = dir();
+    // The first file takes longest, so that later ones are done before it.
+    let text = |n: usize| format!("({}{}", "a ".repeat(3000 / (n * n + 1)), [")", "?"][n % 7 / 6]);
+    let names = Vec::from_iter((0..120).map(|n| n.to_string()));
+    names.iter().enumerate().for_each(|(n, name)| _ = dir.write(name, text(n)));
+    dir.write("lines", String::from_iter((0..120).map(|n| format!("{:?}\n", text(n)))));
+    let names = names.join(" ");
+    for line in [
+        format!("check g.ostend {names}"),
+        format!("parse g.ostend {names} --recover --format json"),
+        "check g.ostend --jsonl lines".to_owned(),
+    ] {
+        let [one, five] = [1, 5].map(|jobs| dir.ostend(&format!("{line} -j {jobs}")).exits(1));
+        assert_eq!(one.stdout.lines().count(), 120);
+        assert_eq!((one.stdout, one.stderr), (five.stdout, five.stderr));
+    }
+}
+
+#[test]
 fn parse_recovers_when_asked() {
     let dir = dir();
     assert_eq!(dir.ostend("parse g.ostend bad").exits(1).stdout, "");
