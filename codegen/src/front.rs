@@ -57,6 +57,9 @@ pub(crate) fn items(grammar: &Grammar, names: &Names) -> TokenStream {
         pub type Start = ast::#start<'static>;
         /// The tree of a whole text.
         pub type Tree<'s> = ::ostend_runtime::Parsed<'s, Start>;
+        /// The memory of a tree that is no longer needed, for `Parser::parse_in`.
+        #[allow(dead_code)]
+        pub type Memory = ::ostend_runtime::Memory<Kind>;
         /// An untyped node.
         pub type Node<'t> = ::ostend_runtime::Node<'t, Kind>;
         /// Why a text was rejected.

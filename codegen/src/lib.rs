@@ -17,6 +17,7 @@ mod front;
 mod inlining;
 mod module;
 mod names;
+mod nesting;
 mod rules;
 #[cfg(feature = "source")]
 mod source;
@@ -33,11 +34,14 @@ pub use source::{MARK, source};
 pub fn items(checked: &Checked) -> TokenStream {
     let steps = ostend_grammar::interpret::Steps::new(checked);
     let names = names::Names::new(checked.grammar(), &steps.labels);
-    let plan = tokens::Plan::new(checked);
+    let mut plan = tokens::Plan::new(checked);
     let inlined = inlining::rules_of_small_parser(checked, plan.size());
+    if inlined.is_some() {
+        plan.defer_sole_tokens();
+    }
     let front = front::items(checked.grammar(), &names);
     let ast = ast::module(checked, &names);
-    let rules = rules::module(checked, &steps, &names, &plan.context_matters(), inlined.as_deref());
+    let rules = rules::module(checked, &steps, &names, &plan, inlined.as_deref());
     let tokens = tokens::module(checked, &names, &plan, inlined.is_some());
     let table = table::module(checked, &steps, &names);
     quote::quote!(#front #ast #rules #tokens #table)

@@ -34,6 +34,11 @@ pub(crate) fn parse_path(path: &str) -> TokenStream {
     path.parse().expect("paths in the generator are valid")
 }
 
+/// A number in binary.
+pub(crate) fn bits(bits: u64) -> TokenStream {
+    parse_path(&format!("{bits:#b}"))
+}
+
 /// Whether code uses a name.
 pub(crate) fn mentions(code: &TokenStream, name: &str) -> bool {
     let mut used = BTreeSet::new();

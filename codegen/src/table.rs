@@ -78,20 +78,37 @@ pub(crate) fn module(checked: &Checked, steps: &Steps<'_>, names: &Names) -> Tok
     }
 }
 
-fn precedence((operators, labels): &Operators, names: &Names) -> TokenStream {
-    let operators = operators.iter().map(|&Operator { rule, symbol, fixity, level }| {
+fn precedence(Operators { rules, labels }: &Operators, names: &Names) -> TokenStream {
+    let operators = rules.iter().flat_map(|(&rule, own)| own.iter().map(move |it| (rule, it)));
+    let arms = operators.map(|(rule, (&(symbol, is_prefix), &Operator { fixity, level }))| {
         let (rule, symbol) = (names.path(rule), names.path(symbol));
         let (fixity, level) =
             (format_ident!("{}", format!("{fixity:?}")), Literal::u32_unsuffixed(level));
-        quote!(Operator { rule: #rule, symbol: #symbol, fixity: Fixity::#fixity, level: #level })
+        quote!((#rule, #symbol, #is_prefix) => (Fixity::#fixity, #level),)
     });
+    let rules = names.pattern(rules.keys().copied());
     let Labels { lhs, op, rhs, operand } = *labels;
     let [lhs, op, rhs, operand] = [lhs, op, rhs, operand].map(|it| label(it, names));
     quote! {
-        pub(super) const PRECEDENCE: Precedence<'static, Kind> = Precedence {
-            operators: &[#(#operators),*],
-            labels: Labels { lhs: #lhs, op: #op, rhs: #rhs, operand: #operand },
-        };
+        impl Precedence<Kind> for super::tokens::Syntax {
+            #[inline]
+            fn labels(&self) -> Labels<Label> {
+                Labels { lhs: #lhs, op: #op, rhs: #rhs, operand: #operand }
+            }
+
+            fn has_operators(&self, rule: Kind) -> bool {
+                matches!(rule, #rules)
+            }
+
+            #[inline]
+            fn operator(&self, rule: Kind, symbol: Kind, is_prefix: bool) -> Option<Operator> {
+                let (fixity, level) = match (rule, symbol, is_prefix) {
+                    #(#arms)*
+                    _ => return None,
+                };
+                Some(Operator { fixity, level })
+            }
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::operators::Precedence;
-use crate::tree::{Slot, last_end};
+use crate::operators::{Nesting, Precedence};
+use crate::tree::{Memory, Slot, last_end};
 use crate::{Kind, MAX_TREE_TEXT, Tree};
 
 /// Receives the nodes of a parse in document order. `()` drops them, which is validation.
@@ -19,6 +19,8 @@ pub trait Build<K: Kind> {
     fn case(&mut self, alternative: u32);
     /// Ends a rule's node.
     fn close(&mut self, node: Self::Open);
+    /// Nests the children of an `operators` rule's node, which has just been closed.
+    fn nest(&mut self, _node: Self::Open, _precedence: &impl Precedence<K>) {}
     /// Adds a node without children.
     fn token(&mut self, token: K, start: usize, end: usize);
 }
@@ -40,74 +42,124 @@ impl<K: Kind> Build<K> for () {
 
 /// Builds a [`Tree`]. Offsets are cut to 32 bits, so [`TreeBuilder::finish`] checks that they fit.
 pub(crate) struct TreeBuilder<K: Kind> {
-    slots: Vec<Slot<K>>,
-    cases: Vec<(u32, u32)>,
+    nodes: Memory<K>,
     label: Option<K::Label>,
+    nesting: Nesting<K>,
+    /// The length of the text.
+    bytes: usize,
 }
 
 impl<K: Kind> TreeBuilder<K> {
     /// A builder for this text, unless it is too long.
     pub(crate) fn new(text: &str) -> Option<Self> {
-        // Spares small inputs the first few reallocations; a large one may be a single token.
-        let capacity = (text.len() / 4).clamp(8, 4096);
-        (text.len() <= MAX_TREE_TEXT).then(|| TreeBuilder {
-            slots: Vec::with_capacity(capacity),
-            cases: Vec::new(),
-            label: None,
-        })
+        Self::reusing(text, Memory::default())
     }
 
+    /// The same, with the memory of an earlier tree.
+    #[inline]
+    pub(crate) fn reusing(text: &str, mut nodes: Memory<K>) -> Option<Self> {
+        nodes.slots.clear();
+        nodes.cases.clear();
+        if nodes.slots.capacity() == 0 {
+            // Spares small inputs the first few reallocations; a large one may be a single token.
+            nodes.slots = Vec::with_capacity((text.len() / 3).clamp(8, 4096));
+        }
+        let (nesting, bytes) = (Nesting::new(), text.len());
+        (bytes <= MAX_TREE_TEXT).then_some(TreeBuilder { nodes, label: None, nesting, bytes })
+    }
+
+    /// The tree. `precedence` is for an engine that does not call [`Build::nest`].
+    #[inline]
     pub(crate) fn finish<'s>(
-        self,
+        mut self,
         source: &'s str,
-        precedence: Option<Precedence<'_, K>>,
+        precedence: Option<&dyn Precedence<K>>,
         has_errors: bool,
     ) -> Option<Tree<'s, K>> {
-        (self.slots.len() <= MAX_TREE_TEXT).then_some(())?;
-        let mut tree = Tree { source, slots: self.slots, cases: self.cases, has_errors };
-        precedence.map_or(Some(()), |precedence| precedence.nest(&mut tree))?;
-        Some(tree)
+        (self.nodes.slots.len() <= MAX_TREE_TEXT).then_some(())?;
+        self.nesting.finish(&mut self.nodes, precedence);
+        let Memory { slots, cases } = self.nodes;
+        self.nesting.is_done().then_some(Tree { source, slots, cases, has_errors })
     }
+}
 
-    /// Moves an empty node from the token after it to the one before, where its parent may end.
-    #[cold]
-    fn place_empty(&mut self, node: usize) {
-        self.slots[node].start = last_end(&self.slots[..node]);
-    }
+/// Adds a slot to a full vector. It grows to what the whole text needs at the rate so far, which
+/// spares most of the copying that doubling would do.
+///
+/// The vector is passed by value: were its address to escape, the compiler would have to assume
+/// that writing a slot can change the parser's other fields. The slot is passed in parts, or the
+/// fast path too would build it on the stack and copy it.
+#[cold]
+#[inline(never)]
+fn grown<K: Kind>(
+    mut slots: Vec<Slot<K>>,
+    (kind, label): (K, Option<K::Label>),
+    (start, end): (u32, u32),
+    bytes: usize,
+) -> Vec<Slot<K>> {
+    /// The rest of a text can be much sparser than its start.
+    const MOST_GROWTH: usize = 8;
+    let (count, read) = (slots.len(), start as usize);
+    let rest = count as u64 * bytes.saturating_sub(read) as u64 / (read as u64 + 1);
+    let rest = rest.min((count as u64) * MOST_GROWTH as u64) as usize;
+    slots.reserve_exact(rest + rest / 8 + count / 4 + 8);
+    slots.push(Slot { kind, label, start, end });
+    slots
 }
 
 impl<K: Kind> Build<K> for TreeBuilder<K> {
     type Open = usize;
 
-    #[inline]
+    #[inline(always)]
     fn label(&mut self, label: K::Label) {
         self.label = Some(label);
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, rule: K, start: usize) -> usize {
-        let node = self.slots.len();
+        let node = self.nodes.slots.len();
         self.token(rule, start, 0);
         node
     }
 
     #[inline]
     fn case(&mut self, alternative: u32) {
-        self.cases.push((self.slots.len() as u32 - 1, alternative));
+        self.nodes.cases.push((self.nodes.slots.len() as u32 - 1, alternative));
     }
 
     #[inline]
     fn close(&mut self, node: usize) {
-        let past = self.slots.len();
-        self.slots[node].end = past as u32;
-        if past == node + 1 {
-            self.place_empty(node);
+        let slots = &mut self.nodes.slots[..];
+        slots[node].end = slots.len() as u32;
+        if slots.len() == node + 1 {
+            place_empty(slots);
         }
     }
 
     #[inline]
+    fn nest(&mut self, node: usize, precedence: &impl Precedence<K>) {
+        if self.nodes.slots.len() <= MAX_TREE_TEXT {
+            self.nesting.last_row(&mut self.nodes, node, precedence);
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn token(&mut self, kind: K, start: usize, end: usize) {
-        let label = self.label.take();
-        self.slots.push(Slot { kind, label, start: start as u32, end: end as u32 });
+        let (label, start, end) = (self.label.take(), start as u32, end as u32);
+        let slots = &mut self.nodes.slots;
+        if slots.len() < slots.capacity() {
+            slots.push(Slot { kind, label, start, end });
+        } else {
+            *slots = grown(core::mem::take(slots), (kind, label), (start, end), self.bytes);
+        }
+    }
+}
+
+/// Moves the last node, which is empty, from the token after it to the one before, where its parent
+/// may end.
+#[cold]
+fn place_empty<K: Kind>(slots: &mut [Slot<K>]) {
+    if let [before @ .., empty] = slots {
+        empty.start = last_end(before);
     }
 }

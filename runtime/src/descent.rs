@@ -13,11 +13,18 @@ use crate::builder::Build;
 use crate::lookahead::{Edge, predict};
 use crate::machine::{Program, Step, try_mark};
 use crate::operators::Precedence;
-use crate::scan::{Lexeme, Lexer};
+use crate::scan::{Lead, Lexeme, Lexer, lead_past_blanks};
 use crate::{Context, Kind, Lexicon};
 
 /// The bytes of call stack that rule functions may use.
 const STACK: usize = 64 * 1024;
+
+/// The most rule functions that may call each other with no [`Descent::enter`] among them.
+pub const UNWATCHED: usize = 8;
+
+/// How often the functions of marked look aheads may read the text. They remember nothing, so past
+/// this the machine's trials take over, which do.
+const MARK_PASSES: usize = 4;
 
 /// A rule and its steps.
 pub type RuleSteps<K> = (K, &'static [Step<K>]);
@@ -28,7 +35,7 @@ pub trait Language: Lexicon + Sized + 'static {
     const LEXICON: Self;
     /// The grammar is small enough for each place that takes a token to have its own copy of the
     /// scanner, whose branches are then easier to predict.
-    const SMALL: bool;
+    const COPIES_SCANNER: bool;
     /// Each rule with its steps, in the order of the rules' indices.
     const RULES: &'static [RuleSteps<Self::Kind>];
     /// The steps of each marked look ahead.
@@ -38,10 +45,10 @@ pub trait Language: Lexicon + Sized + 'static {
     /// For each restriction, the message for its breach.
     const BREACHES: &'static [&'static str] = &[];
     /// How the nodes of `operators` rules nest, if there are any.
-    const PRECEDENCE: Option<Precedence<'static, Self::Kind>> = None;
+    const PRECEDENCE: Option<&'static dyn Precedence<Self::Kind>> = None;
 
     /// Looks at the first token, and calls the function of a rule.
-    fn descend(rule: Self::Kind, p: &mut Descent<'_, Self, impl Build<Self::Kind>>) -> Outcome;
+    fn descend(rule: Self::Kind, p: &mut Descent<'_, '_, Self, impl Build<Self::Kind>>) -> Outcome;
 }
 
 /// A generated grammar as the machine runs it.
@@ -71,12 +78,14 @@ impl Kept<'_> {
 }
 
 /// A cursor over tokens.
-pub struct Descent<'s, L: Language, B> {
-    lexer: Lexer<'s>,
+pub struct Descent<'l, 's, L: Language, B> {
+    text: &'s str,
+    /// It lies apart, so the compiler knows that a call of the scanner changes no field here.
+    lexer: &'l mut Lexer<'s>,
     ahead: Lexeme<L::Kind>,
     /// Where the token that was taken last ends, if the grammar's end is tight.
     behind: usize,
-    /// How many more rules may be open. Calls in tail position count, unlike in the machine.
+    /// At least so many more rules may be open. Calls in tail position count, unlike in the machine.
     room: usize,
     /// Where the call stack stood at the start.
     stack_base: usize,
@@ -84,7 +93,11 @@ pub struct Descent<'s, L: Language, B> {
     from_first_rule: bool,
     /// A bit for each restriction whose subject may stand here.
     allowed: u64,
-    /// The tables that marked look aheads run on, from the first of them on.
+    /// This reads what is inside a marked look ahead.
+    is_in_mark: bool,
+    /// The bytes that the functions of marks may still read.
+    mark_fuel: usize,
+    /// The tables that trials of marks run on, from the first of them on.
     program: Option<Box<Program<L::Kind>>>,
     undecided: bool,
     builder: B,
@@ -105,7 +118,7 @@ fn stack_position() -> usize {
     marker.as_ptr().addr()
 }
 
-impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
+impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
     /// Reads the whole text as a phrase of `rule`.
     #[inline]
     pub(crate) fn read(
@@ -115,13 +128,16 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
         builder: B,
     ) -> Result<B, Refusal> {
         let mut p = Descent::<L, B> {
-            lexer: Lexer::new(text),
+            text,
+            lexer: &mut Lexer::new(text),
             ahead: Lexeme { kind: L::Kind::ERROR, start: 0, end: 0 },
             behind: 0,
-            room: max_depth,
+            room: max_depth.checked_sub(UNWATCHED).ok_or(Refusal::Undecided)?,
             stack_base: stack_position(),
             from_first_rule: rule.index() == 0,
             allowed: 0,
+            is_in_mark: false,
+            mark_fuel: text.len().saturating_mul(MARK_PASSES),
             program: None,
             undecided: false,
             builder,
@@ -137,37 +153,68 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     /// Looks at the first token.
     #[inline]
     pub fn begin(&mut self, next: impl Context<L::Kind>) -> Outcome {
-        self.advance(next);
+        self.advance(0, next);
         if L::LEXICON.tight_start() && self.ahead.start > 0 { Err(Failed) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn advance(&mut self, next: impl Context<L::Kind>) {
-        match self.lexer.glance(&L::LEXICON, self.ahead.end) {
-            Ok(lexeme) => self.ahead = lexeme,
-            Err(start) if const { L::SMALL && !cfg!(debug_assertions) } => {
-                self.ahead = self.lexer.read(&L::LEXICON, start, &next);
+    fn advance(&mut self, from: usize, next: impl Context<L::Kind>) {
+        // Taken apart, the token stays in registers. As a whole it would be copied through the stack.
+        let parts = |Lexeme { kind, start, end }| (kind, start, end);
+        let (kind, start, end) = match lead_past_blanks(&L::LEXICON, self.text, from) {
+            (Lead::Whole(kind) | Lead::Sole(kind), start) => (kind, start, start + 1),
+            (_, start) if const { L::COPIES_SCANNER && !cfg!(debug_assertions) } => {
+                parts(self.lexer.read(&L::LEXICON, start, &next))
             }
-            Err(start) => read::<L>(&mut self.lexer, &mut self.ahead, start, next),
+            (_, start) => parts(read::<L>(self.lexer, start, next)),
+        };
+        self.ahead = Lexeme { kind, start, end };
+    }
+
+    /// Makes sure that the stack and the nesting limit allow so many more rules to be open.
+    #[inline(always)]
+    pub fn enter(&mut self, rules: usize) -> Outcome {
+        if self.room < rules || self.stack_base.abs_diff(stack_position()) > STACK {
+            return self.give_up();
         }
+        self.room -= rules;
+        Ok(())
+    }
+
+    /// Undoes [`Descent::enter`].
+    #[inline(always)]
+    pub fn leave(&mut self, rules: usize) {
+        self.room += rules;
+    }
+
+    /// Leaves the verdict to the machine.
+    #[inline(always)]
+    fn give_up<T>(&mut self) -> Result<T, Failed> {
+        self.undecided = true;
+        Err(Failed)
     }
 
     /// Starts a rule's node.
     #[inline(always)]
-    pub fn open(&mut self, rule: L::Kind) -> Result<B::Open, Failed> {
-        if self.room == 0 || self.stack_base.abs_diff(stack_position()) > STACK {
-            self.undecided = true;
-            return Err(Failed);
-        }
-        self.room -= 1;
-        Ok(self.builder.open(rule, self.ahead.start))
+    pub fn open(&mut self, rule: L::Kind) -> B::Open {
+        self.builder.open(rule, self.ahead.start)
     }
 
     /// Ends a rule's node.
     #[inline(always)]
     pub fn close(&mut self, node: B::Open) -> Outcome {
-        self.room += 1;
         self.builder.close(node);
+        Ok(())
+    }
+
+    /// Ends the node of an `operators` rule.
+    #[inline(always)]
+    pub fn close_and_nest(&mut self, node: B::Open) -> Outcome
+    where
+        L: Precedence<L::Kind>,
+    {
+        self.builder.close(node);
+        self.builder.nest(node, &L::LEXICON);
         Ok(())
     }
 
@@ -196,23 +243,66 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     where
         C: Context<L::Kind> + Default,
     {
+        // Within a mark, the way depends on all the tokens that can follow, which only a trial knows.
+        if self.is_in_mark {
+            return self.give_up();
+        }
         // The table knows the end of the input only where it follows the first rule.
         let mut is_off_table = false;
         let is_watched = |token| {
             is_off_table |= token == L::Kind::END && !self.from_first_rule;
             !C::default().allows(token)
         };
-        let source = (&L::LEXICON, &mut self.lexer);
+        let source = (&L::LEXICON, &mut *self.lexer);
         let found = predict((L::LOOKAHEAD, row), source, self.ahead, &follow, is_watched);
         self.undecided = is_off_table || !found.is_certain;
         found.way.filter(|_| !self.undecided).ok_or(Failed)
     }
 
-    /// Whether this marked look ahead matches here.
+    /// Whether the marked look ahead with this number matches here. `read` is its function.
     #[inline(never)]
-    pub fn ahead(&mut self, mark: u32) -> bool {
+    pub fn ahead(
+        &mut self,
+        mark: u32,
+        read: fn(&mut Descent<'_, 's, L, ()>) -> Outcome,
+    ) -> Result<bool, Failed> {
+        match self.read_mark(read) {
+            Some(matched) => {
+                debug_assert!(self.is_in_mark || matched == self.try_mark(mark), "marks disagree");
+                Ok(matched)
+            }
+            None if self.is_in_mark => self.give_up(),
+            None => Ok(self.try_mark(mark)),
+        }
+    }
+
+    /// What a mark's function finds, unless it gives up.
+    #[inline(always)]
+    fn read_mark(&mut self, read: fn(&mut Descent<'_, 's, L, ()>) -> Outcome) -> Option<bool> {
+        let mut scout = Descent {
+            mark_fuel: self.mark_fuel.checked_sub(1)?,
+            text: self.text,
+            lexer: self.lexer,
+            is_in_mark: true,
+            program: None,
+            undecided: false,
+            builder: (),
+            ahead: self.ahead,
+            behind: self.behind,
+            room: self.room,
+            stack_base: self.stack_base,
+            from_first_rule: self.from_first_rule,
+            allowed: self.allowed,
+        };
+        let matched = read(&mut scout).is_ok();
+        self.mark_fuel = scout.mark_fuel.saturating_sub(scout.ahead.end - self.ahead.end);
+        (!scout.undecided).then_some(matched)
+    }
+
+    #[cold]
+    fn try_mark(&mut self, mark: u32) -> bool {
         let program = self.program.get_or_insert_with(|| Box::new(program::<L>()));
-        try_mark((&L::LEXICON, &mut self.lexer), program, mark, self.ahead).is_ok()
+        try_mark((&L::LEXICON, self.lexer), program, mark, self.ahead).is_ok()
     }
 
     /// Notes which alternative of its rule the node that was just started matches.
@@ -235,10 +325,14 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
         self.allowed = outer;
     }
 
-    /// Requires the subjects of the restrictions with these bits to be allowed.
+    /// Requires the subjects of the restrictions with these bits to be allowed. A mark ignores them.
     #[inline(always)]
     pub fn require(&self, restrictions: u64) -> Outcome {
-        if self.allowed & restrictions == restrictions { Ok(()) } else { Err(Failed) }
+        if self.allowed & restrictions == restrictions || self.is_in_mark {
+            Ok(())
+        } else {
+            Err(Failed)
+        }
     }
 
     /// Takes the next token.
@@ -262,11 +356,18 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     /// [`Descent::bump`], with the tokens that can come after.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bump_before(&mut self, next: impl Context<L::Kind>) {
-        self.builder.token(self.ahead.kind, self.ahead.start, self.ahead.end);
+        let token = self.ahead;
+        let found = L::LEXICON.finish(token.kind, &mut self.lexer.contest(self.text, token.start));
+        let Ok(end) = found.unwrap_or(Ok(token.end)) else {
+            // No rule takes this, and it is not the end.
+            self.ahead.kind = L::Kind::ERROR;
+            return;
+        };
+        self.builder.token(token.kind, token.start, end);
         if L::LEXICON.tight_end() {
-            self.behind = self.ahead.end;
+            self.behind = end;
         }
-        self.advance(next);
+        self.advance(end, next);
     }
 
     /// [`Descent::eat`], with the tokens that can come after.
@@ -298,7 +399,7 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
     }
 
     fn text(&self) -> &'s [u8] {
-        &self.lexer.text.as_bytes()[self.ahead.start..self.ahead.end]
+        &self.text.as_bytes()[self.ahead.start..self.ahead.end]
     }
 }
 
@@ -306,11 +407,10 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'s, L, B> {
 #[inline(never)]
 fn read<L: Language>(
     lexer: &mut Lexer<'_>,
-    ahead: &mut Lexeme<L::Kind>,
     start: usize,
     next: impl Context<L::Kind>,
-) {
-    *ahead = lexer.read(&L::LEXICON, start, &next);
+) -> Lexeme<L::Kind> {
+    lexer.read(&L::LEXICON, start, &next)
 }
 
 /// A set of the tokens whose context matters, by the numbers that generated code gives them.

@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use crate::scan::{Lead, Scan};
+use crate::scan::{Lead, Match, Scan};
 
 /// A token or a rule of one grammar.
 pub trait Kind: Copy + Eq + Debug + 'static {
@@ -40,12 +40,21 @@ pub trait Lexicon {
     /// The grammar's symbols.
     type Kind: Kind;
 
+    /// The bytes whose lead is [`Lead::Blank`] as inclusive ranges, if they are known at compile time.
+    const BLANKS: &'static [(u8, u8)] = &[];
+
     /// What a byte says by itself, where a token could start.
     fn lead(&self, byte: u8) -> Lead<Self::Kind>;
 
     /// Offers `scan` each token that competes at its start, winners of ties first. This is needed
-    /// only where the first byte is [`Lead::Undecided`].
+    /// only where the first byte is [`Lead::Undecided`] or [`Lead::Sole`].
     fn scan(&self, scan: &mut Scan<'_, Self::Kind>, context: &impl Context<Self::Kind>);
+
+    /// The match of a token at the start of `scan`, if its first bytes are [`Lead::Sole`].
+    #[inline(always)]
+    fn finish(&self, _token: Self::Kind, _scan: &mut Scan<'_, Self::Kind>) -> Option<Match> {
+        None
+    }
 
     /// Whether a token is skipped.
     fn is_trivia(&self, token: Self::Kind) -> bool;

@@ -1,16 +1,20 @@
 //! Nests the nodes of `operators` rules by precedence.
 //!
 //! Both engines read such a rule as a loop, so a chain of any length takes no stack, and its node
-//! gets a flat row of children: `1 + 2 * 3`. Once the text is read, Dijkstra's shunting-yard
-//! algorithm finds the stretches of each row that are operations, here `2 * 3`, and one pass over
-//! the tree gives each a node of the rule's kind.
+//! gets a flat row of children: `1 + 2 * 3`. Dijkstra's shunting-yard algorithm then finds the
+//! stretches of the row that are operations, here `2 * 3`, and each gets a node of the rule's kind.
+//!
+//! A new node moves all that comes after it. So a rule function nests a short row at once, while
+//! that is the end of the tree, and one pass over the finished tree serves all other rows.
 
-use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::tree::Slot;
-use crate::{Kind, MAX_TREE_TEXT, Tree};
+use crate::tree::{Memory, Slot};
+use crate::{Kind, MAX_TREE_TEXT};
+
+/// The most nodes in a row that is nested at once. No node is thus moved more often than this.
+const SHORT_ROW: usize = 256;
 
 /// Where the operators of one level stand, and how they group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,13 +38,9 @@ impl Fixity {
     }
 }
 
-/// One operator of one rule.
+/// How an operator binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operator<K> {
-    /// The `operators` rule.
-    pub rule: K,
-    /// The token or the rule that is the operator.
-    pub symbol: K,
+pub struct Operator {
     /// Where it stands.
     pub fixity: Fixity,
     /// A higher level binds more tightly.
@@ -61,12 +61,15 @@ pub struct Labels<L> {
 }
 
 /// The `operators` rules of a grammar.
-#[derive(Clone, Copy, Debug)]
-pub struct Precedence<'a, K: Kind> {
-    /// The operators, rule by rule.
-    pub operators: &'a [Operator<K>],
-    /// The labels.
-    pub labels: Labels<K::Label>,
+pub trait Precedence<K: Kind> {
+    /// The labels of an operation's children.
+    fn labels(&self) -> Labels<K::Label>;
+
+    /// Whether this is an `operators` rule.
+    fn has_operators(&self, rule: K) -> bool;
+
+    /// The operator that a token or a rule is in `rule`, before an operand or else after one.
+    fn operator(&self, rule: K, symbol: K, is_prefix: bool) -> Option<Operator>;
 }
 
 /// An operation that needs a node.
@@ -81,7 +84,7 @@ struct Operation<K: Kind> {
 #[derive(Clone, Copy)]
 enum Operand {
     Slot(u32),
-    /// A position in [`Yard::operations`].
+    /// A position in [`Nesting::operations`].
     Operation(usize),
 }
 
@@ -93,87 +96,138 @@ struct Waiting {
     level: u32,
 }
 
-struct Yard<'a, K: Kind> {
-    slots: &'a mut [Slot<K>],
-    labels: Labels<K::Label>,
+/// The operations that have no node yet, and room to work in.
+pub(crate) struct Nesting<K: Kind> {
     /// Of those that start at one slot, the inner ones come first.
     operations: Vec<Operation<K>>,
     waiting: Vec<Waiting>,
+    places: Vec<u32>,
 }
 
-impl<K: Kind> Precedence<'_, K> {
-    /// Adds the nodes of operations, unless they make the tree too large.
-    pub(crate) fn nest(&self, tree: &mut Tree<'_, K>) -> Option<()> {
-        let mut by_rule: Vec<&[Operator<K>]> = Vec::new();
-        for own in self.operators.chunk_by(|a, b| a.rule == b.rule) {
-            let rule = own[0].rule.index();
-            by_rule.resize(by_rule.len().max(rule + 1), &[]);
-            by_rule[rule] = own;
+impl<K: Kind> Nesting<K> {
+    pub(crate) const fn new() -> Self {
+        Nesting { operations: Vec::new(), waiting: Vec::new(), places: Vec::new() }
+    }
+
+    /// Nests the row of the node that has just been closed.
+    #[inline(always)]
+    pub(crate) fn last_row(
+        &mut self,
+        nodes: &mut Memory<K>,
+        node: usize,
+        precedence: &impl Precedence<K>,
+    ) {
+        if has_row(&nodes.slots, node) {
+            self.nest_last_row(nodes, node, precedence);
         }
-        let (operations, waiting) = (Vec::new(), Vec::new());
-        let mut yard = Yard { slots: &mut tree.slots, labels: self.labels, operations, waiting };
-        for node in 0..yard.slots.len() as u32 {
-            let kind = yard.slots[node as usize].kind;
-            if kind.is_rule()
-                && let Some(own @ [_, ..]) = by_rule.get(kind.index())
-            {
-                yard.row(node, own);
+    }
+
+    #[inline(never)]
+    fn nest_last_row(&mut self, nodes: &mut Memory<K>, node: usize, table: &impl Precedence<K>) {
+        let known = self.operations.len();
+        self.row(&mut nodes.slots, node, table);
+        if nodes.slots.len() - node <= SHORT_ROW {
+            self.insert(nodes, node, known);
+        }
+    }
+
+    /// Adds the nodes of all operations. With `precedence`, no row has been looked at so far.
+    #[inline]
+    pub(crate) fn finish(&mut self, nodes: &mut Memory<K>, precedence: Option<&dyn Precedence<K>>) {
+        if let Some(precedence) = precedence {
+            for node in 0..nodes.slots.len() {
+                let kind = nodes.slots[node].kind;
+                if kind.is_rule() && has_row(&nodes.slots, node) && precedence.has_operators(kind) {
+                    self.row(&mut nodes.slots, node, precedence);
+                }
             }
         }
-        let operations = yard.operations;
-        insert(tree, operations)
-    }
-}
-
-impl<K: Kind> Yard<'_, K> {
-    /// The slot after a node's last descendant.
-    fn past(&self, node: u32) -> u32 {
-        let slot = &self.slots[node as usize];
-        if slot.kind.is_rule() { slot.end } else { node + 1 }
+        self.insert(nodes, 0, 0);
     }
 
     /// Finds the operations among the children of `node`.
-    fn row(&mut self, node: u32, operators: &[Operator<K>]) {
-        let (rule, end) = (self.slots[node as usize].kind, self.past(node));
-        let known = self.operations.len();
-        if node + 1 == end || self.past(node + 1) == end {
-            return;
-        }
-        if self.shunt(rule, node + 1..end, operators).is_some() {
+    #[inline(always)]
+    fn row(&mut self, slots: &mut [Slot<K>], node: usize, table: &(impl Precedence<K> + ?Sized)) {
+        let (rule, row) = (slots[node].kind, node as u32 + 1..slots[node].end);
+        let (known, Nesting { operations, waiting, .. }) = (self.operations.len(), self);
+        let mut yard = Yard { slots, labels: table.labels(), operations, waiting };
+        let find = |symbol, is_prefix| table.operator(rule, symbol, is_prefix);
+        if yard.shunt(rule, row.clone(), find).is_some() {
             // The node itself stands for the outermost one.
-            self.operations.pop();
+            operations.pop();
         } else {
-            self.operations.truncate(known);
-            self.waiting.clear();
-            let mut child = node + 1;
-            while child < end {
-                self.slots[child as usize].label = None;
-                child = self.past(child);
+            operations.truncate(known);
+            waiting.clear();
+            let mut child = row.start;
+            while child < row.end {
+                slots[child as usize].label = None;
+                child = past(slots, child);
             }
         }
     }
 
+    /// Gives nodes to the operations from the one at `first` on, which lie in the slots from `from`
+    /// on. A tree that would be too large gets none, and the builder refuses it.
+    #[inline(always)]
+    fn insert(&mut self, nodes: &mut Memory<K>, from: usize, first: usize) {
+        let added = &mut self.operations[first..];
+        if !added.is_empty() && nodes.slots.len().saturating_add(added.len()) <= MAX_TREE_TEXT {
+            insert(nodes, from, added, &mut self.places);
+            self.operations.truncate(first);
+        }
+    }
+
+    /// Whether every operation has its node.
+    pub(crate) fn is_done(&self) -> bool {
+        self.operations.is_empty()
+    }
+}
+
+/// The slot after a node's last descendant.
+#[inline(always)]
+fn past<K: Kind>(slots: &[Slot<K>], node: u32) -> u32 {
+    let slot = &slots[node as usize];
+    if slot.kind.is_rule() { slot.end } else { node + 1 }
+}
+
+/// Whether a rule's node has several children.
+#[inline(always)]
+fn has_row<K: Kind>(slots: &[Slot<K>], node: usize) -> bool {
+    let (first, end) = (node as u32 + 1, slots[node].end);
+    first < end && past(slots, first) < end
+}
+
+struct Yard<'a, K: Kind> {
+    slots: &'a mut [Slot<K>],
+    labels: Labels<K::Label>,
+    operations: &'a mut Vec<Operation<K>>,
+    waiting: &'a mut Vec<Waiting>,
+}
+
+impl<K: Kind> Yard<'_, K> {
     /// Fails where recovery has left no node for an operand. Such a row stays flat.
-    fn shunt(&mut self, rule: K, row: Range<u32>, operators: &[Operator<K>]) -> Option<()> {
+    #[inline(always)]
+    fn shunt(
+        &mut self,
+        rule: K,
+        row: Range<u32>,
+        find: impl Fn(K, bool) -> Option<Operator>,
+    ) -> Option<()> {
         let (mut next, mut operand) = (row.start, None);
         while next < row.end {
             let (child, kind) = (next, self.slots[next as usize].kind);
-            next = self.past(child);
-            let find = |is_prefix: bool| {
-                let fits = |it: &&Operator<K>| (it.fixity == Fixity::Prefix) == is_prefix;
-                operators.iter().filter(|it| it.symbol == kind).find(fits)
-            };
+            next = past(self.slots, child);
             let Some(before) = operand else {
-                match find(true) {
-                    Some(&Operator { level, .. }) => {
+                match find(kind, true) {
+                    Some(Operator { level, .. }) => {
                         self.waiting.push(Waiting { lhs: None, slot: child, level });
                     }
-                    None if find(false).is_some() => return None,
+                    None if find(kind, false).is_some() => return None,
                     None => operand = Some(Operand::Slot(child)),
                 }
                 continue;
             };
-            let Some(&Operator { fixity, level, .. }) = find(false) else {
+            let Some(Operator { fixity, level }) = find(kind, false) else {
                 // An error node, or what recovery went on with, stays with the operand before it.
                 operand = Some(self.operation(rule, self.start(before)..next));
                 continue;
@@ -194,6 +248,7 @@ impl<K: Kind> Yard<'_, K> {
     }
 
     /// Applies the waiting operators of level `least` or more to an operand that ends at `end`.
+    #[inline(always)]
     fn reduce(&mut self, rule: K, mut operand: Operand, end: u32, least: u32) -> Operand {
         while let Some(Waiting { lhs, slot, .. }) = self.waiting.pop_if(|it| it.level >= least) {
             self.label(Operand::Slot(slot), self.labels.op);
@@ -225,36 +280,42 @@ impl<K: Kind> Yard<'_, K> {
 }
 
 /// Makes room before the first slot of each operation, and puts its node there.
-fn insert<K: Kind>(tree: &mut Tree<'_, K>, mut operations: Vec<Operation<K>>) -> Option<()> {
-    let (old, slots) = (tree.slots.len(), &mut tree.slots);
-    let Some(&filler) = slots.first().filter(|_| !operations.is_empty()) else { return Some(()) };
-    let new = old.checked_add(operations.len()).filter(|&it| it <= MAX_TREE_TEXT)?;
+fn insert<K: Kind>(
+    Memory { slots, cases }: &mut Memory<K>,
+    from: usize,
+    operations: &mut [Operation<K>],
+    places: &mut Vec<u32>,
+) {
+    let (old, base) = (slots.len() - from, from as u32);
+    let index = |slot: u32| slot.wrapping_sub(base) as usize;
     // Where each slot, with the new nodes that start there, will begin.
-    let mut places = vec![1_u32; old + 1];
-    places[0] = 0;
-    operations.iter().for_each(|it| places[it.slots.start as usize + 1] += 1);
+    places.clear();
+    places.resize(old + 1, 1);
+    places[0] = base;
+    operations.iter().for_each(|it| places[index(it.slots.start) + 1] += 1);
     let mut sum = 0;
-    for place in &mut places {
+    for place in places.iter_mut() {
         sum += *place;
         *place = sum;
     }
 
-    slots.resize(new, filler);
+    slots.resize(slots.len() + operations.len(), slots[from]);
     for at in (0..old).rev() {
-        let mut slot = slots[at];
-        if slot.kind.is_rule() {
-            slot.end = places[slot.end as usize];
-        }
+        let mut slot = slots[from + at];
+        // Rules and tokens follow each other in no order that a branch could predict.
+        let moved = places[index(slot.end).min(old)];
+        slot.end = core::hint::select_unpredictable(slot.kind.is_rule(), moved, slot.end);
         slots[places[at + 1] as usize - 1] = slot;
     }
-    tree.cases.iter_mut().for_each(|case| case.0 = places[case.0 as usize + 1] - 1);
-    operations.iter_mut().for_each(|it| it.slots.end = places[it.slots.end as usize]);
+    for case in cases.iter_mut().rev().take_while(|case| case.0 >= base) {
+        case.0 = places[index(case.0) + 1] - 1;
+    }
+    operations.iter_mut().for_each(|it| it.slots.end = places[index(it.slots.end)]);
     // From here on, `places[at + 1] - 1` is the outermost node so far that starts with slot `at`.
-    for Operation { rule, slots: within, label } in operations {
-        let place = &mut places[within.start as usize + 1];
+    for &mut Operation { rule, slots: ref within, label } in operations {
+        let place = &mut places[index(within.start) + 1];
         *place -= 1;
         let start = slots[*place as usize].start;
         slots[*place as usize - 1] = Slot { kind: rule, label, start, end: within.end };
     }
-    Some(())
 }

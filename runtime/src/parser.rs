@@ -8,7 +8,7 @@ use crate::builder::TreeBuilder;
 use crate::descent::{Descent, Language, Refusal, program};
 use crate::machine::Machine;
 use crate::view::{KindOf, Rule, View};
-use crate::{DEFAULT_MAX_DEPTH, Error, Tree};
+use crate::{DEFAULT_MAX_DEPTH, Error, Memory, Tree};
 
 /// A tree that may hold error nodes, and all the errors in its text.
 pub type Recovered<'s, K> = (Tree<'s, K>, Vec<Error<K>>);
@@ -54,11 +54,23 @@ impl<R: Rule> Parser<R> {
     ///
     /// The first error in the text.
     pub fn parse<'s>(&self, text: &'s str) -> Result<Parsed<'s, R>, Error<KindOf<R>>> {
-        let builder = TreeBuilder::new(text).ok_or_else(Error::too_long)?;
+        self.parse_in(text, Memory::default())
+    }
+
+    /// Builds the text's tree in the memory of an [earlier one](Parsed::into_memory). For a large
+    /// tree, that spares the time in which the system provides fresh pages.
+    ///
+    /// # Errors
+    ///
+    /// The first error in the text. The memory is then freed.
+    pub fn parse_in<'s>(
+        &self,
+        text: &'s str,
+        memory: Memory<KindOf<R>>,
+    ) -> Result<Parsed<'s, R>, Error<KindOf<R>>> {
+        let builder = TreeBuilder::reusing(text, memory).ok_or_else(Error::too_long)?;
         let tree = match Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, builder) {
-            Ok(builder) => {
-                builder.finish(text, R::Language::PRECEDENCE, false).ok_or_else(Error::too_long)
-            }
+            Ok(builder) => builder.finish(text, None, false).ok_or_else(Error::too_long),
             Err(refusal) => self.reread(refusal, |machine| machine.parse(text)),
         };
         tree.map(Parsed)
@@ -69,7 +81,7 @@ impl<R: Rule> Parser<R> {
     pub fn recover<'s>(&self, text: &'s str) -> Recovered<'s, KindOf<R>> {
         let descended = TreeBuilder::new(text).and_then(|builder| {
             let read = Descent::<R::Language, _>::read(text, R::KIND, self.max_depth, builder);
-            read.ok()?.finish(text, R::Language::PRECEDENCE, false)
+            read.ok()?.finish(text, None, false)
         });
         match descended {
             Some(tree) => (tree, Vec::new()),
@@ -107,6 +119,11 @@ impl<'s, R: Rule> Parsed<'s, R> {
     /// The untyped tree.
     pub fn untyped(&self) -> &Tree<'s, KindOf<R>> {
         &self.0
+    }
+
+    /// Gives up the tree, and keeps its memory for [`Parser::parse_in`].
+    pub fn into_memory(self) -> Memory<KindOf<R>> {
+        self.0.into_memory()
     }
 }
 

@@ -33,6 +33,25 @@ pub(crate) fn last_end<K: Kind>(slots: &[Slot<K>]) -> u32 {
     slots.iter().enumerate().rev().find_map(|(index, slot)| slot.leaf_end(index)).unwrap_or(0)
 }
 
+/// The memory of a tree that is no longer needed, for [`Parser::parse_in`](crate::Parser::parse_in).
+pub struct Memory<K: Kind> {
+    pub(crate) slots: Vec<Slot<K>>,
+    pub(crate) cases: Vec<(u32, u32)>,
+}
+
+/// No memory yet.
+impl<K: Kind> Default for Memory<K> {
+    fn default() -> Self {
+        Memory { slots: Vec::new(), cases: Vec::new() }
+    }
+}
+
+impl<K: Kind> fmt::Debug for Memory<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Memory").field("nodes", &self.slots.capacity()).finish()
+    }
+}
+
 /// A syntax tree that borrows its source. Nothing about it is recursive, not even dropping it.
 ///
 /// Trivia has no nodes. It is the text between tokens: see [`Node::leading_trivia`].
@@ -59,6 +78,11 @@ impl<'s, K: Kind> Tree<'s, K> {
     /// The node of the start rule.
     pub fn root(&self) -> Node<'_, K> {
         Node { tree: self, index: 0 }
+    }
+
+    /// Gives up the tree, and keeps its memory.
+    pub fn into_memory(self) -> Memory<K> {
+        Memory { slots: self.slots, cases: self.cases }
     }
 
     /// The text that was parsed.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ostend_grammar::interpret::{self, Interpreter};
 use ostend_grammar::{Checked, Pattern, Sampler};
+use ostend_runtime::descent::UNWATCHED;
 use ostend_runtime::view::{KindOf, Rule};
-use ostend_runtime::{Error, Kind, Node, Parsed, Parser, Scanned, Tree};
+use ostend_runtime::{Error, Kind, Memory, Node, Parsed, Parser, Scanned, Tree};
 
 /// Goes through a view's accessors, and notes where each token that it reaches starts.
 pub(crate) trait Visit {
@@ -34,13 +35,13 @@ pub(crate) fn inputs(checked: &Checked, count: usize) -> Vec<String> {
     inputs
 }
 
-type Id = (bool, usize);
+pub(crate) type Id = (bool, usize);
 
 fn id(kind: impl Kind) -> Id {
     (kind.is_rule(), kind.index())
 }
 
-fn shape<K: Kind>(
+pub(crate) fn shape<K: Kind>(
     tree: &Tree<'_, K>,
     label: fn(K::Label) -> usize,
 ) -> Vec<(Id, Option<usize>, Range<usize>, usize)> {
@@ -65,13 +66,16 @@ pub(crate) fn check<R: Rule>(
 {
     let checked = Checked::read(grammar, "grammar").unwrap();
     let (interpreter, parser) = (Interpreter::new(&checked), Parser::<R>::new());
+    // Under a lower limit, the rule functions would not even start.
+    let limit = UNWATCHED + 2;
     let (shallow_interpreter, shallow) =
-        (interpreter.clone().with_max_depth(2), Parser::<R>::new().with_max_depth(2));
+        (interpreter.clone().with_max_depth(limit), Parser::<R>::new().with_max_depth(limit));
+    let mut memory = Memory::default();
     for text in &inputs(&checked, 16) {
         let context = || format!("on {text:?} with\n{grammar}");
         let wanted = interpreter.parse(text);
         let wanted = wanted.as_ref().map(|it| shape(it, interpret::Label::index)).map_err(facts);
-        let parsed = parser.parse(text);
+        let parsed = parser.parse_in(text, std::mem::take(&mut memory));
         let got = parsed.as_ref().map(|it| shape(it.untyped(), label)).map_err(facts);
         assert_eq!(got, wanted, "{}", context());
         assert_eq!(parser.validate(text).err().as_ref().map(facts), got.err(), "{}", context());
@@ -111,6 +115,7 @@ pub(crate) fn check<R: Rule>(
             let mut seen = Vec::new();
             visit(&parsed, &mut seen);
             assert_views_reach_each_token_once(&checked, &wanted_tree, seen, &context());
+            memory = parsed.into_memory();
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::iter::Peekable;
 
-use ostend_grammar::interpret::{Interpreter, Kind, Node};
+use ostend_grammar::interpret::{Interpreter, Kind, Label, Node};
 use ostend_grammar::random::{self, Features};
 use ostend_grammar::{Checked, Expr, Fixity, Grammar, Operators};
 use ostend_runtime::Event;
 
-use crate::agreement::{Visit, inputs};
+use crate::agreement::{Visit, inputs, shape};
 use crate::generated::operators::{self, Parser, ast};
 use crate::reference::assert_holds_its_source;
 
@@ -54,6 +54,18 @@ fn a_chain_of_a_million_operands_takes_no_stack() {
         assert_eq!(depths.max(), Some(count as isize + 3));
         assert_eq!(tree.root().descendants().len(), nodes * count + 3);
     }
+}
+
+#[test]
+fn short_rows_within_long_ones_nest_as_in_the_interpreter() {
+    let checked = Checked::read(include_str!("../grammars/operators.ostend"), "grammar").unwrap();
+    let long = "[a => b * -c + d | e] ^ ".repeat(40);
+    let text = format!("1 + 2 * 3; f({long}g, x - y - z) * [{long}2] + 1; a => b - c - d");
+    let (ours, wanted) =
+        (operators::parse(&text).unwrap(), Interpreter::new(&checked).parse(&text));
+    assert_eq!(shape(ours.untyped(), |it| it as usize), shape(&wanted.unwrap(), Label::index));
+    // The views ask which alternative each `atom` took, by its position among the nodes.
+    ours.root().visit(&mut Vec::new());
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn a_million_open_brackets_are_an_error() {
 fn the_nesting_limit_is_exact_and_can_be_lifted() {
     on_a_small_stack(|| {
         let nested = |depth| "[".repeat(depth) + "1" + &"]".repeat(depth);
-        for limit in [0, 5, 200_000] {
+        for limit in [0, 5, 9, 40, 200_000] {
             let parser = json::Parser::<json::Start>::new().with_max_depth(limit);
             let (deepest, deeper) = (nested(limit), nested(limit + 1));
             let tree = parser.parse(&deepest).unwrap();

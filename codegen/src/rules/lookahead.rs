@@ -6,11 +6,8 @@ use quote::quote;
 
 use super::context::After;
 use super::{Site, Writer};
-use crate::module::{arm, parse_path};
-
-fn bits(bits: u64) -> TokenStream {
-    parse_path(&format!("{bits:#b}"))
-}
+use crate::docs;
+use crate::module::{arm, bits, mentions};
 
 impl Writer<'_> {
     /// Tries the marked alternatives in order, and then chooses among the others.
@@ -53,12 +50,23 @@ impl Writer<'_> {
     fn takes(&mut self, way: NodeId) -> TokenStream {
         let starts = (!self.checked.node(way).nullable).then(|| self.condition(way));
         let mark = self.checked.mark(way).map(|mark| {
-            let number =
-                Literal::usize_unsuffixed(self.steps.marks.partition_point(|it| it.0 < mark));
-            quote!(p.ahead(#number))
+            let number = self.steps.marks.partition_point(|it| it.0 < mark);
+            let (function, number) = (&self.marks[number], Literal::usize_unsuffixed(number));
+            quote!(p.ahead(#number, #function)?)
         });
         let tests = starts.into_iter().chain(mark);
         quote!(#(#tests)&&*)
+    }
+
+    /// The function that reads what is inside the mark with this number.
+    pub(super) fn mark_function(&mut self, number: usize) -> TokenStream {
+        let mark = self.checked.node(self.steps.marks[number].0);
+        let site = Site { label: None, after: &After::default(), checked: false };
+        let body = self.node(mark.kind.children()[0], site);
+        let rule = &self.checked.grammar().rules[mark.rule.0].name;
+        let (docs, name) = (docs::line(&format!("A look ahead in `{rule}`.")), &self.marks[number]);
+        let p = if mentions(&body, "p") { quote!(p) } else { quote!(_) };
+        quote!(#docs fn #name(#p: &mut Parser<'_, '_, ()>) -> Outcome { #body Ok(()) })
     }
 
     /// The number of the way that the lookahead table gives, if the decision is in that.
@@ -102,8 +110,7 @@ impl Writer<'_> {
             .then(|| quote!(const BREACHES: &'static [&'static str] = &[#(#breaches),*];));
         let precedence = self.steps.operators.is_some().then(|| {
             quote!(
-                const PRECEDENCE: Option<Precedence<'static, Kind>> =
-                    Some(super::table::PRECEDENCE);
+                const PRECEDENCE: Option<&'static dyn Precedence<Kind>> = Some(&Self);
             )
         });
         quote!(#marks #rows #breaches #precedence)

@@ -7,14 +7,15 @@ mod lookahead;
 use std::collections::{BTreeMap, HashMap};
 
 use ostend_grammar::interpret::Steps;
-use ostend_grammar::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
+use ostend_grammar::{Checked, Count, Expr, NodeId, NodeKind, RuleId, TokenId, TokenSet};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use self::context::After;
-use crate::docs;
 use crate::module::{Imports, arm, attributes, with_imports};
 use crate::names::{Names, Scope};
+use crate::tokens::Plan;
+use crate::{docs, nesting};
 
 const IMPORTS: &[Imports<'_>] = &[
     ("::ostend_runtime::builder", &["Build"]),
@@ -34,26 +35,29 @@ const SPELLED_IN_CONDITION: usize = 3;
 /// The same for an arm of a `match`, where a pattern is faster than a call.
 const SPELLED_IN_ARM: usize = 24;
 
-/// `watched` are the tokens for which the scanner needs to know whether they can come next.
 /// A small parser has a list of `inlined` rules.
 pub(crate) fn module(
     checked: &Checked,
     steps: &Steps<'_>,
     names: &Names,
-    watched: &TokenSet,
+    plan: &Plan<'_>,
     inlined: Option<&[RuleId]>,
 ) -> TokenStream {
+    let watched = &plan.context_matters();
     let ids = || (0..checked.grammar().rules.len()).map(RuleId);
     let mut scope =
         Scope::new(["p", "node", "follow", "kept", "outer", "rule", "token", "next", "watched"]);
+    let name = |rule: RuleId| &checked.grammar().rules[rule.0].name;
+    let functions = ids().map(|id| scope.lower(name(id), "_rule")).collect();
+    let marks = steps.marks.iter().map(|mark| name(checked.node(mark.0).rule));
     let mut writer = Writer {
         checked,
         steps,
         names,
         watched,
-        functions: ids()
-            .map(|id| scope.lower(&checked.grammar().rules[id.0].name, "_rule"))
-            .collect(),
+        functions,
+        marks: marks.map(|rule| scope.lower(&format!("ahead_in_{rule}"), "")).collect(),
+        charges: nesting::charges(checked),
         scope,
         starting: ids().rev().map(|id| (&checked.node(checked.body(id)).first, id)).collect(),
         tests: BTreeMap::new(),
@@ -62,6 +66,7 @@ pub(crate) fn module(
     };
     let functions: Vec<_> =
         ids().map(|id| writer.function(id, inlined.is_some_and(|it| it.contains(&id)))).collect();
+    let marks = Vec::from_iter((0..steps.marks.len()).map(|number| writer.mark_function(number)));
     let descend = writer.descend();
     let tests = writer.tests.iter().map(|(&rule, name)| {
         let pattern = names.pattern(checked.node(checked.body(rule)).first.iter());
@@ -69,17 +74,18 @@ pub(crate) fn module(
     });
     let context = (!watched.is_empty()).then(|| writer.context());
     let tables = writer.tables();
-    let is_small = inlined.is_some();
+    let copies_scanner = inlined.is_some() && plan.has_contests();
     let items = quote! {
-        type Parser<'s, B> = Descent<'s, Syntax, B>;
+        type Parser<'l, 's, B> = Descent<'l, 's, Syntax, B>;
 
         #(#functions)*
+        #(#marks)*
         #(#tests)*
         #context
 
         impl Language for Syntax {
             const LEXICON: Self = Self;
-            const SMALL: bool = #is_small;
+            const COPIES_SCANNER: bool = #copies_scanner;
             const RULES: &'static [RuleSteps<Kind>] = super::table::RULES;
             #tables
             #descend
@@ -106,9 +112,13 @@ struct Writer<'a> {
     checked: &'a Checked,
     steps: &'a Steps<'a>,
     names: &'a Names,
+    /// The tokens for which the scanner needs to know whether they can come next.
     watched: &'a TokenSet,
     scope: Scope,
     functions: Vec<Ident>,
+    /// The functions of marked look aheads.
+    marks: Vec<Ident>,
+    charges: Vec<Option<usize>>,
     /// The first rule that starts with exactly these tokens.
     starting: HashMap<&'a TokenSet, RuleId>,
     /// The `starts_` functions that are needed.
@@ -132,14 +142,23 @@ impl Writer<'_> {
             (self.checked.slots(rule) > 0).then(|| quote!(let mut kept = [Kept::NOTHING; #slots];));
         let body = self.scoped(rule, body);
         let inline = is_inlined.then(|| quote!(#[inline(always)]));
+        let charge = self.charges[rule.0].map(Literal::usize_unsuffixed);
+        let (enter, leave) =
+            charge.map(|it| (quote!(p.enter(#it)?;), quote!(p.leave(#it);))).unzip();
+        let close = match self.checked.grammar().rules[rule.0].body {
+            Expr::Operators(_) => quote!(close_and_nest),
+            _ => quote!(close),
+        };
         quote! {
             #docs
             #inline
-            fn #name(p: &mut Parser<'_, impl Build<Kind>> #follow) -> Outcome {
-                let node = p.open(#kind)?;
+            fn #name(p: &mut Parser<'_, '_, impl Build<Kind>> #follow) -> Outcome {
+                #enter
+                let node = p.open(#kind);
                 #kept
                 #body
-                p.close(node)
+                #leave
+                p.#close(node)
             }
         }
     }
@@ -302,7 +321,7 @@ impl Writer<'_> {
         });
         quote! {
             #[inline]
-            fn descend(rule: Kind, p: &mut Parser<'_, impl Build<Kind>>) -> Outcome {
+            fn descend(rule: Kind, p: &mut Parser<'_, '_, impl Build<Kind>>) -> Outcome {
                 match rule { #(#arms)* _ => Err(Failed) }
             }
         }

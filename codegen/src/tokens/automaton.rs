@@ -5,7 +5,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use regex_syntax::hir::ClassUnicode;
 
-use super::classes::{Tables, ascii_bytes, byte_pattern};
+use super::classes::{Tables, ascii_bytes, byte_pattern, byte_ranges, skip};
+use crate::module::arm;
 
 /// The automaton as one `match`, which the runtime runs with a memory of its dead ends.
 pub(super) fn remembering(
@@ -25,11 +26,22 @@ pub(super) fn remembering(
     }
     let accepting = (0..dfa.states.len()).filter(|&state| dfa.states[state].accepting);
     let accepting = accepting.map(Literal::usize_unsuffixed);
+    // With a guard, every character counts.
+    let skips = Vec::from_iter((0..dfa.states.len()).filter_map(|state| {
+        let (skip, state) = (skip_loop(dfa, state).0, Literal::usize_unsuffixed(state));
+        (guard.is_none() && !skip.is_empty()).then(|| arm(&quote!(#state), &skip))
+    }));
+    let skip = if skips.is_empty() {
+        quote!(|_, _: &mut Cursor<'_>| ())
+    } else {
+        quote!(|state, c: &mut Cursor<'_>| match state { #(#skips)* _ => {} })
+    };
     let guard =
         guard.map(|guard| tables.test(guard)).map_or(quote!(None), |test| quote!(Some(&#test)));
     quote! {
         let step = |state, c| match (state, c) { #arms _ => None };
-        s.automaton(#kind, step, |state| matches!(state, #(#accepting)|*), #guard)
+        let skip = #skip;
+        s.automaton(#kind, step, skip, |state| matches!(state, #(#accepting)|*), #guard)
     }
 }
 
@@ -38,7 +50,7 @@ pub(super) fn remembering(
 pub(super) fn direct(dfa: &CharDfa, tables: &mut Tables) -> TokenStream {
     let mut order = Vec::new();
     finish_order(dfa, 0, &mut vec![false; dfa.states.len()], &mut order);
-    order.retain(|&state| state == 0 || !is_last(dfa, state, tables));
+    order.retain(|&state| state == 0 || !is_last(dfa, state));
     order.reverse();
     let mut writer = Direct { dfa, tables, order: &order, loops: false, restarts: false };
     let blocks: Vec<Block> = (0..order.len()).map(|position| writer.block(position)).collect();
@@ -63,8 +75,8 @@ pub(super) fn direct(dfa: &CharDfa, tables: &mut Tables) -> TokenStream {
 
 fn finish_order(dfa: &CharDfa, state: usize, seen: &mut [bool], order: &mut Vec<usize>) {
     if !std::mem::replace(&mut seen[state], true) {
-        dfa.states[state]
-            .edges
+        skip_ahead(dfa, state)
+            .1
             .iter()
             .rev()
             .for_each(|edge| finish_order(dfa, edge.1, seen, order));
@@ -73,23 +85,34 @@ fn finish_order(dfa: &CharDfa, state: usize, seen: &mut [bool], order: &mut Vec<
 }
 
 /// A statement that skips what leads back to a state, and the edges that remain.
-fn skip_loop(
-    dfa: &CharDfa,
-    state: usize,
-    tables: &mut Tables,
-) -> (TokenStream, Vec<(ClassUnicode, usize)>) {
+fn skip_loop(dfa: &CharDfa, state: usize) -> (TokenStream, Vec<(ClassUnicode, usize)>) {
     let mut edges = dfa.states[state].edges.clone();
-    let mut skip = TokenStream::new();
+    let mut statement = TokenStream::new();
     if let Some((class, _)) = edges.iter_mut().find(|edge| edge.1 == state) {
-        (skip, *class) = tables.skip(class);
+        (statement, *class) = skip(class);
     }
     edges.retain(|(class, _)| !class.ranges().is_empty());
-    (skip, edges)
+    (statement, edges)
+}
+
+/// Like [`skip_loop`]. A character after which the same can come as without it, such as the sign
+/// of a number, is skipped too: a branch on it would often be mispredicted.
+fn skip_ahead(dfa: &CharDfa, state: usize) -> (TokenStream, Vec<(ClassUnicode, usize)>) {
+    let own = &dfa.states[state];
+    let is_optional = |edge: &&(ClassUnicode, usize)| {
+        let (target, others) = (&dfa.states[edge.1], own.edges.iter().filter(|it| it != edge));
+        edge.0.is_ascii() && !own.accepting && !target.accepting && others.eq(&target.edges)
+    };
+    let Some((class, target)) = own.edges.iter().find(is_optional) else {
+        return skip_loop(dfa, state);
+    };
+    let ranges = byte_ranges(&ascii_bytes(class));
+    (quote!(c.skip_optional(#ranges);), dfa.states[*target].edges.clone())
 }
 
 /// Whether the token ends in this state, after a skip at most.
-fn is_last(dfa: &CharDfa, state: usize, tables: &mut Tables) -> bool {
-    skip_loop(dfa, state, tables).1.is_empty()
+fn is_last(dfa: &CharDfa, state: usize) -> bool {
+    skip_loop(dfa, state).1.is_empty()
 }
 
 /// The code of a state.
@@ -114,7 +137,7 @@ struct Direct<'a> {
 impl Direct<'_> {
     fn block(&mut self, position: usize) -> Block {
         let state = self.order[position];
-        let (mut prelude, edges) = skip_loop(self.dfa, state, self.tables);
+        let (mut prelude, edges) = skip_ahead(self.dfa, state);
         prelude.extend(self.dfa.states[state].accepting.then(|| quote!(c.accept();)));
         let moves = edges.iter().any(|edge| self.order.contains(&edge.1));
         let leave = moves.then(|| quote!(return));
@@ -128,7 +151,7 @@ impl Direct<'_> {
                     let next = Literal::usize_unsuffixed(next);
                     quote!(#next)
                 }
-                None => match skip_loop(self.dfa, *target, self.tables).0 {
+                None => match skip_loop(self.dfa, *target).0 {
                     skip if skip.is_empty() => quote!(#leave c.done()),
                     skip if moves => quote!({ #skip return c.done(); }),
                     skip => quote!({ #skip c.done() }),

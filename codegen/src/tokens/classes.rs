@@ -6,14 +6,11 @@ use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 /// More ranges beyond ASCII than this go in a table.
 const SPELLED_RANGES: usize = 6;
-/// More bytes than this to stop at are too many to look for in a word at once.
-const SOUGHT_BYTES: usize = 4;
 
 /// The tables that a scanner needs.
 #[derive(Default)]
 pub(super) struct Tables {
     chars: Vec<ClassUnicode>,
-    bytes: Vec<Vec<u8>>,
 }
 
 fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
@@ -25,19 +22,13 @@ fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 
 impl Tables {
     pub(super) fn items(&self) -> TokenStream {
-        let bytes = self.bytes.iter().enumerate().map(|(position, bytes)| {
-            let name = format_ident!("BYTES_{position}");
-            let ranges = runs(bytes).map(|(low, high)| [low, high].map(Literal::byte_character));
-            let ranges = ranges.map(|[low, high]| quote!((#low, #high)));
-            quote!(static #name: ByteSet = ByteSet::new(&[#(#ranges),*]);)
-        });
         let chars = self.chars.iter().enumerate().map(|(position, class)| {
             let name = format_ident!("CHARS_{position}");
             let ranges = class.iter().map(|range| [range.start(), range.end()].map(character));
             let ranges = ranges.map(|[low, high]| quote!((#low, #high)));
             quote!(static #name: &[(char, char)] = &[#(#ranges),*];)
         });
-        bytes.chain(chars).collect()
+        chars.collect()
     }
 
     /// A class as a pattern for some of its characters and a table of the rest.
@@ -58,36 +49,25 @@ impl Tables {
             (Some(pattern), Some(table)) => quote!(|c| matches!(c, #pattern) || within(c, #table)),
         }
     }
+}
 
-    /// A statement that skips characters of a class by their bytes, and those that it cannot skip.
-    pub(super) fn skip(&mut self, class: &ClassUnicode) -> (TokenStream, ClassUnicode) {
-        let (ascii, wide) = halves(class);
-        let mut bytes = ascii_bytes(&ascii);
-        if is_all_beyond_ascii(&wide) {
-            let floor = bytes.first().copied().unwrap_or(128);
-            let stops: Vec<u8> = (floor..128).filter(|byte| !bytes.contains(byte)).collect();
-            if stops.len() <= SOUGHT_BYTES {
-                let (floor, stops) = (Literal::byte_character(floor), Literal::byte_string(&stops));
-                return (quote!(c.skip_until(#floor, #stops);), ClassUnicode::empty());
-            }
-            bytes.extend(128..=u8::MAX);
-            return (self.skip_bytes(bytes), ClassUnicode::empty());
-        }
-        let skip = match runs(&bytes).collect::<Vec<_>>().as_slice() {
-            [] => quote!(),
-            &[(low, high)] => {
-                let [low, high] = [low, high].map(Literal::byte_character);
-                quote!(c.skip_range(#low, #high);)
-            }
-            _ => self.skip_bytes(bytes),
-        };
-        (skip, wide)
+/// A statement that skips characters of a class by their bytes, and those that it cannot skip.
+pub(super) fn skip(class: &ClassUnicode) -> (TokenStream, ClassUnicode) {
+    let (ascii, wide) = halves(class);
+    let bytes = ascii_bytes(&ascii);
+    if is_all_beyond_ascii(&wide) {
+        let stops = byte_ranges(&Vec::from_iter((0..128).filter(|byte| !bytes.contains(byte))));
+        return (quote!(c.skip_until(#stops);), ClassUnicode::empty());
     }
+    let ranges = byte_ranges(&bytes);
+    (if bytes.is_empty() { quote!() } else { quote!(c.skip_while(#ranges);) }, wide)
+}
 
-    fn skip_bytes(&mut self, bytes: Vec<u8>) -> TokenStream {
-        let table = format_ident!("BYTES_{}", position(&mut self.bytes, bytes));
-        quote!(c.skip(&#table);)
-    }
+/// Sorted bytes as a slice of inclusive ranges.
+pub(super) fn byte_ranges(bytes: &[u8]) -> TokenStream {
+    let ranges = runs(bytes).map(|(low, high)| [low, high].map(Literal::byte_character));
+    let ranges = ranges.map(|[low, high]| quote!((#low, #high)));
+    quote!(&[#(#ranges),*])
 }
 
 /// The ASCII characters of a class, and the others.

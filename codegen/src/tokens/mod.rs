@@ -13,16 +13,13 @@ pub(crate) use plan::Plan;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-use self::classes::{Tables, byte_pattern};
+use self::classes::{Tables, byte_pattern, byte_ranges};
 use crate::docs;
-use crate::module::{Imports, arm, attributes, mentions, with_imports};
+use crate::module::{Imports, arm, attributes, bits, mentions, with_imports};
 use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
-    (
-        "::ostend_runtime::scan",
-        &["ByteSet", "Counted", "Cursor", "Lead", "Match", "Scan", "within"],
-    ),
+    ("::ostend_runtime::scan", &["Counted", "Cursor", "Lead", "Match", "Scan", "within"]),
     ("::ostend_runtime", &["Context", "Lexicon"]),
     ("super", &["Kind"]),
 ];
@@ -39,15 +36,32 @@ pub(crate) fn module(
         names,
         plan,
         is_small,
-        scope: Scope::new(["s", "context", "found", "word", "within"]),
+        scope: Scope::new(["s", "context", "found", "token", "lengths", "word", "within"]),
         tables: Tables::default(),
         functions: TokenStream::new(),
     };
     let dispatch = plan.dispatch();
-    let mut offers = BTreeMap::new();
+    let (mut offers, mut finishes) = (BTreeMap::new(), Vec::new());
     for &id in dispatch.iter().flat_map(|(_, ids)| ids) {
-        offers.entry(id).or_insert_with(|| writer.offer(id));
+        offers.entry(id).or_insert_with(|| {
+            let (kind, (prelude, found)) = (names.path(id), writer.find(id));
+            if plan.sole.contains(id) {
+                finishes.push(match &prelude {
+                    Some(prelude) => quote!(#kind => { #prelude Some(#found) }),
+                    None => quote!(#kind => Some(#found),),
+                });
+            }
+            writer.offer(id, prelude, &found)
+        });
     }
+    let finish = (!finishes.is_empty()).then(|| {
+        quote! {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn finish(&self, token: Kind, s: &mut Scan<'_, Kind>) -> Option<Match> {
+                match token { #(#finishes)* _ => None }
+            }
+        }
+    });
     let arms = dispatch.iter().map(|(bytes, ids)| {
         let pattern = byte_pattern(bytes);
         arm(&quote!(Some(#pattern)), &ids.iter().map(|id| offers[id].clone()).collect())
@@ -63,11 +77,13 @@ pub(crate) fn module(
         let (variant, kind) = match lead {
             Lead::Blank(kind) => (quote!(Blank), names.path(kind)),
             Lead::Whole(kind) => (quote!(Whole), names.path(kind)),
+            Lead::Sole(kind) => (quote!(Sole), names.path(kind)),
             Lead::Undecided => return None,
         };
         let bytes = Literal::byte_string(&bytes);
         Some(quote!((#bytes, Lead::#variant(#kind))))
     });
+    let blanks = byte_ranges(&plan.blanks());
     let ids = || (0..grammar.tokens.len()).map(TokenId);
     let trivia = names.pattern(ids().filter(|id| grammar.tokens[id.0].role == Role::Trivia));
     let (token, is_trivia) = if trivia.is_empty() {
@@ -109,6 +125,7 @@ pub(crate) fn module(
 
         impl Lexicon for Syntax {
             type Kind = Kind;
+            const BLANKS: &'static [(u8, u8)] = #blanks;
 
             #[inline(always)]
             fn lead(&self, byte: u8) -> Lead<Kind> {
@@ -119,6 +136,8 @@ pub(crate) fn module(
             fn scan(&self, #scan: &mut Scan<'_, Kind>, #context: &impl Context<Kind>) {
                 #body
             }
+
+            #finish
 
             #[inline]
             fn is_trivia(&self, #token: Kind) -> bool {
@@ -156,9 +175,13 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// The statements that enter a token into the contest.
-    fn offer(&mut self, id: TokenId) -> TokenStream {
+    fn offer(
+        &mut self,
+        id: TokenId,
+        prelude: Option<TokenStream>,
+        found: &TokenStream,
+    ) -> TokenStream {
         let kind = self.names.path(id);
-        let (prelude, found) = self.find(id);
         let offer = match self.plan.keywords.get(&id) {
             Some(keywords) => {
                 let lookup = self.lookup(id, keywords);
@@ -218,7 +241,8 @@ impl Writer<'_> {
         name
     }
 
-    /// A function from the text of a word to the keyword that it is.
+    /// A function from the text of a word to the keyword that it is. Most other words fail one test:
+    /// no keyword has both their first byte and their length.
     fn lookup(&mut self, word: TokenId, keywords: &[(TokenId, &str)]) -> TokenStream {
         let name = self.scope.lower("keyword", &format!("_{}", self.names.lower(word)));
         let label = docs::inline(&self.checked.grammar().token_label(word));
@@ -229,6 +253,14 @@ impl Writer<'_> {
             let guard = is_soft(id).then(|| quote!(if context.allows(#kind)));
             quote!(#text #guard => Some(#kind),)
         });
+        let mut lengths = BTreeMap::<u8, u32>::new();
+        for (_, text) in keywords {
+            *lengths.entry(text.as_bytes()[0]).or_default() |= 1 << (text.len() % 32);
+        }
+        let lengths = lengths.into_iter().map(|(first, lengths)| {
+            let (first, lengths) = (Literal::byte_character(first), bits(lengths.into()));
+            quote!(Some(#first) => #lengths,)
+        });
         let (context, lookup) = if keywords.iter().any(|&(id, _)| is_soft(id)) {
             (quote!(, context: &impl Context<Kind>), quote!(|word| #name(word, context)))
         } else {
@@ -236,7 +268,12 @@ impl Writer<'_> {
         };
         self.functions.extend(quote! {
             #docs
+            #[inline]
             fn #name(word: &[u8] #context) -> Option<Kind> {
+                let lengths: u32 = match word.first() { #(#lengths)* _ => 0 };
+                if lengths >> (word.len() % 32) & 1 == 0 {
+                    return None;
+                }
                 match word { #(#arms)* _ => None }
             }
         });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ostend_grammar::interpret::{Dispatch, Kind};
-use ostend_grammar::{CharDfa, Checked, Pattern, Role, TokenId, TokenSet};
+use ostend_grammar::{CharDfa, Checked, Pattern, Role, RuleId, TokenId, TokenSet};
 use ostend_runtime::scan::Lead;
 
 /// An automaton with more states is not written out as straight-line code.
@@ -14,6 +14,8 @@ pub(crate) struct Plan<'a> {
     by_byte: Dispatch,
     /// The tokens that share a first byte with another.
     rivals: TokenSet,
+    /// The tokens that a rule function knows by their first byte, and matches as it takes them.
+    pub(super) sole: TokenSet,
     /// The literals that are found by reading a word token and looking its text up, by that token.
     pub(super) keywords: BTreeMap<TokenId, Vec<(TokenId, &'a str)>>,
 }
@@ -23,13 +25,35 @@ impl<'a> Plan<'a> {
         let by_byte = Dispatch::new(checked);
         let rivals =
             by_byte.candidates.iter().filter(|ids| ids.len() > 1).flatten().copied().collect();
-        let mut plan = Plan { checked, by_byte, rivals, keywords: BTreeMap::new() };
+        let mut plan =
+            Plan { checked, by_byte, rivals, sole: TokenSet::new(), keywords: BTreeMap::new() };
         for id in (0..checked.grammar().tokens.len()).map(TokenId) {
             if let Some((word, text)) = plan.word_for(id) {
                 plan.keywords.entry(word).or_default().push((id, text));
             }
         }
         plan
+    }
+
+    /// Leaves each token that has its first bytes to itself unmatched until it is taken, unless
+    /// something needs its end before then. Each place that takes it gets a copy of its code.
+    pub(crate) fn defer_sole_tokens(&mut self) {
+        let (checked, grammar) = (self.checked, self.checked.grammar());
+        if checked.is_ll1() && (0..grammar.rules.len()).all(|it| checked.slots(RuleId(it)) == 0) {
+            let scanned = self.dispatch().into_iter().flat_map(|(_, ids)| ids);
+            let is_sole = |id: &TokenId| !self.rivals.contains(*id) && !self.is_trivia(*id);
+            self.sole = scanned.filter(is_sole).collect();
+        }
+    }
+
+    /// Whether the rule functions need the contest of tokens for more than trivia and errors.
+    pub(crate) fn has_contests(&self) -> bool {
+        let mut scanned = self.dispatch().into_iter().flat_map(|(_, ids)| ids);
+        scanned.any(|id| !self.sole.contains(id) && !self.is_trivia(id))
+    }
+
+    fn is_trivia(&self, id: TokenId) -> bool {
+        self.checked.grammar().tokens[id.0].role == Role::Trivia
     }
 
     /// The token that would win with a literal's text if the literal were not there, provided that
@@ -62,12 +86,22 @@ impl<'a> Plan<'a> {
     pub(super) fn leads(&self) -> Vec<(Vec<u8>, Lead<Kind>)> {
         let mut leads: Vec<(Vec<u8>, Lead<Kind>)> = Vec::new();
         for (byte, lead) in (0..=u8::MAX).zip(self.by_byte.leads) {
+            let lead = match self.by_byte.candidates[usize::from(byte)][..] {
+                [id] if self.sole.contains(id) => Lead::Sole(id.into()),
+                _ => lead,
+            };
             match leads.iter_mut().find(|it| it.1 == lead) {
                 Some((bytes, _)) => bytes.push(byte),
                 None => leads.push((vec![byte], lead)),
             }
         }
         leads
+    }
+
+    /// The bytes that are skipped without a scan.
+    pub(super) fn blanks(&self) -> Vec<u8> {
+        let is_blank = |byte: &u8| matches!(self.by_byte.leads[usize::from(*byte)], Lead::Blank(_));
+        (0..=u8::MAX).filter(is_blank).collect()
     }
 
     /// About how much code the scanner is, in states.

@@ -1,6 +1,6 @@
 //! A grammar's tokens, for the runtime's scanner.
 
-use ostend_runtime::scan::{Counted, Lead, Match, Scan};
+use ostend_runtime::scan::{Counted, Cursor, Lead, Match, Scan};
 use ostend_runtime::{Context, Lexicon, Quoted};
 use regex_syntax::hir::ClassUnicode;
 
@@ -125,11 +125,14 @@ impl Token<'_> {
         let found = match &self.matcher {
             Matcher::Automaton(table) => {
                 let step = |state, c| table.step(state, c);
-                return scan.automaton(kind, step, |state| accepts(table.dfa, state), guard);
+                let skip =
+                    |state, c: &mut Cursor<'_>| c.skip_each(|c| step(state, c) == Some(state));
+                return scan.automaton(kind, step, skip, |state| accepts(table.dfa, state), guard);
             }
             Matcher::AnyCase(dfa) => {
                 let step = |state, c| step(dfa, state, c);
-                let found = scan.automaton(kind, step, |state| accepts(dfa, state), guard);
+                let found =
+                    scan.automaton(kind, step, |_, _| (), |state| accepts(dfa, state), guard);
                 return scan.whole(found);
             }
             Matcher::Single => scan.single(),

@@ -13,6 +13,7 @@
 
 mod dispatch;
 mod kind;
+mod levels;
 mod lexicon;
 mod steps;
 
@@ -23,9 +24,10 @@ pub use ostend_runtime::{Cause, DEFAULT_MAX_DEPTH, Event, Position};
 
 pub use dispatch::Dispatch;
 pub use kind::{Kind, Label};
+pub use levels::Operators;
 use lexicon::Tokens;
 pub use lexicon::describe;
-pub use steps::{Operators, Steps};
+pub use steps::Steps;
 
 use crate::{Checked, RuleId};
 
@@ -119,10 +121,7 @@ impl<'g> Interpreter<'g> {
 
     fn machine(&self) -> Machine<'_, Tokens<'g>> {
         let (start, max_depth) = (self.start.into(), self.max_depth);
-        let precedence = self
-            .operators
-            .as_ref()
-            .map(|(operators, labels)| Precedence { operators, labels: *labels });
+        let precedence = self.operators.as_ref().map(|it| it as &dyn Precedence<Kind>);
         Machine { lexicon: &self.tokens, program: &self.program, precedence, start, max_depth }
     }
 }

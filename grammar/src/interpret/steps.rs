@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use ostend_runtime::machine::{Step, Test};
-use ostend_runtime::operators::{Labels, Operator};
 
-use super::{Kind, Label, describe};
+use super::{Kind, Label, Operators, describe};
 use crate::{Checked, Count, Expr, Grammar, NodeId, NodeKind, Restriction, RuleId};
 
 /// A grammar's rules as the machine runs them. Generated parsers hold the same table.
@@ -22,9 +21,6 @@ pub struct Steps<'g> {
     /// The operators of all `operators` rules, and the labels of operations, if there are any.
     pub operators: Option<Operators>,
 }
-
-/// What a [`Precedence`](ostend_runtime::operators::Precedence) is made of.
-pub type Operators = (Vec<Operator<Kind>>, Labels<Label>);
 
 impl<'g> Steps<'g> {
     /// The steps of a grammar.
@@ -50,27 +46,9 @@ impl<'g> Steps<'g> {
         let rules = (0..grammar.rules.len()).map(|rule| lowering.rule(RuleId(rule))).collect();
         let marks = lowering.marks.clone().into_iter().map(|id| (id, lowering.mark(id))).collect();
         let breaches = grammar.restrictions.iter().map(|it| breach(grammar, it)).collect();
-        let operators = operators(grammar, &mut labels);
+        let operators = Operators::new(grammar, &mut labels);
         Steps { rules, marks, labels, breaches, operators }
     }
-}
-
-/// Adds the labels of operations to `labels`, if the grammar needs them.
-fn operators(grammar: &Grammar, labels: &mut Vec<&str>) -> Option<Operators> {
-    let mut operators = Vec::new();
-    for (rule, table) in grammar.operators() {
-        for ((fixity, symbols), level) in table.levels().zip(0..) {
-            let operator = |symbol| Operator { rule: rule.into(), symbol, fixity, level };
-            operators.extend(symbols.iter().filter_map(Kind::of).map(operator));
-        }
-    }
-    operators.first()?;
-    let [lhs, op, rhs, operand] = ["lhs", "op", "rhs", "operand"].map(|name| {
-        let known = labels.iter().position(|&label| label == name).unwrap_or(labels.len());
-        labels.extend((known == labels.len()).then_some(name));
-        Label::new(known)
-    });
-    Some((operators, Labels { lhs, op, rhs, operand }))
 }
 
 fn breach(grammar: &Grammar, Restriction { subject, inside, not_across }: &Restriction) -> String {

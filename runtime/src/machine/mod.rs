@@ -30,7 +30,7 @@ pub struct Machine<'a, L: Lexicon> {
     /// The rules.
     pub program: &'a Program<L::Kind>,
     /// How the nodes of `operators` rules nest, if there are any.
-    pub precedence: Option<Precedence<'a, L::Kind>>,
+    pub precedence: Option<&'a dyn Precedence<L::Kind>>,
     /// The rule that the whole text must match.
     pub start: L::Kind,
     /// How many rules may wait for another to end.

@@ -1,24 +1,14 @@
 //! What a generated function reads one token with.
 
-use super::{Match, char_at};
+use super::{Match, char_at, runs};
 
 /// A position inside a token, and the longest match so far.
 pub struct Cursor<'a> {
     text: &'a str,
-    at: usize,
+    pub(super) at: usize,
     /// Where the character that was read last starts.
     last: usize,
     accepted: Option<usize>,
-}
-
-const ONES: u64 = u64::from_ne_bytes([0x01; 8]);
-const HIGH_BITS: u64 = ONES << 7;
-
-/// Marks bytes under `limit`, which is at most 128, by their high bit. Only the lowest mark is
-/// exact: a borrow can add others above it.
-#[inline(always)]
-fn mark_below(word: u64, limit: u8) -> u64 {
-    word.wrapping_sub(ONES * u64::from(limit)) & !word & HIGH_BITS
 }
 
 impl<'a> Cursor<'a> {
@@ -62,69 +52,31 @@ impl<'a> Cursor<'a> {
         self.accepted.ok_or(self.last)
     }
 
-    /// Skips bytes of a set, which holds all bytes beyond ASCII or none.
+    /// Skips the next character if it is in these inclusive ranges of ASCII, with no branch on that.
     #[inline(always)]
-    pub fn skip(&mut self, set: &ByteSet) {
-        self.skip_bytes(|byte| set.0[usize::from(byte)]);
+    pub fn skip_optional(&mut self, ranges: &[(u8, u8)]) {
+        let next = self.text.as_bytes().get(self.at);
+        self.at += usize::from(next.is_some_and(|&byte| runs::contains(ranges, byte)));
     }
 
-    /// Skips ASCII characters from `low` to `high`, eight at a time.
+    /// Skips the ASCII characters in these inclusive ranges.
     #[inline(always)]
-    pub fn skip_range(&mut self, low: u8, high: u8) {
-        let above =
-            |word: u64| (word.wrapping_add(ONES * u64::from(127 - high)) | word) & HIGH_BITS;
-        self.skip_words(
-            |word| mark_below(word, low) | above(word),
-            |byte| (low..=high).contains(&byte),
-        );
+    pub fn skip_while(&mut self, ranges: &[(u8, u8)]) {
+        self.at = runs::pass(self.text.as_bytes(), self.at, ranges);
     }
 
-    /// Skips to a byte that is under `floor` or one of the ASCII `stops`, eight bytes at a time.
+    /// Skips to an ASCII character in these inclusive ranges.
     #[inline(always)]
-    pub fn skip_until<const N: usize>(&mut self, floor: u8, stops: &[u8; N]) {
-        let mark = |word: u64| {
-            let equal = |stop: u8| mark_below(word ^ (ONES * u64::from(stop)), 1);
-            stops.iter().fold(mark_below(word, floor), |marks, &stop| marks | equal(stop))
-        };
-        self.skip_words(mark, |byte| byte >= floor && !stops.contains(&byte));
+    pub fn skip_until(&mut self, ranges: &[(u8, u8)]) {
+        self.at = runs::seek(self.text.as_bytes(), self.at, ranges);
     }
 
+    /// Skips the ASCII characters that pass a test, one by one.
     #[inline(always)]
-    fn skip_words(&mut self, mark_stops: impl Fn(u64) -> u64, skips: impl Fn(u8) -> bool) {
-        while let Some(word) = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk) {
-            let stops = mark_stops(u64::from_le_bytes(*word));
-            if stops != 0 {
-                self.at += stops.trailing_zeros() as usize / 8;
-                return;
-            }
-            self.at += 8;
-        }
-        self.skip_bytes(skips);
-    }
-
-    #[inline(always)]
-    fn skip_bytes(&mut self, skips: impl Fn(u8) -> bool) {
-        while self.text.as_bytes().get(self.at).is_some_and(|&byte| skips(byte)) {
+    pub fn skip_each(&mut self, test: impl Fn(char) -> bool) {
+        while self.text.as_bytes().get(self.at).is_some_and(|&it| it.is_ascii() && test(it.into()))
+        {
             self.at += 1;
         }
-    }
-}
-
-/// A set of bytes, as a table.
-pub struct ByteSet([bool; 256]);
-
-impl ByteSet {
-    /// The bytes in these inclusive ranges.
-    pub const fn new(mut ranges: &[(u8, u8)]) -> Self {
-        let mut table = [false; 256];
-        while let [(low, high), rest @ ..] = ranges {
-            let mut byte = *low as usize;
-            while byte <= *high as usize {
-                table[byte] = true;
-                byte += 1;
-            }
-            ranges = rest;
-        }
-        ByteSet(table)
     }
 }

@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Match, Scan, char_at};
+use super::{Cursor, Match, Scan, char_at};
 use crate::Kind;
 
 /// The bytes in a block. A scan wastes at most about twice as many before it is cut short.
@@ -48,12 +48,13 @@ impl DeadEnds {
 
 impl<K: Kind> Scan<'_, K> {
     /// Matches `token` by its automaton, which starts in state 0. A match does not count before a
-    /// character for which `guard` holds.
+    /// character for which `guard` holds. `skip` may pass characters that lead from a state to itself.
     #[inline]
     pub fn automaton(
         &mut self,
         token: K,
         step: impl Fn(u32, char) -> Option<u32>,
+        skip: impl Fn(u32, &mut Cursor<'_>),
         accepts: impl Fn(u32) -> bool,
         guard: Option<&dyn Fn(char) -> bool>,
     ) -> Match {
@@ -62,9 +63,10 @@ impl<K: Kind> Scan<'_, K> {
         // With no dead end to watch for, a state's loop needs no look at each character.
         let hurries = guard.is_none() && self.memo.dead_ends.newest.len() <= at / BLOCK;
         let stuck = loop {
-            let stays = |&byte: &u8| byte.is_ascii() && step(state, byte.into()) == Some(state);
-            while hurries && self.text.as_bytes().get(at).is_some_and(stays) {
-                at += 1;
+            if hurries {
+                let mut cursor = Cursor::new(self.text, at);
+                skip(state, &mut cursor);
+                at = cursor.at;
             }
             let next = char_at(self.text, at);
             if accepts(state) && !guard.zip(next).is_some_and(|(guard, next)| guard(next)) {

@@ -7,7 +7,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::{Match, Scan};
+use super::{Match, Scan, runs};
 use crate::Kind;
 
 /// How often plain searches may cover the text.
@@ -34,6 +34,7 @@ pub(super) struct Closers {
 
 impl<K: Kind> Scan<'_, K> {
     /// Matches from `open` to its `close`, where inner pairs nest.
+    #[inline]
     pub fn nested(&mut self, token: K, open: &str, close: &str) -> Match {
         let body = self.literal(open)?;
         let (text, open, close) = (self.text.as_bytes(), open.as_bytes(), close.as_bytes());
@@ -48,6 +49,7 @@ impl<K: Kind> Scan<'_, K> {
     }
 
     /// Matches from an opener to the first closer with as many fills.
+    #[inline]
     pub fn counted(&mut self, token: K, delimiters: Counted<'_>) -> Match {
         let text = self.text;
         let fills = self.literal(delimiters.open.0)?;
@@ -70,6 +72,7 @@ impl<K: Kind> Scan<'_, K> {
         )
     }
 
+    #[inline(never)]
     fn close(
         &mut self,
         search: impl FnOnce() -> Option<usize>,
@@ -87,9 +90,10 @@ impl<K: Kind> Scan<'_, K> {
 
 fn search_nested(text: &[u8], mut at: usize, open: &[u8], close: &[u8]) -> Option<usize> {
     let mut depth = 1_usize;
+    let firsts = [*open.first()?, *close.first()?].map(|byte| (byte, byte));
     while depth > 0 {
-        let starts_one = |byte| Some(byte) == open.first() || Some(byte) == close.first();
-        at += text[at..].iter().position(starts_one)?;
+        at = runs::seek(text, at, &firsts);
+        text.get(at)?;
         if text[at..].starts_with(close) {
             (at, depth) = (at + close.len(), depth - 1);
         } else if text[at..].starts_with(open) {
@@ -132,15 +136,16 @@ impl Counted<'_> {
         from: usize,
     ) -> impl Iterator<Item = (usize, core::ops::RangeInclusive<usize>)> {
         let (before, after) = self.close;
-        let first = before.as_bytes().first();
-        (from..text.len()).filter(move |&at| text.as_bytes().get(at) == first).filter_map(
-            move |at| {
-                let rest = text.get(at..)?.strip_prefix(before)?;
-                let width = self.fills(rest);
-                let narrowest = if after.is_empty() { 0 } else { width };
-                rest[width..].starts_with(after).then_some((at, narrowest..=width))
-            },
-        )
+        let first = before.as_bytes().first().map(|&byte| (byte, byte));
+        let seek = move |at| {
+            Some(runs::seek(text.as_bytes(), at, &[first?])).filter(|&at| at < text.len())
+        };
+        core::iter::successors(seek(from), move |&at| seek(at + 1)).filter_map(move |at| {
+            let rest = text.get(at..)?.strip_prefix(before)?;
+            let width = self.fills(rest);
+            let narrowest = if after.is_empty() { 0 } else { width };
+            rest[width..].starts_with(after).then_some((at, narrowest..=width))
+        })
     }
 
     /// The starts of the closers for each width.

@@ -9,10 +9,11 @@
 mod cursor;
 mod dead_ends;
 mod delimited;
+mod runs;
 
 use core::ops::Range;
 
-pub use cursor::{ByteSet, Cursor};
+pub use cursor::Cursor;
 pub use delimited::Counted;
 
 use crate::machine::Results;
@@ -28,6 +29,9 @@ pub enum Lead<K> {
     Blank(K),
     /// It is the whole of this token, and starts no other.
     Whole(K),
+    /// No token but this one starts with it. A rule function decides on that alone, and has
+    /// [`Lexicon::finish`] match the token as it takes it: there the compiler mostly knows which.
+    Sole(K),
     /// Tokens must be matched to tell.
     Undecided,
 }
@@ -155,11 +159,40 @@ fn wide_char_at(text: &str, at: usize) -> Option<char> {
     text.get(at..)?.chars().next()
 }
 
+/// Skips blanks, and gives what the next byte says and where it is.
+#[inline(always)]
+pub(crate) fn lead_past_blanks<L: Lexicon>(
+    lexicon: &L,
+    text: &str,
+    start: usize,
+) -> (Lead<L::Kind>, usize) {
+    /// Up to so many blanks are passed sooner one by one than by vectors.
+    const FEW: usize = 8;
+    let lead = |at| text.as_bytes().get(at).map_or(Lead::Undecided, |&byte| lexicon.lead(byte));
+    let (mut found, mut at) = (lead(start), start);
+    while let Lead::Blank(_) = found {
+        at += 1;
+        if at - start == FEW {
+            at = pass_blanks::<L>(text.as_bytes(), at);
+        }
+        found = lead(at);
+    }
+    (found, at)
+}
+
+#[inline(never)]
+fn pass_blanks<L: Lexicon>(bytes: &[u8], at: usize) -> usize {
+    runs::pass(bytes, at, L::BLANKS)
+}
+
 /// A token in the text. [`Kind::ERROR`] and [`Kind::END`] come with no text.
+// With the offsets side by side, the compiler reads both at once just after writing each, which
+// stalls the processor.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Lexeme<K> {
-    pub(crate) kind: K,
     pub(crate) start: usize,
+    pub(crate) kind: K,
     pub(crate) end: usize,
 }
 
@@ -187,6 +220,13 @@ impl<'s> Lexer<'s> {
         Lexer { text, memo: Memo::default(), results: Results::default() }
     }
 
+    /// `text` is this lexer's own, which a caller may have in registers.
+    #[inline(always)]
+    pub(crate) fn contest<K: Kind>(&mut self, text: &'s str, start: usize) -> Scan<'_, K> {
+        let none = (K::ERROR, start);
+        Scan { text, start, memo: &mut self.memo, best: none, nearest: none }
+    }
+
     #[inline(always)]
     fn scan<L: Lexicon>(
         &mut self,
@@ -194,31 +234,21 @@ impl<'s> Lexer<'s> {
         start: usize,
         context: &impl Context<L::Kind>,
     ) -> Scan<'_, L::Kind> {
-        let none = (L::Kind::ERROR, start);
-        let mut scan =
-            Scan { text: self.text, start, memo: &mut self.memo, best: none, nearest: none };
+        let mut scan = self.contest(self.text, start);
         lexicon.scan(&mut scan, context);
         scan
     }
 
     /// Skips blanks, and gives the next token if it is one byte, or else where it starts.
     #[inline(always)]
-    pub(crate) fn glance<L: Lexicon>(
-        &self,
-        lexicon: &L,
-        mut start: usize,
-    ) -> Result<Lexeme<L::Kind>, usize> {
-        while let Some(&byte) = self.text.as_bytes().get(start) {
-            match lexicon.lead(byte) {
-                Lead::Whole(kind) => return Ok(Lexeme { kind, start, end: start + 1 }),
-                Lead::Undecided => break,
-                Lead::Blank(_) => start += 1,
-            }
+    fn glance<L: Lexicon>(&self, lexicon: &L, start: usize) -> Result<Lexeme<L::Kind>, usize> {
+        match lead_past_blanks(lexicon, self.text, start) {
+            (Lead::Whole(kind), start) => Ok(Lexeme { kind, start, end: start + 1 }),
+            (_, start) => Err(start),
         }
-        Err(start)
     }
 
-    /// The first token that is not trivia, from a `start` that [`Lexer::glance`] has given.
+    /// The first token that is not trivia, from a `start` that [`lead_past_blanks`] has given.
     #[inline(always)]
     pub(crate) fn read<L: Lexicon>(
         &mut self,
