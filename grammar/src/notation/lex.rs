@@ -1,6 +1,11 @@
 //! Splits a grammar file into words.
+//!
+//! The patterns that repeat are over bytes. Without optimisation, logos would take a stack frame
+//! for each character beyond ASCII in a long comment.
 
 use std::ops::Range;
+
+use logos::Logos;
 
 use super::FORMATS;
 use super::spell::{escape_regex, escape_unprintable};
@@ -13,6 +18,51 @@ pub(super) enum Word<'t> {
     Regex(String),
     Mark(char),
     End,
+}
+
+/// A word, or the start of one.
+#[derive(Logos, Clone, Copy)]
+#[logos(utf8 = false)]
+enum Token {
+    #[regex(br"[\t-\r ]+")]
+    Blank,
+    #[regex(br"#[^\n]*", allow_greedy = true)]
+    Comment,
+    #[regex(br"[0-9A-Za-z_]+")]
+    Name,
+    #[regex(br"[=;|()?*+!:$&%{}]")]
+    Mark,
+    #[token(b"\"")]
+    Quote,
+    #[token(b"'")]
+    Apostrophe,
+    #[token(b"/")]
+    Slash,
+    #[token(b"//")]
+    TwoSlashes,
+}
+
+/// A part of a literal. None holds a line break.
+#[derive(Logos, Clone, Copy)]
+#[logos(utf8 = false)]
+enum LiteralPart {
+    #[regex(br#"[^"\\\n]+"#)]
+    Text,
+    #[regex(r"\\([^\n]|x[0-9A-Fa-f]{2}|u\{[0-9A-Fa-f]*\}?)?")]
+    Escape,
+    #[token(b"\"")]
+    Close,
+}
+
+/// A part of a regex. None holds a line break.
+#[derive(Logos, Clone, Copy)]
+#[logos(utf8 = false)]
+enum RegexPart {
+    #[regex(br"[^/\\\n]+")]
+    #[regex(r"\\[^\n]?")]
+    Text,
+    #[token(b"/")]
+    Close,
 }
 
 /// A comment, without its `#`.
@@ -55,24 +105,42 @@ impl<'t> Lexer<'t> {
     }
 
     pub fn next(&mut self) -> Result<(Word<'t>, Range<usize>), GrammarError> {
-        self.skip_blanks();
-        let start = self.at;
-        let word = match self.bump() {
-            None => Word::End,
-            Some('"') => self.literal(start)?,
-            Some('/') => self.regex(start)?,
-            Some(c) if "=;|()?*+!:$&%{}".contains(c) => Word::Mark(c),
-            Some(c) if is_name_char(c) => {
-                self.take_while(is_name_char);
-                Word::Name(&self.text[start..self.at])
-            }
-            Some('\'') => return Err(self.error(start, "literals take double quotes")),
-            Some(c) => {
-                let shown = escape_unprintable(&c.to_string());
-                return Err(self.error(start, &format!("unexpected character `{shown}`")));
-            }
-        };
-        Ok((word, start..self.at))
+        loop {
+            let start = self.at;
+            let Some(first) = self.text[start..].chars().next() else {
+                return Ok((Word::End, start..start));
+            };
+            let word = match self.take() {
+                Some((Token::Blank, _)) => continue,
+                Some((Token::Comment, comment)) => {
+                    let text = comment.strip_prefix("# ").unwrap_or(&comment[1..]).trim_end();
+                    self.comments.push(Comment { text, span: start..self.at });
+                    continue;
+                }
+                Some((Token::Name, _)) => self.name(start),
+                Some((Token::Mark, _)) => Word::Mark(first),
+                Some((Token::Quote, _)) => self.literal(start)?,
+                Some((Token::Slash, _)) => self.regex(start)?,
+                Some((Token::Apostrophe, _)) => {
+                    return Err(self.error(start, "literals take double quotes"));
+                }
+                Some((Token::TwoSlashes, _)) => {
+                    return Err(
+                        self.error(start, "a regex cannot be empty; comments start with `#`")
+                    );
+                }
+                None if is_name_char(first) => self.name(start),
+                None => {
+                    self.at += first.len_utf8();
+                    if first.is_whitespace() {
+                        continue;
+                    }
+                    let shown = escape_unprintable(&first.to_string());
+                    return Err(self.error(start, &format!("unexpected character `{shown}`")));
+                }
+            };
+            return Ok((word, start..self.at));
+        }
     }
 
     /// How many bytes it has passed.
@@ -86,94 +154,52 @@ impl<'t> Lexer<'t> {
         std::iter::from_fn(move || Some(copy.next().ok()?.0))
     }
 
-    fn skip_blanks(&mut self) {
-        loop {
-            self.take_while(char::is_whitespace);
-            let start = self.at;
-            if !self.eat("#") {
-                return;
-            }
-            self.eat(" ");
-            let text = self.take_while(|c| c != '\n').trim_end();
-            self.comments.push(Comment { text, span: start..self.at });
-        }
+    /// Takes the next `T`, if there is one.
+    fn take<T: Logos<'t, Source = [u8], Extras = ()>>(&mut self) -> Option<(T, &'t str)> {
+        let rest = &self.text[self.at..];
+        let mut lexer = T::lexer(rest.as_bytes());
+        let found = (lexer.next()?.ok()?, rest.get(lexer.span())?);
+        self.at += found.1.len();
+        Some(found)
+    }
+
+    /// A name may go on beyond ASCII, so that the message about it can show all of it.
+    fn name(&mut self, start: usize) -> Word<'t> {
+        self.at = self.text.len() - self.text[self.at..].trim_start_matches(is_name_char).len();
+        Word::Name(&self.text[start..self.at])
     }
 
     fn literal(&mut self, start: usize) -> Result<Word<'t>, GrammarError> {
         let mut text = String::new();
         loop {
             let at = self.at;
-            match self.bump_in_line() {
+            match self.take() {
+                Some((LiteralPart::Text, part)) => text.push_str(part),
+                Some((LiteralPart::Escape, escape)) => {
+                    text.push(unescape(escape).ok_or_else(|| {
+                        self.error(at, r#"unknown escape; use \" \\ \n \r \t \x7F or \u{20AC}"#)
+                    })?)
+                }
+                Some((LiteralPart::Close, _)) => break,
                 None => return Err(self.error(start, "this literal has no closing `\"`")),
-                Some('"') => break,
-                Some('\\') => text.push(self.escape().ok_or_else(|| {
-                    self.error(at, r#"unknown escape; use \" \\ \n \r \t \x7F or \u{20AC}"#)
-                })?),
-                Some(c) => text.push(c),
             }
         }
         let suffix = self.text[self.at..].strip_prefix('i');
-        let any_case = suffix.is_some_and(|rest| !rest.starts_with(is_name_char)) && self.eat("i");
+        let any_case = suffix.is_some_and(|rest| !rest.starts_with(is_name_char));
+        self.at += usize::from(any_case);
         Ok(Word::Literal { text, any_case })
     }
 
-    fn escape(&mut self) -> Option<char> {
-        let digits = match self.bump_in_line()? {
-            'n' => return Some('\n'),
-            'r' => return Some('\r'),
-            't' => return Some('\t'),
-            c @ ('"' | '\\') => return Some(c),
-            'x' => {
-                let digits = self.text.get(self.at..self.at + 2)?;
-                self.eat(digits);
-                digits
-            }
-            'u' if self.eat("{") => {
-                let digits = self.take_while(|c| c.is_ascii_hexdigit());
-                self.eat("}").then_some(digits)?
-            }
-            _ => return None,
-        };
-        char::from_u32(u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?)
-    }
-
     fn regex(&mut self, start: usize) -> Result<Word<'t>, GrammarError> {
-        if self.eat("/") {
-            return Err(self.error(start, "a regex cannot be empty; comments start with `#`"));
-        }
         loop {
-            match self.bump_in_line() {
-                None => return Err(self.error(start, "this regex has no closing `/`")),
-                Some('/') => {
+            match self.take() {
+                Some((RegexPart::Text, _)) => {}
+                Some((RegexPart::Close, _)) => {
                     return Ok(Word::Regex(escape_regex(&self.text[start + 1..self.at - 1])));
                 }
-                Some('\\') => drop(self.bump_in_line()),
-                Some(_) => {}
+                None => return Err(self.error(start, "this regex has no closing `/`")),
             }
         }
-    }
-
-    fn bump(&mut self) -> Option<char> {
-        let c = self.text[self.at..].chars().next()?;
-        self.at += c.len_utf8();
-        Some(c)
-    }
-
-    fn bump_in_line(&mut self) -> Option<char> {
-        if self.text[self.at..].starts_with('\n') { None } else { self.bump() }
-    }
-
-    fn eat(&mut self, prefix: &str) -> bool {
-        let found = self.text[self.at..].starts_with(prefix);
-        self.at += if found { prefix.len() } else { 0 };
-        found
-    }
-
-    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'t str {
-        let rest = &self.text[self.at..];
-        let taken = &rest[..rest.find(|c| !wanted(c)).unwrap_or(rest.len())];
-        self.at += taken.len();
-        taken
     }
 
     fn error(&self, start: usize, message: &str) -> GrammarError {
@@ -183,4 +209,16 @@ impl<'t> Lexer<'t> {
 
 fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
+}
+
+/// The character that a [`LiteralPart::Escape`] stands for.
+fn unescape(escape: &str) -> Option<char> {
+    let digits = match &escape[1..] {
+        "n" => return Some('\n'),
+        "r" => return Some('\r'),
+        "t" => return Some('\t'),
+        same @ ("\"" | "\\") => return same.chars().next(),
+        code => code.strip_prefix('x').or_else(|| code.strip_prefix("u{")?.strip_suffix('}'))?,
+    };
+    char::from_u32(u32::from_str_radix(digits, 16).ok()?)
 }
