@@ -42,6 +42,12 @@ pub fn objects(bytes: usize) -> String {
     array(bytes, |rng| record(rng).to_string())
 }
 
+/// The same records, each of about 200 bytes, as texts of their own.
+pub fn records(bytes: usize) -> Vec<String> {
+    let mut rng = Rng::with_seed(1);
+    (0..bytes / 200).map(|_| record(&mut rng).to_string()).collect()
+}
+
 /// The same records, indented.
 pub fn indented(bytes: usize) -> String {
     array(bytes, |rng| format!("{:#}", record(rng)))

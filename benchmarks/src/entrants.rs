@@ -1,31 +1,27 @@
 //! The parsers. Each says whether it accepts the text, and drops what it built.
 
 use std::hint::black_box;
-use std::sync::LazyLock;
+use std::mem::take;
 
 use logos::Logos;
 use ostend_grammar::Checked;
 use ostend_grammar::interpret::Interpreter;
+use ostend_runtime::view::Rule;
+use ostend_runtime::{Memory, Parser};
 use pest::Parser as _;
+use serde::de::IgnoredAny;
 
+use self::generated::{java, json, json_tokens, lua, operators, protobuf, script, script_tokens};
 use crate::lelwel_json;
 
-pub type Entrant = (&'static str, fn(&str) -> bool);
-
-#[derive(ostend_derive::Parser)]
-#[ostend(grammar = "grammars/json.ostend")]
-struct Json;
-
-#[derive(ostend_derive::Parser)]
-#[ostend(grammar = "grammars/script.ostend")]
-struct Script;
-
-mod json_tokens {
-    include!(concat!(env!("OUT_DIR"), "/json_tokens.rs"));
+/// A parser with whatever it keeps between texts.
+pub struct Entrant {
+    pub name: &'static str,
+    pub accepts: Box<dyn FnMut(&str) -> bool>,
 }
 
-mod script_tokens {
-    include!(concat!(env!("OUT_DIR"), "/script_tokens.rs"));
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/parsers.rs"));
 }
 
 mod pest_json {
@@ -61,11 +57,6 @@ enum ScriptToken {
     String,
 }
 
-static GRAMMARS: LazyLock<[Checked; 2]> = LazyLock::new(|| {
-    [include_str!("../grammars/json.ostend"), include_str!("../grammars/script.ostend")]
-        .map(|text| Checked::read(text, "").expect("the macro has read this grammar"))
-});
-
 /// Runs a logos lexer, with no parser.
 fn lex<'s, T: Logos<'s, Source = str, Extras = ()>>(text: &'s str) -> bool {
     T::lexer(text).all(|token| token.map(black_box).is_ok())
@@ -75,27 +66,88 @@ pub fn pest_accepts_script(text: &str) -> bool {
     black_box(pest_script::Parser::parse(pest_script::Rule::program, text)).is_ok()
 }
 
-pub const JSON: &[Entrant] = &[
-    ("ostend `parse`", |text| black_box(Json::parse(text)).is_ok()),
-    ("ostend `validate`", |text| Json::validate(text).is_ok()),
-    ("ostend's interpreter", |text| Interpreter::new(&GRAMMARS[0]).validate(text).is_ok()),
-    ("serde_json `Value`", |text| {
-        black_box(serde_json::from_str::<serde_json::Value>(text)).is_ok()
-    }),
-    ("serde_json `IgnoredAny`", |text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()),
-    ("lelwel's tree", lelwel_json::parse),
-    ("pest's pairs", |text| {
-        black_box(pest_json::Parser::parse(pest_json::Rule::document, text)).is_ok()
-    }),
-    ("ostend, tokens only", |text| json_tokens::validate(text).is_ok()),
-    ("logos, tokens only", |text| lex::<lelwel_json::lexer::Token>(text)),
-];
+fn entrant(name: &'static str, accepts: impl FnMut(&str) -> bool + 'static) -> Entrant {
+    Entrant { name, accepts: Box::new(accepts) }
+}
 
-pub const SCRIPT: &[Entrant] = &[
-    ("ostend `parse`", |text| black_box(Script::parse(text)).is_ok()),
-    ("ostend `validate`", |text| Script::validate(text).is_ok()),
-    ("ostend's interpreter", |text| Interpreter::new(&GRAMMARS[1]).validate(text).is_ok()),
-    ("pest's pairs", pest_accepts_script),
-    ("ostend, tokens only", |text| script_tokens::validate(text).is_ok()),
-    ("logos, tokens only", |text| lex::<ScriptToken>(text)),
-];
+fn is_ok<T, E>(result: Result<T, E>) -> bool {
+    black_box(result).is_ok()
+}
+
+/// The generated parser that starts at `R`, the interpreter of the same grammar, and then the peers.
+fn beside<R: Rule + 'static>(
+    grammar: &str,
+    peers: impl IntoIterator<Item = Entrant>,
+) -> Vec<Entrant> {
+    let checked = Checked::read(grammar, "").expect("the build script has read this grammar");
+    let (interpreter, mut memory) =
+        (Interpreter::new(Box::leak(checked.into())), Memory::default());
+    let ours = [
+        entrant("ostend `parse`", |text| is_ok(Parser::<R>::new().parse(text))),
+        entrant("ostend `parse_in`", move |text| {
+            let tree = black_box(Parser::<R>::new().parse_in(text, take(&mut memory)));
+            tree.map(|tree| memory = tree.into_memory()).is_ok()
+        }),
+        entrant("ostend `validate`", |text| is_ok(Parser::<R>::new().validate(text))),
+        entrant("ostend's interpreter", move |text| is_ok(interpreter.validate(text))),
+    ];
+    ours.into_iter().chain(peers).collect()
+}
+
+fn tree_sitter(language: impl Into<tree_sitter::Language>) -> Entrant {
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&language.into()).expect("the locked versions fit together");
+    entrant("tree-sitter", move |text| {
+        parser.parse(text, None).is_some_and(|tree| !tree.root_node().has_error())
+    })
+}
+
+pub fn json() -> Vec<Entrant> {
+    // simd-json works in place, so it needs a copy of the text. Its buffers are kept for it.
+    let (mut copy, mut buffers) = (Vec::new(), simd_json::Buffers::default());
+    let peers = [
+        entrant("sonic-rs `Value`", |text| is_ok(sonic_rs::from_str::<sonic_rs::Value>(text))),
+        entrant("sonic-rs `IgnoredAny`", |text| is_ok(sonic_rs::from_str::<IgnoredAny>(text))),
+        entrant("simd-json's tape", move |text| {
+            text.as_bytes().clone_into(&mut copy);
+            is_ok(simd_json::to_tape_with_buffers(&mut copy, &mut buffers))
+        }),
+        entrant("serde_json `Value`", |text| {
+            is_ok(serde_json::from_str::<serde_json::Value>(text))
+        }),
+        entrant("serde_json `IgnoredAny`", |text| is_ok(serde_json::from_str::<IgnoredAny>(text))),
+        entrant("lelwel's tree", lelwel_json::parse),
+        entrant("pest's pairs", |text| {
+            is_ok(pest_json::Parser::parse(pest_json::Rule::document, text))
+        }),
+        entrant("ostend, tokens only", |text| is_ok(json_tokens::validate(text))),
+        entrant("logos, tokens only", |text| lex::<lelwel_json::lexer::Token>(text)),
+    ];
+    beside::<json::Start>(include_str!("../grammars/json.ostend"), peers)
+}
+
+pub fn script() -> Vec<Entrant> {
+    let peers = [
+        entrant("ostend `parse`, with `operators`", |text| is_ok(operators::parse(text))),
+        entrant("pest's pairs", pest_accepts_script),
+        entrant("ostend, tokens only", |text| is_ok(script_tokens::validate(text))),
+        entrant("logos, tokens only", |text| lex::<ScriptToken>(text)),
+    ];
+    beside::<script::Start>(include_str!("../grammars/script.ostend"), peers)
+}
+
+pub fn lua() -> Vec<Entrant> {
+    let full_moon = entrant("full_moon", |text| is_ok(full_moon::parse(text)));
+    let peers = [full_moon, tree_sitter(tree_sitter_lua::LANGUAGE)];
+    beside::<lua::Start>(include_str!("../../docs/grammars/lua.ostend"), peers)
+}
+
+pub fn protobuf() -> Vec<Entrant> {
+    let protox = entrant("protox-parse", |text| is_ok(protox_parse::parse("file.proto", text)));
+    beside::<protobuf::Start>(include_str!("../../docs/grammars/protobuf.ostend"), [protox])
+}
+
+pub fn java() -> Vec<Entrant> {
+    let peers = [tree_sitter(tree_sitter_java::LANGUAGE)];
+    beside::<java::Start>(include_str!("../grammars/java.ostend"), peers)
+}

@@ -2,50 +2,63 @@
 //!
 //! | arguments | what it does |
 //! | --- | --- |
-//! | none | all parsers on 3 MB, and ostend's on ten times as much |
-//! | `only WORD` | the parsers whose name holds the word, on 3 MB |
+//! | none | all parsers on documents of 1 MB, and the fast ones on 30 MB and on 200 bytes |
+//! | `only WORD` | the parsers whose name holds the word, on 1 MB |
+//! | `files DIR...` | the parsers of Lua, Protocol Buffers, Java and JSON, on such files in the folders |
 //! | `examples DIR` | writes examples of the script language into a folder |
 //! | `oracle` | is a persistent oracle for the script language |
 
 mod documents;
 mod entrants;
 mod lelwel_json;
+mod race;
 
 use std::error::Error;
 use std::fs;
-use std::hint::black_box;
 use std::io::{self, BufRead, Read};
-use std::time::Duration;
 
-use cpu_time::ThreadTime;
-use entrants::{Entrant, JSON, SCRIPT};
+use entrants::Entrant;
+use race::{print, race};
+use walkdir::WalkDir;
 
-const BYTES: usize = 3_000_000;
+const MB: usize = 1_000_000;
 
-type Document = (&'static str, fn(usize) -> String, &'static [Entrant]);
+type Entrants = fn() -> Vec<Entrant>;
+type Document = (&'static str, fn(usize) -> String, Entrants);
 
 const DOCUMENTS: [Document; 4] = [
-    ("objects", documents::objects, JSON),
-    ("numbers", documents::numbers, JSON),
-    ("indented", documents::indented, JSON),
-    ("script", |bytes| documents::script(bytes, 1), SCRIPT),
+    ("objects", documents::objects, entrants::json),
+    ("numbers", documents::numbers, entrants::json),
+    ("indented", documents::indented, entrants::json),
+    ("script", |bytes| documents::script(bytes, 1), entrants::script),
+];
+
+/// By the extension of their files.
+const LANGUAGES: [(&str, Entrants); 4] = [
+    ("lua", entrants::lua),
+    ("proto", entrants::protobuf),
+    ("java", entrants::java),
+    ("json", entrants::json),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => {
-            table(BYTES, 15, "");
-            table(10 * BYTES, 4, "ostend");
+            documents(MB, 15, &[""]);
+            documents(30 * MB, 3, &["ostend `", "sonic-rs `Value`", "simd-json"]);
+            let records = race("records", &documents::records(MB), entrants::json(), 15);
+            print("MB/s on 200 bytes", &[records]);
         }
-        ["only", word] => table(BYTES, 15, word),
+        ["only", word] => documents(MB, 15, &[word]),
+        ["files", ref folders @ ..] if !folders.is_empty() => files(folders)?,
         ["examples", folder] => {
             for seed in 100..140 {
                 fs::write(format!("{folder}/{seed}.script"), documents::script(1, seed))?;
             }
         }
         ["oracle"] => serve()?,
-        _ => return Err("usage: ostend-benchmarks [only WORD | examples DIR | oracle]".into()),
+        _ => return Err("arguments: [only WORD | files DIR... | examples DIR | oracle]".into()),
     }
     Ok(())
 }
@@ -60,41 +73,38 @@ fn serve() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Prints the speed of each parser whose name holds `word`, on each document.
-fn table(bytes: usize, rounds: usize, word: &str) {
-    let columns = DOCUMENTS.map(|(_, write, entrants)| {
-        let chosen: Vec<Entrant> =
-            entrants.iter().copied().filter(|it| it.0.contains(word)).collect();
-        speeds(&write(bytes), &chosen, rounds)
+/// Prints the speed on each document of the parsers whose name holds one of the `words`.
+fn documents(bytes: usize, rounds: usize, words: &[&str]) {
+    let columns = DOCUMENTS.map(|(title, write, entrants)| {
+        let mut entrants = entrants();
+        entrants.retain(|entrant| words.iter().any(|word| entrant.name.contains(word)));
+        race(title, &[write(bytes)], entrants, rounds)
     });
-    println!("| MB/s on {} MB | {} |", bytes / 1_000_000, DOCUMENTS.map(|it| it.0).join(" | "));
-    println!("| --- |{}", " ---: |".repeat(DOCUMENTS.len()));
-    for (name, _) in &columns[0] {
-        let cells = columns.each_ref().map(|column| {
-            column
-                .iter()
-                .find(|it| it.0 == *name)
-                .map(|it| format!("{:.0}", it.1))
-                .unwrap_or_default()
-        });
-        println!("| {name} | {} |", cells.join(" | "));
-    }
-    println!();
+    print(&format!("MB/s on {} MB", bytes / MB), &columns);
 }
 
-/// Each parser's best speed in MB/s. They take turns, and only this thread's time counts, so other
-/// work on the machine weighs little and on all alike.
-fn speeds(text: &str, entrants: &[Entrant], rounds: usize) -> Vec<(&'static str, f64)> {
-    let mut best = vec![Duration::MAX; entrants.len()];
-    for _ in 0..rounds {
-        for ((name, parse), best) in entrants.iter().zip(&mut best) {
-            // The first run pays for tidying up what the parser before it has freed.
-            assert!(parse(text), "{name} rejects the document");
-            let start = ThreadTime::now();
-            black_box(parse(black_box(text)));
-            *best = start.elapsed().min(*best);
+/// Prints the speeds on those files of each language that all its parsers accept.
+fn files(folders: &[&str]) -> Result<(), Box<dyn Error>> {
+    let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name());
+    let entries = entries.collect::<Result<Vec<_>, _>>()?;
+    let mut columns = Vec::new();
+    for (extension, entrants) in LANGUAGES {
+        let paths = entries.iter().map(|entry| entry.path());
+        let paths =
+            Vec::from_iter(paths.filter(|it| it.extension().is_some_and(|it| it == extension)));
+        let (mut texts, mut entrants) =
+            (Vec::from_iter(paths.iter().flat_map(fs::read_to_string)), entrants());
+        texts.retain(|text| entrants.iter_mut().all(|entrant| (entrant.accepts)(text)));
+        if !texts.is_empty() {
+            let size = texts.iter().map(String::len).sum::<usize>() as f64 / MB as f64;
+            let title =
+                format!("{extension}: {} of {} files, {size:.1} MB", texts.len(), paths.len());
+            columns.push(race(&title, &texts, entrants, 10));
         }
     }
-    let speed = |time: Duration| text.len() as f64 / time.as_secs_f64() / 1e6;
-    entrants.iter().zip(best).map(|((name, _), time)| (*name, speed(time))).collect()
+    if columns.is_empty() {
+        return Err("found no .lua, .proto, .java or .json file that all parsers accept".into());
+    }
+    print("MB/s", &columns);
+    Ok(())
 }

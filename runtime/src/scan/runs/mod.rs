@@ -1,0 +1,75 @@
+//! Finds where a run of bytes of one class ends, 16 or 32 bytes at a time.
+//!
+//! A class is a few ranges, which are constants in a generated scanner. Each costs up to three
+//! vector instructions, so the body of a string, a name and an indentation all take the same code.
+
+core::cfg_select! {
+    all(
+        feature = "simd",
+        any(
+            target_feature = "sse2",
+            target_feature = "simd128",
+            all(target_arch = "aarch64", target_feature = "neon"),
+        ),
+    ) => {
+        mod vectors;
+        use self::vectors::{find_by_16, find_by_32};
+    }
+    _ => {
+        use self::{find_by_1 as find_by_16, find_by_1 as find_by_32};
+    }
+}
+
+/// Inclusive ranges of bytes.
+pub(super) type Ranges = [(u8, u8)];
+
+#[inline(always)]
+pub(super) fn contains(ranges: &Ranges, byte: u8) -> bool {
+    ranges.iter().fold(false, |found, &(low, high)| found | (low..=high).contains(&byte))
+}
+
+/// The first position from `at` on whose byte is in none of the ranges, or the end.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn pass(bytes: &[u8], at: usize, ranges: &Ranges) -> usize {
+    // Names, digits and blanks are mostly short.
+    find_by_16(bytes, at, ranges, false)
+}
+
+/// The first position from `at` on whose byte is in one of the ranges, or the end.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn seek(bytes: &[u8], at: usize, ranges: &Ranges) -> usize {
+    find_by_32(bytes, at, ranges, true)
+}
+
+/// The first position whose byte `is_inside` the ranges or not, or the end.
+#[inline(always)]
+fn find_by_1(bytes: &[u8], at: usize, ranges: &Ranges, is_inside: bool) -> usize {
+    let stops = |&byte| contains(ranges, byte) == is_inside;
+    let rest = bytes.get(at..).unwrap_or_default();
+    at + rest.iter().position(stops).unwrap_or(rest.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{find_by_1, pass, seek};
+
+    #[test]
+    fn vectors_stop_where_single_bytes_do() {
+        let ranges = [(0, 0x1F), (b'"', b'"'), (b'a', b'z'), (0xF0, 0xFF)];
+        for odd in [0, 0x1F, b' ', b'"', b'`', b'a', b'z', b'{', 0x80, 0xEF, 0xF0, 0xFF] {
+            for (length, filler) in (0..70).flat_map(|length| [(length, b'm'), (length, b'M')]) {
+                for place in 0..=length {
+                    let mut bytes = alloc::vec![filler; length];
+                    bytes.get_mut(place).into_iter().for_each(|byte| *byte = odd);
+                    for at in [0, place, length.min(place + 1), length] {
+                        assert_eq!(
+                            pass(&bytes, at, &ranges),
+                            find_by_1(&bytes, at, &ranges, false)
+                        );
+                        assert_eq!(seek(&bytes, at, &ranges), find_by_1(&bytes, at, &ranges, true));
+                    }
+                }
+            }
+        }
+    }
+}
