@@ -30,6 +30,7 @@ pub mod export;
 pub mod interpret;
 pub mod limits;
 mod model;
+pub mod naming;
 mod notation;
 mod operators;
 #[cfg(feature = "random")]
@@ -47,5 +48,5 @@ pub use check::{Checked, Clash, Conflict, Node, NodeId, NodeKind, Scope};
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
 pub use operators::{Fixity, Operators};
-pub use sample::{Sample, Sampler};
+pub use sample::{Mutator, Sample, SampleLimits, Sampler};
 pub use token_set::TokenSet;

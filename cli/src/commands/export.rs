@@ -1,9 +1,11 @@
 //! `ostend export`.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ostend_grammar::export::{ExportError, Format, approximate, export};
+use ostend_grammar::Checked;
+use ostend_grammar::export::{self, ExportError, Fidelity, File, Format};
 
 use crate::outcome::{Error, Outcome, Status};
 use crate::output::{Force, Kind, Plan};
@@ -13,18 +15,20 @@ use crate::{files, grammar_file};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   ostend export json.ostend --format pest -o json.pest
-  ostend export json.ostend --format antlr4 -o Json.g4")]
+  ostend export json.ostend --format antlr4 -o Json.g4
+  ostend export json.ostend --format logos -o src/token.rs
+  ostend export json.ostend --format tree-sitter -o tree-sitter-json")]
 pub struct Args {
     /// The grammar file
     grammar: PathBuf,
     /// The notation
     #[arg(long, ignore_case = true, value_parser = format())]
     format: Format,
-    /// Where the format cannot look ahead as the grammar does, write a grammar that may accept more
+    /// Leave out what the format cannot express, and say so at the top of the export
     #[arg(long)]
     approximate: bool,
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
+    /// Write to this file instead of standard output, or for tree-sitter into this folder
+    #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     #[command(flatten)]
     force: Force,
@@ -40,19 +44,48 @@ fn format() -> impl TypedValueParser<Value = Format> {
 pub fn run(args: &Args) -> Outcome {
     let checked = grammar_file::load(&args.grammar)?;
     let output = args.output.as_deref().filter(|path| !files::is_standard_stream(path));
+    if args.format == Format::TreeSitter {
+        let folder = output.ok_or_else(|| {
+            Error::message("tree-sitter takes several files, so name a folder with -o")
+        });
+        return write_folder(args, &checked, folder?);
+    }
     let plan = Plan::derived(&args.grammar, output, Kind::Export, args.force)?;
     // ANTLR wants a grammar to be named after its file.
-    let stem = output.and_then(|path| path.file_stem());
-    let name = stem.map_or("Exported".into(), |stem| stem.to_string_lossy());
-    let write = if args.approximate { approximate } else { export };
-    let text = write(&checked, args.format, &name).map_err(|error| match (&error, output) {
-        (ExportError::Name(_), Some(output)) => Error::file(output, error),
-        (ExportError::Wider(_), _) => {
-            let advice = "--approximate writes one that may accept more";
-            Error::file(&args.grammar, format!("{error}; {advice}"))
-        }
-        _ => Error::file(&args.grammar, error),
-    })?;
-    plan.write(output, Kind::Export, &text)?;
+    for file in exported(args, &checked, output)? {
+        plan.write(output, Kind::Export, &file.text)?;
+    }
     Ok(Status::Yes)
+}
+
+/// Writes no file unless it may write them all.
+fn write_folder(args: &Args, checked: &Checked, folder: &Path) -> Outcome {
+    let source = Some(args.grammar.as_path()).filter(|path| !files::is_standard_stream(path));
+    let files = exported(args, checked, source)?;
+    let paths = Vec::from_iter(files.iter().map(|file| folder.join(file.path.unwrap_or_default())));
+    let mut plan = Plan::derived(&args.grammar, None, Kind::Export, args.force)?;
+    paths.iter().try_for_each(|path| plan.claim(path, Kind::Export))?;
+    for folder in paths.iter().filter_map(|path| path.parent()) {
+        fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+    }
+    for (path, file) in paths.iter().zip(files) {
+        plan.write(Some(path), Kind::Export, &file.text)?;
+    }
+    Ok(Status::Yes)
+}
+
+/// The export, which takes its name from the file `namesake`.
+fn exported(args: &Args, checked: &Checked, namesake: Option<&Path>) -> Result<Vec<File>, Error> {
+    let name =
+        namesake.and_then(Path::file_stem).map_or("Exported".into(), |it| it.to_string_lossy());
+    let fidelity = if args.approximate { Fidelity::Approximate } else { Fidelity::Exact };
+    export::files(checked, args.format, &name, fidelity).map_err(|error| {
+        let effect = match (&error, namesake) {
+            (ExportError::Name(_), Some(file)) => return Error::file(file, error),
+            (ExportError::Wider(_), _) => "may accept more",
+            (ExportError::OtherTokens(_), _) => "may split a text otherwise",
+            _ => return Error::file(&args.grammar, error),
+        };
+        Error::file(&args.grammar, format!("{error}; --approximate writes one that {effect}"))
+    })
 }

@@ -4,17 +4,22 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
-use ostend_grammar::Sampler;
+use ostend_grammar::{Checked, Mutator, SampleLimits, Sampler};
 
 use crate::outcome::{Error, Outcome, Status};
 use crate::{files, grammar_file, terminal};
+
+/// How many texts are made by default.
+const COUNT: usize = 10;
 
 /// Print random sentences of a grammar
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   ostend sample json.ostend -n 1000 --seed 1 --jsonl
   ostend sample json.ostend --cover --corpus corpus --extension json
-  ostend sample json.ostend --near-misses")]
+  ostend sample json.ostend --near-misses
+  ostend sample json.ostend --max-bytes 80 --max-depth 6
+  ostend sample json.ostend -n 100 --corpus corpus --mutate a.json b.json")]
 pub struct Args {
     /// The grammar file
     grammar: PathBuf,
@@ -30,6 +35,15 @@ pub struct Args {
     /// Make texts that the grammar rejects, each one edit away from a sentence
     #[arg(long, conflicts_with = "cover")]
     near_misses: bool,
+    /// Make sentences from these files in turn, each with one subtree replaced
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["cover", "near_misses", "max_depth"])]
+    mutate: Vec<PathBuf>,
+    /// Make none that is longer
+    #[arg(long, value_name = "N")]
+    max_bytes: Option<usize>,
+    /// Make none in which more rules are nested
+    #[arg(long, value_name = "N")]
+    max_depth: Option<u32>,
     /// Print each as a JSON string on one line
     #[arg(long)]
     jsonl: bool,
@@ -52,7 +66,11 @@ fn extension(text: &str) -> Result<String, &'static str> {
 
 pub fn run(args: &Args) -> Outcome {
     let checked = grammar_file::load(&args.grammar)?;
-    let mut sampler = Sampler::new(&checked, args.seed);
+    if !args.mutate.is_empty() {
+        return put(args, "mutant", mutants(args, &checked)?.take(args.count.unwrap_or(COUNT)));
+    }
+    let limits = SampleLimits { bytes: args.max_bytes, depth: args.max_depth };
+    let mut sampler = Sampler::new(&checked, args.seed).with_limits(limits);
     let cover = if args.cover { sampler.cover() } else { Vec::new() };
     if args.cover {
         for rule in sampler.unused_rules() {
@@ -60,7 +78,7 @@ pub fn run(args: &Args) -> Outcome {
             terminal::warn(format!("found no sentence that uses the rule `{name}`"));
         }
     }
-    let count = args.count.unwrap_or(if args.cover { 1 } else { 10 }).max(cover.len());
+    let count = args.count.unwrap_or(if args.cover { 1 } else { COUNT }).max(cover.len());
     let more = iter::repeat_with(|| {
         let (text, missing) = if args.near_misses {
             (sampler.near_miss(), "found no near miss: does the grammar accept all or nothing?")
@@ -70,11 +88,50 @@ pub fn run(args: &Args) -> Outcome {
                 "found no sentence: is a token hidden by another, or a repeat too greedy?",
             )
         };
+        let missing = if limits == SampleLimits::default() {
+            missing
+        } else {
+            "found no text within the limits"
+        };
         text.ok_or_else(|| Error::file(&args.grammar, missing))
     });
     let texts = cover.into_iter().map(Ok).chain(more).take(count);
+    put(args, if args.near_misses { "near-miss" } else { "sample" }, texts)
+}
+
+/// Endless mutants of the files that the grammar accepts.
+fn mutants(
+    args: &Args,
+    checked: &Checked,
+) -> Result<impl Iterator<Item = Result<String, Error>>, Error> {
+    let (mut mutator, mut texts) = (Mutator::new(checked, args.seed), Vec::new());
+    for path in &args.mutate {
+        let text = files::read_text(path)?;
+        match mutator.add(&text) {
+            Ok(()) => texts.push(text),
+            Err(error) => {
+                terminal::warn(format!("{}:{error}; the file is left out", path.display()))
+            }
+        }
+    }
+    if texts.is_empty() {
+        return Err(Error::file(&args.grammar, "the grammar accepts none of the files"));
+    }
+    let (mut turns, max_bytes) = ((0..texts.len()).cycle(), args.max_bytes.unwrap_or(usize::MAX));
+    Ok(iter::repeat_with(move || {
+        // A file may be too long, or be the only sentence of its shape. Chance can fail too.
+        let mut turns = turns.by_ref().take(texts.len().max(16));
+        let mutant = turns.find_map(|turn| mutator.mutate(&texts[turn], max_bytes));
+        mutant.ok_or_else(|| {
+            Error::message("found no mutant: are the files longer than --max-bytes?")
+        })
+    }))
+}
+
+/// Prints the texts, or writes them to files whose names start with `stem`.
+fn put(args: &Args, stem: &str, texts: impl Iterator<Item = Result<String, Error>>) -> Outcome {
     match &args.corpus {
-        Some(folder) => write_corpus(args, folder, texts)?,
+        Some(folder) => write_corpus(args, folder, stem, texts)?,
         None => print(args, texts)?,
     }
     Ok(Status::Yes)
@@ -94,10 +151,10 @@ fn print(args: &Args, texts: impl Iterator<Item = Result<String, Error>>) -> Res
 fn write_corpus(
     args: &Args,
     folder: &Path,
+    stem: &str,
     texts: impl Iterator<Item = Result<String, Error>>,
 ) -> Result<(), Error> {
     fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
-    let stem = if args.near_misses { "near-miss" } else { "sample" };
     let extension = args.extension.as_deref().unwrap_or_default();
     let mut paths =
         (1_u64..).map(|n| folder.join(format!("{stem}-{}-{n:04}{extension}", args.seed)));

@@ -86,7 +86,7 @@ impl Kind {
                 examples::lines(text).any(|(_, line)| line.trim_start().starts_with("ostend "))
             }
             Kind::Parser => first.starts_with(ostend_codegen::MARK),
-            Kind::Export => first.trim_matches(['/', '*', '#', ' ']) == EXPORT_HEADING,
+            Kind::Export => first.trim_matches(['/', '*', '#', ';', ' ']) == EXPORT_HEADING,
             Kind::Diagram => {
                 (first.starts_with("<svg ") || first == "<!DOCTYPE html>")
                     && text.contains("svg.railroad [data-kind=pattern]")

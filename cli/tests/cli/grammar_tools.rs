@@ -76,3 +76,47 @@ fn the_grammar_itself_is_never_the_output() {
     }
     assert!(dir.read("g.ostend").starts_with("ostend 1"));
 }
+
+#[test]
+fn samples_keep_to_limits() {
+    let dir = with_list();
+    let samples = dir.ostend("sample g.ostend -n 50 --max-bytes 9 --max-depth 1 --jsonl").exits(0);
+    for line in samples.stdout.lines() {
+        let sample: String = serde_json::from_str(line).unwrap();
+        assert!(sample.len() <= 9 && sample.matches('(').count() == 1, "{sample:?}");
+    }
+    dir.ostend("sample g.ostend --max-bytes 1").exits(2).says("within the limits");
+}
+
+#[test]
+fn mutants_of_files_are_accepted() {
+    let dir = with_list();
+    dir.write("a", "(one (two))").write("bad", "(");
+    let run = dir.ostend("sample g.ostend -n 30 --jsonl --mutate a bad").exits(0).says("bad:1:2");
+    assert!(run.stdout.contains("(one ") && !run.stdout.contains("\"(one (two))\""));
+    let verdicts = dir.piped("check g.ostend --jsonl -", &run.stdout).exits(0);
+    assert_eq!(verdicts.stdout, "accept\n".repeat(30));
+    dir.ostend("sample g.ostend --mutate bad").exits(2).says("accepts none of the files");
+    dir.ostend("sample g.ostend --max-bytes 1 --mutate a").exits(2).says("no mutant");
+}
+
+#[test]
+fn an_export_to_tree_sitter_fills_a_folder_and_spares_an_edited_file() {
+    let dir = with_list();
+    dir.ostend("export g.ostend --format tree-sitter").exits(2).says("name a folder");
+    let line = "export g.ostend --format tree-sitter -o out";
+    for _ in 0..2 {
+        dir.ostend(line).exits(0);
+    }
+    let script = dir.read("out/grammar.js");
+    assert!(
+        script.contains("name: \"g\"") && dir.read("out/src/scanner.c").contains("tree_sitter_g_")
+    );
+    let query = dir.read("out/queries/highlights.scm") + "(word) @type\n";
+    dir.write("out/queries/highlights.scm", &query).write("g.ostend", "ostend 1\na = \"x\" ;");
+    dir.ostend(line).exits(2).says("highlights.scm: this export was written or edited by hand");
+    assert_eq!(
+        (dir.read("out/grammar.js"), dir.read("out/queries/highlights.scm")),
+        (script, query)
+    );
+}

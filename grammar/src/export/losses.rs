@@ -1,11 +1,19 @@
-//! The decisions of a grammar that a format cannot make.
+//! What a format cannot express, and an approximate export leaves out.
 
-use super::Format;
+use super::{Format, Result, logos, tree_sitter};
 use crate::rivals::contested_lookahead;
 use crate::{Checked, NodeId, NodeKind, RuleId};
 
+pub(super) fn losses(checked: &Checked, format: Format) -> Result<Vec<String>> {
+    Ok(match format {
+        Format::Logos => logos::losses(checked)?,
+        Format::TreeSitter => [decisions(checked, format), tree_sitter::losses(checked)].concat(),
+        _ => decisions(checked, format),
+    })
+}
+
 /// What is lost if the tool is left to choose among the ways of a decision by itself.
-pub(super) fn losses(checked: &Checked, format: Format) -> Vec<String> {
+fn decisions(checked: &Checked, format: Format) -> Vec<String> {
     let (grammar, nodes) = (checked.grammar(), reachable(checked));
     let rule = |id: NodeId| &grammar.rules[checked.node(id).rule.0].name;
     // The texts that do not start with a phrase of a rule need not be a context-free language.

@@ -4,7 +4,8 @@
 //! So an export is no transliteration. Rules are first specialised to what has just been read
 //! (`expand`), with tokens in one of three forms (`tokens`), and variants that turn out alike are
 //! merged again (`productions`). Last, the rules are fitted to the tool's limits (`reshape`). A
-//! grammar that needs none of this keeps its own rules.
+//! grammar that needs none of this keeps its own rules. The exports to logos and tree-sitter are
+//! made apart from all this.
 //!
 //! ```
 //! use ostend_grammar::Checked;
@@ -19,12 +20,14 @@
 mod expand;
 mod formats;
 mod languages;
+mod logos;
 mod losses;
 mod paths;
 mod productions;
 mod reshape;
 mod term;
 mod tokens;
+mod tree_sitter;
 
 use self::losses::losses;
 use crate::tail_lists::without_lookahead;
@@ -43,12 +46,23 @@ pub enum Format {
     Gbnf,
     /// The EBNF of the W3C's XML recommendation. The start rule is `start`.
     Ebnf,
+    /// The tokens alone, as a Rust enum `Token` for logos 0.16.
+    Logos,
+    /// For tree-sitter. This takes several [`files`]. The start rule is `source_file`.
+    TreeSitter,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: [Format; 5] =
-        [Format::Pest, Format::Antlr4, Format::Lark, Format::Gbnf, Format::Ebnf];
+    pub const ALL: [Format; 7] = [
+        Format::Pest,
+        Format::Antlr4,
+        Format::Lark,
+        Format::Gbnf,
+        Format::Ebnf,
+        Format::Logos,
+        Format::TreeSitter,
+    ];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
@@ -58,6 +72,8 @@ impl Format {
             Format::Lark => "lark",
             Format::Gbnf => "gbnf",
             Format::Ebnf => "ebnf",
+            Format::Logos => "logos",
+            Format::TreeSitter => "tree-sitter",
         }
     }
 }
@@ -71,6 +87,9 @@ pub enum ExportError {
     /// The grammar has this, which only an [`approximate`] export can do without.
     #[error("this format's export cannot express {0}")]
     Wider(String),
+    /// The grammar has this, without which an [`approximate`] lexer splits some texts otherwise.
+    #[error("this format's export cannot express {0}")]
+    OtherTokens(String),
     /// The grammar accepts no text.
     #[error("the grammar accepts no text")]
     NoSentence,
@@ -91,39 +110,76 @@ impl From<PatternError> for ExportError {
 
 type Result<T> = std::result::Result<T, ExportError>;
 
-/// The grammar in `format`. Only ANTLR uses `name`, which must be that of the file without `.g4`.
+/// One file of an export.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    /// Its place in the export's folder, if the format takes a folder.
+    pub path: Option<&'static str>,
+    /// What it holds.
+    pub text: String,
+}
+
+/// Whether an export may leave out what its format cannot express.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fidelity {
+    /// No, as with [`export`].
+    Exact,
+    /// Yes, as with [`approximate`].
+    Approximate,
+}
+
+/// The grammar in `format`: the first of its [`files`], and for most formats the only one.
 pub fn export(checked: &Checked, format: Format, name: &str) -> Result<String> {
-    let checked = &*without_lookahead(checked);
-    match losses(checked, format).into_iter().next() {
-        // An ordered choice that decides wrongly loses texts, so pest has no approximation.
-        Some(loss) if format == Format::Pest => Err(ExportError::Unsupported(loss)),
-        Some(loss) => Err(ExportError::Wider(loss)),
-        None => write(checked, format, name),
-    }
+    files(checked, format, name, Fidelity::Exact).map(first_text)
 }
 
 /// Like [`export`], but where that fails with [`ExportError::Wider`], this accepts at least the
-/// texts of the grammar. Comments at its top then say what it leaves out.
+/// texts of the grammar. It also does without [`ExportError::OtherTokens`]. Comments at its top then
+/// say what it leaves out.
 pub fn approximate(checked: &Checked, format: Format, name: &str) -> Result<String> {
-    match export(checked, format, name) {
-        Err(ExportError::Wider(_)) => {
-            let checked = &*without_lookahead(checked);
-            let mut grammar = checked.grammar().clone();
-            let note = |loss| Caveat::Inexact(format!("may accept more, as it leaves out {loss}"));
-            grammar.caveats.extend(losses(checked, format).into_iter().map(note));
-            // Caveats have no bearing on the checks, so at most a limit can fail them.
-            write(&Checked::new(grammar).map_err(|_| ExportError::TooLarge)?, format, name)
-        }
-        exact => exact,
-    }
+    files(checked, format, name, Fidelity::Approximate).map(first_text)
 }
 
-fn write(checked: &Checked, format: Format, name: &str) -> Result<String> {
-    match format {
+fn first_text(files: Vec<File>) -> String {
+    files.into_iter().next().map(|file| file.text).unwrap_or_default()
+}
+
+/// All the files of an export. `name` is the language's for tree-sitter, and for ANTLR it must be
+/// that of the file without `.g4`.
+pub fn files(
+    checked: &Checked,
+    format: Format,
+    name: &str,
+    fidelity: Fidelity,
+) -> Result<Vec<File>> {
+    let checked = &*without_lookahead(checked);
+    let losses = losses(checked, format)?;
+    let Some(first) = losses.first().cloned() else { return write(checked, format, name) };
+    let (error, effect) = match format {
+        // An ordered choice that decides wrongly loses texts, so pest has no approximation.
+        Format::Pest => return Err(ExportError::Unsupported(first)),
+        Format::Logos => (ExportError::OtherTokens(first), "may split a text otherwise"),
+        _ => (ExportError::Wider(first), "may accept more"),
+    };
+    if fidelity == Fidelity::Exact {
+        return Err(error);
+    }
+    let mut grammar = checked.grammar().clone();
+    let note = |loss| Caveat::Inexact(format!("{effect}, as it leaves out {loss}"));
+    grammar.caveats.extend(losses.into_iter().map(note));
+    // Caveats have no bearing on the checks, so at most a limit can fail them.
+    write(&Checked::new(grammar).map_err(|_| ExportError::TooLarge)?, format, name)
+}
+
+fn write(checked: &Checked, format: Format, name: &str) -> Result<Vec<File>> {
+    let text = match format {
         Format::Pest => formats::pest::write(checked),
         Format::Antlr4 => formats::antlr::write(checked, name),
         Format::Lark => formats::lark::write(checked),
         Format::Gbnf => formats::bnf::write_gbnf(checked),
         Format::Ebnf => formats::bnf::write_ebnf(checked),
-    }
+        Format::Logos => self::logos::write(checked),
+        Format::TreeSitter => return tree_sitter::write(checked, name),
+    };
+    Ok(vec![File { path: None, text: text? }])
 }

@@ -255,9 +255,10 @@ impl<'s, 'g> Derivation<'s, 'g> {
         self.wish.route.get(frame.on_route? + 1).copied()
     }
 
-    /// Whether a node has a phrase that breaches no restriction in this frame.
+    /// Whether a node has a phrase that breaches no restriction and no limit in this frame.
     fn permits(&self, frame: Frame, node: NodeId) -> bool {
         self.sampler.plan.needs[node.0] & !frame.allowed == 0
+            && self.sampler.bounds.fits(node, frame.depth)
     }
 
     /// Whether to head for the end by the shortest way.
@@ -292,9 +293,11 @@ impl<'s, 'g> Derivation<'s, 'g> {
 
     fn choice(&mut self, frame: Frame, alternatives: &[NodeId]) {
         let (closing, strays, routed) = (self.closing(frame), self.strays(), self.routed(frame));
-        let Sampler { checked, plan, rng, .. } = &mut *self.sampler;
+        let Sampler { checked, plan, bounds, rng, .. } = &mut *self.sampler;
         let extra = |id: NodeId| plan.least[id.0] - plan.least[frame.node.0];
-        let rank = |id: NodeId| (plan.needs[id.0] & !frame.allowed != 0, plan.unchecked[id.0]);
+        let is_barred =
+            |id: NodeId| plan.needs[id.0] & !frame.allowed != 0 || !bounds.fits(id, frame.depth);
+        let rank = |id: NodeId| (is_barred(id), plan.unchecked[id.0]);
         let best =
             alternatives.iter().map(|&id| (rank(id), plan.exit[id.0])).min().unwrap_or_default();
         let weights = alternatives.iter().map(|&id| {

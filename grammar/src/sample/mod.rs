@@ -4,9 +4,11 @@ mod chars;
 mod derive;
 mod judge;
 mod lexeme;
+mod limits;
 mod mutate;
 mod plan;
 mod routes;
+mod subtrees;
 mod text;
 mod write;
 
@@ -18,8 +20,11 @@ use fastrand::Rng;
 use self::derive::{Derivation, Style, Wish};
 use self::lexeme::Speller;
 pub(crate) use self::lexeme::plain_text;
+use self::limits::Bounds;
+pub use self::limits::SampleLimits;
 use self::plan::Plan;
 use self::routes::Routes;
+pub use self::subtrees::Mutator;
 use crate::interpret::Interpreter;
 use crate::{Checked, NodeId, Role, RuleId, TokenId};
 
@@ -51,6 +56,7 @@ pub struct Sampler<'g> {
     /// The trivia, plainest first.
     trivia: Vec<TokenId>,
     plan: Plan,
+    bounds: Bounds,
     /// For each node, whether some sample has passed it.
     passed: Vec<bool>,
     /// The position in [`Plan::leaves`] of the next leaf to aim at. It wraps round.
@@ -83,6 +89,7 @@ impl<'g> Sampler<'g> {
             spellers,
             trivia,
             plan,
+            bounds: Bounds::default(),
             passed,
             turn: 0,
             short: HashSet::new(),
@@ -91,6 +98,12 @@ impl<'g> Sampler<'g> {
             work: 0,
             parser: None,
         }
+    }
+
+    /// Gives only sentences and near misses within limits. There may then be none.
+    #[must_use]
+    pub fn with_limits(self, limits: SampleLimits) -> Self {
+        Self { bounds: Bounds::new(self.checked, limits), reserve: None, ..self }
     }
 
     /// The next sentence. There may be none, for a token can lose every match to another, and a
@@ -268,8 +281,20 @@ impl<'g> Sampler<'g> {
             2..=4 => Style::Spaced,
             _ => Style::Loose,
         };
-        let wish = Wish { start: self.checked.body(RuleId(0)), spare, route, style, is_strict };
-        let (sample, passed) = Derivation::run(self, &wish)?;
+        let (start, most) = (self.checked.body(RuleId(0)), self.bounds.bytes());
+        let room = (most as u64).checked_sub(self.plan.least[start.0])?;
+        (self.bounds.fits(start, 0) && self.bounds.admits(self.checked, &route)).then_some(())?;
+        // Other rules than those derived could be nested more deeply.
+        let is_strict = is_strict || self.bounds.limits_depth();
+        let mut wish = Wish { start, spare: spare.min(room), route, style, is_strict };
+        let (sample, passed) = loop {
+            match Derivation::run(self, &wish)? {
+                found if found.0.text.len() <= most => break found,
+                _ if wish.style == Style::Plain => return None,
+                _ if wish.spare == 0 => wish.style = Style::Plain,
+                _ => (wish.spare, wish.style) = (wish.spare / 2, Style::Dense),
+            }
+        };
         passed.into_iter().for_each(|node| self.passed[node.0] = true);
         self.reserve.get_or_insert_with(|| sample.clone());
         Some(sample)

@@ -13,7 +13,7 @@ impl Sampler<'_> {
             let sample = self.sample_lexemes()?;
             for _ in 0..ATTEMPTS / 4 {
                 let text = self.mutate(&sample);
-                if !self.parser(RuleId(0)).accepts(&text) {
+                if text.len() <= self.bounds.bytes() && !self.parser(RuleId(0)).accepts(&text) {
                     return Some(text);
                 }
             }

@@ -1,8 +1,10 @@
 //! pest runs here. The other tools need `tests/tools/run`, which installs them.
 
 mod cases;
+mod logos;
 mod random_tokens;
 mod tools;
+mod tree_sitter;
 
 use std::fs;
 use std::num::NonZero;
@@ -11,6 +13,10 @@ use ostend_grammar::export::{ExportError, Format, approximate, export};
 
 use self::cases::{RACING, TANGLED, assert_agree, cases};
 use crate::{FIXTURES, JSON, grammar, read};
+
+/// The formats that specialise rules. The other two have their own tests.
+const NOTATIONS: [Format; 5] =
+    [Format::Pest, Format::Antlr4, Format::Lark, Format::Gbnf, Format::Ebnf];
 
 fn pest_verdicts<'t>(export: &str, texts: impl Iterator<Item = &'t str>) -> String {
     // pest remembers no result, so nested look aheads can take it exponential time.
@@ -80,7 +86,7 @@ fn ebnf_spells_out_the_characters_that_xml_lacks() {
 fn a_decision_that_a_format_cannot_make_is_named() {
     let marked = read("ostend 2\na = b ; b = &(\"x\"* \"y\") \"x\"* \"y\" | \"x\"* \"z\" ;");
     let contested = grammar(r#"a = "x" "=" /=?y/ | "x" "==" "z" ; default contextual ;"#);
-    for format in Format::ALL {
+    for format in NOTATIONS {
         let message = |checked| export(checked, format, "G").err().map(|error| error.to_string());
         assert!(message(&contested).unwrap().ends_with("\"==\" competes while `a` looks ahead"));
         if format != Format::Pest {
@@ -95,7 +101,7 @@ fn a_decision_that_a_format_cannot_make_is_named() {
 fn a_plain_grammar_keeps_its_rules() {
     let page =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/export.md")).unwrap();
-    for format in Format::ALL {
+    for format in NOTATIONS {
         let export = export(&read(JSON), format, "Json").unwrap();
         let rule = export.lines().find(|line| line.starts_with("array")).unwrap();
         assert!(page.contains(&format!("`{rule}`")), "{rule}");
@@ -113,7 +119,7 @@ fn what_a_format_cannot_express_is_an_error() {
     let (markup, query) = (read(FIXTURES[3]), read(FIXTURES[4]));
     let (tangled, racing) = (grammar(TANGLED), grammar(RACING));
     let unclosed = grammar(r#"a = "/" "*" ; skip C = nested "/*" to "*/" ;"#);
-    for format in Format::ALL {
+    for format in NOTATIONS {
         let message = |checked| export(checked, format, "G").err().map(|error| error.to_string());
         if format == Format::Pest {
             assert_eq!((message(&markup), message(&query)), (None, None));

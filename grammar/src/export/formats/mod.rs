@@ -13,7 +13,9 @@ use crate::notation::{escape_unprintable, quote};
 use crate::{Caveat, Grammar, Pattern, Role};
 
 /// Choices longer than this get a line for each alternative.
-const WIDTH: usize = 90;
+pub(super) const WIDTH: usize = 90;
+/// The first line of each file, by which the command knows an export.
+pub(super) const HEADING: &str = "Exported by ostend.";
 
 /// How tightly a term binds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,18 +128,8 @@ fn document(
     preamble: &str,
     mut rule: impl FnMut(ProductionId, &Production) -> String,
 ) -> String {
-    let comments = |lines: &[String]| -> String {
-        lines
-            .iter()
-            .map(|it| comment(&escape_unprintable(it)).trim_end().to_owned() + "\n")
-            .collect()
-    };
-    let caveats = grammar.caveats.iter().map(|caveat| match caveat {
-        Caveat::Inexact(reason) => format!("Known to be inexact: {reason}"),
-        Caveat::Reject(input) => format!("Rejects on purpose: {}", quote(input)),
-    });
-    let heading = ["Exported by ostend.".to_owned()].into_iter().chain(grammar.comments.clone());
-    let mut text = comments(&Vec::from_iter(heading.chain(caveats))) + "\n" + preamble;
+    let comments = |lines: &[String]| comment_lines(lines, &comment);
+    let mut text = heading(grammar, &comment) + "\n" + preamble;
     let mut explained = HashSet::new();
     for id in order {
         let production = &productions.list[id];
@@ -150,6 +142,20 @@ fn document(
         text += &(rule(ProductionId(id), production) + "\n");
     }
     text
+}
+
+/// The comments at the top of an export: the grammar's own, and its caveats.
+pub(super) fn heading(grammar: &Grammar, comment: impl Fn(&str) -> String) -> String {
+    let caveats = grammar.caveats.iter().map(|caveat| match caveat {
+        Caveat::Inexact(reason) => format!("Known to be inexact: {reason}"),
+        Caveat::Reject(input) => format!("Rejects on purpose: {}", quote(input)),
+    });
+    let lines = [HEADING.to_owned()].into_iter().chain(grammar.comments.clone()).chain(caveats);
+    comment_lines(&Vec::from_iter(lines), comment)
+}
+
+pub(super) fn comment_lines(lines: &[String], comment: impl Fn(&str) -> String) -> String {
+    lines.iter().map(|it| comment(&escape_unprintable(it)).trim_end().to_owned() + "\n").collect()
 }
 
 /// Gives large classes productions of their own, so that each is written once.

@@ -117,12 +117,12 @@ fn extremes() -> Vec<(String, Vec<String>)> {
     ]
 }
 
-/// Cases for the grammars that the format can express, which must be most of them.
-pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
-    let seeds = std::env::var("OSTEND_EXPORT_SEEDS").map_or(seeds, |it| it.parse().unwrap());
-    let looks_ahead = matches!(format, Format::Pest | Format::Lark);
-    let features =
-        Features { echo: format == Format::Pest, delimited: looks_ahead, ..Features::ALL };
+pub fn seed_count(default: u64) -> u64 {
+    std::env::var("OSTEND_EXPORT_SEEDS").map_or(default, |it| it.parse().unwrap())
+}
+
+/// The fixtures, some awkward grammars, and random ones.
+pub fn grammars(seeds: u64, features: Features) -> Vec<Checked> {
     let random = (0..seeds).map(|seed| {
         let checked =
             random::grammar_with(seed, if seed % 3 == 0 { Features::NONE } else { features });
@@ -133,8 +133,15 @@ pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
     }));
     let random = random.chain((0..seeds / 10).map(|seed| random::with_shorthand(seed, features)));
     let written = AWKWARD.into_iter().chain([TANGLED, RACING]).map(grammar);
-    let grammars: Vec<Checked> =
-        FIXTURES.map(read).into_iter().chain(written).chain(random).collect();
+    FIXTURES.map(read).into_iter().chain(written).chain(random).collect()
+}
+
+/// Cases for the grammars that the format can express, which must be most of them.
+pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
+    let looks_ahead = matches!(format, Format::Pest | Format::Lark);
+    let features =
+        Features { echo: format == Format::Pest, delimited: looks_ahead, ..Features::ALL };
+    let grammars = grammars(seed_count(seeds), features);
     let mut cases = Vec::new();
     for checked in &grammars {
         match case(checked, format, Vec::new()) {
@@ -157,7 +164,11 @@ pub fn cases(format: Format, seeds: u64) -> Vec<Case> {
     cases
 }
 
-fn case(checked: &Checked, format: Format, mut texts: Vec<String>) -> Result<Case, ExportError> {
+pub fn case(
+    checked: &Checked,
+    format: Format,
+    mut texts: Vec<String>,
+) -> Result<Case, ExportError> {
     let (export, is_exact) = match export(checked, format, "Case") {
         Err(ExportError::Wider(_)) => (approximate(checked, format, "Case")?, false),
         exact => (exact?, true),
