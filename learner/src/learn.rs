@@ -4,7 +4,7 @@ use crate::lexer::spacing::Spacing;
 use crate::oracle::Oracle;
 use crate::query::Queries;
 use crate::{Example, LearnError, Learned, Options, Progress};
-use crate::{disclose, pipeline, quirks};
+use crate::{disclose, pipeline, quirks, refine};
 
 /// Learns a grammar for the language that `oracle` accepts and that `examples` belong to.
 ///
@@ -35,14 +35,20 @@ pub fn learn(
     options: &Options,
     on_progress: &mut dyn FnMut(&Progress),
 ) -> Result<Learned, LearnError> {
-    quirks::learn(examples, oracle, options, |oracle, options| {
-        follow_oracle(examples, oracle, options, on_progress)
-    })
+    let mut learned = quirks::learn(examples, oracle, options, |oracle, own| {
+        follow_oracle(examples, &options.rejects, oracle, own, on_progress)
+    })?;
+    if let Some(earlier) = &options.refine {
+        refine::keep_caveats(earlier.grammar(), &mut learned);
+    }
+    Ok(learned)
 }
 
-/// Learns the oracle's language, less the very inputs that the user rejects.
+/// Learns the oracle's language, less the very inputs that `options` reject. A grammar that is
+/// refined is also tested on the `leads`.
 fn follow_oracle(
     examples: &[Example],
+    leads: &[String],
     oracle: &mut dyn Oracle,
     options: &Options,
     on_progress: &mut dyn FnMut(&Progress),
@@ -50,7 +56,7 @@ fn follow_oracle(
     let mut texts = Vec::from_iter(examples.iter().map(|example| example.text.as_str()));
     texts.sort_by_key(|&text| (text.len(), text));
     texts.dedup();
-    if texts.is_empty() {
+    if texts.is_empty() && options.refine.is_none() {
         return Err(LearnError::NoExamples);
     }
     let queries = Queries::new(oracle, on_progress);
@@ -62,6 +68,10 @@ fn follow_oracle(
     }
     options.rejects.iter().for_each(|text| queries.overrule(text, false));
 
+    if let Some(earlier) = &options.refine {
+        let learned = refine::repair(earlier, &queries, &texts, leads, options)?;
+        return disclose::finish(learned, examples, options);
+    }
     let learned = match is_checked.and_then(|()| Spacing::survey(&queries, &texts)) {
         Ok(spacing) => pipeline::learn(&queries, spacing, &texts, options),
         Err(stop) => pipeline::nothing(&queries, &texts, stop),

@@ -1,6 +1,6 @@
 //! What goes into learning from an oracle, and what comes out.
 
-use ostend_grammar::Grammar;
+use ostend_grammar::{Checked, Grammar};
 
 use crate::oracle::Stop;
 
@@ -24,6 +24,8 @@ pub struct Options {
     pub rejects: Vec<String>,
     /// The number of queries at which learning ends with what it has, if not the usual 230,000.
     pub max_queries: Option<usize>,
+    /// A grammar to [mend](crate::refine), in place of learning one. Examples are then optional.
+    pub refine: Option<Checked>,
 }
 
 /// What the learner is busy with.

@@ -104,6 +104,11 @@ impl<'t> Lexer<'t> {
         Err(GrammarError::new(ErrorKind::Version, message).at(text, span, ""))
     }
 
+    /// Starts at the first byte of a text that is only a part of a file.
+    pub fn of_part(text: &'t str) -> Self {
+        Self { text, at: 0, comments: Vec::new() }
+    }
+
     pub fn next(&mut self) -> Result<(Word<'t>, Range<usize>), GrammarError> {
         loop {
             let start = self.at;

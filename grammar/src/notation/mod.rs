@@ -6,6 +6,7 @@ mod normalize;
 mod patch;
 mod print;
 mod read;
+mod reword;
 mod spell;
 
 use std::ops::Range;

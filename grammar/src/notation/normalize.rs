@@ -14,11 +14,6 @@ impl Grammar {
     /// that cannot be spelled out in a rule get a name. Tokens are put in the order that needs the
     /// fewest declarations, but two that can tie keep their order.
     pub fn normalize(&mut self) {
-        self.normalize_like(&Grammar::default());
-    }
-
-    /// The same, but named tokens that may come in any order take the one that they have in `model`.
-    pub fn normalize_like(&mut self, model: &Grammar) {
         self.merge_equal_tokens();
         self.make_printable();
         let Some(mut unbeaten) = self.ties() else { return };
@@ -45,9 +40,7 @@ impl Grammar {
             let token = &self.tokens[id.0];
             let listed = token.name.is_none() && token.role != Role::Trivia;
             let line = listed.then(|| (token.role, !used.contains(id), &token.not_before));
-            let place =
-                model.tokens.iter().position(|it| it.name.is_some() && it.name == token.name);
-            (token.role == Role::Trivia, !listed, line, place.unwrap_or(usize::MAX), id)
+            (token.role == Role::Trivia, !listed, line, id)
         });
         while let Some(index) = rest.iter().position(|&token| place(token, &mut order)) {
             rest.remove(index);

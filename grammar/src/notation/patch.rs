@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::lex::Lexer;
+use super::reword::reworded;
 use super::{ItemSpan, read, with_line_feeds};
 use crate::Grammar;
 
@@ -39,7 +40,7 @@ impl<'t> Items<'t> {
 
 impl Grammar {
     /// The grammar's text, in which each item that is the same in the `earlier` file stays as it is
-    /// there, byte for byte. If the two do not fit together, this is its usual text.
+    /// there, byte for byte, as do the other words and the comments of one that has changed. If the two do not fit together, this is its usual text.
     pub fn to_string_over(&self, earlier: &str) -> String {
         let printed = self.to_string();
         let normal = |text: &str| {
@@ -76,7 +77,10 @@ fn patched(source: &str, printed: &str, format: &str) -> Option<String> {
         let (own, text) = (source.by_key.get(key), new.text[place.clone()].replace('\n', newline));
         match (own, after) {
             _ if old.content(key) == new.content(key) => {}
-            (Some(own), _) => _ = edits.insert(own.start, (own.end, text)),
+            (Some(own), _) => {
+                let text = reworded(&source.text[own.clone()], &text).unwrap_or(text);
+                edits.insert(own.start, (own.end, text));
+            }
             (None, _) if old.by_key.contains_key(key) => return None,
             (None, Some(end)) => {
                 edits.entry(end).or_insert((end, String::new())).1.extend([newline, &text])

@@ -13,7 +13,7 @@ use crate::query::Queries;
 use crate::{Disagreement, LearnError, Learned, Purpose, tuning, verify};
 
 /// Answers through the learner's memory.
-struct Remembering<'q, 'o>(&'q Queries<'o>);
+pub(crate) struct Remembering<'q, 'o>(pub &'q Queries<'o>);
 
 impl Oracle for Remembering<'_, '_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {

@@ -15,7 +15,7 @@ mod unseen;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-pub(crate) use self::conclude::nothing;
+pub(crate) use self::conclude::{Remembering, nothing};
 use self::limits::Limit;
 pub(crate) use self::retry::learn;
 use self::trial::{Candidate, Rank, Trial};

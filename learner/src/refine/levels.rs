@@ -1,137 +1,98 @@
-//! Gives the operators of a new grammar the precedence that they have in an earlier one.
+//! Edits of an `operators` rule, which leave its other levels as they are.
 
-use std::collections::BTreeSet;
+use ostend_grammar::{Expr, Fixity, Grammar, Operators, Pattern, Rule, RuleId};
 
-use ostend_grammar::{Checked, Count, Expr, Fixity, Operators, Pattern, RuleId, TokenId};
+use super::site::{is_symbol, parts};
+use super::tidy::fresh_name;
+use crate::present::convention;
 
-/// An operator is known by the tokens that it can start with.
-type Starts<'g> = BTreeSet<&'g Pattern>;
+type Levels = Vec<(Fixity, Vec<Expr>)>;
 
-/// The levels of one of the earlier grammar's expressions, the loosest first.
-pub struct Levels<'g> {
-    levels: Vec<(Fixity, Vec<Starts<'g>>)>,
-    is_assumed: bool,
-    /// They are written as a rule for each level, and not as an `operators` rule.
-    pub is_layered: bool,
+fn levels(table: &Operators) -> Levels {
+    table.levels().map(|(fixity, operators)| (fixity, operators.to_vec())).collect()
 }
 
-impl<'g> Levels<'g> {
-    /// Those of `earlier` that have the most operators of a table of `new`, if any has one.
-    pub fn for_table(earlier: &'g Checked, new: &Checked, table: &Operators) -> Option<Self> {
-        let all = (0..earlier.grammar().rules.len()).map(|id| Self::of_rule(earlier, RuleId(id)));
-        let known = |levels: &Self| {
-            let infixes = table.with_fixity(Fixity::is_infix);
-            infixes.filter(|it| levels.find(Fixity::Left, &starts(new, it)).is_some()).count()
-        };
-        all.rev().max_by_key(|it| (known(it), !it.is_layered)).filter(|it| known(it) > 0)
+fn with_levels(table: &Operators, mut levels: Levels, is_guess: bool) -> Expr {
+    levels.retain(|level| !level.1.is_empty());
+    if levels.is_empty() {
+        return table.operand().clone();
     }
+    let mut new = Operators::new(table.operand().clone(), levels);
+    (new.greedy, new.assumed) = (table.greedy, table.assumed || is_guess);
+    Expr::Operators(Box::new(new))
+}
 
-    fn of_rule(checked: &'g Checked, rule: RuleId) -> Self {
-        let mut this = Self { levels: Vec::new(), is_assumed: false, is_layered: true };
-        let mut next = Some(rule);
-        // No rule starts with itself, so this ends.
-        while let Some(rule) = next {
-            let body = &checked.grammar().rules[rule.0].body;
-            if let Expr::Operators(table) = body {
-                let level = |(fixity, all): (_, &[Expr])| {
-                    (fixity, all.iter().map(|it| starts(checked, it)).collect())
-                };
-                this.levels.extend(table.levels().map(level));
-                (this.is_assumed, this.is_layered) = (table.assumed, false);
-                break;
-            }
-            next =
-                this.add_layer(checked, rule, &body.spelled_out().unwrap_or_else(|| body.clone()));
+/// Adds an operator to the level that has one of the same usual precedence. If none has, its place
+/// is a guess, and the rule says so.
+pub fn add(grammar: &mut Grammar, rule: RuleId, fixity: Fixity, new: Expr) {
+    let Expr::Operators(table) = grammar.rules[rule.0].body.clone() else { return };
+    let text = |operator: &Expr| match parts(operator).first() {
+        Some(Expr::Token(id)) => match &grammar.tokens[id.0].pattern {
+            Pattern::Literal { text, .. } => text.as_str(),
+            _ => convention::UNKNOWN,
+        },
+        _ => convention::UNKNOWN,
+    };
+    let mut levels = levels(&table);
+    let infixes = Vec::from_iter(table.with_fixity(Fixity::is_infix).chain([&new]).map(text));
+    let rank = |operator: &Expr| convention::rank(text(operator), &infixes);
+    let own =
+        rank(&new).or(convention::rank(convention::UNKNOWN, &[])).filter(|_| fixity.is_infix());
+    let has = |level: &(Fixity, Vec<Expr>), order| match own {
+        Some(own) => {
+            level.0.is_infix()
+                && level.1.iter().filter_map(rank).any(|it| it.0.cmp(&own.0) == order)
         }
-        this
+        None => level.0 == fixity && order.is_eq(),
+    };
+    let fellow = levels.iter().rposition(|it| has(it, std::cmp::Ordering::Equal));
+    let tighter = levels.iter().position(|it| has(it, std::cmp::Ordering::Greater));
+    let new = symbol(grammar, new, if fixity.is_infix() { "operator" } else { "affix" });
+    match fellow {
+        Some(at) => levels[at].1.push(new),
+        None => levels
+            .insert(tighter.unwrap_or(levels.len()), (own.map_or(fixity, |it| it.1), vec![new])),
     }
+    grammar.rules[rule.0].body = with_levels(&table, levels, fellow.is_none());
+}
 
-    /// Adds the level of `x (operator y)*` or `x (operator y)?`, and gives the rule `x`.
-    fn add_layer(&mut self, checked: &'g Checked, rule: RuleId, body: &Expr) -> Option<RuleId> {
-        let Expr::Sequence(parts) = body else { return None };
-        let [operand, Expr::Repeat { body: round, count, .. }] = &parts[..] else { return None };
-        let Expr::Sequence(round) = bare(round) else { return None };
-        let (last, operator) =
-            round.split_last().and_then(|(last, rest)| Some((last, rest.first()?)))?;
-        let is_same = bare(last) == bare(operand);
-        let fixity = match count {
-            Count::Optional if is_same && *bare(last) != Expr::Rule(rule) => Fixity::NonAssociative,
-            Count::Optional => Fixity::Right,
-            _ => Fixity::Left,
-        };
-        self.levels
-            .push((fixity, starts(checked, operator).into_iter().map(|it| [it].into()).collect()));
-        if let &Expr::Rule(operand) = bare(operand) { Some(operand) } else { None }
+/// Gives an operand that has grown a rule of its own.
+pub fn lift_operand(grammar: &mut Grammar, rule: RuleId) {
+    if let Expr::Operators(table) = &grammar.rules[rule.0].body {
+        let operand = table.operand().clone();
+        grammar.rules[rule.0].body.children_mut()[0] = symbol(grammar, operand, "operand");
     }
+}
 
-    /// The level of an operator that stands where one of this fixity does, and its place there.
-    fn find(&self, fixity: Fixity, starts: &Starts<'_>) -> Option<(usize, usize)> {
-        let is_alike = |other: Fixity| other == fixity || other.is_infix() && fixity.is_infix();
-        let mut levels = self.levels.iter().enumerate().filter(|(_, level)| is_alike(level.0));
-        levels.find_map(|(at, level)| {
-            Some((at, level.1.iter().position(|it| !it.is_disjoint(starts))?))
-        })
+/// One symbol for `expr`, which is a new rule if need be.
+fn symbol(grammar: &mut Grammar, expr: Expr, name: &str) -> Expr {
+    if is_symbol(&expr) {
+        return expr;
     }
+    grammar.rules.push(Rule { name: fresh_name(grammar, name), comments: Vec::new(), body: expr });
+    Expr::Rule(RuleId(grammar.rules.len() - 1))
+}
 
-    /// A table of `new` in this order, unless that would change its language.
-    ///
-    /// An operator that is new joins another of its level, or else follows the level before it.
-    pub fn apply(&self, new: &Checked, table: &Operators) -> Option<Operators> {
-        let is_flat = self.is_layered && self.levels.len() == 1;
-        let (mut ranked, mut before, mut is_assumed) = (Vec::new(), None, self.is_assumed);
-        for (number, (fixity, operators)) in table.levels().enumerate() {
-            let places =
-                Vec::from_iter(operators.iter().map(|it| self.find(fixity, &starts(new, it))));
-            let fellow = places.iter().flatten().next().map(|it| it.0);
-            let fellow = fellow.or((is_flat && fixity.is_infix()).then_some(0));
-            for (operator, place) in operators.iter().zip(places) {
-                let level = place.map(|it| it.0).or(fellow);
-                let own = level.map_or(fixity, |level| self.levels[level].0);
-                let fixity =
-                    if [own, fixity].contains(&Fixity::NonAssociative) { fixity } else { own };
-                let rank = level.map_or((before, number + 1), |level| (Some(level), 0));
-                ranked.push((
-                    (rank, fixity),
-                    place.map_or(usize::MAX, |it| it.1),
-                    operator.clone(),
-                ));
-                is_assumed |= place.is_none();
-            }
-            before = fellow.or(before);
+/// The table without each of its operators that `is_suspect`.
+pub fn without_each(table: &Operators, is_suspect: impl Fn(&Expr) -> bool) -> Vec<Expr> {
+    let mut bodies = Vec::new();
+    for (level, (_, operators)) in table.levels().enumerate() {
+        for at in (0..operators.len()).filter(|&at| is_suspect(&operators[at])) {
+            let mut levels = levels(table);
+            levels[level].1.remove(at);
+            bodies.push(with_levels(table, levels, false));
         }
-        ranked.sort_by_key(|it| (it.0, it.1));
-        let levels = ranked.chunk_by(|a, b| a.0 == b.0);
-        let levels =
-            levels.map(|level| (level[0].0.1, level.iter().map(|it| it.2.clone()).collect()));
-        let mut ordered = Operators::new(table.operand().clone(), levels);
-        (ordered.greedy, ordered.assumed) = (table.greedy, is_assumed);
-        (bands(&ordered) == bands(table)).then_some(ordered)
     }
+    bodies
 }
 
-/// All that the order of the levels means for the language: each that does not chain, with the
-/// infix operators that are looser.
-fn bands(table: &Operators) -> Vec<[BTreeSet<&Expr>; 2]> {
-    let (mut looser, mut bands) = (BTreeSet::new(), Vec::new());
-    for (fixity, operators) in table.levels().filter(|level| level.0.is_infix()) {
-        if fixity == Fixity::NonAssociative {
-            bands.push([operators.iter().collect(), looser.clone()]);
-        }
-        looser.extend(operators);
-    }
-    bands
-}
-
-fn bare(expr: &Expr) -> &Expr {
-    if let Expr::Labelled(_, body) = expr { bare(body) } else { expr }
-}
-
-fn starts<'g>(checked: &'g Checked, expr: &Expr) -> Starts<'g> {
-    let pattern = |token: TokenId| &checked.grammar().tokens[token.0].pattern;
-    match expr {
-        &Expr::Token(token) => [pattern(token)].into(),
-        &Expr::Rule(rule) => checked.node(checked.body(rule)).first.iter().map(pattern).collect(),
-        Expr::Choice(ways) => ways.iter().flat_map(|way| starts(checked, way)).collect(),
-        _ => expr.children().first().map(|first| starts(checked, first)).unwrap_or_default(),
-    }
+/// The table with each of its infix levels made to chain, or made not to.
+pub fn with_each_chaining(table: &Operators, chains: bool) -> Vec<Expr> {
+    let is_other = |it: Fixity| it.is_infix() && (it == Fixity::NonAssociative) == chains;
+    let changed = |at: usize| {
+        let mut levels = levels(table);
+        levels[at].0 = if chains { Fixity::Left } else { Fixity::NonAssociative };
+        with_levels(table, levels, false)
+    };
+    table.levels().enumerate().filter(|it| is_other(it.1.0)).map(|it| changed(it.0)).collect()
 }

@@ -1,8 +1,8 @@
 //! The oracles' wrappers, and refinement, as libraries.
 
-mod carry_over;
 mod journal;
 mod limits;
 mod outages;
+mod refine;
 mod released;
 mod supervisor;

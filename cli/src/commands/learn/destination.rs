@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar, Sampler};
-use ostend_learner::oracle::{Oracle, Stop};
-use ostend_learner::{Example, Learned, refine};
+use ostend_learner::oracle::Stop;
+use ostend_learner::refine;
 
 use super::Args;
 use crate::outcome::Error;
@@ -74,19 +74,6 @@ impl<'a> Destination<'a> {
         self.earlier.as_ref().map(|earlier| &earlier.checked)
     }
 
-    /// What was learned, or the grammar to refine if that is right as it is.
-    pub fn choose(
-        &self,
-        learned: Learned,
-        examples: &[Example],
-        oracle: &mut dyn Oracle,
-    ) -> Learned {
-        match self.earlier() {
-            Some(earlier) => refine::keep_if_exact(earlier, learned, examples, oracle),
-            None => learned,
-        }
-    }
-
     /// The output, if it is a file, and so has a place for others beside it.
     pub fn file(&self) -> Option<&Path> {
         self.path.filter(|path| !files::is_stream(path))
@@ -130,7 +117,7 @@ impl<'a> Destination<'a> {
             || author == Author::Ostend && old.is_some_and(|old| lacks_sentences_of(&grammar, old));
         let may_be_worse = old_stop.is_none() && (is_inexact || drops_rejects || is_narrower());
         let (kind, text) = match &self.earlier {
-            Some(earlier) => self.refined(earlier, grammar)?,
+            Some(earlier) => self.refined(earlier, grammar),
             None => (Kind::Grammar, refine::sealed(grammar)),
         };
         // The plan itself keeps a copy of what a user has edited, unless it is told not to.
@@ -173,38 +160,31 @@ impl<'a> Destination<'a> {
         paths.is_some_and(|(earlier, path)| files::are_same(earlier.path, path))
     }
 
-    fn refined(&self, earlier: &Earlier<'_>, grammar: Grammar) -> Result<(Kind, String), Error> {
-        let new = Checked::new(grammar).map_err(Error::message)?;
-        let refine::Refined { mut grammar, lost } = refine::carry_over(&earlier.checked, &new);
+    fn refined(&self, earlier: &Earlier<'_>, mut grammar: Grammar) -> (Kind, String) {
+        let mut old = earlier.checked.grammar().clone();
+        let lost = Vec::from_iter(&refine::names(&old) - &refine::names(&grammar));
         if !lost.is_empty() {
             terminal::warn(format!("the new grammar has no place for {}", lost.join(", ")));
         }
-        let mut old = earlier.checked.grammar().clone();
-        old.comments.retain(|comment| !refine::is_seal(comment));
-        let is_untouched = refine::is_untouched(&earlier.text);
-        if is_untouched {
-            grammar.comments.clone_from(&new.grammar().comments);
+        for version in [&mut old, &mut grammar] {
+            version.comments.retain(|comment| !refine::is_seal(comment));
         }
-        let (before, after) = (old.to_string(), grammar.to_string());
-        if before == after {
+        if old == grammar {
             self.args.say(format!("Nothing in {} has changed.", earlier.path.display()));
-            return Ok((Kind::Grammar, earlier.text.clone()));
+            return (Kind::Grammar, earlier.text.clone());
         }
-        self.args.say(format!(
-            "Changes to {}:{}",
-            earlier.path.display(),
-            changes(&before, &after)
-        ));
         let source = Kind::Refinement.unmarked(&earlier.text);
         let source: String =
             source.split_inclusive('\n').filter(|it| !refine::is_seal(it)).collect();
         let after = grammar.to_string_over(&source);
+        let changes = changes(&source, &after);
+        self.args.say(format!("Changes to {}:{changes}", earlier.path.display()));
         // What holds a user's words stays unsealed, so that plain `learn` does not overwrite it.
-        Ok(match self.file() {
-            _ if is_untouched => (Kind::Grammar, refine::sealed(grammar)),
+        match self.file() {
+            _ if refine::is_untouched(&earlier.text) => (Kind::Grammar, refine::sealed(grammar)),
             Some(_) if !self.refines_in_place() => (Kind::Refinement, after),
             _ => (Kind::Grammar, after),
-        })
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use ostend_grammar::Sampler;
 use ostend_learner::examples::{self, Collection, Reader};
 use ostend_learner::oracle::{
     Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Start, Stop,
@@ -153,7 +154,13 @@ fn options(
             "{name}: this example is also an input to reject: {}",
             quoted(text)
         ))),
-        None => Ok(Options { seed: own.seed, dictionary, rejects, max_queries: own.max_queries }),
+        None => Ok(Options {
+            seed: own.seed,
+            dictionary,
+            rejects,
+            max_queries: own.max_queries,
+            refine: destination.earlier().cloned(),
+        }),
     }
 }
 
@@ -219,9 +226,7 @@ impl Run<'_> {
         let mut supervisor = Supervisor::new(&mut budget);
         let meter = Meter::start(self.program.clone(), jobs, args.quiet);
 
-        let samples = |earlier| refine::samples(earlier, &found.examples, &options.rejects);
-        let inherited = self.destination.earlier().map(samples).unwrap_or_default();
-        let learned = self.vet(&mut supervisor, &mut found, inherited, &meter).map(|()| {
+        let learned = self.vet(&mut supervisor, &mut found, &meter).map(|()| {
             if !args.membership.no_oracle_words {
                 let command = self.program.command();
                 options.dictionary.extend(command.words_in(
@@ -231,8 +236,7 @@ impl Run<'_> {
                 ));
             }
             *unfinished = true;
-            let learned = supervisor.learn(&found.examples, &options, &mut |now| meter.update(now));
-            learned.map(|it| self.destination.choose(it, &found.examples, &mut supervisor))
+            supervisor.learn(&found.examples, &options, &mut |now| meter.update(now))
         });
         drop(meter);
         if let Some(journal) = journal.filter(|_| supervisor.revisions() > 0) {
@@ -259,18 +263,23 @@ impl Run<'_> {
         Ok(report.status())
     }
 
-    /// Checks the oracle, and leaves in `found` only what it accepts, `inherited` samples included.
+    /// Checks the oracle, and leaves in `found` only what it accepts.
     fn vet(
         &mut self,
         supervisor: &mut Supervisor<'_>,
         found: &mut Collection,
-        inherited: Vec<Example>,
         meter: &Meter,
     ) -> Result<(), Error> {
         const MAX_DESCRIBED: usize = 5;
-        let given = found.examples.len();
-        found.examples.extend(inherited);
-        let vetted = supervisor.vet(&found.examples);
+        let vetted = match self.destination.earlier().filter(|_| found.examples.is_empty()) {
+            // Some samples of a grammar to refine may be wrong, but they will do for the check.
+            Some(earlier) => {
+                let sample = |text| Example { name: format!("the sample {text:?}"), text };
+                let samples = Sampler::new(earlier, 0).cover().into_iter().map(sample);
+                supervisor.check(&Vec::from_iter(samples)).map(|()| Default::default())
+            }
+            None => supervisor.vet(&found.examples),
+        };
         let _paused = meter.pause();
         let mut refused = match vetted {
             Ok(refused) => refused,
@@ -283,8 +292,6 @@ impl Run<'_> {
         for (index, example) in std::mem::take(&mut found.examples).into_iter().enumerate() {
             match refused.remove(&index) {
                 None => found.examples.push(example),
-                // Where the earlier grammar was too wide, there is nothing to keep.
-                Some(_) if index >= given => {}
                 Some(mut cause) => {
                     if described < MAX_DESCRIBED {
                         described += 1;

@@ -48,8 +48,8 @@ pub struct Args {
     /// Go on without the examples that are unreadable, or that the oracle rejects
     #[arg(long)]
     skip_invalid: bool,
-    /// Learn this grammar again, and keep its names, labels, comments and rejected inputs
-    #[arg(long, visible_alias = "from", value_name = "GRAMMAR")]
+    /// Mend this grammar where it differs from the oracle, and leave the rest of it as it is
+    #[arg(long, visible_alias = "from", value_name = "GRAMMAR", conflicts_with_all = OTHER_LEARNERS)]
     refine: Option<PathBuf>,
     #[command(flatten)]
     force: Force,
@@ -66,17 +66,16 @@ pub struct Args {
     teacher: teacher::Args,
 }
 
+/// The options that pick a learner without an oracle.
+const OTHER_LEARNERS: [&str; 4] = ["no_oracle", "teacher", "teacher_command", "ask"];
+
 /// Makes an error of an option that another learner would ignore.
 fn tie_to_oracle(option: clap::Arg) -> clap::Arg {
     let is_oracles =
         matches!(option.get_help_heading(), Some("The oracle" | "Learning from an oracle"));
     let is_shared =
         ["oracle", "timeout", "max_queries", "seed"].contains(&option.get_id().as_str());
-    if is_oracles && !is_shared {
-        option.conflicts_with_all(["no_oracle", "teacher", "teacher_command", "ask"])
-    } else {
-        option
-    }
+    if is_oracles && !is_shared { option.conflicts_with_all(OTHER_LEARNERS) } else { option }
 }
 
 /// What a learner hands back to be written.

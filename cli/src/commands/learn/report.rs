@@ -38,13 +38,8 @@ impl Report<'_> {
             terminal::count(self.log.queries, "query", "queries"),
             self.took.as_secs_f64(),
         ));
-        let those = if args.refine.is_some() {
-            "these, which include samples of the earlier grammar,"
-        } else {
-            "the examples"
-        };
         args.say(format!(
-            "{predicted} of {those} parsed before they were learned from. Constructs that no \
+            "{predicted} of the examples parsed before they were learned from. Constructs that no \
              example shows may be missing."
         ));
         for notice in notices {
@@ -58,6 +53,9 @@ impl Report<'_> {
             args.say(
                 "hint: `ostend verify` measures how close it is; the macro needs `allow_inexact`",
             );
+            if args.refine.is_some() && !self.learned.unlearned.is_empty() {
+                args.say("hint: what no small edit mends may be learned afresh, without --refine");
+            }
         }
     }
 

@@ -84,6 +84,11 @@ fn spelling<'t>(text: &'t str, infixes: &[&str]) -> &'t str {
     }
 }
 
+/// The usual level of a well-known infix operator among others, the loosest first, and its fixity.
+pub fn rank(text: &str, infixes: &[&str]) -> Option<(usize, Fixity)> {
+    position(spelling(text, infixes)).map(|level| (level, LEVELS[level].0))
+}
+
 /// Sorts operators into levels, the loosest first. Each has its place, the text that it starts with,
 /// and whether it is longer than that.
 pub fn levels<T>(operators: Vec<(T, Place, &str, bool)>) -> Vec<(Fixity, Vec<T>)> {

@@ -8,7 +8,7 @@
 //! | `absorb` | calls the rule wherever another has a copy of it |
 
 mod absorb;
-mod convention;
+pub mod convention;
 mod flatten;
 mod holders;
 mod prove;

@@ -13,7 +13,7 @@ use super::pool::{Pool, START, State, Step};
 use super::rules::Rules;
 use super::term::{Factoring, Term};
 use super::{class, prune, structure};
-use crate::network::CharState;
+use crate::network::{CharState, StateId};
 
 /// An automaton can need an expression of exponential size. None larger than this is built.
 const LARGEST: usize = 4_000;
@@ -69,7 +69,26 @@ pub fn show(states: &[CharState]) -> Option<String> {
     Some(printer.text(&best(&pool, &printer, 0)?))
 }
 
-/// The same, with a longer search for a short one.
+/// The expression for any text from `open` to the first `close`.
+pub fn delimited(open: &str, close: &str) -> Option<String> {
+    let close = Vec::from_iter(close.chars());
+    let (own, all) = (class::of(close.iter().copied()), class::range('\0', char::MAX));
+    // State `n` has read the first `n` characters of the closer.
+    let state = |read: usize| {
+        let target = |c: char| {
+            let text = [&close[..read], &[c]].concat();
+            StateId((0..=text.len()).rfind(|&it| text.ends_with(&close[..it])).unwrap_or(0))
+        };
+        let edges = class::chars(&own).map(|c| (class::of([c]), target(c)));
+        let edges = edges.chain([(class::without(&all, &own), START)]).collect();
+        CharState { accepting: false, edges }
+    };
+    let end = CharState { accepting: true, edges: Vec::new() };
+    let states = Vec::from_iter((0..close.len()).map(state).chain([end]));
+    Some(format!("{}{}", regex_syntax::escape(open), show(&states)?))
+}
+
+/// The same as [`show`], with a longer search for a short one.
 pub fn show_briefly(states: &[CharState]) -> Option<String> {
     let (pool, atoms) = over_atoms(states);
     let stand_ins = ('\u{4E00}'..).step_by(2).take(atoms.len()).map(|c| class::of([c]));

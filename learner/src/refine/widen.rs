@@ -1,0 +1,244 @@
+//! Mends a grammar that rejects a sentence, by the smallest edit that the oracle bears out.
+//!
+//! An edit is tried wherever accepted sentences use its site. So `<const>` goes after the name in
+//! a `local`, and not after each name of a list that `for` shares.
+
+use std::collections::BTreeSet;
+
+use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Checked, Count, Expr, Grammar, Role, RuleId};
+
+use super::evidence::Evidence;
+use super::missing::{Missing, longer};
+use super::propose::{Change, Proposal};
+use super::site::{Owner, Part, Site, choice, is_symbol, parts, repeated, sequence, ways};
+use super::survey::{Survey, Use, sort};
+use super::{declarations, levels, tidy};
+use crate::lexer::context::is_word;
+use crate::present::class;
+use crate::query::Asked;
+
+/// How many proposals are tried, and how many of those that failed are kept as a last resort.
+const PROPOSALS: usize = 80;
+const LAST_RESORTS: usize = 12;
+/// In how many contexts, and among how many kinds of neighbours, each is tried.
+const PLACES: usize = 7;
+/// Trying a proposal ends with this many refusals.
+const MOST_FAILURES: usize = 3;
+
+/// A grammar that accepts `text` too, to which `origin` was shrunk.
+///
+/// If the oracle bears out no edit, as with a `break` that needs a loop, an `example` gets the one
+/// with which most of it parses. A text that fits the rules, but loses to another way, is left for
+/// later if one `is_patient`: that way may be wrong.
+pub fn widen(
+    survey: &Survey,
+    evidence: &Evidence,
+    text: &str,
+    example: Option<&str>,
+    is_patient: bool,
+) -> Asked<Option<Checked>> {
+    let Some(missing) = Missing::new(survey, evidence.queries, text)? else { return Ok(None) };
+    let adopt = |edits: Vec<Grammar>| {
+        let is_sound = |new: &Checked| {
+            let parser = Interpreter::new(new);
+            parser.accepts(text) && evidence.is_kept([&survey.parser, &parser], true)
+        };
+        let plain = edits.iter().filter_map(|it| Checked::new(it.clone()).ok());
+        plain.chain(edits.iter().filter_map(tidy::with_marks)).find(is_sound)
+    };
+    if let Some(new) = adopt(declarations::wider(&missing)?) {
+        return Ok(Some(new));
+    }
+    if is_patient && missing.chart.matches(&survey.grammar.rules[0].body) {
+        return Ok(None);
+    }
+    let reach = |new: &Checked| {
+        let error = example.and_then(|it| Interpreter::new(new).validate(it).err());
+        error.map_or(usize::MAX, |it| it.span().start)
+    };
+
+    let mut pending = Vec::from_iter(missing.proposals().into_iter().map(|it| (it, false)));
+    let (mut refuted, mut best) = (Vec::new(), None);
+    for _ in 0..PROPOSALS {
+        evidence.queries.poll()?;
+        let Some((mut proposal, is_deferred)) = pending.pop() else { break };
+        let (failures, tests) = missing.try_out(&proposal)?;
+        log::debug!("{proposal:?}: {failures} of {tests} refused");
+        if failures * 5 > tests || failures == MOST_FAILURES {
+            refuted.push((100 * failures / tests, proposal));
+            continue;
+        }
+        let (edits, excess) = missing.edits(&proposal)?;
+        if excess + failures > 0 && !is_deferred {
+            proposal.cost += excess + 2 * failures;
+            let at = pending.partition_point(|it| it.0.cost > proposal.cost);
+            pending.insert(at, (proposal, true));
+        } else if let Some(new) = adopt(edits) {
+            if example.is_none() || reach(&new) > reach(survey.checked) {
+                return Ok(Some(new));
+            }
+            // The example may need a second edit, or else this one is too narrow for it.
+            refuted.retain(|it| {
+                matches!((it.1.owner, proposal.owner), (Owner::Rule(_), Owner::Rule(_)))
+            });
+            best = Some(new);
+            break;
+        }
+    }
+    refuted.truncate(if example.is_some() { LAST_RESORTS } else { 0 });
+    refuted.sort_by_key(|it| it.0);
+    for (_, proposal) in refuted {
+        let new = adopt(missing.edits(&proposal)?.0);
+        if new.as_ref().map(reach) > best.as_ref().map(reach) {
+            best = new;
+        }
+    }
+    Ok(best)
+}
+
+impl Missing<'_, '_, '_> {
+    /// How many sentences that need an edit the oracle refuses, and of how many.
+    fn try_out(&self, proposal: &Proposal) -> Asked<(usize, usize)> {
+        let (survey, new) = (self.survey, &self.text[proposal.span.clone()]);
+        let test = |place: &Use| match proposal.change {
+            Change::Repeat | Change::List => {
+                survey.with(place, &[place.text(), new, place.text(), new, place.text()])
+            }
+            _ => survey.with(place, &[new]),
+        };
+        let places = survey.uses(proposal.owner, &proposal.site).map(|it| (test(&it), it));
+        let (mut contexts, mut neighbours) = (BTreeSet::new(), BTreeSet::new());
+        let (mut tests, mut counts) = (Vec::new(), [0; 2]);
+        for (test, Use { phrase, pieces }) in places {
+            let new_context = phrase.context.iter().enumerate().any(|it| !contexts.contains(&it));
+            let around = [pieces.start.wrapping_sub(1), pieces.end, 0].map(|at| {
+                let first =
+                    phrase.pieces.get(at).and_then(|it| phrase.sentence[it.clone()].chars().next());
+                (phrase.kinds.get(at), first.map(sort).filter(|_| phrase.kinds.is_empty()))
+            });
+            let own = (around, BTreeSet::from_iter(&phrase.kinds));
+            let is_new = [new_context, !neighbours.contains(&own)];
+            let reason = (0..2).find(|&it| is_new[it] && counts[it] < PLACES);
+            if let Some(reason) = reason.filter(|_| !survey.parser.accepts(&test)) {
+                contexts.extend(phrase.context.iter().enumerate());
+                neighbours.insert(own);
+                counts[reason] += 1;
+                tests.push(test);
+            }
+        }
+        // Names that must agree, as those of a jump and its label, make no construct together.
+        let own = self.pieces.get(proposal.stretch.clone()).unwrap_or_default();
+        let names =
+            own.iter().filter(|it| !it.is_fixed && matches!(proposal.owner, Owner::Rule(_)));
+        let names = names.filter(|it| self.text[it.span.clone()].chars().all(is_word));
+        tests.extend(names.map(|it| longer(self.text, it.span.end)));
+
+        let mut failures = 0;
+        for (done, test) in tests.iter().enumerate() {
+            failures += usize::from(!self.queries.accepts(test)?);
+            if failures == MOST_FAILURES {
+                return Ok((failures, done + 1));
+            }
+        }
+        Ok((failures, tests.len()))
+    }
+
+    /// The ways to write a proposal, the best first, and by how much it is larger than it seemed.
+    fn edits(&self, proposal: &Proposal) -> Asked<(Vec<Grammar>, usize)> {
+        let Owner::Rule(rule) = proposal.owner else { return Ok((self.token_edits(proposal)?, 0)) };
+        let (old, mut edits, mut excess) = (self.survey.grammar, Vec::new(), None);
+        for may_stand in [true, false] {
+            let mut grammar = old.clone();
+            let new = self.symbols(&proposal.stretch, &mut grammar, may_stand)?;
+            excess.get_or_insert(parts(&new).len().saturating_sub(self.size(&proposal.stretch)));
+            self.edit_rule(&mut grammar, rule, proposal, new)?;
+            tidy::retire_tokens(old, &mut grammar);
+            // A new keyword may be a name elsewhere.
+            let mut soft = grammar.clone();
+            soft.tokens[old.tokens.len()..].iter_mut().for_each(|it| it.role = Role::Contextual);
+            edits.extend([grammar, soft]);
+            edits.dedup();
+        }
+        Ok((edits, excess.unwrap_or(0)))
+    }
+
+    fn edit_rule(
+        &self,
+        grammar: &mut Grammar,
+        rule: RuleId,
+        proposal: &Proposal,
+        new: Expr,
+    ) -> Asked {
+        let (survey, mut site) = (self.survey, proposal.site.clone());
+        let body = survey.body(proposal.owner);
+        let ([before, ..], old) = (site.split(body), site.content(body));
+        let is_nullable = matches!(new, Expr::Rule(_)) && survey.derives(&new, "");
+        let edited = match (proposal.change, before.last(), &site.part) {
+            (.., &Part::Operator(fixity)) => {
+                levels::add(grammar, rule, fixity, new);
+                return Ok(());
+            }
+            (Change::Insertion, Some(Expr::List { parts, .. }), _) if parts[1] == new => {
+                site = Site { part: Part::Run(before.len() - 1..before.len()), ..site };
+                Expr::List { parts: parts.clone(), trailing: true }
+            }
+            (Change::Insertion, ..) if is_nullable => new,
+            (Change::Insertion, ..) => self.optional(new, proposal.span.clone(), survey.blank)?,
+            (Change::Alternative, ..) if is_symbol(&old) && self.takes_in(&new, proposal) => new,
+            // A grammar of format 1 stays one.
+            (Change::List, ..) if !tidy::has_lists(grammar) => {
+                let round = sequence([parts(&new), parts(&old)].concat());
+                sequence([parts(&old), &[repeated(round, Count::Any)]].concat())
+            }
+            (change, ..) => changed(old, change, new),
+        };
+        grammar.rules[rule.0].body = site.replaced(body, &edited);
+        levels::lift_operand(grammar, rule);
+        Ok(())
+    }
+
+    /// Whether `new` is a rule that has all the phrases which are known to stand at the site.
+    fn takes_in(&self, new: &Expr, proposal: &Proposal) -> bool {
+        let mut uses = self.survey.uses(proposal.owner, &proposal.site).peekable();
+        matches!(new, Expr::Rule(_))
+            && uses.peek().is_some()
+            && uses.all(|it| self.survey.derives(new, it.text()))
+    }
+
+    fn token_edits(&self, proposal: &Proposal) -> Asked<Vec<Grammar>> {
+        let (Owner::Token(id), Some(regex)) = (proposal.owner, self.survey.regex(proposal.owner))
+        else {
+            return Ok(Vec::new());
+        };
+        let (mut regex, classes) = (regex.clone(), self.classes(proposal.span.clone())?);
+        let old = proposal.site.content(&regex.body);
+        let edited = match (proposal.change, regex.class(&old), &classes[..]) {
+            (Change::Alternative, Some(own), [(new, _)]) => {
+                regex.add_like(&old, &class::union([&own, new]))
+            }
+            (change, ..) => {
+                let part = |(class, is_repeated): &(_, bool)| match regex.add(class) {
+                    leaf if *is_repeated => repeated(leaf, Count::AtLeastOne),
+                    leaf => leaf,
+                };
+                let new = sequence(classes.iter().map(part).collect());
+                match change {
+                    Change::Insertion => self.optional(new, proposal.span.clone(), "")?,
+                    _ => changed(old, change, new),
+                }
+            }
+        };
+        Ok(regex.edits(self.survey.grammar, id, &proposal.site, &edited))
+    }
+}
+
+fn changed(old: Expr, change: Change, new: Expr) -> Expr {
+    match change {
+        Change::Alternative => choice([ways(&old), &[new]].concat()),
+        Change::Optional => repeated(old, Count::Optional),
+        Change::Repeat => repeated(old, Count::AtLeastOne),
+        Change::Insertion => repeated(new, Count::Optional),
+        Change::List => Expr::List { parts: Box::new([old, new]), trailing: false },
+    }
+}
