@@ -12,7 +12,7 @@ use ostend_grammar::Checked;
 use ostend_learner::examples::{Collection, Reader};
 use ostend_learner::oracle::{Command, CommandOracle, Limits, Mode, Pool, learn_checked};
 use ostend_learner::positive::{self, Tokens};
-use ostend_learner::{Example, Options};
+use ostend_learner::{Example, Options, precedence};
 use syn::{Error, LitStr, Result};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -105,6 +105,7 @@ impl Method {
         let mut command = Command::parse_in(&line.value(), mode, root)
             .map_err(|error| Error::new(line.span(), error))?;
         command.extension = extension;
+        command.output_is_meaning = settings.output_is_meaning;
         Ok(Method::Oracle(Box::new(command)))
     }
 
@@ -120,7 +121,8 @@ impl Method {
                 let search_path = env::var_os("PATH").unwrap_or_default();
                 let mut programs = command.named_files();
                 programs.retain(|it| env::split_paths(&search_path).any(|dir| it.starts_with(dir)));
-                format!("{:?}", (command.identity().settings, programs, Vec::from_iter(places)))
+                let settings = (command.identity().settings, command.output_is_meaning);
+                format!("{:?}", (settings, programs, Vec::from_iter(places)))
             }
             Method::ExamplesAlone(tokens) => format!("{tokens:?}"),
         };
@@ -158,7 +160,10 @@ fn from_oracle(
     let options = Options { dictionary: command.words(examples), ..Options::default() };
     let jobs = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut oracle = Pool::new(program.clone(), jobs);
-    let learned = learn_checked(examples, &mut oracle, &options, &mut |_| {})?;
+    let mut learned = learn_checked(examples, &mut oracle, &options, &mut |_| {})?;
+    if command.output_is_meaning {
+        precedence::measure(&mut learned, examples, &mut program.clone());
+    }
     let log = program.log();
     if let Some(((_, input), seen)) = log.incidents.first_key_value() {
         // A macro cannot raise a warning on stable Rust, but cargo shows what it prints.

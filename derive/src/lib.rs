@@ -32,6 +32,7 @@ mod watch;
 /// | `lines` | each line is an example |
 /// | `oracle = "COMMAND"` | the oracle, which runs in the folder of `Cargo.toml` |
 /// | `oracle_mode = "MODE"` | `file`, `stdin`, `arg` or `persistent` |
+/// | `output_is_meaning` | inputs that mean the same get the same output, which shows precedence |
 /// | `tokens = "UNIT"` | without an oracle: `chars` or `words` |
 /// | `recheck = false` | where cargo cannot watch the examples, as on Windows, a build script tells it when they or the oracle change |
 #[proc_macro_derive(Parser, attributes(ostend))]

@@ -14,17 +14,18 @@ pub(crate) struct Settings {
     pub(crate) lines: bool,
     pub(crate) oracle: Option<LitStr>,
     pub(crate) oracle_mode: Option<LitStr>,
+    pub(crate) output_is_meaning: bool,
     pub(crate) tokens: Option<LitStr>,
     pub(crate) recheck: bool,
 }
 
-const NAMES: &str =
-    "grammar, module, allow_inexact, examples, lines, oracle, oracle_mode, tokens and recheck";
+const NAMES: &str = "grammar, module, allow_inexact, examples, lines, oracle, oracle_mode, output_is_meaning, tokens and recheck";
 /// Each setting that has a meaning only beside another.
-const NEEDS: [(&str, &str); 5] = [
+const NEEDS: [(&str, &str); 6] = [
     ("lines", "examples"),
     ("oracle", "examples"),
     ("oracle_mode", "oracle"),
+    ("output_is_meaning", "oracle"),
     ("tokens", "examples"),
     ("recheck", "examples"),
 ];
@@ -67,6 +68,7 @@ impl Settings {
             "lines" => self.lines = flag(meta)?,
             "oracle" => self.oracle = Some(value(meta)?),
             "oracle_mode" => self.oracle_mode = Some(value(meta)?),
+            "output_is_meaning" => self.output_is_meaning = flag(meta)?,
             "tokens" => self.tokens = Some(value(meta)?),
             "recheck" => self.recheck = flag(meta)?,
             _ => return Err(meta.error(format!("there is no setting `{name}`; there are {NAMES}"))),

@@ -4,7 +4,7 @@ use crate::lexer::spacing::Spacing;
 use crate::oracle::Oracle;
 use crate::query::Queries;
 use crate::{Example, LearnError, Learned, Options, Progress};
-use crate::{disclose, pipeline, quirks, refine};
+use crate::{disclose, pipeline, precedence, quirks, refine};
 
 /// Learns a grammar for the language that `oracle` accepts and that `examples` belong to.
 ///
@@ -38,8 +38,9 @@ pub fn learn(
     let mut learned = quirks::learn(examples, oracle, options, |oracle, own| {
         follow_oracle(examples, &options.rejects, oracle, own, on_progress)
     })?;
-    if let Some(earlier) = &options.refine {
-        refine::keep_caveats(earlier.grammar(), &mut learned);
+    match &options.refine {
+        Some(earlier) => refine::keep_caveats(earlier.grammar(), &mut learned),
+        None => precedence::check_parentheses(&mut learned, examples),
     }
     Ok(learned)
 }

@@ -15,6 +15,7 @@ pub mod network;
 pub mod oracle;
 mod pipeline;
 pub mod positive;
+pub mod precedence;
 pub mod present;
 mod query;
 mod quirks;

@@ -45,6 +45,12 @@ pub struct Args {
     /// Invalid means that the output matches this, whatever the exit status, short of a crash
     #[arg(long, value_name = "REGEX")]
     reject_output: Option<Pattern>,
+    /// Inputs that mean the same get the same output, and others do not
+    ///
+    /// The output may be a value, a tree or compiled code. `learn` then finds out whether `a+b*c` is
+    /// `a+(b*c)`, and does not assume it. A persistent oracle answers `1`, a space and its output.
+    #[arg(long)]
+    output_is_meaning: bool,
     /// How long one answer may take, as in 500ms or 30s [default: 10s, and less after a hang]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
@@ -65,6 +71,7 @@ impl Args {
             .map_err(|error| Error::message(format!("the oracle: {error}")))?;
         command.judge = self.judge()?;
         command.timeout = self.timeout;
+        command.output_is_meaning = self.output_is_meaning;
         Ok(Some(command))
     }
 

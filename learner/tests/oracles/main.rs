@@ -3,6 +3,7 @@
 mod journal;
 mod limits;
 mod outages;
+mod precedence;
 mod refine;
 mod released;
 mod supervisor;

@@ -55,6 +55,12 @@ fn an_operator_may_have_several_tokens() {
 }
 
 #[test]
+fn operators_between_required_blanks_have_levels() {
+    let checked = exact(&format!(r#"e = atom ("\t" ("+" | "*" | "-") "\t" atom)* ; {ATOM}"#));
+    assert_eq!(operations(&checked, "a\t-\tb\t*\tc")[1..], ["b\t*\tc"]);
+}
+
+#[test]
 fn marks_between_plain_tokens_are_no_operators() {
     let checked = exact(r#"path = NAME (("/" | "-") NAME)* ;"#);
     assert_has(&checked, r#"NAME % ("/" | "-")"#);

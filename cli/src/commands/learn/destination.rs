@@ -136,7 +136,7 @@ impl<'a> Destination<'a> {
         for (rule, _) in grammar.operators().filter(|(_, table)| table.assumed) {
             self.args.say(format!(
                 "note: The precedence in `{}` is assumed, since a yes or no cannot show it. Check \
-                 its levels and delete the word `assumed`; --refine keeps your order.",
+                 its levels and delete the word `assumed`, or see --output-is-meaning.",
                 grammar.rules[rule.0].name
             ));
         }

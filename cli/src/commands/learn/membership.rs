@@ -9,6 +9,7 @@ use ostend_learner::oracle::{
     Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Start, Stop,
     Supervisor, Trace, Unfit,
 };
+use ostend_learner::precedence::{self, Meaning};
 use ostend_learner::{Example, Learned, Options, refine};
 
 use super::destination::Destination;
@@ -244,12 +245,19 @@ impl Run<'_> {
             cleaned
                 .map_err(|error| Error::message(format!("cannot correct the journal: {error}")))?;
         }
-        let learned = match learned?.map_err(Error::message)? {
+        let mut learned = match learned?.map_err(Error::message)? {
             Learned { stopped: Some(Stop::Failed(cause)), .. } => {
                 return Err(Error::message(cause));
             }
             learned => learned,
         };
+        if self.program.command().output_is_meaning && learned.stopped.is_none() {
+            let mut output = |input: &str| match args.membership.max_queries {
+                Some(most) if self.program.log().queries >= most => Err(Stop::Queries),
+                _ => self.program.output(input),
+            };
+            precedence::measure(&mut learned, &found.examples, &mut output);
+        }
         let written = self.destination.write(learned.grammar.clone(), learned.stopped.as_ref())?;
         *unfinished = learned.stopped.is_some();
 

@@ -127,6 +127,9 @@ pub struct Command {
     pub timeout: Option<Duration>,
     /// The extension of the file that holds the input, without a dot.
     pub extension: Option<String>,
+    /// It prints the same just for inputs that [mean](crate::precedence::Meaning) the same. A
+    /// persistent one puts that after its `1` and a space.
+    pub output_is_meaning: bool,
 }
 
 impl Command {
@@ -148,8 +151,17 @@ impl Command {
             }
             Err(_) => return Err(CommandError::NotFound(name)),
         };
-        let (judge, timeout, extension) = Default::default();
-        Ok(Command { program, arguments, mode, directory, judge, timeout, extension })
+        let (judge, timeout, extension, output_is_meaning) = Default::default();
+        Ok(Command {
+            program,
+            arguments,
+            mode,
+            directory,
+            judge,
+            timeout,
+            extension,
+            output_is_meaning,
+        })
     }
 
     /// The program's file name.

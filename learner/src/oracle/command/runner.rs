@@ -18,6 +18,7 @@ use super::process::{Silence, Watchdog};
 use super::warden::Warden;
 use super::{Command, CommandError, Mode};
 use crate::oracle::{Limits, Oracle, Stop, Verdict, lock};
+use crate::precedence::Meaning;
 
 /// What a program did with one input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -267,6 +268,13 @@ impl Oracle for CommandOracle {
     }
 }
 
+impl Meaning for CommandOracle {
+    fn output(&mut self, input: &str) -> Result<Option<String>, Stop> {
+        let seen = self.observe(input)?;
+        Ok((seen.verdict == Verdict::Accept).then_some(seen.output))
+    }
+}
+
 /// One input on its way to the program.
 struct Query<'a> {
     shared: &'a Shared,
@@ -279,11 +287,13 @@ impl Query<'_> {
     fn put_to_new_process(&self, worker: usize) -> io::Result<Observation> {
         let command = &self.shared.command;
         let invocation = self.shared.invocation(self.input, worker)?;
-        let searched = command.judge.reads_output();
+        let searched = command.judge.reads_output() || command.output_is_meaning;
         let kept = if searched { Capture::SEARCH_BYTES } else { Capture::MESSAGE_BYTES };
         let (status, mut output) = self.watchdog.run(invocation, self.patience, kept)?;
         let verdict = status.map(|status| (command.judge.verdict(status, &output), status));
-        let excess = output.text.len().saturating_sub(Capture::MESSAGE_BYTES);
+        let is_whole = command.output_is_meaning && matches!(verdict, Some((Verdict::Accept, _)));
+        let excess =
+            output.text.len().saturating_sub(if is_whole { kept } else { Capture::MESSAGE_BYTES });
         let output = output.text.split_off(output.text.ceil_char_boundary(excess));
         Ok(match verdict {
             Some((verdict, status)) => Observation { verdict, ending: ending(status), output },
@@ -296,10 +306,11 @@ impl Query<'_> {
             Some(server) => server,
             None => Server::start(self.shared.command.invocation(OsStr::new("")), self.watchdog)?,
         };
-        let fault = match server.ask(self.input, self.watchdog, self.patience) {
-            Ok(verdict) => {
+        let has_output = self.shared.command.output_is_meaning;
+        let fault = match server.ask(self.input, has_output, self.watchdog, self.patience) {
+            Ok((verdict, output)) => {
                 *slot = Some(server);
-                return Ok(Observation { verdict, ending: String::new(), output: String::new() });
+                return Ok(Observation { verdict, ending: String::new(), output });
             }
             Err(fault) => fault,
         };

@@ -165,8 +165,10 @@ impl Finder<'_> {
 
     /// Makes the table its rule's body, and calls that in all rules but its `parts`.
     fn adopt(&mut self, proved: Proved, parts: &BTreeSet<RuleId>, opens: &BTreeSet<RuleId>) {
-        let (Proved { rules, table, infixes }, before) = (proved, self.found.clone());
-        self.set(Found { rules, lookahead: before.lookahead.clone() });
+        let (Proved { rules, table, infixes, mut lookahead }, before) =
+            (proved, self.found.clone());
+        lookahead.union_with(&before.lookahead);
+        self.set(Found { rules, lookahead });
         let mut opens = opens.clone();
         for user in self.reachable().into_iter().filter(|it| !parts.contains(it)) {
             let known = self.found.rules.bodies.len();

@@ -1,11 +1,14 @@
 //! Makes a table of a guessed shape, and proves it by comparing minimal automata.
 
-use ostend_grammar::{Expr, Fixity, RuleId};
+use std::collections::BTreeMap;
+
+use ostend_grammar::{Expr, Fixity, RuleId, TokenSet};
 
 use super::Finder;
 use super::convention::{self, Place};
 use super::flatten::{self, Flat, leaf};
 use super::shape::{Operator, Shape};
+use crate::determinise::automata;
 use crate::hypothesis::{Nonterminal, Symbol};
 use crate::network::graph;
 use crate::present::rules::{Rules, Table};
@@ -17,13 +20,22 @@ pub struct Proved {
     pub rules: Rules,
     pub table: Table,
     pub infixes: Vec<Symbol>,
+    /// The blanks that several operators start with.
+    pub lookahead: TokenSet,
 }
 
 impl Finder<'_> {
     /// A table for `rule` with just the phrases of an automaton, if that looks like an expression.
     pub(super) fn prove(&self, rule: RuleId, automaton: &Nonterminal) -> Option<Proved> {
         let known = self.found.rules.bodies.len();
-        Shape::guesses(automaton).filter(|it| self.is_expression(rule, it)).find_map(|shape| {
+        Shape::guesses(automaton).find_map(|mut shape| {
+            let infixes = Vec::from_iter(shape.infixes());
+            let blanks = infixes.iter().filter(|&&it| self.text(it).is_empty());
+            let lookahead = TokenSet::from_iter(blanks.filter_map(|&it| automata::token(it)));
+            shape.operators =
+                shape.operators.into_iter().flat_map(|it| self.past_blank(it)).collect();
+            (self.is_expression(rule, &shape) && !lookahead.intersects(self.greedy))
+                .then_some(())?;
             let mut rules = self.found.rules.clone();
             let mut symbol = |phrases: &Nonterminal| {
                 let own = rules.add(Term::EMPTY);
@@ -44,9 +56,33 @@ impl Finder<'_> {
             let flat = Flat::new(&spelled, &rules, self.vocabulary, &|it, _| it.0 >= known)?;
             (flat.automaton == *automaton).then(|| {
                 spread_suffixes(&mut table, &mut rules);
-                Proved { rules, table, infixes: shape.infixes().collect() }
+                Proved { rules, table, infixes, lookahead }
             })
         })
+    }
+
+    /// Cuts an infix operator that starts with a blank into one for each usual level: `" " ("+" | "*")`
+    /// is `" " "+"` and `" " "*"`. Each is then known by its mark.
+    fn past_blank(&self, operator: Operator) -> Vec<Operator> {
+        let (states, place) = (&operator.phrases.states, operator.place);
+        let second =
+            states.get(1).filter(|it| !it.accepting && self.text(operator.first).is_empty());
+        let Some(second) = second.filter(|_| matches!(place, Place::Infix(_))) else {
+            return vec![operator];
+        };
+        let mut levels = BTreeMap::<_, Vec<Symbol>>::new();
+        for &mark in second.edges.keys() {
+            levels
+                .entry(convention::rank(self.text(mark), &[]).map(|it| it.0))
+                .or_default()
+                .push(mark);
+        }
+        let level = |marks: Vec<Symbol>| {
+            let mut states = states.clone();
+            states[1].edges.retain(|on, _| marks.contains(on));
+            Operator { first: marks[0], place, phrases: automata::minimal(&states) }
+        };
+        levels.into_values().map(level).collect()
     }
 
     /// Whether the operators are more than the marks of a path, a version or a selector.

@@ -19,7 +19,7 @@ pub struct Shape {
 }
 
 pub struct Operator {
-    /// The symbol that it starts with, as no other in its place does.
+    /// The symbol that it starts with, a blank aside, as no other in its place does.
     pub first: Symbol,
     pub place: Place,
     pub phrases: Nonterminal,
