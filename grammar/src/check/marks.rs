@@ -6,7 +6,9 @@
 //! bounded search looks for such a text, among the mark's shortest phrases first.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
 
 use super::paths::{Moves, Path, Paths};
 use super::{NodeId, NodeKind, Tree};
@@ -181,7 +183,7 @@ impl<'t> Marker<'t> {
         start.extend((!cut.is_empty()).then(|| self.paths.alone(cut, CUT)));
         start.extend(rivals);
         let steps = limits::DECISION_STEPS.min(STEPS_PER_NODE * self.tree.nodes.len());
-        let (mut seen, deadline) = (HashSet::new(), self.paths.work + steps);
+        let (mut seen, deadline) = (FxHashSet::default(), self.paths.work + steps);
         let mut pending = BinaryHeap::from([(Reverse(0), 0, false, start)]);
         while let Some((_, length, was_past, paths)) =
             pending.pop().filter(|_| self.paths.work < deadline)

@@ -3,9 +3,10 @@
 //! A path is the stack of a predictive parser. Under what is left of the deciding rule it knows
 //! nothing, so there it goes on after every call of that rule, as in strong LL(k) parsing.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use ostend_runtime::lookahead::Reach;
+use rustc_hash::FxHashMap;
 
 use super::{NodeId, NodeKind, Tree};
 use crate::interpret::Kind;
@@ -49,7 +50,7 @@ pub(super) struct Moves {
 pub(super) struct Paths<'t> {
     tree: &'t Tree,
     tops: Vec<Top>,
-    ids: HashMap<Top, StackId>,
+    ids: FxHashMap<Top, StackId>,
     /// For each node, what comes after it.
     after: Vec<StackId>,
     /// For each rule, what comes after each of its calls.
@@ -79,7 +80,7 @@ impl<'t> Paths<'t> {
         let mut paths = Paths {
             tree,
             tops: Vec::new(),
-            ids: HashMap::new(),
+            ids: FxHashMap::default(),
             after: vec![StackId(0); tree.nodes.len()],
             returns: vec![Vec::new(); tree.bodies.len()],
             is_root,

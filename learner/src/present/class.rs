@@ -9,7 +9,10 @@ static NAMED: LazyLock<Vec<(String, ClassUnicode)>> = LazyLock::new(|| {
     let categories = "L Lu Ll Lt Lm Lo M Mn Mc Me N Nd Nl No P Pc Pd Ps Pe Pi Pf Po S Sm Sc Sk So \
                       Z Zs C Cc Cf Co Cn";
     let categories = categories.split(' ').map(|name| format!(r"\p{{{name}}}"));
-    let names = [r"\w", r"\s", r"\p{Alphabetic}"].map(str::to_owned).into_iter().chain(categories);
+    let names = [r"\w", r"\s", r"\p{XID_Continue}", r"\p{XID_Start}", r"\p{Alphabetic}"]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(categories);
     names.filter_map(|name| parse(&name).map(|class| (name, class))).collect()
 });
 

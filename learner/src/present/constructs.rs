@@ -10,7 +10,15 @@ use super::vocabulary::{Class, Vocabulary};
 const LARGEST_RULE: usize = 12;
 
 /// Gives a rule of its own to each part of a body that a reader would have a word for.
-pub fn lift(rules: &mut Rules, index: usize, vocabulary: &Vocabulary) {
+pub fn lift_all(rules: &mut Rules, vocabulary: &Vocabulary) {
+    let mut index = 0;
+    while index < rules.bodies.len() {
+        lift(rules, index, vocabulary);
+        index += 1;
+    }
+}
+
+fn lift(rules: &mut Rules, index: usize, vocabulary: &Vocabulary) {
     let body = std::mem::replace(&mut rules.bodies[index], Term::EMPTY);
     let crowded = vocabulary.extent(&body) > LARGEST_RULE;
     let mut namer = Constructs { rules, vocabulary, crowded };

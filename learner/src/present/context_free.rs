@@ -80,6 +80,7 @@ fn tidy_tokens(mut lexicon: Lexicon, hypothesis: &mut Hypothesis) -> Grammar {
     lexicon.soften_with(|word, name, reserved| places.soften(hypothesis, word, name, reserved));
     automata::merge_equal(hypothesis);
     lexicon.tidy(&determinise::successors(hypothesis));
+    lexicon.restore_literals();
     lexicon.shorten();
     let (tokens, renumber) = lexicon.into_tokens();
     automata::rename_tokens(hypothesis, renumber);

@@ -6,7 +6,7 @@ use ostend_grammar::{CharDfa, Pattern, Role, Token, TokenId, TokenSet};
 use regex_syntax::hir::{ClassUnicode, Hir};
 
 use super::pool::Pool;
-use super::vocabulary::Look;
+use super::vocabulary::{Look, opener};
 use super::{PresentError, class, prune, regex};
 use crate::network::graph::Numbering;
 use crate::network::{CharState, Shape, StateId, Terminal};
@@ -181,7 +181,10 @@ impl Lexicon {
     /// Whether one token matches every text of another.
     fn holds(&self, wide: TokenId, narrow: TokenId) -> bool {
         let entries = self.entries[wide.0].as_ref().zip(self.entries[narrow.0].as_ref());
-        entries.is_some_and(|(wide, narrow)| wide.union([narrow]).as_ref() == Some(&wide.automaton))
+        entries.is_some_and(|(wide, narrow)| match &narrow.token.pattern {
+            Pattern::Literal { text, any_case: false } => wide.automaton.matches(text),
+            _ => wide.union([narrow]).as_ref() == Some(&wide.automaton),
+        })
     }
 
     /// Unites tokens of one look, or of which one holds the other, if they move alike everywhere.
@@ -244,6 +247,24 @@ impl Lexicon {
             let wider = wider.filter(|it| it.regex().is_some_and(|it| it.len() < length));
             if let Some(best) = wider.min_by_key(|it| it.regex().map(str::len)) {
                 self.entries[index] = Some(best);
+            }
+        }
+    }
+
+    /// Makes a literal of each token that has just one text, if it then wins no tie that it lost.
+    pub fn restore_literals(&mut self) {
+        for id in self.with_role(|role| role != Role::Trivia).iter() {
+            let Some(entry) = self.entries[id.0].as_ref().filter(|it| it.regex().is_some()) else {
+                continue;
+            };
+            let text = opener(&entry.automaton);
+            let is_fixed = entry.automaton.states.iter().filter(|it| !it.edges.is_empty()).count()
+                == text.chars().count();
+            let keeps_rank =
+                |&(other, it): &(TokenId, &Entry)| it.token.pattern.is_literal() == (other < id);
+            if is_fixed && self.rivals(id, entry).iter().all(keeps_rank) {
+                let pattern = Pattern::Literal { text, any_case: false };
+                self.entries[id.0] = Entry::new(Token { pattern, ..entry.token.clone() });
             }
         }
     }

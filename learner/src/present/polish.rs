@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{Count, RuleId};
 
+use super::names::nameless;
 use super::rules::Rules;
 use super::term::{Factoring, Term, common_ending};
 use super::vocabulary::Vocabulary;
@@ -40,11 +41,10 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
         rules.rewrite(|term| join_empty_brackets(term, vocabulary));
     }
     allow_empty(rules);
-    let mut index = 0;
-    while index < rules.bodies.len() {
-        constructs::lift(rules, index, vocabulary);
-        index += 1;
-    }
+    constructs::lift_all(rules, vocabulary);
+    rules.sort();
+    nameless::spell_out_choices(rules, vocabulary);
+    constructs::lift_all(rules, vocabulary);
     let tails = share::list_tails(rules);
     let items = tails
         .keys()
@@ -60,6 +60,7 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
         body.is_leaf() || slight && !meant && !body.is_nullable() && (uses > 1 || body.size() == 1)
     });
     spell_after_keywords(rules, vocabulary);
+    nameless::spell_out_parts(rules, vocabulary);
     grammar
 }
 
@@ -315,6 +316,7 @@ fn recurse_on_prefixes(rules: &mut Rules, vocabulary: &Vocabulary) {
                 let led =
                     vocabulary.keyword(&it.parts()[0]).is_some() && matches!(base, Term::Choice(_));
                 it.size() > 1
+                    && vocabulary.mark(&it.parts()[0]) != Some("@")
                     && !vocabulary.ends_with_terminator(it)
                     && (led || term.size() == size)
             };

@@ -2,7 +2,7 @@
 //! what a grammar accepts.
 
 use ostend_grammar::{CharDfa, Count, Pattern, Role, Token, TokenSet};
-use regex_syntax::hir::ClassUnicode;
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use super::class::{self, count};
 use super::term::Term;
@@ -95,7 +95,11 @@ impl Look {
         } else if let Some(look) = Self::of_opener(&opener(automaton)) {
             return look;
         } else if !wordy(&first) && !wordy(&last) && (letters(&all) > 9 || marks(&all) > 9) {
-            (Class::String, lead.filter(|_| marks(&first) == 1))
+            let is_triple =
+                opener(automaton).chars().take(3).filter(|&c| class::contains(&first, c)).count()
+                    == 3;
+            let quote = lead.filter(|_| marks(&first) == 1);
+            (Class::String, quote.map(|it| if is_triple { format!("triple_{it}") } else { it }))
         } else if marks(&all) > 12 || has(' ') && letters(&all) > 20 {
             if marks(&first) > 3 || wordy(&first) {
                 (Class::Text, quality(if marks(&all) == 32 && has(' ') { "line" } else { "plain" }))
@@ -104,6 +108,12 @@ impl Look {
             }
         } else if let Some(name) = moment(automaton).filter(|_| !accepts(automaton, "1")) {
             (Class::Word, quality(name))
+        } else if accepts(automaton, "1.2.3")
+            && !accepts(automaton, "1..")
+            && !accepts(automaton, "1.2.3.")
+            && letters(&first) < 4
+        {
+            (Class::Number, quality("version"))
         } else if let Some(word) =
             longest_word(automaton).filter(|_| digits(&all) < 10 || states.len() <= 10)
         {
@@ -141,6 +151,10 @@ impl Look {
         let word = opener.trim_matches(|c: char| !c.is_ascii_alphabetic());
         if ["<!--", "/*", "(*"].contains(&opener) {
             Some(Self::Class(Class::Comment, Some("block".into())))
+        } else if let Some(it) =
+            [("<?", "instruction"), ("&#", "char_reference")].iter().find(|it| it.0 == opener)
+        {
+            Some(Self::Class(Class::Word, Some(it.1.into())))
         } else {
             let is_word = word.len() > 2 && word.chars().all(|c| c.is_ascii_alphabetic());
             (is_word && opener.ends_with(['(', '[']))
@@ -150,7 +164,7 @@ impl Look {
 }
 
 /// The text that every match starts with.
-fn opener(automaton: &CharDfa) -> String {
+pub fn opener(automaton: &CharDfa) -> String {
     let mut state = &automaton.states[0];
     let next = std::iter::from_fn(|| {
         let [(class, target)] = &state.edges[..] else { return None };
@@ -211,7 +225,8 @@ fn longest_word(automaton: &CharDfa) -> Option<String> {
 pub fn mark_name(mark: char) -> Option<&'static str> {
     const NAMES: &str = "! bang \" double # hash $ dollar % percent & amp ' single ( paren * star + plus \
         , comma - dash . dot / slash : colon ; semicolon < angle = equals > arrow ? question @ at \
-        [ bracket \\ backslash ^ caret _ underscore ` backtick { brace | bar ~ tilde";
+        [ bracket \\ backslash ^ caret _ underscore ` backtick { brace | bar ~ tilde \
+        ) close_paren ] close_bracket } close_brace";
     let mut words = NAMES.split(' ');
     words.by_ref().step_by(2).find(|word| word.starts_with(mark))?;
     words.next()
@@ -220,13 +235,22 @@ pub fn mark_name(mark: char) -> Option<&'static str> {
 /// The looks of a grammar's tokens.
 pub struct Vocabulary {
     pub looks: Vec<Look>,
+    /// For each token, how many characters its texts can have.
+    pub widths: Vec<usize>,
     /// The marks of `<` or `>` that are brackets in this grammar.
     angles: TokenSet,
 }
 
 impl Vocabulary {
     pub fn new(tokens: &[Token]) -> Self {
-        Self { looks: tokens.iter().map(Look::of).collect(), angles: TokenSet::new() }
+        let width = |token: &Token| {
+            let states = CharDfa::new(&token.pattern).map(|it| it.states).unwrap_or_default();
+            let all =
+                class::union(states.iter().flat_map(|state| &state.edges).map(|edge| &edge.0));
+            all.iter().map(ClassUnicodeRange::len).sum()
+        };
+        let widths = tokens.iter().map(width).collect();
+        Self { looks: tokens.iter().map(Look::of).collect(), widths, angles: TokenSet::new() }
     }
 
     /// Takes angles for brackets if a sequence has a pair of them, and neither is an operator.

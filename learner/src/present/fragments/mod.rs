@@ -5,7 +5,7 @@
 
 mod names;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ostend_grammar::{Fragment, Grammar, Pattern, limits};
@@ -15,7 +15,7 @@ use regex_syntax::hir::ClassUnicode;
 use super::class;
 
 /// The longest regular expression that is left whole. With any name it fits in 160 characters.
-const LONGEST: usize = 110;
+const LONGEST: usize = 114;
 /// What a mention of a fragment counts as. No name is longer than this, less the braces.
 const MENTION: usize = 18;
 /// A shorter part is not worth a name.
@@ -38,7 +38,7 @@ pub fn cut(grammar: &mut Grammar) {
     while let Some(text) = texts.get(next).filter(|_| texts.len() - whole < limits::FRAGMENTS) {
         if width(text) <= LONGEST {
             next += 1;
-        } else if let Some(part) = best_part(text) {
+        } else if let Some(part) = best_part(text, &texts) {
             let mention = format!(r"\p{{{}}}", texts.len() - whole);
             let long = texts.iter_mut().enumerate().filter(|it| is_long.get(it.0) != Some(&false));
             long.for_each(|(_, text)| *text = replaced(text, &part, &mention));
@@ -124,12 +124,14 @@ fn nodes(ast: &Ast) -> Vec<&Ast> {
 
 fn parts(text: &str) -> Vec<Part> {
     let Ok(ast) = Parser::new().parse(text) else { return Vec::new() };
-    let (nodes, mut parts) = (nodes(&ast), Vec::new());
+    let (nodes, mut parts, mut flags) = (nodes(&ast), Vec::new(), Vec::new());
     let plain = |at: Range<usize>, is_whole| Part { inside: at.clone(), outside: at, is_whole };
     for node in &nodes {
         let members = match node {
-            // Flags last to the end of their group, and a cut would end them early.
-            Ast::Flags(_) => return Vec::new(),
+            Ast::Flags(_) => {
+                flags.push(span(node).start);
+                continue;
+            }
             Ast::Group(group) if group.flags().is_none_or(|it| it.items.is_empty()) => {
                 parts.push(Part { inside: span(&group.ast), outside: span(node), is_whole: true });
                 continue;
@@ -148,18 +150,20 @@ fn parts(text: &str) -> Vec<Part> {
             parts.extend(runs.map(|run| plain(run, false)));
         }
     }
+    // Flags last to the end of their group, and a cut would end them early.
+    parts.retain(|part| !flags.iter().any(|at| part.outside.contains(at)));
     parts
 }
 
-/// The part to name next: a whole one before a run, and of those the one that saves most.
-fn best_part(text: &str) -> Option<String> {
-    let mut counts: BTreeMap<(bool, &str), usize> = BTreeMap::new();
-    for Part { inside, is_whole, .. } in parts(text) {
-        *counts.entry((is_whole, &text[inside])).or_default() += 1;
-    }
-    let rated =
-        counts.into_iter().map(|((is_whole, part), count)| (is_whole, part, count, width(part)));
-    let fitting = rated.filter(|&(.., width)| (SHORTEST..=LONGEST).contains(&width));
+/// The part to name next: a whole one before a run, and of those the one that saves most in
+/// `all` texts.
+fn best_part(text: &str, all: &[String]) -> Option<String> {
+    let parts =
+        BTreeSet::from_iter(parts(text).into_iter().map(|it| (it.is_whole, &text[it.inside])));
+    let long = Vec::from_iter(all.iter().filter(|it| width(it) > LONGEST));
+    let count = |part| long.iter().map(|it| it.matches(part).count()).sum::<usize>();
+    let fitting = parts.into_iter().filter(|it| (SHORTEST..=LONGEST).contains(&width(it.1)));
+    let fitting = fitting.map(|(is_whole, part)| (is_whole, part, count(part), width(part)));
     let best =
         fitting.max_by_key(|&(is_whole, _, count, width)| (is_whole, count * (width - MENTION)));
     best.map(|it| it.1.to_owned())

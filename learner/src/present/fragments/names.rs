@@ -13,8 +13,11 @@ const KINDS: &[(&str, &str, &str)] = &[
     ("TIME", "11:11:11 T11:11:11", "x"),
     ("OFFSET", "+11:11", "x"),
     ("MONTH_DAY", "11-11 -11-11", "x"),
-    ("ESCAPE", r"\n \u0041 \u{41} \x41 %41 &amp; &#41;", "x"),
-    ("ESCAPE_CODE", "u0041 u{41} x41", "zz"),
+    ("PRE_RELEASE", "rc1 .rc1", "z 1rc1"),
+    ("POST_RELEASE", ".post1 .post", "z 1.1"),
+    ("UNICODE", r"\u0041 u0041 \u{41} u{41}", r"x n \n zz"),
+    ("ESCAPE", r"\n \u0041 \u{41} \x41 %41 &amp; &#41; &#x41;", "x"),
+    ("ESCAPE_CODE", "u0041 x41", "zz"),
     ("HEX", "0xF xF", "z"),
     ("OCTAL", "0o7 o7", "z"),
     ("BINARY", "0b1 b1", "z"),
@@ -34,10 +37,14 @@ pub fn names(grammar: &Grammar, regexes: &[String], owners: &[String]) -> Vec<St
         let owner =
             owner.rsplit('_').find(|it| it.starts_with(char::is_alphabetic)).unwrap_or("TEXT");
         let own = format!("{owner}_{kind}");
-        let wishes = [kind.clone(), own, format!("{kind}_PART"), format!("{owner}_PART")];
+        // `TEXT` or `NAME` would pass for a token.
+        let plain = Some(kind.clone())
+            .filter(|it| KINDS.iter().any(|known| known.0 == it) || kind.contains('_'));
+        let wishes =
+            plain.into_iter().chain([own, format!("{kind}_PART"), format!("{owner}_PART")]);
         let has_no_repeat =
             |name: &str| name.split('_').all(|word| name.matches(word).count() == 1);
-        let wishes = wishes.into_iter().filter(|it| it.len() <= MENTION - 2 && has_no_repeat(it));
+        let wishes = wishes.filter(|it| it.len() <= MENTION - 2 && has_no_repeat(it));
         register.claim(wishes, if kind.len() <= MENTION - 7 { &kind } else { "PART" })
     };
     regexes.iter().zip(owners).map(name).collect()

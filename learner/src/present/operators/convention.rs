@@ -1,6 +1,9 @@
 //! The usual precedence of well-known marks and words. It shapes trees, never what is accepted.
 
+use std::sync::LazyLock;
+
 use ostend_grammar::Fixity::{self, Left, NonAssociative, Postfix, Prefix, Right};
+use rustc_hash::FxHashMap;
 
 /// Where the language lets an operator stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +51,11 @@ const LEVELS: &[(Fixity, &str)] = &[
 ];
 
 fn position(text: &str) -> Option<usize> {
-    LEVELS.iter().position(|level| level.1.split(' ').any(|it| it == text))
+    static POSITIONS: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {
+        let levels = LEVELS.iter().enumerate().rev();
+        levels.flat_map(|(at, level)| level.1.split(' ').map(move |it| (it, at))).collect()
+    });
+    POSITIONS.get(text).copied()
 }
 
 /// Whether a mark, or a word in lower case, is a well-known operator and no mere separator.

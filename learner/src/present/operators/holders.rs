@@ -32,9 +32,9 @@ impl Finder<'_> {
         let (rules, mut holders) = (&self.found.rules, BTreeSet::new());
         let mut others = self.reachable();
         others.retain(|&it| !self.is_construct(it));
-        while let Some(at) = others.iter().position(|it| self.holds(&rules.bodies[it.0], &holders))
-        {
-            holders.insert(others.remove(at));
+        let mut known = None;
+        while known.replace(holders.len()) != Some(holders.len()) {
+            others.retain(|&it| !(self.holds(&rules.bodies[it.0], &holders) && holders.insert(it)));
         }
         holders
     }

@@ -12,8 +12,9 @@ use crate::present::term::{Factoring, Term};
 /// What is read from one node to another.
 type Edges = BTreeMap<(usize, usize), Term>;
 
-/// The expression of a pool without calls, unless it is too large.
-pub fn eliminate(pool: &Pool) -> Option<Term> {
+/// The expression of a pool without calls, unless it is too large. States that are `late` go last,
+/// so that what lies between two of them is written as one part.
+pub fn eliminate(pool: &Pool, late: &[bool]) -> Option<Term> {
     let (start, end) = (pool.states.len(), pool.states.len() + 1);
     let mut edges = Edges::from([((start, START.0), Term::EMPTY)]);
     for (id, state) in pool.states.iter().enumerate() {
@@ -22,7 +23,7 @@ pub fn eliminate(pool: &Pool) -> Option<Term> {
             edges.insert((id, step.target.0), Term::any_of(symbols.iter().map(Term::Token)));
         }
     }
-    while let Some(node) = cheapest(&edges, start) {
+    while let Some(node) = cheapest(&edges, start, late) {
         let again = edges.remove(&(node, node)).map_or(Term::EMPTY, |it| it.repeated(Count::Any));
         let incoming = Vec::from_iter(edges.extract_if(.., |ends, _| ends.1 == node));
         let outgoing = Vec::from_iter(edges.extract_if(.., |ends, _| ends.0 == node));
@@ -43,7 +44,7 @@ pub fn eliminate(pool: &Pool) -> Option<Term> {
 
 /// Of the first so many nodes that are left, the one whose removal copies least: each way in once
 /// for each further way out, and the reverse, and its loop for each further pair.
-fn cheapest(edges: &Edges, states: usize) -> Option<usize> {
+fn cheapest(edges: &Edges, states: usize, late: &[bool]) -> Option<usize> {
     // The ways in, the ways out and the loop of each node, each as a count and a total size.
     let mut totals: BTreeMap<usize, [(usize, usize); 3]> = BTreeMap::new();
     for (&(from, to), term) in edges {
@@ -57,5 +58,9 @@ fn cheapest(edges: &Edges, states: usize) -> Option<usize> {
         let further = |count: usize| count.saturating_sub(1);
         heads * further(outs) + tails * further(ins) + again * further(ins * outs)
     };
-    totals.into_iter().rev().min_by_key(|it| copied(it.1)).map(|it| it.0)
+    totals
+        .into_iter()
+        .rev()
+        .min_by_key(|it| (late.get(it.0) == Some(&true), copied(it.1)))
+        .map(|it| it.0)
 }

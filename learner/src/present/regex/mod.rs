@@ -93,7 +93,25 @@ pub fn show_briefly(states: &[CharState]) -> Option<String> {
     let (pool, atoms) = over_atoms(states);
     let stand_ins = ('\u{4E00}'..).step_by(2).take(atoms.len()).map(|c| class::of([c]));
     let (plain, printer) = (Printer::new(stand_ins.collect()), Printer::new(atoms));
-    Some(printer.text(&without_slack(best(&pool, &printer, MOST_SPLITS)?, &plain)))
+    let term = without_slack(best(&pool, &printer, MOST_SPLITS)?, &plain);
+    Some(printer.text(&term.rewrite(Factoring::Eager, &mut |it| join_heads(it, &printer))))
+}
+
+/// `a b | a c` is `a (b | c)`, which is kept if it reads better.
+fn join_heads(term: Term, printer: &Printer) -> Term {
+    let Term::Choice(list) = &term else { return term };
+    let joined = list.iter().filter(|it| it.parts().len() > 1).find_map(|first| {
+        let head = &first.parts()[..1];
+        let (own, others): (Vec<_>, Vec<_>) =
+            list.iter().partition(|it| it.parts().starts_with(head));
+        let tails = (own.len() > 1)
+            .then(|| own.iter().map(|it| Term::sequence(it.parts()[1..].to_vec())))?;
+        let tails = join_heads(Term::choice(tails, Factoring::Eager), printer);
+        let both = Term::sequence([head[0].clone(), tails]);
+        Some(Term::any_of(others.into_iter().cloned().chain([both])))
+            .filter(|it| printer.cost(it) <= printer.cost(&term))
+    });
+    joined.map_or(term, |it| join_heads(it, printer))
 }
 
 /// Drops each optional part and alternative that adds no text. Splitting leaves some behind.
@@ -151,7 +169,18 @@ fn best(pool: &Pool, printer: &Printer, splits: usize) -> Option<Term> {
     let tidy = |term: Term| term.rewrite(Factoring::Eager, &mut |it| separate_runs(join_loops(it)));
     let mut found = Vec::from_iter(systems.filter_map(solve).map(tidy));
     if pool.states.len() <= MOST_STATES && found.iter().all(|it| printer.cost(it) > TANGLED) {
-        found.extend(eliminate::eliminate(pool).map(tidy));
+        found.extend(eliminate::eliminate(pool, &[]).map(tidy));
+    }
+    if splits > 0
+        && pool.states.len() <= MOST_STATES
+        && found.iter().all(|it| printer.cost(it) > SIMPLE)
+    {
+        // A date is best cut after its marks, into whole fields.
+        let mut late = Vec::from_iter(pool.states.iter().map(|state| state.accepting));
+        for (&atom, step) in pool.states.iter().flat_map(|state| &state.moves) {
+            late[step.target.0] |= printer.is_mark(atom);
+        }
+        found.extend(eliminate::eliminate(pool, &late).map(tidy));
     }
     let direct = found.into_iter().min_by_key(|it| printer.cost(it));
     let cost = direct.as_ref().map_or(usize::MAX, |it| printer.cost(it));

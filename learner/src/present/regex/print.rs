@@ -49,6 +49,11 @@ impl Printer {
         text.len() + 3 * text.matches(['(', '*']).count()
     }
 
+    /// Whether an atom has no letter and no digit.
+    pub fn is_mark(&self, atom: TokenId) -> bool {
+        class::count(&self.atoms[atom.0], char::is_alphanumeric) == 0
+    }
+
     fn class(&self, atoms: Vec<TokenId>) -> String {
         let show = |atoms: &Vec<TokenId>| {
             class::show(&class::union(atoms.iter().map(|it| &self.atoms[it.0])))

@@ -1,5 +1,6 @@
 //! What each rule is, judged by its shape: a statement, a list, an operand.
 
+mod choices;
 mod operators;
 mod sequences;
 
@@ -14,6 +15,9 @@ use crate::present::vocabulary::{Class, Look, Vocabulary, mark_name};
 const PASSES: usize = 5;
 /// Only so many rules are looked at to tell one kind from another.
 const MOST_COMPARED: usize = 200;
+/// A language with one of the first keywords, and none of the second, has definitions for statements.
+const DEFINING: &str = "type enum struct message interface schema service class record union";
+const COMMANDING: &str = "if while for do return let";
 /// The kind of a rule of which nothing is known.
 const UNKNOWN: &str = "part";
 
@@ -53,6 +57,7 @@ pub struct Kinds<'a> {
     /// Whether a rule is used more than once.
     shared: Vec<bool>,
     recursive: Vec<bool>,
+    is_declarative: bool,
     kinds: Vec<String>,
 }
 
@@ -65,7 +70,12 @@ impl<'a> Kinds<'a> {
         let shared = users.iter().map(|users| users.len() > 1).collect();
         let users = users.into_iter().enumerate().map(first_user).collect();
         let (recursive, kinds) = (graph::on_cycle(&graph), vec![UNKNOWN.to_owned(); graph.len()]);
-        let mut this = Self { rules, tokens, vocabulary, users, shared, recursive, kinds };
+        let has = |words: &str| {
+            words.split(' ').any(|it| vocabulary.looks.contains(&Look::Keyword(it.into())))
+        };
+        let is_declarative = has(DEFINING) && !has(COMMANDING);
+        let mut this =
+            Self { rules, tokens, vocabulary, users, shared, recursive, is_declarative, kinds };
         for _ in 0..PASSES {
             for index in (0..graph.len()).rev().chain(0..graph.len()) {
                 this.kinds[index] = this.judge(RuleId(index));
@@ -83,20 +93,40 @@ impl<'a> Kinds<'a> {
         self.users[rule.0]
     }
 
-    /// The keyword that starts the one rule which uses this one.
-    pub fn stem(&self, rule: RuleId) -> Option<&str> {
-        let user = self.user(rule).filter(|_| !self.shared[rule.0])?;
-        let first = self.rules.bodies[user.0].parts().iter().find(|it| !it.is_nullable());
-        self.vocabulary.keyword(first?)
+    /// The keyword that a rule starts with, optional parts aside.
+    pub fn lead(&self, rule: RuleId) -> Option<&str> {
+        self.vocabulary
+            .keyword(self.rules.bodies[rule.0].parts().iter().find(|it| !it.is_nullable())?)
     }
 
-    /// For a choice, words for its first two alternatives that have one: `enum_or_oneof`.
-    pub fn alternatives(&self, rule: RuleId) -> Option<String> {
-        let Term::Choice(list) = &self.rules.bodies[rule.0] else { return None };
-        let first =
-            |way: &'a Term| self.vocabulary.keyword(bare(self.resolved(way).parts().first()?));
-        let mut words = list.iter().filter_map(first);
-        Some(format!("{}_or_{}", words.next()?, words.next()?))
+    /// The keyword that starts the one rule which uses this one.
+    fn stem(&self, rule: RuleId) -> Option<&str> {
+        self.lead(self.user(rule).filter(|_| !self.shared[rule.0])?)
+    }
+
+    /// For a choice of two things, a word for each: `call_or_assignment`.
+    pub fn either(&self, rule: RuleId) -> Option<String> {
+        let word = |way: &Term| match *way {
+            Term::Rule(rule) => Some(
+                self.lead(rule).map_or_else(|| noun(&self.kinds[rule.0]).into(), str::to_owned),
+            ),
+            _ => self.vocabulary.class(way).map(|_| self.word(way)),
+        };
+        let [first, second] = self.rules.bodies[rule.0].alternatives() else { return None };
+        let words = [word(first)?, word(second)?];
+        let is_telling =
+            words[0] != words[1] && !words.iter().any(|it| super::VAGUE.contains(&it.as_str()));
+        is_telling.then(|| words.join("_or_"))
+    }
+
+    /// Whether the first rule has all the tokens that the second has itself.
+    pub fn are_alike(&self, first: RuleId, second: RuleId) -> bool {
+        let tokens = |rule: RuleId| {
+            self.rules.bodies[rule.0].preorder().filter(|it| matches!(it, Term::Token(_)))
+        };
+        let is_choice = |rule: RuleId| matches!(self.rules.bodies[rule.0], Term::Choice(_));
+        is_choice(first) == is_choice(second)
+            && tokens(second).all(|own| tokens(first).any(|it| it == own))
     }
 
     /// The rules around this one but the start rule, the nearest first.
@@ -151,7 +181,11 @@ impl<'a> Kinds<'a> {
     fn word(&self, term: &Term) -> String {
         match bare(term) {
             Term::Rule(rule) => self.of(*rule),
-            Term::Token(id) => self.tokens[id.0].name.as_deref().unwrap_or("item").to_lowercase(),
+            token @ Term::Token(id) => {
+                let class = self.vocabulary.class(token).map(|it| format!("{it:?}"));
+                let name = class.as_ref().and(self.tokens.get(id.0)).and_then(|it| it.name.clone());
+                name.or(class).map_or("item".into(), |it| it.to_lowercase())
+            }
             _ => "item".into(),
         }
     }
@@ -223,8 +257,24 @@ impl<'a> Kinds<'a> {
         let family = among.map(|(_, kind)| match noun(kind) {
             "operand" | "primary" => "expr",
             "member" => "definition",
+            "expression" => "expr",
             other => other,
         });
+        let is_whole = self.parts(body).last().is_some_and(|it| self.is_mark(it, "; }"));
+        let family = family
+            .or((self.is_declarative && is_whole && self.lead(rule).is_some())
+                .then_some("definition"));
+        if let [item, Term::Repeat(more, Count::Optional)] = body.parts()
+            && **more == this
+        {
+            return plural(&self.word(item));
+        } else if let [item, .., Term::Repeat(more, Count::Optional)] = body.parts()
+            && let [comma, .., again] = more.parts()
+            && self.is_mark(comma, ",")
+            && *bare(again) == this
+        {
+            return format!("{}_list", noun(&self.word(item)));
+        }
         let kind = self.sequence(body, family);
         // A start rule is not named after a mere part or prefix.
         let kind = kind.filter(|it| {
@@ -276,6 +326,11 @@ impl<'a> Kinds<'a> {
         let mut nouns = body.rules().map(|rule| noun(&self.kinds[rule.0]));
         match () {
             _ if nouns.any(|it| it.starts_with("stmt")) => "program",
+            _ if self.recursive[0]
+                && body.preorder().any(|it| self.vocabulary.mark(it) == Some("{")) =>
+            {
+                "entry"
+            }
             _ if self.recursive[0] => "expr",
             _ => "document",
         }
@@ -288,104 +343,6 @@ impl<'a> Kinds<'a> {
         };
         let named = [("sum", "+ -"), ("product", "* / %"), ("comparison", "< > <= >= == != <> =")];
         named.into_iter().find(|it| only(it.1)).map_or("expr", |it| it.0)
-    }
-
-    fn choice(&self, rule: RuleId, list: &'a [Term], within: &str) -> String {
-        let vocabulary = self.vocabulary;
-        let count = |test: &dyn Fn(&'a Term) -> bool| {
-            list.iter().filter(|it| test(self.resolved(it))).count()
-        };
-        let head = |term: &'a Term| {
-            self.parts(term).into_iter().find(|it| !it.is_nullable()).unwrap_or(term)
-        };
-        let classed = |class| {
-            count(&|it| it.alternatives().iter().any(|it| vocabulary.class(it) == Some(class)))
-        };
-        let keywords = count(&|it| {
-            !self.is_blank(it) && self.parts(it).iter().all(|it| vocabulary.keyword(it).is_some())
-        });
-        let marks = count(&|it| it.alternatives().iter().all(|it| vocabulary.mark(it).is_some()))
-            + classed(Class::Operator);
-        let scalars =
-            count(&|it| it.alternatives().iter().any(|it| vocabulary.class(it).is_some()));
-        let is_command = |it: &'a Term| {
-            let word = vocabulary.keyword(head(it)).is_some_and(|word| word.chars().count() > 1);
-            word && !it
-                .preorder()
-                .filter(|it| it.is_leaf())
-                .all(|it| vocabulary.keyword(it).or(vocabulary.mark(it)).is_some())
-                || self.is_assignment(&self.parts(it))
-                || vocabulary.ends_with_terminator(it)
-        };
-        let commands = count(&is_command);
-        // In `r = "..." | NAME ("," r)?`, one alternative makes the rule a list.
-        let mut lists = list.iter().filter_map(|it| match it.parts() {
-            [item, Term::Repeat(more, Count::Optional)] => Some((item, more.parts())),
-            _ => None,
-        });
-        let goes_on = |more: &'a [Term]| matches!(more, [comma, again] if self.is_mark(comma, ",") && *bare(again) == Term::Rule(rule));
-        if let Some((item, _)) = lists.find(|it| goes_on(it.1)) {
-            return format!("{}_list", noun(&self.word(item)));
-        }
-        let kind = match within {
-            _ if keywords == list.len() && keywords > 4 => "keyword",
-            _ if keywords == list.len() => {
-                return format!(
-                    "{}_keyword",
-                    vocabulary.keyword(self.resolved(&list[0])).unwrap_or("")
-                );
-            }
-            _ if list.iter().all(|it| self.is_mark(it, "\n")) => "newline",
-            _ if count(&|it| self.is_blank(it)) > 0 && classed(Class::Comment) > 0 => "filler",
-            _ if count(&|it| self.is_mark(head(it), ". [")) == list.len()
-                && count(&|it| self.is_mark(head(it), ".")) == 1 =>
-            {
-                "index"
-            }
-            _ if marks > 0 && marks + keywords == list.len() => "operator",
-            _ if classed(Class::Name) > 0 && classed(Class::Name) + keywords == list.len() => {
-                "name"
-            }
-            _ if classed(Class::Text) > 0 && scalars == list.len() => "field",
-            _ if list.iter().all(|it| self.resolved(it).is_token_choice()) => "literal",
-            _ if list.iter().any(|it| self.word(it) == "arguments")
-                && scalars > 0
-                && within != "operand" =>
-            {
-                "call_arguments"
-            }
-            _ if self.is_suffix(rule) && count(&|it| vocabulary.starts_with_separator(it)) > 0 => {
-                "suffix"
-            }
-            "operand" => "primary",
-            _ if commands > 0 && (scalars == 0 || commands * 2 > list.len()) => {
-                self.statement(rule, within)
-            }
-            _ if scalars > 0 => "value",
-            _ if self.recursive[rule.0] => "term",
-            _ => "item",
-        };
-        kind.into()
-    }
-
-    /// What to call a choice of statements, of which a grammar may have several.
-    fn statement(&self, rule: RuleId, within: &str) -> &'static str {
-        let nests = |index: usize| self.recursive[index] && self.kinds[index] == "stmt";
-        match within {
-            _ if self.recursive[rule.0] => "stmt",
-            _ if (0..self.kinds.len()).take(MOST_COMPARED).any(nests) => "definition",
-            "stmt" => "declaration",
-            _ => "stmt",
-        }
-    }
-
-    /// Whether a rule stands last in its user, after something that is no mark.
-    fn is_suffix(&self, rule: RuleId) -> bool {
-        let terms =
-            self.user(rule).into_iter().flat_map(|user| self.rules.bodies[user.0].preorder());
-        terms.map(Term::parts).any(|parts| {
-            matches!(parts, [.., before, last] if *bare(last) == Term::Rule(rule) && !before.is_nullable() && self.vocabulary.mark(before).or(self.vocabulary.keyword(before)).is_none())
-        })
     }
 
     fn is_assignment(&self, parts: &[&'a Term]) -> bool {

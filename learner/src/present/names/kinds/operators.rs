@@ -30,7 +30,8 @@ impl<'a> Kinds<'a> {
     pub(super) fn table_part(&self, table: &'a Table, rule: RuleId) -> String {
         let (this, body) = (Term::Rule(rule), &self.rules.bodies[rule.0]);
         let level = table.levels.iter().find(|level| level.1.contains(&this));
-        let first = self.parts(body).first().and_then(|it| self.vocabulary.text(it));
+        let first =
+            self.parts(body).first().and_then(|it| self.vocabulary.text(&it.alternatives()[0]));
         let word = first.and_then(|it| it.chars().next().and_then(mark_name).or(Some(it)));
         let kind = match (level.map(|level| level.0), first) {
             (None, _) if matches!(body, Term::Choice(_)) => "primary",

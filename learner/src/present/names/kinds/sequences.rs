@@ -11,17 +11,20 @@ impl<'a> Kinds<'a> {
         let Some((&first, &last)) = parts.first().zip(parts.last()) else {
             return Some("space".into());
         };
-        if let Some(list) = self.list(parts) {
+        // A list may also start with its separator.
+        let led = || self.list(&parts[1..]).filter(|list| list.separators.contains(bare(first)));
+        if let Some(list) = self.list(parts).or_else(led) {
             let item = self.word(list.item);
             let all = |marks| list.separators.iter().all(|it| self.is_mark(it, marks));
             return Some(match noun(&item) {
                 _ if all("\n") => plural(&item),
                 "field" | "text" => "row".into(),
-                "name" | "literal" if all(". :: /") => "path".into(),
+                "name" | "literal" | "key" | "segment" if all(". :: /") => "path".into(),
                 noun => format!("{noun}_list"),
             });
         }
-        if is_loop(first) && parts[1..].iter().all(|it| it.is_nullable()) {
+        let is_marked = bare(first).parts().first().is_some_and(|it| self.is_mark(it, "@"));
+        if is_loop(first) && !is_marked && parts[1..].iter().all(|it| it.is_nullable()) {
             let item = self
                 .parts(bare(first))
                 .into_iter()
@@ -56,7 +59,24 @@ impl<'a> Kinds<'a> {
         let named = ["name", "letter"].contains(&noun(&self.word(parts[required])));
         let kind = match () {
             _ if parts.len() == 1 && self.is_mark(first, "...") => "ellipsis",
-            _ if self.is_mark(first, "<") && parts.len() > 1 && family != Some("suffix") => {
+            _ if self.is_mark(first, "...") => "spread",
+            _ if self.is_mark(first, "$")
+                && next.is_some_and(|it| noun(&self.word(it)) == "name") =>
+            {
+                "variable"
+            }
+            _ if named
+                && parts
+                    .windows(2)
+                    .any(|it| self.is_mark(it[0], ":") && noun(&self.word(it[1])) == "type") =>
+            {
+                "field"
+            }
+            _ if named && family == Some("element") => "field",
+            _ if self.is_mark(parts[required], "<")
+                && parts.len() > 1
+                && family != Some("suffix") =>
+            {
                 "element"
             }
             _ if self.is_mark(first, "@") && family.is_none() => "annotation",
@@ -73,7 +93,10 @@ impl<'a> Kinds<'a> {
                 "field"
             }
             _ if parts.len() == 2 && first.is_nullable() && self.can_be_arguments(last) => "call",
-            _ if self.is_assignment(parts) && vocabulary.class(last) == Some(Class::String) => {
+            _ if self.is_assignment(parts)
+                && (vocabulary.class(last) == Some(Class::String)
+                    || self.word(last) == "string") =>
+            {
                 "attribute"
             }
             _ if self.is_assignment(parts) => "assignment",
@@ -147,10 +170,13 @@ impl<'a> Kinds<'a> {
         };
         let list =
             self.list(&spelled).filter(|list| !self.vocabulary.are_operators(list.separators));
-        let required = Vec::from_iter(inside.iter().copied().filter(|it| !it.is_nullable()));
+        let required = Vec::from_iter(content.iter().copied().filter(|it| !it.is_nullable()));
         // In `"(" "stream"? path ")"`, the path is what the brackets hold.
-        let single =
-            if let [only] = required[..] { Some(only).filter(|it| it.is_leaf()) } else { None };
+        let single = if let [only] = required[..] {
+            only.alternatives().iter().find(|it| it.is_leaf())
+        } else {
+            None
+        };
         let single = single.filter(|_| list.is_none() && !inside.iter().any(|it| is_loop(it)));
         let many = single.is_none();
         let is_separated = list.is_some();
@@ -160,14 +186,18 @@ impl<'a> Kinds<'a> {
             (_, "member" | "members") if open != '(' => "object",
             (_, "stmt" | "stmts" | "block" | "line" | "lines" | "program") => "block",
             ('(', "name") if many => "parameters",
-            ('(', "expr" | "sum" | "member" | "members") if many => "arguments",
+            ('(', "field") if many => "parameters",
+            ('(', "expr" | "expression" | "sum" | "member" | "members") if many => "arguments",
+            ('(', "variable") if many => "variables",
             ('(', _) if many => "list",
+            ('[', "assignment") if many => "attributes",
             ('[', _) if many => "array",
             ('<', _) if many && family == Some("value") => "list",
             ('[', _) if family == Some("suffix") => "index",
             ('[', "name" | "path" | "text") if family != Some("value") => "header",
-            ('(', "expr" | "sum" | "product" | "comparison") => "paren_expr",
+            ('(', "expr" | "expression" | "sum" | "product" | "comparison") => "paren_expr",
             ('{', "field" | "assignment") if is_separated => "table",
+            ('{', "field" | "element") if many => return plural(&item),
             ('{', _) if many && !is_separated => "block",
             ('{', noun) if many => return format!("{noun}_set"),
             (_, noun) => return format!("{}_{noun}", mark_name(open).unwrap_or("bracket")),
