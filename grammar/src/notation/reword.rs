@@ -41,12 +41,23 @@ fn common(old: &Words, new: &Words) -> Vec<(usize, usize)> {
 pub(super) fn reworded(source: &str, printed: &str) -> Option<String> {
     let texts = [source, printed].map(with_line_feeds);
     let (old, new) = (words(&texts[0])?, words(&texts[1])?);
-    let pairs = (old.len() * new.len() <= PAIRS).then(|| common(&old, &new))?;
+    let mut pairs = (old.len() * new.len() <= PAIRS).then(|| common(&old, &new))?;
     let ends = [(0, 0), (old.len().checked_sub(1)?, new.len().checked_sub(1)?)];
     ([*pairs.first()?, *pairs.last()?] == ends).then_some(())?;
 
     let gap = |at: usize| &source[old[at].1.end..old[at + 1].1.start];
     let space = |at: usize| if new[at].1.end < new[at + 1].1.start { " " } else { "" };
+    // An alternative takes its own `|` with it, and not the one that starts the next line.
+    for at in 1..pairs.len() - 1 {
+        let ((a, b), (next_a, next_b)) = (pairs[at], pairs[at + 1]);
+        if next_b == b + 1
+            && next_a > a + 1
+            && old[next_a - 1].0 == old[a].0
+            && gap(next_a - 2).contains(['\n', '\r'])
+        {
+            pairs[at].0 = next_a - 1;
+        }
+    }
     let mut text = source[..old[0].1.end].to_owned();
     for pair in pairs.windows(2) {
         let ((a, b), (next_a, next_b)) = (pair[0], pair[1]);

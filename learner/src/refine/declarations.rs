@@ -13,8 +13,8 @@ use crate::lexer::context::{is_mark, is_word, word_characters};
 use crate::present::class;
 use crate::query::{Asked, Queries};
 
-/// No syntax goes on like this, so a place that takes it lies in a comment.
-const JUNK: &str = "q ) q ( ? q";
+/// No syntax or string goes on like this, so a place that takes it lies in a comment.
+const JUNK: &str = r#"q ) " q ( ' ? q"#;
 /// The longest mark that opens or closes a comment.
 const LONGEST_DELIMITER: usize = 6;
 
@@ -69,11 +69,6 @@ pub fn wider(missing: &Missing) -> Asked<Vec<Grammar>> {
                 with(guarded(token, &class::without(&guard, &like(next))));
             }
         }
-    }
-    for regex in comments(missing)? {
-        let name = Some(tidy::fresh_name(grammar, "COMMENT"));
-        let token = Token { name, ..Token::new(Pattern::Regex(regex), Role::Trivia) };
-        edits.push(edited(grammar, |it| it.tokens.push(token)));
     }
     Ok(edits)
 }
@@ -140,21 +135,21 @@ fn like(c: char) -> ClassUnicode {
     if class::contains(&words, c) { words } else { class::of([c]) }
 }
 
-/// Regular expressions for the comments that the sentence may have, with nothing left in them.
-fn comments(missing: &Missing) -> Asked<BTreeSet<String>> {
+/// The grammar with each comment that the sentence may have, with nothing left in it.
+pub fn with_comments(missing: &Missing) -> Asked<Vec<Grammar>> {
     let Missing { survey, queries, text, .. } = *missing;
     let mut found = BTreeSet::new();
     for span in missing.spans_near_error() {
-        let own = &text[span.clone()];
+        let (own, without) = (&text[span.clone()], splice(text, span.clone(), &[], survey.blank));
         if !own.starts_with(is_mark)
             || own.contains(is_word)
             || own.len() > 2 * LONGEST_DELIMITER
-            || !survey.parser.accepts(&splice(text, span.clone(), &[], survey.blank))
+            || !survey.parser.accepts(&without)
         {
             continue;
         }
-        let marks = own.find(|c| !is_mark(c)).unwrap_or(own.len());
-        for (open, rest) in (1..=marks).filter_map(|at| own.split_at_checked(at)) {
+        let length = own.find(|c| !is_mark(c)).unwrap_or(own.len());
+        for (open, rest) in (1..=length).filter_map(|at| own.split_at_checked(at)) {
             let takes = |inside: &str| {
                 queries.accepts(&splice(text, span.clone(), &[open, inside, rest], ""))
             };
@@ -162,11 +157,42 @@ fn comments(missing: &Missing) -> Asked<BTreeSet<String>> {
             let ends_line =
                 text[span.start + open.len()..].chars().next().is_none_or(|it| "\r\n".contains(it));
             if close.is_empty() && ends_line && takes(JUNK)? {
-                found.insert(format!(r"{}[^\r\n]*", regex_syntax::escape(open)));
-            } else if !close.is_empty() && takes(JUNK)? && !takes(&[close, JUNK].concat())? {
-                found.extend(crate::present::delimited(open, close));
+                found.insert(line_comment(open, takes)?);
+            } else if !close.is_empty()
+                && takes(JUNK)?
+                && !takes(&[close, JUNK].concat())?
+                && (survey.grammar.tight_start
+                    || queries.accepts(&[open, JUNK, close, &without].concat())?)
+            {
+                found.extend(crate::present::delimited(open, close).map(|it| (it, None)));
             }
         }
     }
-    Ok(found)
+    let name = Some(tidy::fresh_name(survey.grammar, "COMMENT"));
+    let with = |(regex, not_before)| {
+        let plain = Token::new(Pattern::Regex(regex), Role::Trivia);
+        edited(survey.grammar, |it| {
+            it.tokens.push(Token { name: name.clone(), not_before, ..plain })
+        })
+    };
+    Ok(found.into_iter().map(with).collect())
+}
+
+/// The regular expression and the guard of a comment that runs to the end of its line. It leaves
+/// out the marks with which it would start another kind.
+fn line_comment(
+    open: &str,
+    takes: impl Fn(&str) -> Asked<bool>,
+) -> Asked<(String, Option<String>)> {
+    const IN_LINE: &str = r"[^\r\n]";
+    let (open, mut others) = (regex_syntax::escape(open), String::new());
+    for mark in ('!'..='~').filter(|&c| is_mark(c)) {
+        if !takes(&format!("{mark}{mark}{JUNK}"))? {
+            others += &regex_syntax::escape(&mark.to_string());
+        }
+    }
+    Ok(match others.is_empty() {
+        true => (format!("{open}{IN_LINE}*"), None),
+        false => (format!(r"{open}([^{others}\r\n]{IN_LINE}*)?"), Some(IN_LINE.to_owned())),
+    })
 }

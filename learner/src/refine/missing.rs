@@ -1,5 +1,6 @@
 //! A short sentence that only the oracle accepts: its pieces, and what a stretch of them stands for.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use ostend_grammar::interpret::Kind;
@@ -16,6 +17,8 @@ use crate::query::{Asked, Queries, Search};
 
 /// How many phrases of a rule are tried in the place of a stretch.
 const PHRASES_TRIED: usize = 6;
+/// A phrase of up to this many bytes has hardly room for what is refused for more than syntax.
+const PLAIN: usize = 24;
 
 /// A token of the sentence, or else a word or a character.
 pub struct Piece {
@@ -100,7 +103,10 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
     pub fn size(&self, stretch: &Range<usize>) -> usize {
         let (mut size, mut at) = (0, stretch.start);
         while at < stretch.end {
-            let is_phrase = |end: &usize| self.inside.iter().any(|it| it.contains(&(at..*end)));
+            let is_phrase = |&end: &usize| {
+                (end == stretch.end || !self.pieces[end].is_joined)
+                    && self.inside.iter().any(|it| it.contains(&(at..end)))
+            };
             let end = self.token_end(at, stretch.end);
             let end = (end + 1..=stretch.end).rfind(is_phrase).unwrap_or(end);
             let is_new = !is_phrase(&end)
@@ -165,6 +171,10 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
 
         let (mut widest, span) = (None, self.span(stretch));
         for (rule, mut phrases) in rules {
+            // A whole construct that no sentence uses yet has only been left out of a choice.
+            if phrases.is_empty() && stretch.len() > 1 {
+                widest.get_or_insert(Expr::Rule(rule));
+            }
             let known = widest.clone().or_else(|| self.token(stretch));
             phrases.retain(|it| known.as_ref().is_none_or(|known| !survey.derives(known, it)));
             let tests = spread(&phrases, PHRASES_TRIED);
@@ -175,7 +185,16 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
                 failures += usize::from(!queries.accepts(&test)?);
                 Ok(failures > most)
             })?;
-            if !is_refuted && !tests.is_empty() {
+            // But it has no excuse for the plainest phrase of each length, as of a list.
+            let mut plainest = BTreeMap::new();
+            for phrase in survey.phrases(Owner::Rule(rule)) {
+                let best = plainest.entry(phrase.pieces.len()).or_insert(phrase.text());
+                *best = std::cmp::min_by_key(*best, phrase.text(), |it| it.len());
+            }
+            let plainest = Vec::from_iter(plainest.into_values().filter(|it| it.len() <= PLAIN));
+            let fits =
+                |it: &&&str| queries.accepts(&splice(text, span.clone(), &[it], survey.blank));
+            if !is_refuted && !tests.is_empty() && plainest.iter().all_ok(fits)? {
                 widest = Some(Expr::Rule(rule));
             }
         }

@@ -63,13 +63,12 @@ pub fn narrow(survey: &Survey, evidence: &mut Evidence, text: &Rc<str>) -> Asked
         let is_lost = |text: &String| !parser.accepts(text) && survey.parser.accepts(text);
         let moved = phrase.iter().flat_map(|it| transplants(survey, it));
         let lost = samples.iter().filter(|it| is_lost(it)).take(LOST_SAMPLES).cloned();
-        let mut lost = lost.chain(moved.filter(is_lost).take(TRANSPLANTS));
+        let lost = lost.chain(moved.filter(is_lost).take(TRANSPLANTS));
         if evidence.is_kept([&survey.parser, &parser], true)
-            && !lost
-                .by_ref()
+            && !Vec::from_iter(lost)
+                .iter()
                 .any_ok(|it| Ok(evidence.queries.accepts(it)? && evidence.test(it)?))?
         {
-            drop(lost);
             return Ok(Some(new));
         }
     }

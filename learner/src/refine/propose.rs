@@ -15,8 +15,8 @@ use crate::present::convention;
 const LARGEST: usize = 14;
 /// How many characters on each side of the error a token's edit may reach.
 const REACH: usize = 24;
-/// What it adds to cut a token in two, or to put something in front of what a construct starts with.
-const UNNATURAL: usize = 3;
+/// What it adds to cut a token in two, to make one of several, or to change how a construct starts.
+pub const UNNATURAL: usize = 3;
 
 /// What an edit does to the content `c` of its site, given something new `x`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,11 +62,20 @@ impl Missing<'_, '_, '_> {
                 let text = &self.text[span.clone()];
                 let bounds = text.char_indices().map(|it| span.start + it.0).chain([span.end]);
                 let (bounds, chart) = (Vec::from_iter(bounds), regex.chart(text));
-                let measure = |it: &Range<usize>| (it.len(), bounds[it.start]..bounds[it.end]);
+                let mut gaps =
+                    self.pieces.iter().filter(|it| !it.is_joined).map(|it| it.span.start);
+                let price =
+                    UNNATURAL * usize::from(gaps.any(|at| span.start < at && at < span.end));
+                let measure =
+                    |it: &Range<usize>| (it.len() + price, bounds[it.start]..bounds[it.end]);
                 self.propose(owner, &chart, &chart.whole(), &measure, &mut all);
             }
         }
-        all.sort_by_cached_key(|it| (it.cost, it.change, self.remoteness(it)));
+        // What fits each item of a list is no property of its last one.
+        let is_single = |it: &Proposal| {
+            it.change == Change::Insertion && !it.site.is_in_loop(self.survey.body(it.owner))
+        };
+        all.sort_by_cached_key(|it| (it.cost, it.change, self.remoteness(it), is_single(it)));
         all.reverse();
         all
     }
@@ -137,6 +146,8 @@ impl Missing<'_, '_, '_> {
                 .regex(owner)
                 .zip(run.first())
                 .is_some_and(|it| it.0.class(it.1).is_some());
+            let leading =
+                UNNATURAL * usize::from(is_rule && before.is_empty() && !after.is_empty());
             let (twice, extent) = (inside.clone().then(&inside), run.len().div_ceil(2));
             for stretch in wanted.iter().filter(|it| !inside.contains(it)) {
                 match run {
@@ -147,14 +158,13 @@ impl Missing<'_, '_, '_> {
                         continue;
                     }
                     [] if is_sealed => {}
-                    [] => {
-                        let leads =
-                            is_rule && before.is_empty() && !matches!(after, [Expr::Rule(_), ..]);
-                        add(Change::Insertion, stretch.clone(), 1 + UNNATURAL * usize::from(leads));
-                    }
+                    [] => add(Change::Insertion, stretch.clone(), 1 + leading),
                     _ if stretch.is_empty() && is_sealed => {}
                     _ if stretch.is_empty() => add(Change::Optional, 0..0, extent),
-                    [Expr::Choice(_)] => add(Change::Alternative, stretch.clone(), 0),
+                    [Expr::Choice(_)] => {
+                        let is_long = !is_rule && stretch.len() > 1;
+                        add(Change::Alternative, stretch.clone(), 2 * usize::from(is_long))
+                    }
                     [_] if is_class && stretch.len() == 1 => {
                         add(Change::Alternative, stretch.clone(), 0)
                     }
@@ -162,7 +172,8 @@ impl Missing<'_, '_, '_> {
                     _ if is_whole
                         && matches!(parent, Some(Expr::Choice(_)))
                         && !run.iter().all(is_symbol) => {}
-                    _ => add(Change::Alternative, stretch.clone(), run.len()),
+                    _ if stretch.len() == 1 => add(Change::Alternative, stretch.clone(), run.len()),
+                    _ => add(Change::Alternative, stretch.clone(), run.len() + leading),
                 }
                 if run.is_empty() || is_sealed || stretch.is_empty() {
                     continue;

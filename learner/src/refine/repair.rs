@@ -20,7 +20,7 @@ const ROUNDS: usize = 8;
 /// The samples of a round, each with two near misses. The first round has twice as many.
 const SAMPLES: usize = 100;
 /// A grammar that needs more edits is better learned afresh.
-const EDITS: usize = 400;
+const EDITS: usize = 120;
 /// A round gives up after this many differences of each direction that no edit mends.
 const FAILURES: usize = 20;
 /// A text of up to this many bytes is cheap to shrink, even if it is like one that was not mended.

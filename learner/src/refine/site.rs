@@ -67,6 +67,17 @@ impl Site {
         Some(Site { path: path.to_vec(), part: self.part.clone() }.host(body))
     }
 
+    /// Whether it can match more than once in one phrase.
+    pub fn is_in_loop(&self, mut body: &Expr) -> bool {
+        self.path.iter().any(|&child| {
+            let outer = body;
+            body = &outer.children()[child];
+            let is_repeated =
+                matches!(outer, Expr::Repeat { count, .. } if *count != Count::Optional);
+            is_repeated || matches!(outer, Expr::List { .. })
+        })
+    }
+
     /// The parts of its host before it, in it and after it.
     pub fn split<'e>(&self, body: &'e Expr) -> [&'e [Expr]; 3] {
         let all = parts(self.host(body));

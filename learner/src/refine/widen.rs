@@ -10,13 +10,13 @@ use ostend_grammar::{Checked, Count, Expr, Grammar, Role, RuleId};
 
 use super::evidence::Evidence;
 use super::missing::{Missing, longer};
-use super::propose::{Change, Proposal};
+use super::propose::{Change, Proposal, UNNATURAL};
 use super::site::{Owner, Part, Site, choice, is_symbol, parts, repeated, sequence, ways};
-use super::survey::{Survey, Use, sort};
+use super::survey::{Survey, Use, sort, splice};
 use super::{declarations, levels, tidy};
 use crate::lexer::context::is_word;
 use crate::present::class;
-use crate::query::Asked;
+use crate::query::{Asked, Search};
 
 /// How many proposals are tried, and how many of those that failed are kept as a last resort.
 const PROPOSALS: usize = 80;
@@ -29,8 +29,8 @@ const MOST_FAILURES: usize = 3;
 /// A grammar that accepts `text` too, to which `origin` was shrunk.
 ///
 /// If the oracle bears out no edit, as with a `break` that needs a loop, an `example` gets the one
-/// with which most of it parses. A text that fits the rules, but loses to another way, is left for
-/// later if one `is_patient`: that way may be wrong.
+/// with which most of it parses. If one `is_patient`, that is left for later, and so is a text that
+/// fits the rules but loses to another way: that way may be wrong.
 pub fn widen(
     survey: &Survey,
     evidence: &Evidence,
@@ -39,59 +39,82 @@ pub fn widen(
     is_patient: bool,
 ) -> Asked<Option<Checked>> {
     let Some(missing) = Missing::new(survey, evidence.queries, text)? else { return Ok(None) };
-    let adopt = |edits: Vec<Grammar>| {
-        let is_sound = |new: &Checked| {
-            let parser = Interpreter::new(new);
-            parser.accepts(text) && evidence.is_kept([&survey.parser, &parser], true)
-        };
-        let plain = edits.iter().filter_map(|it| Checked::new(it.clone()).ok());
-        plain.chain(edits.iter().filter_map(tidy::with_marks)).find(is_sound)
+    let is_sound = |new: &Checked| {
+        let parser = Interpreter::new(new);
+        parser.accepts(text) && evidence.is_kept([&survey.parser, &parser], true)
     };
-    if let Some(new) = adopt(declarations::wider(&missing)?) {
+    let plain = |edits: &[Grammar]| {
+        edits.iter().filter_map(|it| Checked::new(it.clone()).ok()).find(is_sound)
+    };
+    let adopt = |edits: &[Grammar]| {
+        plain(edits).or_else(|| edits.iter().filter_map(tidy::with_marks).find(is_sound))
+    };
+    let commented = declarations::with_comments(&missing)?;
+    if let Some(new) = adopt(&[&declarations::wider(&missing)?[..], &commented].concat()) {
         return Ok(Some(new));
     }
     if is_patient && missing.chart.matches(&survey.grammar.rules[0].body) {
         return Ok(None);
     }
-    let reach = |new: &Checked| {
-        let error = example.and_then(|it| Interpreter::new(new).validate(it).err());
-        error.map_or(usize::MAX, |it| it.span().start)
-    };
 
     let mut pending = Vec::from_iter(missing.proposals().into_iter().map(|it| (it, false)));
-    let (mut refuted, mut best) = (Vec::new(), None);
-    for _ in 0..PROPOSALS {
+    // What a comment says belongs in no rule.
+    pending.retain(|it| commented.is_empty() || matches!(it.0.owner, Owner::Token(_)));
+    let mut refuted = Vec::new();
+    let mut tried = 0;
+    while let Some((mut proposal, is_deferred)) = pending.pop() {
         evidence.queries.poll()?;
-        let Some((mut proposal, is_deferred)) = pending.pop() else { break };
+        tried += usize::from(!is_deferred);
+        if tried > PROPOSALS && !is_deferred {
+            continue;
+        }
         let (failures, tests) = missing.try_out(&proposal)?;
         log::debug!("{proposal:?}: {failures} of {tests} refused");
         if failures * 5 > tests || failures == MOST_FAILURES {
             refuted.push((100 * failures / tests, proposal));
             continue;
         }
-        let (edits, excess) = missing.edits(&proposal)?;
-        if excess + failures > 0 && !is_deferred {
-            proposal.cost += excess + 2 * failures;
-            let at = pending.partition_point(|it| it.0.cost > proposal.cost);
-            pending.insert(at, (proposal, true));
-        } else if let Some(new) = adopt(edits) {
-            if example.is_none() || reach(&new) > reach(survey.checked) {
-                return Ok(Some(new));
+        let ([general, literal], excess) = missing.edits(&proposal)?;
+        if is_deferred {
+            match adopt(&[general, literal].concat()) {
+                None => continue,
+                new => return Ok(new),
             }
-            // The example may need a second edit, or else this one is too narrow for it.
-            refuted.retain(|it| {
-                matches!((it.1.owner, proposal.owner), (Owner::Rule(_), Owner::Rule(_)))
-            });
-            best = Some(new);
-            break;
         }
+        let (site, body) = (&proposal.site, survey.body(proposal.owner));
+        let ([before, run, after], parent) = (site.split(body), site.parent(body));
+        // Beside an alternative that no sentence takes, anything would pass.
+        if tests == 0
+            && before.is_empty()
+            && after.is_empty()
+            && matches!(parent, Some(Expr::Choice(_)))
+        {
+            continue;
+        }
+        // An edit waits if it is larger than it seemed, is in doubt, or leads to a conflict.
+        let doubt = if tests == 0 { run.len() } else { 2 * failures };
+        if excess + doubt == 0
+            && let Some(new) = plain(&general)
+        {
+            return Ok(Some(new));
+        }
+        proposal.cost += if excess + doubt == 0 { UNNATURAL } else { excess + doubt };
+        let at = pending.partition_point(|it| it.0.cost > proposal.cost);
+        pending.insert(at, (proposal, true));
     }
-    refuted.truncate(if example.is_some() { LAST_RESORTS } else { 0 });
+
+    let Some(example) = example.filter(|_| !is_patient) else { return Ok(None) };
+    let reach = |new: &Checked| {
+        Interpreter::new(new).validate(example).err().map_or(usize::MAX, |it| it.span().start)
+    };
+    let (mut best, mut farthest) = (None, reach(survey.checked));
+    refuted.truncate(LAST_RESORTS);
     refuted.sort_by_key(|it| it.0);
     for (_, proposal) in refuted {
-        let new = adopt(missing.edits(&proposal)?.0);
-        if new.as_ref().map(reach) > best.as_ref().map(reach) {
-            best = new;
+        evidence.queries.poll()?;
+        let new = adopt(&missing.edits(&proposal)?.0.concat());
+        if let Some(new) = new.filter(|it| reach(it) > farthest) {
+            (farthest, best) = (reach(&new), Some(new));
         }
     }
     Ok(best)
@@ -101,6 +124,15 @@ impl Missing<'_, '_, '_> {
     /// How many sentences that need an edit the oracle refuses, and of how many.
     fn try_out(&self, proposal: &Proposal) -> Asked<(usize, usize)> {
         let (survey, new) = (self.survey, &self.text[proposal.span.clone()]);
+        // Names that must agree, as those of a jump and its label, make no construct together.
+        let own = self.pieces.get(proposal.stretch.clone()).unwrap_or_default();
+        let names =
+            own.iter().filter(|it| !it.is_fixed && matches!(proposal.owner, Owner::Rule(_)));
+        for name in names.filter(|it| self.text[it.span.clone()].chars().all(is_word)) {
+            if !self.queries.accepts(&longer(self.text, name.span.end))? {
+                return Ok((MOST_FAILURES, MOST_FAILURES));
+            }
+        }
         let test = |place: &Use| match proposal.change {
             Change::Repeat | Change::List => {
                 survey.with(place, &[place.text(), new, place.text(), new, place.text()])
@@ -127,12 +159,7 @@ impl Missing<'_, '_, '_> {
                 tests.push(test);
             }
         }
-        // Names that must agree, as those of a jump and its label, make no construct together.
-        let own = self.pieces.get(proposal.stretch.clone()).unwrap_or_default();
-        let names =
-            own.iter().filter(|it| !it.is_fixed && matches!(proposal.owner, Owner::Rule(_)));
-        let names = names.filter(|it| self.text[it.span.clone()].chars().all(is_word));
-        tests.extend(names.map(|it| longer(self.text, it.span.end)));
+        tests.extend(self.twice(proposal));
 
         let mut failures = 0;
         for (done, test) in tests.iter().enumerate() {
@@ -144,11 +171,33 @@ impl Missing<'_, '_, '_> {
         Ok((failures, tests.len()))
     }
 
-    /// The ways to write a proposal, the best first, and by how much it is larger than it seemed.
-    fn edits(&self, proposal: &Proposal) -> Asked<(Vec<Grammar>, usize)> {
-        let Owner::Rule(rule) = proposal.owner else { return Ok((self.token_edits(proposal)?, 0)) };
-        let (old, mut edits, mut excess) = (self.survey.grammar, Vec::new(), None);
-        for may_stand in [true, false] {
+    /// Sentences that need an edit in two rounds of a loop. An exponent among digits fails them.
+    fn twice(&self, proposal: &Proposal) -> Vec<String> {
+        let (survey, Proposal { owner, site, change, span, .. }) = (self.survey, proposal);
+        if !matches!(change, Change::Insertion | Change::Alternative)
+            || !site.is_in_loop(survey.body(*owner))
+        {
+            return Vec::new();
+        }
+        let test = |phrase| {
+            let uses = Vec::from_iter(survey.uses_in(std::slice::from_ref(phrase), site));
+            let (first, last) = (uses.first()?.span(), uses.last()?.span());
+            let between = phrase.sentence.get(first.end..last.start).filter(|_| first != last)?;
+            let pieces = uses.first()?.pieces.start..uses.last()?.pieces.end;
+            let new = &self.text[span.clone()];
+            Some(survey.with(&Use { phrase, pieces }, &[new, between, new]))
+        };
+        survey.phrases(*owner).iter().filter_map(test).take(MOST_FAILURES).collect()
+    }
+
+    /// The ways to write a proposal, with rules and with tokens only, and by how much it is larger
+    /// than it seemed.
+    fn edits(&self, proposal: &Proposal) -> Asked<([Vec<Grammar>; 2], usize)> {
+        let Owner::Rule(rule) = proposal.owner else {
+            return Ok(([self.token_edits(proposal)?, Vec::new()], 0));
+        };
+        let (old, mut both, mut excess) = (self.survey.grammar, [Vec::new(), Vec::new()], None);
+        for (edits, may_stand) in both.iter_mut().zip([true, false]) {
             let mut grammar = old.clone();
             let new = self.symbols(&proposal.stretch, &mut grammar, may_stand)?;
             excess.get_or_insert(parts(&new).len().saturating_sub(self.size(&proposal.stretch)));
@@ -160,7 +209,7 @@ impl Missing<'_, '_, '_> {
             edits.extend([grammar, soft]);
             edits.dedup();
         }
-        Ok((edits, excess.unwrap_or(0)))
+        Ok((both, excess.unwrap_or(0)))
     }
 
     fn edit_rule(
@@ -179,7 +228,9 @@ impl Missing<'_, '_, '_> {
                 levels::add(grammar, rule, fixity, new);
                 return Ok(());
             }
-            (Change::Insertion, Some(Expr::List { parts, .. }), _) if parts[1] == new => {
+            (Change::Insertion, Some(Expr::List { parts, .. }), _)
+                if self.is_any_of(&parts[1], &new, proposal)? =>
+            {
                 site = Site { part: Part::Run(before.len() - 1..before.len()), ..site };
                 Expr::List { parts: parts.clone(), trailing: true }
             }
@@ -196,6 +247,17 @@ impl Missing<'_, '_, '_> {
         grammar.rules[rule.0].body = site.replaced(body, &edited);
         levels::lift_operand(grammar, rule);
         Ok(())
+    }
+
+    /// Whether `new` is one of these separators, and each of the others may take its place.
+    fn is_any_of(&self, separators: &Expr, new: &Expr, proposal: &Proposal) -> Asked<bool> {
+        let fits = |way: &&Expr| match self.survey.literal(way) {
+            Some(own) => {
+                self.queries.accepts(&splice(self.text, proposal.span.clone(), &[own], ""))
+            }
+            None => Ok(*way == new),
+        };
+        Ok(ways(separators).contains(new) && ways(separators).iter().all_ok(fits)?)
     }
 
     /// Whether `new` is a rule that has all the phrases which are known to stand at the site.

@@ -64,6 +64,17 @@ fn five_errors_in_lua_are_mended_and_nothing_else_changes() {
 }
 
 #[test]
+fn missing_parts_and_a_stray_statement_are_mended_in_their_places() {
+    let errors = [
+        ("(NAME attrib?) %", "NAME %"),
+        (r#""if" exp "then""#, r#""if" exp"#),
+        (r#"| "break""#, r#"| "break" | "continue""#),
+        ("field %% (", "field % ("),
+    ];
+    assert_eq!(mended(&replaced(LUA, &errors), LUA, LUA_FILES).0, LUA);
+}
+
+#[test]
 fn an_error_that_no_example_shows_is_mended_too() {
     for error in [
         ("entry+", "entry*"),
@@ -84,7 +95,7 @@ fn what_an_example_brings_is_added_in_its_general_form() {
     for (old, new, example) in [
         (r#""]" ;"#, r#""]" | "{" file "}" ;"#, "a = { b = [1]; c = d; };"),
         (r#"NAME "=""#, r#"NAME (":" NAME)? "=""#, "a: int = 1;"),
-        (r"[0-9]+)?/", r"[0-9]+)?([Ee][0-9]+)?/", "a = 2.5e10;"),
+        (r"[0-9]+)?/", r"[0-9]+)?%?/", "a = 2.5%;"),
     ] {
         let target = replaced(LISTS, &[(old, new)]);
         assert_eq!(mended(LISTS, &target, &[example]).0, target);

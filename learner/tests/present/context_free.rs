@@ -313,7 +313,7 @@ fn tokens_are_named_by_their_texts() {
     };
     assert_eq!(
         names(include_str!("written/css.ostend")),
-        "NAME NUMBER HASH_NAME STRING URL COMMENT"
+        "NAME NUMBER HASH_NAME STRING URL BLOCK_COMMENT"
     );
     assert_eq!(
         names(include_str!("written/toml.ostend")),

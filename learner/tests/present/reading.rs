@@ -74,7 +74,7 @@ fn statements_keep_their_recursion_and_the_dangling_else() {
         "primary = NAME | paren_expr",
         r"NAME = /\p{L}[\p{L}0-9]*/",
         "skip = / +/",
-        r"skip COMMENT = /<#([^#]|#+[^#>])*#+>/",
+        r"skip BLOCK_COMMENT = /<#([^#]|#+[^#>])*#+>/",
     ]);
 }
 

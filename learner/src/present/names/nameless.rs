@@ -14,6 +14,9 @@ use crate::present::vocabulary::Vocabulary;
 const LARGEST_RULE: usize = 15;
 /// A choice is spelled out in others only if all its copies have at most this many alternatives.
 const MOST_COPIED: usize = 16;
+/// The kinds that say only that a rule is some statement, or some part.
+const STATEMENTS: [&str; 4] = ["stmt", "definition", "declaration", "item"];
+const PARTS: [&str; 5] = ["part", "tail", "item", "term", "entry"];
 
 /// Spells out each choice of statements that is only ever a part of larger choices.
 pub fn spell_out_choices(rules: &mut Rules, vocabulary: &Vocabulary) {
@@ -23,7 +26,7 @@ pub fn spell_out_choices(rules: &mut Rules, vocabulary: &Vocabulary) {
         };
         let terms = users.iter().flat_map(|&user| rules.bodies[user].preorder());
         let mut holders = terms.filter(|it| it.children().contains(&this));
-        ["stmt", "definition", "declaration", "item"].contains(&noun(kind))
+        STATEMENTS.contains(&noun(kind))
             && list.iter().all(Term::is_leaf)
             && list.len() * users.len() <= MOST_COPIED
             && (list.len() == 2
@@ -45,9 +48,13 @@ pub fn spell_out_parts(rules: &mut Rules, vocabulary: &Vocabulary) {
                 && !outer.alternatives().contains(&this)
                 && (vocabulary.starts_with_separator(body) || !outer.preorder().any(is_item))
         };
-        ["part", "tail", "item", "term", "entry"].contains(&noun(kind))
-            && (users.len() == 1 || body.size() <= 2 && body.is_nullable())
-            && users.iter().all(fits)
+        let is_short = body.size() <= 2 && body.is_nullable();
+        // The choice after a prefix has no other name than that of the whole.
+        let is_rest = matches!(body, Term::Choice(_))
+            && STATEMENTS.contains(&noun(kind))
+            && matches!(users, [user] if matches!(rules.bodies[*user].parts(), [first, last] if first.size() <= 2 && *last == this));
+        let is_part = PARTS.contains(&noun(kind)) && (users.len() == 1 || is_short);
+        (is_part || is_rest || is_short && kind == "annotations") && users.iter().all(fits)
     });
 }
 

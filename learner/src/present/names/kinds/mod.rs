@@ -136,16 +136,24 @@ impl<'a> Kinds<'a> {
 
     /// The keyword of the construct whose braces hold any number of a rule's phrases, and nothing else.
     fn container(&self, rule: RuleId) -> Option<&str> {
-        let parts = self.rules.bodies[self.user(rule)?.0].parts();
+        let user = self.user(rule)?;
+        let parts = self.rules.bodies[user.0].parts();
         let holds = |run: &'a [Term]| {
             self.is_mark(&run[0], "{") && is_loop(&run[1]) && *bare(&run[1]) == Term::Rule(rule)
         };
-        self.stem(rule).filter(|_| parts.windows(2).any(holds))
+        let outer = self.stem(user).filter(|_| self.is_declarative && !self.shared[rule.0]);
+        self.stem(rule).or(outer).filter(|_| parts.windows(2).any(holds))
     }
 
     /// Words that can tell a rule from others of its kind: those for its parts, and for its marks.
     pub fn features(&self, rule: RuleId) -> (Vec<String>, Vec<String>) {
         let (mut words, mut marks, mut symbols) = (Vec::new(), Vec::new(), Vec::new());
+        if let [first @ Term::Repeat(_, Count::Optional), _, ..] = self.rules.bodies[rule.0].parts()
+            && self.is_declarative
+            && self.word(first) == "string"
+        {
+            words.push("described".to_owned());
+        }
         for leaf in self.rules.bodies[rule.0].preorder().filter(|it| it.is_leaf()).take(6) {
             match self.vocabulary.look(leaf) {
                 Some(Look::Keyword(word)) => words.extend(words.is_empty().then(|| word.clone())),
@@ -251,8 +259,10 @@ impl<'a> Kinds<'a> {
         } else if let Term::Choice(list) = body {
             return self.choice(rule, list, user.map_or("", |it| noun(it.1)));
         }
-        let among = user.filter(|(body, _)| {
-            body.alternatives().len() > 1 && body.alternatives().contains(&this)
+        let among = user.filter(|(body, kind)| {
+            let last = body.parts().last().filter(|_| noun(kind) == "definition");
+            let ways = last.unwrap_or(body).alternatives();
+            ways.len() > 1 && ways.contains(&this)
         });
         let family = among.map(|(_, kind)| match noun(kind) {
             "operand" | "primary" => "expr",
@@ -276,6 +286,9 @@ impl<'a> Kinds<'a> {
             return format!("{}_list", noun(&self.word(item)));
         }
         let kind = self.sequence(body, family);
+        if kind.as_deref() == Some("field") && user.is_some_and(|it| it.1 == "parameters") {
+            return "parameter".into();
+        }
         // A start rule is not named after a mere part or prefix.
         let kind = kind.filter(|it| {
             user.is_some() || !["unary_expr", "clause", "term"].iter().any(|end| it.ends_with(end))

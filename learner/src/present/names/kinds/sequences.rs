@@ -1,6 +1,6 @@
 //! The kinds of rules whose body is a sequence.
 
-use super::{Kinds, bare, is_loop, noun, plural};
+use super::{Kinds, List, bare, is_loop, noun, plural};
 use crate::present::term::Term;
 use crate::present::vocabulary::{Class, mark_name};
 
@@ -85,6 +85,11 @@ impl<'a> Kinds<'a> {
                 "range"
             }
             _ if self.is_range(parts) => "range",
+            _ if named
+                && matches!(parts, [_, Term::Choice(ways)] if ways.iter().all(|it| self.is_mark(&it.parts()[0], ". : ::")) && ways.iter().any(Term::is_leaf)) =>
+            {
+                "qualifier"
+            }
             _ if parts.len() == 3 && first == last && self.compares(parts[1]) => "comparison",
             _ if parts.len() == 2
                 && first.is_nullable()
@@ -168,8 +173,10 @@ impl<'a> Kinds<'a> {
         } else {
             content.clone()
         };
-        let list =
-            self.list(&spelled).filter(|list| !self.vocabulary.are_operators(list.separators));
+        let list = self.list(&spelled).filter(|List { separators, .. }| {
+            !self.vocabulary.are_operators(separators)
+                && !separators.iter().all(|it| self.is_mark(it, ". ::"))
+        });
         let required = Vec::from_iter(content.iter().copied().filter(|it| !it.is_nullable()));
         // In `"(" "stream"? path ")"`, the path is what the brackets hold.
         let single = if let [only] = required[..] {
@@ -183,10 +190,10 @@ impl<'a> Kinds<'a> {
         let item = list.map(|it| it.item).or(single).or(content.first().copied());
         let item = item.map_or("item".into(), |it| self.word(it));
         let kind = match (open, noun(&item)) {
-            (_, "member" | "members") if open != '(' => "object",
+            (_, "member" | "members") if open != '(' && item.starts_with("member") => "object",
             (_, "stmt" | "stmts" | "block" | "line" | "lines" | "program") => "block",
             ('(', "name") if many => "parameters",
-            ('(', "field") if many => "parameters",
+            ('(', "field" | "parameter") if many => "parameters",
             ('(', "expr" | "expression" | "sum" | "member" | "members") if many => "arguments",
             ('(', "variable") if many => "variables",
             ('(', _) if many => "list",
