@@ -1,6 +1,5 @@
 //! A short sentence that only the oracle accepts: its pieces, and what a stretch of them stands for.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use ostend_grammar::interpret::Kind;
@@ -17,8 +16,6 @@ use crate::query::{Asked, Queries, Search};
 
 /// How many phrases of a rule are tried in the place of a stretch.
 const PHRASES_TRIED: usize = 6;
-/// A phrase of up to this many bytes has hardly room for what is refused for more than syntax.
-const PLAIN: usize = 24;
 
 /// A token of the sentence, or else a word or a character.
 pub struct Piece {
@@ -118,7 +115,7 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
     }
 
     fn is_literal(&self, stretch: &Range<usize>) -> bool {
-        self.pieces[stretch.clone()].last().is_some_and(|it| it.is_fixed)
+        self.pieces[stretch.clone()].iter().all(|it| it.is_fixed)
     }
 
     /// The token of the grammar that a stretch is, a literal if the oracle needs that.
@@ -185,16 +182,14 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
                 failures += usize::from(!queries.accepts(&test)?);
                 Ok(failures > most)
             })?;
-            // But it has no excuse for the plainest phrase of each length, as of a list.
-            let mut plainest = BTreeMap::new();
-            for phrase in survey.phrases(Owner::Rule(rule)) {
-                let best = plainest.entry(phrase.pieces.len()).or_insert(phrase.text());
-                *best = std::cmp::min_by_key(*best, phrase.text(), |it| it.len());
-            }
-            let plainest = Vec::from_iter(plainest.into_values().filter(|it| it.len() <= PLAIN));
+            // Two items make no list, unless there may be a third.
+            let own = &text[span.clone()];
+            let ends = stretch.clone().map(|at| &text[self.span(&(at..stretch.end))]);
+            let grown = ends.map(|end| [own, end].join(survey.blank));
+            let grown = grown.filter(|it| survey.derives(&Expr::Rule(rule), it));
             let fits =
-                |it: &&&str| queries.accepts(&splice(text, span.clone(), &[it], survey.blank));
-            if !is_refuted && !tests.is_empty() && plainest.iter().all_ok(fits)? {
+                |it: &String| queries.accepts(&splice(text, span.clone(), &[it], survey.blank));
+            if !is_refuted && !tests.is_empty() && grown.all_ok(fits)? {
                 widest = Some(Expr::Rule(rule));
             }
         }

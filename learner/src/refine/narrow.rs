@@ -118,7 +118,12 @@ fn narrower(survey: &Survey, queries: &Queries, phrase: &Phrase) -> Asked<Vec<Gr
         let own = Vec::from_iter(survey.uses_in(std::slice::from_ref(phrase), &site));
         let old = site.content(body);
         let mut smaller = if own.is_empty() { continue } else { smaller(&old) };
-        smaller.retain(|new| separates(&site.replaced(body, new)));
+        // A sentence may use a lone keyword by accident, where the oracle reads a name.
+        let is_lone = phrase.kinds.len() == 1 && phrase.kinds[0].token().is_some();
+        smaller.retain(|new| {
+            let new = site.replaced(body, new);
+            if is_lone { !survey.chart(phrase).matches(&new) } else { separates(&new) }
+        });
         match (owner, survey.regex(owner)) {
             (Owner::Rule(rule), _) => {
                 smaller.extend(other_symbols(survey, owner, &site, &own));

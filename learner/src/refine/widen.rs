@@ -26,6 +26,16 @@ const PLACES: usize = 7;
 /// Trying a proposal ends with this many refusals.
 const MOST_FAILURES: usize = 3;
 
+/// A proposal waits for cheaper ones whenever its cost turns out to be higher.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Turn {
+    First,
+    /// It is larger than it seemed, or the oracle leaves it in doubt.
+    Priced,
+    /// It leads to a conflict, so it needs marks or a narrower form.
+    Last,
+}
+
 /// A grammar that accepts `text` too, to which `origin` was shrunk.
 ///
 /// If the oracle bears out no edit, as with a `break` that needs a loop, an `example` gets the one
@@ -57,15 +67,15 @@ pub fn widen(
         return Ok(None);
     }
 
-    let mut pending = Vec::from_iter(missing.proposals().into_iter().map(|it| (it, false)));
+    let mut pending = Vec::from_iter(missing.proposals().into_iter().map(|it| (it, Turn::First)));
     // What a comment says belongs in no rule.
     pending.retain(|it| commented.is_empty() || matches!(it.0.owner, Owner::Token(_)));
     let mut refuted = Vec::new();
     let mut tried = 0;
-    while let Some((mut proposal, is_deferred)) = pending.pop() {
+    while let Some((mut proposal, turn)) = pending.pop() {
         evidence.queries.poll()?;
-        tried += usize::from(!is_deferred);
-        if tried > PROPOSALS && !is_deferred {
+        tried += usize::from(turn == Turn::First);
+        if tried > PROPOSALS && turn == Turn::First {
             continue;
         }
         let (failures, tests) = missing.try_out(&proposal)?;
@@ -75,12 +85,6 @@ pub fn widen(
             continue;
         }
         let ([general, literal], excess) = missing.edits(&proposal)?;
-        if is_deferred {
-            match adopt(&[general, literal].concat()) {
-                None => continue,
-                new => return Ok(new),
-            }
-        }
         let (site, body) = (&proposal.site, survey.body(proposal.owner));
         let ([before, run, after], parent) = (site.split(body), site.parent(body));
         // Beside an alternative that no sentence takes, anything would pass.
@@ -91,16 +95,21 @@ pub fn widen(
         {
             continue;
         }
-        // An edit waits if it is larger than it seemed, is in doubt, or leads to a conflict.
         let doubt = if tests == 0 { run.len() } else { 2 * failures };
-        if excess + doubt == 0
-            && let Some(new) = plain(&general)
-        {
-            return Ok(Some(new));
+        let (new, price, next) = match turn {
+            Turn::First if excess + doubt > 0 => (None, excess + doubt, Turn::Priced),
+            Turn::First | Turn::Priced => (plain(&general), UNNATURAL, Turn::Last),
+            Turn::Last => match adopt(&[general, literal].concat()) {
+                None => continue,
+                new => return Ok(new),
+            },
+        };
+        if new.is_some() {
+            return Ok(new);
         }
-        proposal.cost += if excess + doubt == 0 { UNNATURAL } else { excess + doubt };
+        proposal.cost += price;
         let at = pending.partition_point(|it| it.0.cost > proposal.cost);
-        pending.insert(at, (proposal, true));
+        pending.insert(at, (proposal, next));
     }
 
     let Some(example) = example.filter(|_| !is_patient) else { return Ok(None) };
