@@ -118,7 +118,7 @@ impl Missing<'_, '_, '_> {
         owner: Owner,
         chart: &Chart,
         outside: &Spans,
-        measure: &dyn Fn(&Range<usize>) -> (usize, Range<usize>),
+        measure: &impl Fn(&Range<usize>) -> (usize, Range<usize>),
         all: &mut Vec<Proposal>,
     ) {
         let (body, is_rule) = (self.survey.body(owner), matches!(owner, Owner::Rule(_)));
