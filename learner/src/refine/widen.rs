@@ -108,7 +108,8 @@ pub fn widen(
             return Ok(new);
         }
         proposal.cost += price;
-        let at = pending.partition_point(|it| it.0.cost > proposal.cost);
+        // Of equally cheap edits, one that gives an unused construct a use comes first.
+        let at = pending.partition_point(|it| it.0.cost + usize::from(tests == 0) > proposal.cost);
         pending.insert(at, (proposal, next));
     }
 
