@@ -153,6 +153,8 @@ pub const LEAST_GAIN: usize = 4;
 pub const LOOKAHEAD: usize = 4;
 /// Sharing may cost one query for this many before it.
 pub const QUERIES_PER_SHARING: usize = 6;
+/// It is tried again when the automata have grown to this many percent.
+pub const GROWTH_BEFORE_SHARING: usize = 125;
 /// Sharing ends after this many nonterminals that have not.
 pub const FAILED_PROPOSALS: usize = 4;
 
@@ -180,6 +182,12 @@ pub const LESSONS_PER_TEXT: usize = 400;
 
 /// Queries that are sent together when none depends on another.
 pub const BATCH: usize = 32;
+/// Sentences that are likely to be accepted are asked about in rows of this many.
+pub const POOL: usize = 16;
+/// A row that is refused is cut into this many.
+pub const PARTS_OF_POOL: usize = 4;
+/// Rows may cost this many more queries than they save.
+pub const POOLING_CREDIT: usize = 30;
 /// Parts up to this length are tried in each other's places.
 pub const LONGEST_EXCHANGE: usize = 6;
 /// A new symbol is tried in the place of this many edges of a state.
@@ -216,6 +224,8 @@ pub const DICTIONARY_WORDS: usize = 200;
 pub const SAMPLES_PER_TRIAL: usize = 200;
 /// Near misses of each.
 pub const NEAR_MISSES_PER_SAMPLE: usize = 2;
+/// They are left out if this many samples are refused.
+pub const SAMPLES_REFUSED_BY_ROUGH_GRAMMAR: usize = 16;
 /// Differences of a trial that are learned from.
 pub const DIFFERENCES_STUDIED: usize = 30;
 /// Trials in a row that must show nothing to learn from.
@@ -224,6 +234,8 @@ pub const CLEAN_TRIALS: usize = 2;
 pub const IDLE_TRIALS: usize = 3;
 /// Users meet a wrong verdict on a near miss less often than one on a file or a sample.
 pub const WEIGHT_OF_NEAR_MISSES: f64 = 0.4;
+/// Of two grammars that differ in a form that is right half the time, the one without it is safer.
+pub const WEIGHT_OF_RIVAL_SAMPLES: f64 = 0.5;
 /// A grammar counts as better if its errors are so many times as high, less this much. Chance rarely gives that.
 pub const PROGRESS: (f64, f64) = (0.9, 0.005);
 /// A hypothesis is given up for the best one if its errors are so many times as high, and this much.

@@ -19,6 +19,11 @@ pub(crate) trait Language<S> {
     /// Whether `word` belongs to it.
     fn contains(&self, word: &[S]) -> Asked<bool>;
 
+    /// Is told that all of `words` are about to be asked, unless one fails.
+    fn expect(&self, _words: impl Iterator<Item = Vec<S>>) -> Asked {
+        Ok(())
+    }
+
     /// A value in which prefixes must agree to share a state, such as their open brackets.
     fn depth(&self, _prefix: &[S]) -> isize {
         0
@@ -156,13 +161,17 @@ impl<S: Copy + Ord> Dfa<S> {
     /// Tries to make the automaton refuse a word that it accepts and that is no member.
     /// Returns whether a wrong merge was found.
     pub fn refute(&mut self, word: &[S], language: &impl Language<S>) -> Asked<bool> {
-        let mut split = self.clone();
-        let found = split.accepts(word) && split.separate(word, word.len(), language)?;
-        if found {
+        let mut is_found = false;
+        // One word may pass many merged states, of which each search finds one.
+        for _ in 0..word.len() {
+            let mut split = self.clone();
+            if !split.accepts(word) || !split.separate(word, word.len(), language)? {
+                break;
+            }
             split.rebuild(language)?;
-            *self = split;
+            (*self, is_found) = (split, true);
         }
-        Ok(found)
+        Ok(is_found)
     }
 
     fn rebuild(&mut self, language: &impl Language<S>) -> Asked {
@@ -235,9 +244,12 @@ impl<S: Copy + Ord> Dfa<S> {
         }
         let mut sources = sources.clone();
         sources.dedup_by_key(|it| it.0);
-        sources.into_iter().take(tuning::SOURCES_CHECKED).any_ok(|&(source, symbol)| {
-            let prefix = [&self.states[source].access[..], &[symbol]].concat();
-            let other = [&prefix, &word[at..]].concat();
+        let prefixes = sources.iter().take(tuning::SOURCES_CHECKED);
+        let prefixes = prefixes.map(|&(from, it)| [&self.states[from].access[..], &[it]].concat());
+        let prefixes = Vec::from_iter(prefixes);
+        language.expect(prefixes.iter().map(|it| [it, &word[at..]].concat()))?;
+        prefixes.iter().any_ok(|&prefix| {
+            let other = [prefix, &word[at..]].concat();
             Ok(!language.contains(&other)? && self.separate(&other, prefix.len(), language)?)
         })
     }
@@ -309,10 +321,18 @@ impl<S: Copy + Ord> Dfa<S> {
         let contains = |head: &[S], tail: &[S]| language.contains(&[head, tail].concat());
         let agree = |suffix: &&Vec<S>| Ok(contains(prefix, suffix)? == contains(access, suffix)?);
         let suffixes = |key: &[S]| self.suffixes.get(key).into_iter().flatten();
+        // What has split the states between the items of a list splits those within the items too.
+        let end = self.state_after(&[&access[..], ending].concat());
+        let later = end.and_then(|end| suffixes(&end.access).min_by_key(|it| it.len()));
+        let later = later.map(|it| [&ending[..], it].concat());
+        let takes_all = |endings: Vec<Vec<S>>| {
+            language.expect(endings.iter().map(|it| [prefix, it].concat()))?;
+            endings.iter().all_ok(|ending| contains(prefix, ending))
+        };
         Ok(contains(access, rest)?
             && suffixes(prefix).all_ok(agree)?
             && contains(prefix, ending)?
-            && suffixes(access).all_ok(agree)?
-            && self.endings(state).iter().all_ok(|ending| contains(prefix, ending))?)
+            && suffixes(access).chain(&later).all_ok(agree)?
+            && takes_all(self.endings(state))?)
     }
 }

@@ -44,8 +44,8 @@ struct Run<'a, 'q, 'o> {
     failed: BTreeSet<String>,
     /// The differences that have been learned from, as two may undo each other.
     studied: BTreeSet<String>,
-    /// Whether the structure has been started anew since shared parts were looked for.
-    is_unshared: bool,
+    /// The size of the structure when shared parts were last looked for, or 0 if it is new since.
+    size_when_shared: usize,
     /// Whether an audit has changed the structure since it was probed.
     is_unprobed: bool,
     /// What trying words as names may still cost.
@@ -77,7 +77,7 @@ fn run(
         failed: BTreeSet::new(),
         studied: BTreeSet::new(),
         queries_for_words: tuning::QUERIES_FOR_WORDS,
-        is_unshared: false,
+        size_when_shared: 0,
         is_unprobed: false,
         limits: BTreeMap::new(),
         best: None,
@@ -113,7 +113,10 @@ impl<'a> Run<'a, '_, '_> {
             tuning::PROBING_QUERIES
         };
         let deadline = self.queries.count() + allowance.max(self.queries.count() / 3);
-        self.probe(&Guess::ALL[..4], deadline)?;
+        // Alternatives show which parts are shared, and sharing them saves most further guesses.
+        self.probe(&[Guess::Wider, Guess::Exchange], deadline)?;
+        self.share()?;
+        self.probe(&Guess::ALL[..5], deadline)?;
         self.share()?;
         self.probe_unseen_tokens(deadline)?;
         self.probe(&Guess::ALL, deadline)?;
@@ -127,7 +130,7 @@ impl<'a> Run<'a, '_, '_> {
         let clean_trials = if deadline.is_some() { tuning::CLEAN_TRIALS } else { 1 };
         let last = self.queries.count() + self.queries.count().max(tuning::PROBING_QUERIES) / 2;
         while settled < clean_trials && idle < tuning::IDLE_TRIALS {
-            if self.is_unshared {
+            if self.structure.size() * 100 > self.size_when_shared * tuning::GROWTH_BEFORE_SHARING {
                 self.read_examples(false)?;
                 self.share()?;
                 self.audit()?;
@@ -174,10 +177,10 @@ impl<'a> Run<'a, '_, '_> {
     }
 
     fn share(&mut self) -> Asked {
-        self.is_unshared = false;
-        self.structure
-            .share(self.queries.count() + self.queries.count() / tuning::QUERIES_PER_SHARING)
-            .map(drop)
+        let count = self.queries.count();
+        self.structure.share(count + count / tuning::QUERIES_PER_SHARING)?;
+        self.size_when_shared = self.structure.size();
+        Ok(())
     }
 
     fn hypothesis(&self) -> Hypothesis {
@@ -192,7 +195,7 @@ impl<'a> Run<'a, '_, '_> {
     fn restart(&mut self, lessons: Vec<String>) -> Asked {
         log::debug!("RESTART with {} lessons", lessons.len());
         self.structure = Structure::new(self.queries, self.lexer.lexicon(), &self.confirmed);
-        self.is_unshared = true;
+        self.size_when_shared = 0;
         self.structure.begin()?;
         for is_patient in [true, false] {
             for text in &lessons {

@@ -108,7 +108,13 @@ impl Run<'_, '_, '_> {
             new.tests.extend((0..tuning::NEAR_MISSES_PER_SAMPLE).map(|_| sampler.mutate(&sample)));
             samples.insert(sample.text);
         }
-        self.queries.prefetch(&Vec::from_iter(new.tests.union(&samples)))?;
+        self.queries.prefetch(&Vec::from_iter(&samples))?;
+        // While samples give enough to learn from, near misses can wait.
+        let refused = samples.iter().filter(|it| self.queries.known(it) == Some(false));
+        if refused.count() >= tuning::SAMPLES_REFUSED_BY_ROUGH_GRAMMAR {
+            new.tests.clear();
+        }
+        self.queries.prefetch(&Vec::from_iter(&new.tests))?;
         let parser = Interpreter::new(&new.grammar);
         self.probe_depth(&parser)?;
         new.tests =
@@ -122,9 +128,13 @@ impl Run<'_, '_, '_> {
 
         let tests =
             BTreeSet::from_iter(new.tests.iter().chain(self.best.iter().flat_map(|it| &it.tests)));
-        // Few examples say little about recall, so each grammar is also tried on the other's sentences.
+        // The examples cannot show what a grammar lacks, so each is also tried on the other's sentences.
         let sentences = new.sentences.iter().chain(self.best.iter().flat_map(|it| &it.sentences));
-        let sentences = BTreeSet::from_iter(sentences.filter(|_| !are_ample(self.texts)));
+        let sentences = BTreeSet::from_iter(sentences);
+        // They count for as much as a further example is likely to have something new.
+        let latest = &self.has_taught[self.has_taught.len() / 2..];
+        let novelty = latest.iter().filter(|&&it| it).count().max(1) as f64 / latest.len() as f64;
+        let novelty = if are_ample(self.texts) { novelty } else { 1.0 };
         let errors = |it: &Candidate| {
             let wrong = |tests: &BTreeSet<&String>| {
                 self.differences(&it.grammar, tests.iter().copied()).len() as f64
@@ -132,7 +142,7 @@ impl Run<'_, '_, '_> {
             };
             it.imprecision
                 + it.unlearned as f64 / self.texts.len() as f64
-                + wrong(&sentences)
+                + wrong(&sentences) * novelty * tuning::WEIGHT_OF_RIVAL_SAMPLES
                 + wrong(&tests) * tuning::WEIGHT_OF_NEAR_MISSES
         };
         let (new_errors, old_errors) = (errors(&new), self.best.as_ref().map_or(f64::MAX, errors));

@@ -1,6 +1,7 @@
 //! The learner's line to the oracle. It remembers answers, counts queries by purpose, and says so
 //! when it can ask no more: an input that was not asked about never passes for a refused one.
 
+mod pooling;
 mod search;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::search::{Search, first_failure};
 use crate::oracle::{Oracle, Stop, Verdict};
-use crate::{Effort, Progress, Purpose};
+use crate::{Effort, Progress, Purpose, tuning};
 
 /// What was found by asking, unless the oracle stopped first.
 pub(crate) type Asked<T = ()> = Result<T, Stop>;
@@ -29,6 +30,8 @@ pub(crate) struct Queries<'a> {
     progress: Cell<Progress>,
     budget: Cell<usize>,
     lookups: Cell<usize>,
+    /// The queries that pooling may still waste.
+    pooling_credit: Cell<usize>,
     longest_accepted: Cell<usize>,
     /// The shortest example that is not empty.
     first_accepted: OnceCell<String>,
@@ -64,6 +67,7 @@ impl<'a> Queries<'a> {
             }),
             budget: Cell::new(usize::MAX),
             lookups: Cell::new(0),
+            pooling_credit: Cell::new(tuning::POOLING_CREDIT),
             longest_accepted: Cell::new(0),
             first_accepted: OnceCell::new(),
         }

@@ -55,6 +55,8 @@ impl Structure<'_, '_> {
     /// derivations. Returns whether the hypothesis has changed.
     pub fn audit(&mut self, rng: &mut fastrand::Rng) -> Asked<bool> {
         let _charge = self.queries.charge(Purpose::Auditing);
+        self.forbid_overlapping_calls();
+        self.settle()?;
         let mut tests: Vec<(RuleId, Phrase)> = Vec::new();
         for id in self.live() {
             let dfa = &self[id].dfa;
@@ -91,20 +93,32 @@ impl Structure<'_, '_> {
             );
         }
         let mut is_changed = false;
-        for batch in tests.chunks(tuning::BATCH) {
-            let batch = Vec::from_iter(
-                batch.iter().filter(|(id, it)| !is_changed || self.derives(*id, it)),
-            );
-            let texts =
-                batch.iter().filter_map(|(id, it)| self.text(&self[*id].contexts[0].with(it)));
-            self.queries.prefetch(&Vec::from_iter(texts))?;
-            for (id, phrase) in batch {
-                let is_written = self.text(&self[*id].contexts[0].with(phrase)).is_some();
-                is_changed |=
-                    is_written && !self.holds(*id, phrase)? && self.refute_phrase(*id, phrase)?;
+        for batch in tests.chunks(tuning::BATCH * tuning::POOL / 4) {
+            let batch = batch.iter().filter(|(id, it)| !is_changed || self.derives(*id, it));
+            for (id, phrase) in self.suspects(batch)? {
+is_changed |= !self.holds(*id, phrase)? && self.refute_phrase(*id, phrase)?;
             }
         }
         Ok(is_changed)
+    }
+
+    /// Those of the `tests` whose phrase can be written, and may not belong to its nonterminal.
+    fn suspects<'t>(
+        &self,
+        tests: impl Iterator<Item = &'t (RuleId, Phrase)>,
+    ) -> Asked<Vec<&'t (RuleId, Phrase)>> {
+        let written = tests.filter_map(|test| {
+            let sentences = Vec::from_iter(self[test.0].contexts.iter().map(|it| it.with(&test.1)));
+            let texts = sentences.iter().flat_map(|it| self.texts(it));
+            Some((test, texts.collect::<Option<Vec<String>>>()?))
+        });
+        let (tests, texts): (Vec<_>, Vec<_>) = written.unzip();
+        let all = texts.concat();
+        let doubted = self.queries.sift(&all)?;
+        self.queries.prefetch(&doubted)?;
+        let tests = tests.into_iter().zip(texts);
+        let suspects = tests.filter(|it| it.1.iter().any(|text| doubted.contains(&text)));
+        Ok(suspects.map(|it| it.0).collect())
     }
 
     fn random_phrase(&self, id: RuleId, depth: usize, rng: &mut fastrand::Rng) -> Phrase {
@@ -158,7 +172,7 @@ impl Structure<'_, '_> {
             }
         }
         if *id == START && self.items.is_some() {
-            return Ok(false);
+            return self.refute_items(&parts);
         }
         if !self.has_form(*id, form)? {
             let mut dfa = self[*id].dfa.clone();

@@ -10,6 +10,17 @@ use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};
 use crate::{Purpose, tuning};
 
+/// A place in the forms of a nonterminal, as far as its neighbours tell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place(RuleId, [Option<Symbol>; 3]);
+
+impl Place {
+    fn new(id: RuleId, left: &[Symbol], right: &[Symbol]) -> Self {
+        let mut before = left.iter().rev().copied();
+        Place(id, [before.next(), before.next(), right.first().copied()])
+    }
+}
+
 impl Structure<'_, '_> {
     /// The parts of a sentence that does not parse, and for each a nonterminal with which in its
     /// place it would. Short parts and narrow nonterminals come first.
@@ -171,9 +182,14 @@ impl Structure<'_, '_> {
         options.sort();
         for &(std::cmp::Reverse(length), rank, callee, is_flat, is_derived) in &options {
             let (part, right) = rest.split_at(length);
-            if !(is_derived || self.holds(callee, part)?)
-                || !self.may_call(id, form, callee, right)?
-            {
+            let place = Place::new(id, form, right);
+            let is_unlikely = length == 1 && self.calls_tried.get(&(place, callee)) == Some(&false);
+            if is_unlikely || !(is_derived || self.holds(callee, part)?) {
+                continue;
+            }
+            let fits = self.may_call(id, form, callee, right)?;
+            *self.calls_tried.entry((place, callee)).or_default() |= fits;
+            if !fits {
                 continue;
             }
             // A list of names is no part of a list of values, as each name is a value.
@@ -248,11 +264,14 @@ impl Structure<'_, '_> {
                     let forms = others.map(|(&other, &target)| dfa.ending_via(other, target));
                     let mut phrases =
                         forms.flat_map(|form| [0, 1].map(|variant| self.fill_with(&form, variant)));
-                    overlapping.extend(
-                        phrases
-                            .any(|it| self.parse(callee, &it).reached() >= tuning::LOOKAHEAD)
-                            .then_some((id, callee)),
-                    );
+                    let is_read = |phrase: Phrase| {
+                        let chart = self.parse(callee, &phrase);
+                        chart.reached() >= tuning::LOOKAHEAD
+                            || (2..=chart.reached()).any(|length| {
+                                chart.ends_at(length) && self.corpus.brackets.encloses(phrase[0])
+                            })
+                    };
+                    overlapping.extend(phrases.any(is_read).then_some((id, callee)));
                 }
             }
             for call in overlapping {
@@ -283,6 +302,7 @@ impl Structure<'_, '_> {
     }
 
     fn all_fit(&mut self, id: RuleId, site: &Site, callee: RuleId) -> Asked<bool> {
+        self.vouch(std::slice::from_ref(site), &self[callee].witnesses)?;
         // Later witnesses are longer, and likelier not to fit.
         (0..self[callee].witnesses.len()).rev().all_ok(|&index| {
             let witness = self[callee].witnesses[index].clone();

@@ -3,7 +3,7 @@
 //! Where items may end early, as `type A` and `type A { … }` do, each such end would otherwise have
 //! to learn for itself every item that can follow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::RuleId;
 
@@ -18,6 +18,8 @@ use crate::tuning;
 pub(super) struct Items {
     pub id: RuleId,
     samples: BTreeMap<Symbol, Vec<Phrase>>,
+    /// Items that also read as two, so that no lesson shows them: `enum A { B }` beside `{ B }`.
+    joined: BTreeSet<Phrase>,
 }
 
 impl Structure<'_, '_> {
@@ -40,7 +42,8 @@ impl Structure<'_, '_> {
         if !shortest.iter().all_ok(|it| self.is_valid(&it.repeat(2)))? {
             return Ok(false);
         }
-        self.items = Some(Items { id: RuleId(self.nonterminals.len()), samples });
+        let id = RuleId(self.nonterminals.len());
+        self.items = Some(Items { id, samples, joined: BTreeSet::new() });
         let items = Nonterminal {
             contexts: vec![Site::default()],
             parent: Some(START),
@@ -76,6 +79,41 @@ impl Structure<'_, '_> {
             items.samples.insert(item[0], vec![item.to_vec()]);
             self.is_stale = true;
         }
+    }
+
+    /// Learns from items that may not stand in a row. Where some item like the second may follow
+    /// the first, that is a part of it. Returns whether there is news.
+    pub(super) fn refute_items(&mut self, row: &[Phrase]) -> Asked<bool> {
+        let pair = row.windows(2).find_ok(|it| Ok(!self.is_valid(&it.concat())?))?;
+        let (Some([first, second]), Some(mut items)) = (pair, self.items.clone()) else {
+            return Ok(false);
+        };
+        let is_open =
+            |head: &[Symbol]| !self.parse(items.id, &[head, &second[..1]].concat()).is_viable();
+        if !is_open(first) {
+            return Ok(false);
+        }
+        let (known, alike) = (items.joined.len(), items.samples.entry(second[0]).or_default());
+        let heads = self[items.id].dfa.words().iter().map(|it| self.fill(it));
+        for head in heads.chain([first.clone()]) {
+            let follows = |next: &&Phrase| self.is_valid(&[&head[..], next].concat());
+            if is_open(&head) && !follows(&second)? {
+                let tail = alike.iter().find_ok(follows)?;
+                items.joined.extend(tail.map(|it| [&head[..], it].concat()));
+            }
+        }
+        let is_news = items.joined.len() > known && alike.len() < tuning::WITNESSES;
+        if is_news {
+            alike.push(second.clone());
+            (self.items, self.is_stale) = (Some(items), true);
+        }
+        Ok(is_news)
+    }
+
+    /// Teaches the items that also read as two.
+    pub(super) fn teach_joined_items(&mut self) -> Asked {
+        let Some(Items { id, joined, .. }) = self.items.clone() else { return Ok(()) };
+        joined.iter().try_for_each(|it| self.teach_items(id, it).map(drop))
     }
 
     /// Teaches `id` the items of a sentence, and returns its form.

@@ -74,6 +74,8 @@ pub(crate) struct Structure<'q, 'o> {
     flat_calls: BTreeSet<(RuleId, RuleId)>,
     /// Callers and callees between which such a call would be ambiguous.
     ambiguous_calls: BTreeSet<(RuleId, RuleId)>,
+    /// Whether a call has ever fitted a place. If not, it is not tried there again for a mere name.
+    calls_tried: BTreeMap<(explain::Place, RuleId), bool>,
     /// Made-up sentences that would have cost too many states.
     oddities: BTreeSet<Phrase>,
     /// Forms that take each witness of a callee, but not all together.
@@ -115,6 +117,7 @@ impl<'q, 'o> Structure<'q, 'o> {
             nested_after: BTreeSet::new(),
             flat_calls: BTreeSet::new(),
             ambiguous_calls: BTreeSet::new(),
+            calls_tried: BTreeMap::new(),
             oddities: BTreeSet::new(),
             false_forms: BTreeSet::new(),
             proposed: BTreeSet::new(),
@@ -261,9 +264,9 @@ impl<'q, 'o> Structure<'q, 'o> {
             self.queries.poll()?;
             self.explain(&lesson)?;
             if self.is_stale && !self.is_outgrown() {
-                break;
+                return Ok(());
             }
         }
-        Ok(())
+        self.teach_joined_items()
     }
 }

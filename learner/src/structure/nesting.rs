@@ -7,6 +7,7 @@ use std::ops::Range;
 use ostend_grammar::RuleId;
 
 use super::nonterminal::Nonterminal;
+use super::probe::segments;
 use super::{Phrase, Structure};
 use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};
@@ -96,6 +97,9 @@ impl Structure<'_, '_> {
         if is_made || fitting.len() < tuning::FEWEST_WITNESSES && !is_needed {
             return Ok(None);
         }
+        // A bracket often takes whatever may stand in its own place, as a list does any value.
+        let siblings = self.siblings(id, &left[..left.len() - 1]).into_iter();
+        fitting.extend(siblings.filter_ok(|it| self.is_valid(&site.with(it)))?);
         self.odd_insides.entry(opener).or_default().insert(part.to_vec());
         self.queries.found(Purpose::Nonterminals);
         self.add_nonterminal(
@@ -103,6 +107,16 @@ impl Structure<'_, '_> {
             fitting,
         )
         .map(Some)
+    }
+
+    /// Short phrases without brackets that are known to follow the start of a form.
+    fn siblings(&self, id: RuleId, left: &[Symbol]) -> Vec<Phrase> {
+        let dfa = &self[id].dfa;
+        let parts = dfa.path(left).get(left.len()).map(|&state| segments(dfa, state));
+        let parts = parts.into_iter().flatten().map(|it| self.fill(&it.1));
+        let is_flat = |it: &Phrase| it.iter().all(|&it| self.corpus.brackets.depth(&[it]) == 0);
+        let parts = parts.filter(|it| it.len() <= 2 && is_flat(it) && !self.has_restricted(it));
+        parts.take(tuning::VALUES_SAMPLED).collect()
     }
 
     /// Looks in a word `u x m y v` of a nonterminal that also has `u m v` for sides `x` and `y` that

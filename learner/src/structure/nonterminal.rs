@@ -65,6 +65,11 @@ impl Language<Symbol> for Forms<'_, '_, '_> {
         self.0.has_form(self.1, form)
     }
 
+    fn expect(&self, forms: impl Iterator<Item = Vec<Symbol>>) -> Asked {
+        let phrases = forms.flat_map(|it| self.0.fillings(&it));
+        self.0.vouch(&self.0[self.1].contexts, &Vec::from_iter(phrases))
+    }
+
     fn depth(&self, prefix: &[Symbol]) -> isize {
         if self.0[self.1].is_bag { 0 } else { self.0.corpus.brackets.depth(prefix) }
     }
@@ -93,6 +98,12 @@ impl Structure<'_, '_> {
         self.fill_with(form, 0)
     }
 
+    /// The form with each decisive witness for its calls.
+    fn fillings(&self, form: &[Symbol]) -> Vec<Phrase> {
+        let variants = form.iter().filter_map(|&it| Some(self[self.callee(it)?].decisive.len()));
+        (0..variants.max().unwrap_or(1)).map(|it| self.fill_with(form, it)).collect()
+    }
+
     /// The tokens that the oracle is shown for `symbols`.
     pub(super) fn words(&self, symbols: &[Symbol]) -> Vec<Word<'static>> {
         self.words_with(symbols, 0)
@@ -116,13 +127,26 @@ impl Structure<'_, '_> {
         self.lexicon.render_faithfully(&self.words(sentence))
     }
 
-    /// Whether the oracle accepts a sentence, with each stand-in for its restricted phrases.
-    pub(super) fn is_valid(&self, sentence: &[Symbol]) -> Asked<bool> {
+    /// The texts of a sentence, with each stand-in for its restricted phrases.
+    pub(super) fn texts(&self, sentence: &[Symbol]) -> impl Iterator<Item = Option<String>> {
         let variants = 1 + usize::from(sentence.iter().any(|it| matches!(it, Symbol::Call(_))));
-        (0..variants).all_ok(|&variant| {
-            let text = self.lexicon.render_faithfully(&self.words_with(sentence, variant));
-            text.map_or(Ok(false), |text| self.queries.accepts(&text))
-        })
+        (0..variants).map(|it| self.lexicon.render_faithfully(&self.words_with(sentence, it)))
+    }
+
+    /// Whether the oracle accepts a sentence.
+    pub(super) fn is_valid(&self, sentence: &[Symbol]) -> Asked<bool> {
+        self.texts(sentence).all_ok(|it| it.iter().any_ok(|it| self.queries.accepts(it)))
+    }
+
+    /// Tries in one query whether all `phrases` fit those of the `sites` that a bracket encloses.
+    pub(super) fn vouch(&self, sites: &[Site], phrases: &[Phrase]) -> Asked {
+        if !self.queries.is_pooling() || sites.len() * phrases.len() <= 2 {
+            return Ok(());
+        }
+        let sites = sites.iter().filter(|it| self.corpus.brackets.depth(&it.left) > 0);
+        let sentences = Vec::from_iter(sites.flat_map(|site| phrases.iter().map(|it| site.with(it))));
+        let texts: Option<Vec<String>> = sentences.iter().flat_map(|it| self.texts(it)).collect();
+        self.queries.vouch(&texts.unwrap_or_default())
     }
 
     /// The place in the nonterminal's first context between two parts of a form.
@@ -173,14 +197,37 @@ impl Structure<'_, '_> {
         {
             return Ok(false);
         }
-        let variants =
-            form.iter().filter_map(|&it| Some(self[self.callee(it)?].decisive.len())).max();
-        (0..variants.unwrap_or(1)).all_ok(|&it| self.holds(id, &self.fill_with(form, it)))
+        if self.has_split_list(form)? {
+            return Ok(false);
+        }
+        let phrases = self.fillings(form);
+        if !self.holds(id, &phrases[0])? {
+            return Ok(false);
+        }
+        self.holds_all(id, &phrases[1..])
+    }
+
+    fn holds_all(&self, id: RuleId, phrases: &[Phrase]) -> Asked<bool> {
+        self.vouch(&self[id].contexts, phrases)?;
+        phrases.iter().all_ok(|it| self.holds(id, it))
+    }
+
+    /// Whether a bracket starts with the call of a list, and goes on with more of its items. The
+    /// state after the call would pass for any at which such items are spelled out.
+    fn has_split_list(&self, form: &[Symbol]) -> Asked<bool> {
+        let brackets = &self.corpus.brackets;
+        (1..form.len()).filter(|&at| brackets.encloses(form[at - 1])).any_ok(|&at| {
+            let list = self.callee(form[at]).filter(|&id| self[id].is_list);
+            let end = list.and_then(|_| brackets.nesting(form).closer(at - 1));
+            let split = list.zip(end).filter(|&(_, end)| end > at + 1);
+            split.into_iter().any_ok(|&(id, end)| self.holds(id, &self.fill(&form[at..end])))
+        })
     }
 
     /// Whether `outer` holds all witnesses of `inner`.
     pub(super) fn includes(&self, outer: RuleId, inner: RuleId) -> Asked<bool> {
-        self[inner].witnesses.iter().all_ok(|it| self.holds(outer, it))
+        let (few, rest) = self[inner].witnesses.split_at(self[inner].witnesses.len().min(2));
+        Ok(self.holds_all(outer, few)? && self.holds_all(outer, rest)?)
     }
 
     /// Adds a nonterminal that has only its contexts so far, which take `phrases`.

@@ -8,7 +8,7 @@ use ostend_grammar::RuleId;
 use super::{START, Structure};
 use crate::dfa::Dfa;
 use crate::hypothesis::Symbol;
-use crate::query::Asked;
+use crate::query::{Asked, Search};
 use crate::{Purpose, tuning};
 
 type Form = Vec<Symbol>;
@@ -20,6 +20,8 @@ type Exchanges = BTreeMap<Form, BTreeSet<Form>>;
 pub(crate) enum Guess {
     /// A type gives way to a wider one.
     Wider,
+    /// A call gives way to a wider nonterminal, for one caller of the rule that it is in.
+    Caller,
     /// What may follow two symbols in one place may follow them in another.
     Graft,
     /// A state goes on as one does that is near it or has a symbol in common with it. That leaves
@@ -36,8 +38,9 @@ pub(crate) enum Guess {
 }
 
 impl Guess {
-    pub const ALL: [Guess; 7] = [
+    pub const ALL: [Guess; 8] = [
         Guess::Wider,
+        Guess::Caller,
         Guess::Graft,
         Guess::Neighbour,
         Guess::Exchange,
@@ -70,6 +73,7 @@ impl Structure<'_, '_> {
                 Guess::Neighbour | Guess::Stranger => {
                     self.crossings(dfa, guess == Guess::Neighbour)
                 }
+                Guess::Caller => self.wider_calls(id)?,
                 Guess::Exchange if self[id].is_bag => self.edits(dfa, true),
                 Guess::Wider | Guess::Graft | Guess::Exchange => exchanged(dfa, &exchanges),
                 Guess::Hidden if self[id].is_bag => Vec::new(),
@@ -109,6 +113,32 @@ impl Structure<'_, '_> {
         }
         log::debug!("PROBED {guess:?}: {} guesses, {is_found}", guesses.len());
         Ok(is_found)
+    }
+
+    /// For each nonterminal that `id` calls, the forms before and after one such call.
+    fn calls(&self, id: RuleId) -> BTreeMap<RuleId, [&[Symbol]; 2]> {
+        let states = &self[id].dfa.states;
+        let edges = states.iter().rev().flat_map(|from| from.edges.iter().map(move |it| (from, it)));
+        let calls = edges.filter_map(|(from, (&symbol, &to))| {
+            Some((self.callee(symbol)?, [&from.access[..], &states[to].ending[..]]))
+        });
+        calls.collect()
+    }
+
+    /// Forms of `id` with what a callee, or a callee of that, lacks of a wider nonterminal. A list
+    /// of constants may have passed for one that takes variables at any depth.
+    fn wider_calls(&self, id: RuleId) -> Asked<Vec<Form>> {
+        let mut forms = Vec::new();
+        for (outer, [left, right]) in self.calls(id) {
+            for (inner, [before, after]) in self.calls(outer).into_iter().chain([(outer, [&[][..]; 2])]) {
+                let others = self.widest_first.iter().filter(|&&it| !self[it].is_bag);
+                for &wider in others.filter_ok(|&&it| self.includes(it, inner))? {
+                    let odd = self[wider].witnesses.iter().find_ok(|it| Ok(!self.holds(inner, it)?))?;
+                    forms.extend(odd.map(|it| [left, before, it, after, right].concat()));
+                }
+            }
+        }
+        Ok(forms)
     }
 
     /// Forms that reach one state and go on from another at the same depth.
@@ -396,10 +426,10 @@ impl Structure<'_, '_> {
 }
 
 /// A path, with where it leads; `None` is the end of the phrase.
-type Segment = (Option<usize>, Form);
+pub(super) type Segment = (Option<usize>, Form);
 
 /// Short paths from a state that go on by the shortest way after their first symbol.
-fn segments(dfa: &Dfa<Symbol>, from: usize) -> Vec<Segment> {
+pub(super) fn segments(dfa: &Dfa<Symbol>, from: usize) -> Vec<Segment> {
     let firsts = dfa.groups(from).into_iter();
     firsts.flat_map(|(at, symbols)| onward(dfa, vec![symbols[0]], at)).collect()
 }

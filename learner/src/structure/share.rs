@@ -26,6 +26,8 @@ struct Stretch {
 struct Proposal {
     parts: BTreeSet<Form>,
     places: Vec<Stretch>,
+    /// Those of the places that have nothing but the parts.
+    narrowest: Vec<Stretch>,
     /// About how many edges it would save.
     gain: usize,
 }
@@ -152,7 +154,7 @@ impl Structure<'_, '_> {
             );
             for &other in others {
                 let parts = BTreeSet::from_iter(forms.intersection(&sets[other].1).cloned());
-                if parts.len() < 2
+                if BTreeSet::from_iter(parts.iter().map(|it| self.with_names(it))).len() < 2
                     || !seen.insert(parts.clone())
                     || self.proposed.contains(&parts.iter().map(|it| self.fill(it)).collect())
                 {
@@ -181,32 +183,48 @@ impl Structure<'_, '_> {
                     self.callee(*it).is_none() && !self.corpus.values.contains(it)
                 }) && !places
                     .iter()
-                    .any(|it| it.from == 0 || self[it.id].dfa.states[it.from].accepting);
+                    .any(|it| {
+                    let states = &self[it.id].dfa.states;
+                    (it.from == 0 || states[it.from].accepting) && states[it.to].accepting
+                });
                 let is_item = places.iter().all(|it| self[it.id].dfa.states[it.to].accepting)
                     && parts.iter().all(|it| parts.first().is_some_and(|first| it[0] == first[0]));
                 if !is_tail
                     && gain >= if is_item { tuning::LEAST_GAIN } else { tuning::LEAST_PROMISE }
                     && best.as_ref().is_none_or(|it| gain > it.gain)
                 {
-                    best = Some(Proposal { parts, places, gain });
+                    let is_narrow = |it: &&(Stretch, BTreeSet<Form>)| it.1 == parts;
+                    let narrowest = sets.iter().filter(is_narrow).map(|it| it.0).collect();
+                    best = Some(Proposal { parts, places, narrowest, gain });
                 }
             }
         }
         Ok(best)
     }
 
+    /// The form with names for the keywords that may be names.
+    fn with_names(&self, form: &[Symbol]) -> Form {
+        let name = |symbol| match symbol {
+            Symbol::Token(id) => self.lexicon[id].may_name.map_or(symbol, Symbol::Token),
+            _ => symbol,
+        };
+        form.iter().copied().map(name).collect()
+    }
+
     /// Adds a nonterminal for a proposal, unless there is one like it. Returns whether it has.
     fn adopt_proposal(&mut self, proposal: &Proposal) -> Asked<bool> {
         let mut phrases = Vec::from_iter(proposal.parts.iter().map(|it| self.fill(it)));
         phrases.sort_by_key(Vec::len);
-        let sites = proposal.places.iter().map(|&Stretch { id, from, to }| {
+        let site = |&Stretch { id, from, to }: &Stretch| {
             let states = &self[id].dfa.states;
             (id, self.site(id, &states[from].access, &states[to].ending))
-        });
-        let mut sites = sites.filter_ok(|(_, site)| {
+        };
+        let mut sites = proposal.places.iter().map(site).filter_ok(|(_, site)| {
             phrases.iter().take(tuning::FEWEST_WITNESSES).all_ok(|it| self.is_valid(&site.with(it)))
         })?;
-        sites.sort_by_key(|(_, site)| site.left.len() + site.right.len());
+        // Among constants, the place of a value that may be a variable would let variables in.
+        let narrowest = Vec::from_iter(proposal.narrowest.iter().map(site));
+        sites.sort_by_key(|it| (!narrowest.contains(it), it.1.left.len() + it.1.right.len()));
         let Some((parent, first)) = sites.first().cloned() else { return Ok(false) };
 
         // A second context with other neighbours keeps out what only the first one takes.

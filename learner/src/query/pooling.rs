@@ -1,0 +1,60 @@
+//! Asks many questions in one query, where the language takes its sentences in a row.
+//!
+//! That pays only if a yes is likely, and stops by itself if it does not.
+
+use super::{Asked, Queries};
+use crate::tuning;
+
+impl Queries<'_> {
+    /// Asks about all `texts` in a row, and takes a yes for a yes to each. None of them may be so
+    /// incomplete at its start or end that its neighbour could make up for it, as `if (x)` is.
+    pub fn vouch(&self, texts: &[String]) -> Asked {
+        let unknown = Vec::from_iter(texts.iter().filter(|it| self.known(it).is_none()));
+        let is_hopeless = texts.iter().any(|it| self.known(it) == Some(false));
+        if !is_hopeless && self.is_worth_pooling(&unknown) && self.accepts_row(&unknown)? {
+            unknown.iter().for_each(|it| self.overrule(it, true));
+        }
+        Ok(())
+    }
+
+    /// Those of `texts` that may be refused. The others were accepted, if only in a row.
+    pub fn sift<'t>(&self, texts: &'t [String]) -> Asked<Vec<&'t String>> {
+        let (unknown, mut suspects): (Vec<_>, Vec<_>) =
+            texts.iter().partition(|it| self.known(it).is_none());
+        let mut pools = Vec::from_iter(unknown.chunks(tuning::POOL));
+        while !pools.is_empty() {
+            let (rows, rest): (Vec<_>, Vec<_>) =
+                pools.into_iter().partition(|it| self.is_worth_pooling(it));
+            suspects.extend(rest.concat());
+            self.prefetch(&Vec::from_iter(rows.iter().map(|it| row(it))))?;
+            pools = Vec::new();
+            for pool in rows {
+                if !self.accepts_row(pool)? {
+                    pools.extend(pool.chunks(pool.len().div_ceil(tuning::PARTS_OF_POOL)));
+                }
+            }
+        }
+        suspects.retain(|it| self.known(it) != Some(true));
+        Ok(suspects)
+    }
+
+    /// Whether pooling has paid so far.
+    pub fn is_pooling(&self) -> bool {
+        self.pooling_credit.get() > 0
+    }
+
+    fn is_worth_pooling(&self, texts: &[&String]) -> bool {
+        texts.len() > 2 && self.is_pooling()
+    }
+
+    fn accepts_row(&self, texts: &[&String]) -> Asked<bool> {
+        let is_accepted = self.accepts(&row(texts))?;
+        let saved = if is_accepted { texts.len() } else { 0 };
+        self.pooling_credit.update(|it| (it + saved).saturating_sub(1));
+        Ok(is_accepted)
+    }
+}
+
+fn row(texts: &[&String]) -> String {
+    Vec::from_iter(texts.iter().map(|it| it.as_str())).join("\n")
+}
