@@ -234,6 +234,8 @@ pub const CLEAN_TRIALS: usize = 2;
 pub const IDLE_TRIALS: usize = 3;
 /// Users meet a wrong verdict on a near miss less often than one on a file or a sample.
 pub const WEIGHT_OF_NEAR_MISSES: f64 = 0.4;
+/// A hundred more rules must make a grammar right on two more tests in a hundred.
+pub const WEIGHT_OF_RULE: f64 = 0.0002;
 /// Of two grammars that differ in a form that is right half the time, the one without it is safer.
 pub const WEIGHT_OF_RIVAL_SAMPLES: f64 = 0.5;
 /// A grammar counts as better if its errors are so many times as high, less this much. Chance rarely gives that.
@@ -262,8 +264,11 @@ pub const LEAST_DEPTH_LIMIT: usize = 4;
 /// A limit on numbers of fewer digits than this is counted in states, like that on a month.
 pub const DIGITS_OF_LARGE_NUMBER: usize = 7;
 
-/// If more than one in this many short examples is not learned, blanks have probably been misjudged.
-pub const EXAMPLES_PER_MISJUDGED: usize = 4;
-
-/// So have they if an inexact grammar is this many times as long as its examples.
-pub const GRAMMAR_PER_EXAMPLES: usize = 16;
+/// If this share of a few short examples is not learned, they have probably been cut wrongly.
+pub const FAULTS_OF_POOR_GRAMMAR: f64 = 0.25;
+/// So have they if a fifth of the samples is refused,
+pub const WEIGHT_OF_IMPRECISION: f64 = 1.25;
+/// or if an inexact grammar is sixteen times as long as its examples.
+pub const WEIGHT_OF_BULK: f64 = 0.25 / 16.0;
+/// Examples of up to this many bytes may each be one token.
+pub const LONGEST_WHOLE_TEXT: usize = 64;

@@ -138,7 +138,31 @@ impl Lexer<'_, '_> {
                 }
             }
         }
+        self.suggest_other_cases(texts)?;
         self.classify_keywords()
+    }
+
+    /// Tries names in capitals where those are no names, as a keyword in any case may hide behind one.
+    fn suggest_other_cases(&mut self, texts: &[&str]) -> Asked {
+        let mut tried = BTreeSet::new();
+        for &text in texts.iter().filter(|_| !self.is_ample) {
+            for lexeme in self.lexicon.lexemes(text).into_iter().flatten() {
+                let word = &text[lexeme.span.clone()];
+                let (capitals, id) = (word.to_uppercase(), lexeme.readings.first());
+                let is_unknown = word.chars().all(char::is_alphabetic)
+                    && self.extent(id) == Some(Extent::Tight)
+                    && self.lexicon.next(&capitals, None).is_none_or(|it| it.1 < capitals.len());
+                let context = Context::of(text, lexeme.span);
+                if is_unknown
+                    && tried.insert(word)
+                    && self.tester.fits(&context, &[&capitals])?
+                    && !self.tester.fits(&context, &[&capitals, "Q"])?
+                {
+                    self.suggestions.push(context.with(&[&capitals]));
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -86,6 +86,8 @@ pub(crate) enum Kin {
 pub(crate) struct Token {
     pub matcher: Matcher,
     pub witness: Witness,
+    /// A member that nothing can run into, to stand where the witness would: `a!` before `?`.
+    pub sealed: Option<String>,
     /// What parts it from the next token when it is written.
     pub separator: &'static str,
     /// The only tokens that it may follow; `None` among them is the start of the text. That stands
@@ -220,10 +222,20 @@ impl Lexicon {
             text.push_str(std::mem::replace(&mut separator, self[id].separator));
             match given {
                 Some(given) => text.push_str(given),
-                None => self[id].witness.write(serial, &mut text),
+                None => match self.sealed_before(id, words.get(serial + 1)) {
+                    Some(sealed) => text.push_str(sealed),
+                    None => self[id].witness.write(serial, &mut text),
+                },
             }
         }
         text
+    }
+
+    /// The sealed member of a token, if its witness would take in a mark that comes `next`.
+    fn sealed_before(&self, id: TokenId, next: Option<&Word>) -> Option<&str> {
+        let (token, sealed) = (&self[id], self[id].sealed.as_deref()?);
+        let joined = token.witness.text(0) + self[next?.0].matcher.literal()?;
+        token.matcher.matches(&joined).then_some(sealed)
     }
 
     /// As [`Lexicon::render`], unless the text would be cut into other tokens, as a name between

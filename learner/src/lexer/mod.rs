@@ -43,11 +43,11 @@ use std::rc::Rc;
 use ostend_grammar::{Pattern, Role, TokenId};
 use regex_syntax::hir::ClassUnicode;
 
-use self::context::{Tester, is_word};
+use self::context::{Context, Tester, is_word};
 use self::lexicon::{Kin, Lexicon, Readings, Token};
 use self::matcher::Matcher;
 use self::membership::Extent;
-use self::spacing::Spacing;
+use self::spacing::{Grain, Spacing};
 use self::token_type::TokenType;
 use self::witness::Witness;
 use crate::network::{CharState, Shape, StateId, Terminal};
@@ -70,6 +70,10 @@ pub(crate) struct Lexer<'q, 'o> {
     classified: BTreeSet<TokenId>,
     /// For each token, characters that may follow it directly, so that no guard holds them.
     followers: BTreeSet<(TokenId, char)>,
+    /// Those of them that the examples have.
+    shown_followers: BTreeSet<(TokenId, char)>,
+    /// Those that a sample was refused for, which no made-up text brings back.
+    refused_followers: BTreeSet<(TokenId, char)>,
     /// The texts from which types were made.
     attempts: BTreeSet<String>,
     /// Whether the examples are so many that what only a made-up text shows is a quirk.
@@ -100,6 +104,8 @@ impl<'q, 'o> Lexer<'q, 'o> {
             seen: tokenise::Seen::default(),
             classified: BTreeSet::new(),
             followers: BTreeSet::new(),
+            shown_followers: BTreeSet::new(),
+            refused_followers: BTreeSet::new(),
             attempts: BTreeSet::new(),
             is_ample,
             doubts: BTreeMap::new(),
@@ -116,11 +122,17 @@ impl<'q, 'o> Lexer<'q, 'o> {
         self.find_blanks(texts)?;
         let stride = texts.len().div_ceil(tuning::TEXTS_CONFIRMED).max(1);
         let texts = || texts.iter().copied().step_by(stride);
+        let grain = self.spacing.grain;
+        for text in texts().filter(|it| grain == Grain::Whole && !it.is_empty()) {
+            if self.lexicon.next(text, None).is_none_or(|it| it.1 < text.len()) {
+                self.admit_member(&Context::of(text, 0..text.len()), None, text, None)?;
+            }
+        }
         let (start, mut compounds) = (self.clone(), Vec::new());
         loop {
             texts().try_for_each(|it| self.tokenise(it).map(drop))?;
             let few = Vec::from_iter(texts().take(tuning::TEXTS_SURVEYED));
-            let is_open = !self.is_spaced() && compounds.len() < tuning::COMPOUNDS;
+            let is_open = !self.is_spaced() && grain == Grain::Compounds && compounds.len() < tuning::COMPOUNDS;
             let Some(compound) = is_open.then(|| self.find_compound(&few)).transpose()?.flatten()
             else {
                 break;
@@ -140,6 +152,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
             self.settle_quoted(id)?;
         }
         let confirmed = texts().filter_ok(|it| self.tokenise(it))?;
+        self.shown_followers = self.followers.clone();
         self.find_reserved_words(&confirmed, dictionary)?;
         self.try_other_openers()?;
         for id in self.lexicon.ids() {
@@ -289,6 +302,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
         Rc::make_mut(&mut self.lexicon).tokens.push(Token {
             matcher: Matcher::new(Terminal { shape, not_before, role }),
             witness: Witness::Fixed(witness.to_owned()),
+            sealed: None,
             separator,
             gate: None,
             is_bare: false,
@@ -403,7 +417,9 @@ impl<'q, 'o> Lexer<'q, 'o> {
                 Some(model) => Some(Readings::only(id).then(self.lexicon[model].readings)),
                 None => self.readings_of(id, &witness.text(0)).filter(|it| it.first() == id),
             };
+            let sealed = self.types.get(&id).filter(|_| !self.is_spaced()).and_then(|it| it.sealed());
             let token = &mut Rc::make_mut(&mut self.lexicon).tokens[id.0];
+            token.sealed = sealed;
             token.is_chosen |= covers.get(&id).is_some_and(|it| !it.is_empty());
             (token.witness, token.readings) = (witness, readings.unwrap_or(Readings::only(id)));
         }

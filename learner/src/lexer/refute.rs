@@ -255,12 +255,14 @@ impl Lexer<'_, '_> {
 
         let next = gap.chars().chain(context.right().chars()).next();
         let (Some(id), Some(next)) = (previous, next) else { return Ok(()) };
-        if self.followers.contains(&(id, next))
+        let needed = if self.is_ample { &self.followers } else { &self.shown_followers };
+        if needed.contains(&(id, next))
             || !self.tester.fits(context, &[" ", gap])? && before[id].separator == " "
         {
             return Ok(());
         }
         self.tester.queries.found(Purpose::Testing);
+        self.refused_followers.extend((!self.is_ample).then_some((id, next)));
         let mut guard = class::of([next]);
         if is_word(next) {
             // What holds for one letter is taken to hold for all, until a text shows otherwise.
@@ -298,7 +300,8 @@ impl Lexer<'_, '_> {
             let token = &self.lexicon[id];
             let length = token.matcher.longest_where(text, |_| true).filter(|&it| it > longest)?;
             let next = text[length..].chars().next()?;
-            let is_guarded = class::contains(&token.matcher.terminal.not_before, next);
+            let is_guarded = class::contains(&token.matcher.terminal.not_before, next)
+                && !self.refused_followers.contains(&(id, next));
             (is_guarded && token.role() != Role::Trivia && !token.separator.is_empty())
                 .then_some((id, next))
         });

@@ -16,11 +16,23 @@ const JUNK: [&str; 2] = [" ¿ = , ? q ", " ? = , @ q "];
 /// Characters beyond ASCII that are often skipped.
 const WIDE_BLANKS: [char; 5] = ['\u{A0}', '\u{2003}', '\u{FEFF}', '\u{85}', '\u{2028}'];
 
+/// How long the tokens are taken to be where no blank shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Grain {
+    /// Runs of letters and digits, and single marks.
+    Runs,
+    /// Those, or runs with a mark in them, as `3.14`.
+    Compounds,
+    /// A whole text is one token, as a date with its time is.
+    Whole,
+}
+
 /// Where an oracle takes blanks.
 #[derive(Clone, Debug)]
 pub(crate) struct Spacing {
     /// Whether blanks may stand between nearly all tokens.
     pub is_spaced: bool,
+    pub grain: Grain,
     pub junk: &'static str,
     /// Places that take a blank and no junk.
     boundaries: Vec<Context>,
@@ -58,12 +70,14 @@ impl Spacing {
         }
         let share = boundaries.len() as f64 / bound.max(1) as f64;
         let is_spaced = share >= tuning::LEAST_SPACING;
-        Ok(Spacing { is_spaced, junk, boundaries })
+        Ok(Spacing { is_spaced, grain: Grain::Compounds, junk, boundaries })
     }
 
-    /// The same places, with the other verdict on whether blanks may stand between tokens.
-    pub fn opposite(&self) -> Self {
-        Spacing { is_spaced: !self.is_spaced, ..self.clone() }
+    /// Other ways to see the same places.
+    pub fn alternatives(&self) -> Vec<Self> {
+        let grains = [Grain::Whole, Grain::Runs].into_iter().filter(|_| !self.is_spaced);
+        let others = grains.map(|grain| Spacing { grain, ..self.clone() });
+        others.chain([Spacing { is_spaced: !self.is_spaced, ..self.clone() }]).collect()
     }
 
     /// Whether nearly every boundary takes `text`. Some may be none: `1▮.5` also reads as two numbers.

@@ -224,7 +224,12 @@ impl Lexer<'_, '_> {
         let witnesses = others.into_iter().map(|it| self.lexicon[it].witness.text(0));
         let strangers = witnesses.filter(|it| !self.lexicon[id].matcher.matches(it));
         let twice = [0, 1].map(|it| self.lexicon[id].witness.text(it)).join(" ");
-        strangers.take(tuning::STRANGERS_TRIED).chain([twice]).collect()
+        // Where `a - b` may stand, no blank shows that `a-1` is one name.
+        let seeds = self.types.get(&id).into_iter().flat_map(|it| it.definition.seeds());
+        let names = seeds.filter(|it| it.starts_with(char::is_alphabetic) && it.ends_with(is_word));
+        let mark = names.flat_map(|it| it.chars()).find(|&c| is_mark(c));
+        let parted = mark.map(|c| twice.replace(' ', &format!(" {c} ")));
+        strangers.take(tuning::STRANGERS_TRIED).chain([twice]).chain(parted).collect()
     }
 
     /// Places that take the type, those first that take the fewest other tokens. In `x = ▮` a word

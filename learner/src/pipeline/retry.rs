@@ -1,14 +1,14 @@
-//! A second run for a few short examples, which may mislead the survey of blanks. Markup that takes
-//! none inside its tags is still cut like a language with blanks.
+//! Further runs for a few short examples, which may mislead the survey of blanks. Markup that takes
+//! none inside its tags is still cut like a language with blanks, and a date is best not cut at all.
 
-use ostend_grammar::Checked;
+use ostend_grammar::{Checked, Sampler};
 
 use super::run;
 use super::trial::Candidate;
-use crate::lexer::spacing::Spacing;
-use crate::query::Queries;
+use crate::lexer::spacing::{Grain, Spacing};
+use crate::query::{Queries, Search};
 use crate::structure::are_ample;
-use crate::{LearnError, Learned, Options, tuning};
+use crate::{LearnError, Learned, Options, Purpose, tuning};
 
 /// Learns from `texts`, which the oracle accepts and which come shortest first.
 pub(crate) fn learn(
@@ -17,28 +17,55 @@ pub(crate) fn learn(
     texts: &[&str],
     options: &Options,
 ) -> Result<Learned, LearnError> {
-    let other = spacing.opposite();
-    let first = run(queries, spacing, texts, options);
-    let is_stopped =
-        first.as_ref().map_or_else(|it| *it != LearnError::Nothing, |it| it.stopped.is_some());
-    let (unlearned, length) = faults(&first, texts);
-    let bytes: usize = texts.iter().map(|it| it.len()).sum();
-    let is_poor = unlearned * tuning::EXAMPLES_PER_MISJUDGED > texts.len()
-        || length > bytes * tuning::GRAMMAR_PER_EXAMPLES;
-    if is_stopped || are_ample(texts) || !is_poor {
-        return first;
+    let is_stopped = |result: &Result<Learned, LearnError>| {
+        result.as_ref().map_or_else(|it| *it != LearnError::Nothing, |it| it.stopped.is_some())
+    };
+    let is_short = texts.iter().all(|it| it.len() <= tuning::LONGEST_WHOLE_TEXT);
+    let mut others = spacing.alternatives();
+    others.retain(|it| is_short || it.grain != Grain::Whole);
+    let mut best = run(queries, spacing, texts, options);
+    if is_stopped(&best) || are_ample(texts) {
+        return best;
     }
-    let second = run(queries, other, texts, options);
-    let best = if faults(&second, texts) < (unlearned, length) { second } else { first };
+    let mut fewest = faults(queries, &best, texts);
+    for other in others {
+        // A compound that has swallowed a separator spoils only the examples that need it.
+        let poor = match other.grain {
+            Grain::Runs => 1.0 / texts.len() as f64,
+            Grain::Compounds | Grain::Whole => tuning::FAULTS_OF_POOR_GRAMMAR,
+        };
+        if fewest < poor {
+            continue;
+        }
+        let next = run(queries, other, texts, options);
+        let (is_last, faults) = (is_stopped(&next), faults(queries, &next, texts));
+        if faults < fewest {
+            (best, fewest) = (next, faults);
+        }
+        if is_last {
+            break;
+        }
+    }
     best.map(|it| Learned { queries: queries.count(), efforts: queries.efforts(), ..it })
 }
 
-/// How many of `texts` a grammar rejects, and its length if it is inexact.
-fn faults(learned: &Result<Learned, LearnError>, texts: &[&str]) -> (usize, usize) {
+/// The share of `texts` that a grammar rejects. If it is inexact, the share of its samples that the
+/// oracle refuses counts too, and so does its length.
+fn faults(queries: &Queries, learned: &Result<Learned, LearnError>, texts: &[&str]) -> f64 {
     let checked =
         learned.as_ref().ok().and_then(|it| Some((it, Checked::new(it.grammar.clone()).ok()?)));
-    let Some((learned, grammar)) = checked else { return (texts.len(), usize::MAX) };
-    let length =
-        if learned.disagreements.is_empty() { 0 } else { learned.grammar.to_string().len() };
-    (Candidate::new(grammar, texts).unlearned, length)
+    let Some((learned, grammar)) = checked else { return f64::MAX };
+    let candidate = Candidate::new(grammar, texts);
+    let unlearned = candidate.unlearned as f64 / texts.len() as f64;
+    if learned.disagreements.is_empty() {
+        return unlearned;
+    }
+    let (mut sampler, _charge) =
+        (Sampler::new(&candidate.grammar, 0), queries.charge(Purpose::Testing));
+    let samples = (0..tuning::SAMPLES_PER_TRIAL / 2).map_while(|_| sampler.sample());
+    let refused = samples.filter_ok(|it| Ok(!queries.accepts(it)?));
+    let imprecision = refused.map_or(1.0, |it| it.len() as f64 * 2.0 / tuning::SAMPLES_PER_TRIAL as f64);
+    let bytes: usize = texts.iter().map(|it| it.len()).sum();
+    let bulk = learned.grammar.to_string().len() as f64 / bytes.max(1) as f64;
+    unlearned + imprecision * tuning::WEIGHT_OF_IMPRECISION + bulk * tuning::WEIGHT_OF_BULK
 }

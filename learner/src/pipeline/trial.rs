@@ -141,6 +141,7 @@ impl Run<'_, '_, '_> {
                     / tests.len().max(1) as f64
             };
             it.imprecision
+                + it.grammar.grammar().rules.len() as f64 * tuning::WEIGHT_OF_RULE
                 + it.unlearned as f64 / self.texts.len() as f64
                 + wrong(&sentences) * novelty * tuning::WEIGHT_OF_RIVAL_SAMPLES
                 + wrong(&tests) * tuning::WEIGHT_OF_NEAR_MISSES

@@ -192,7 +192,7 @@ impl Structure<'_, '_> {
                 let seconds = parts.iter().filter(|it| it.0 == *to && it.1[0] != first[0]);
                 forms.extend(seconds.map(|it| [&state.access[..], first, &it.1, ending].concat()));
             }
-            forms.extend(self.after_alternatives(dfa, target, &parts));
+            forms.extend(self.after_alternatives(dfa, target, &longer_segments(dfa, target)));
             let mut sources = BTreeSet::from_iter(state.sources.iter().map(|it| it.0));
             let before = Vec::from_iter(
                 sources.iter().flat_map(|&it| &dfa.states[it].sources).map(|it| it.0),
@@ -256,7 +256,7 @@ impl Structure<'_, '_> {
             let is_bracket = self.corpus.brackets.nesting(part).closer(0) == Some(part.len() - 1);
             let onward = groups
                 .keys()
-                .filter(|&&it| is_bracket && dfa.states[it].accepting)
+                .filter(|&&it| is_bracket && dfa.states[it].ending == dfa.states[to].ending)
                 .flat_map(|&it| &dfa.states[it].edges);
             let lacking = onward.filter(|it| !dfa.states[to].edges.contains_key(it.0));
             forms.extend(

@@ -4,6 +4,9 @@
 //! A date is learned as `1111-11-11`, as if any digit could stand anywhere. Each field is then a
 //! small type of its own. Learned together, the limits of all fields would multiply the queries.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use regex_syntax::hir::ClassUnicode;
 
 use super::TokenType;
@@ -13,6 +16,7 @@ use crate::network::graph::Numbering;
 use crate::network::{CharState, StateId};
 use crate::present::class;
 use crate::query::{Asked, Search};
+use crate::tuning;
 
 pub(super) fn digits() -> ClassUnicode {
     class::range('0', '9')
@@ -59,6 +63,53 @@ fn without(states: &[CharState], rival: &str) -> Vec<CharState> {
         });
         (states[at].accepting && matched != Some(rival.len()), edges.collect())
     })
+}
+
+fn accepts(states: &[CharState], mut text: impl Iterator<Item = char>) -> bool {
+    let step =
+        |at: usize, c| Some(states[at].edges.iter().find(|it| class::contains(&it.0, c))?.1.0);
+    text.try_fold(0, step).is_some_and(|it| states[it].accepting)
+}
+
+/// For each digit that a state reads, texts that go on with the highest digits that it or any other
+/// digit leads to.
+fn extremes(states: &[CharState]) -> Vec<String> {
+    let pick = |class: &ClassUnicode, order: &str| {
+        order.chars().find(|&c| class::contains(class, c)).or(class::chars(class).next())
+    };
+    let mut heads = vec![None; states.len()];
+    let mut tails = Vec::from_iter(states.iter().map(|it| it.accepting.then(String::new)));
+    heads[0] = Some(String::new());
+    // States are numbered breadth first, so one pass finds the heads.
+    for (from, state) in states.iter().enumerate() {
+        for (class, StateId(to)) in &state.edges {
+            let head = heads[from].clone().zip(pick(class, "1")).map(|(it, c)| format!("{it}{c}"));
+            heads[*to] = heads[*to].take().or(head);
+        }
+    }
+    for _ in states {
+        for (from, state) in states.iter().enumerate().rev().filter(|it| !it.1.accepting) {
+            let ways = state.edges.iter().filter_map(|(class, StateId(to))| {
+                Some(format!("{}{}", pick(class, "9876543210")?, tails[*to].as_ref()?))
+            });
+            tails[from] = ways.max_by_key(|it| (Reverse(it.len()), it.clone()));
+        }
+    }
+    let mut texts = Vec::new();
+    for (state, head) in states.iter().zip(&heads) {
+        let numeric = state.edges.iter().filter(|it| it.0.ranges().iter().any(|it| it.start().is_ascii_digit()));
+        let highest = numeric.filter_map(|it| tails[it.1.0].as_ref()).max();
+        for (class, StateId(to)) in &state.edges {
+            let Some((head, tail)) = head.as_ref().zip(tails[*to].as_ref()) else { continue };
+            let own = ('0'..='9').filter(|&c| class::contains(class, c));
+            // A place that takes any digit is no likely cause of a limit.
+            let is_free = own.clone().count() == 10;
+            for tail in [tail].into_iter().chain(highest).filter(|_| !is_free) {
+                texts.extend(own.clone().map(|c| format!("{head}{c}{tail}")));
+            }
+        }
+    }
+    texts
 }
 
 impl TokenType {
@@ -124,26 +175,44 @@ impl TokenType {
             }
         }
         let is_refused = |text: &[char]| Ok(!self.would_take(&String::from_iter(text), tester)?);
-        let states = self.states();
-        let step = |at: usize, &c: &char| {
-            Some(states[at].edges.iter().find(|it| class::contains(&it.0, c))?.1.0)
-        };
         if self.fields.is_empty()
-            || !text.iter().try_fold(0, step).is_some_and(|it| states[it].accepting)
+            || !accepts(&self.states(), text.iter().copied())
             || !is_refused(text)?
         {
             return Ok(());
         }
-        let pair = starts.into_iter().rev().skip(1).find_ok(|&at| {
-            let (kept, plain) = (at..at + length_of(&text[at..], 2), self.word(text));
-            is_refused(&[&plain[..kept.start], &text[kept.clone()], &plain[kept.end..]].concat())
+        let plain = self.word(text);
+        let is_refused_for = |at: usize, runs: usize| {
+            let end = at + length_of(&text[at..], runs);
+            is_refused(&[&plain[..at], &text[at..end], &plain[end..]].concat())
+        };
+        let pair = starts.windows(2).rev().find_ok(|it| {
+            Ok(is_refused_for(it[0], 2)? && !it.iter().any_ok(|&&at| is_refused_for(at, 1))?)
         })?;
+        let pair = pair.map(|it| it[0]);
         if let Some(at) =
             pair.filter(|&at| self.joint_fields.insert(self.dfa.states[path[at]].access.clone()))
         {
             self.learn_fields(tester)?;
             self.correct_fields(text, tester)?;
             log::debug!("joint field at {at}");
+        }
+        Ok(())
+    }
+
+    /// Tries each digit of each field with the highest digits after it, where a limit that depends
+    /// on an earlier field shows: `04-31`.
+    pub(super) fn test_fields(&mut self, tester: Tester) -> Asked {
+        let mut tried = BTreeSet::new();
+        while self.is_settled && !self.fields.is_empty() && tried.len() < tuning::CORRECTIONS {
+            let states = self.states();
+            let is_wrong = |text: &String| {
+                Ok(self.would_take(text, tester)? != accepts(&states, text.chars()))
+            };
+            let texts = extremes(&states).into_iter().filter(|it| !tried.contains(it));
+            let Some(text) = texts.find_ok(is_wrong)? else { break };
+            self.correct_fields(&Vec::from_iter(text.chars()), tester)?;
+            tried.insert(text);
         }
         Ok(())
     }

@@ -39,7 +39,8 @@ impl TokenType {
         if self.is_settled {
             self.allowance = self.allowance.saturating_sub(tester.queries.count() - before);
         }
-        self.learn_fields(tester)
+        self.learn_fields(tester)?;
+        self.test_fields(tester)
     }
 
     /// Learns from the first of `words` on which the automaton is wrong and can be mended.
@@ -194,6 +195,11 @@ impl TokenType {
                     endings.extend([ending.clone(), [&[c], &ending[..]].concat()]);
                 }
                 words.extend(endings.iter().map(|it| [&state.access[..], &[c], it].concat()));
+                // More may follow the `-` in a name than may start one.
+                for &(source, last) in state.sources.iter().filter(|_| id == 0).take(1) {
+                    let prefix = [&states[source].access[..], &[last, c]].concat();
+                    words.extend(endings.iter().map(|it| [&prefix[..], it].concat()));
+                }
             }
             words.push(state.access.clone());
         }

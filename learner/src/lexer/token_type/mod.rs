@@ -92,6 +92,12 @@ impl TokenType {
         cover
     }
 
+    /// A member that starts no other.
+    pub fn sealed(&self) -> Option<String> {
+        let last = self.dfa.states.iter().find(|it| it.accepting && it.edges.is_empty());
+        last.filter(|_| self.fields.is_empty()).map(|it| String::from_iter(&it.access))
+    }
+
     /// For each loop, a member with all the printable ASCII characters that it takes.
     pub fn richest(&self) -> Vec<String> {
         let richest = self.dfa.states.iter().enumerate().filter_map(|(id, state)| {
