@@ -234,6 +234,8 @@ pub const CLEAN_TRIALS: usize = 2;
 pub const IDLE_TRIALS: usize = 3;
 /// Users meet a wrong verdict on a near miss less often than one on a file or a sample.
 pub const WEIGHT_OF_NEAR_MISSES: f64 = 0.4;
+/// What loses one example that was learned from is likely to lose more files that were not.
+pub const WEIGHT_OF_EXAMPLES: f64 = 2.0;
 /// A hundred more rules must make a grammar right on two more tests in a hundred.
 pub const WEIGHT_OF_RULE: f64 = 0.0002;
 /// Of two grammars that differ in a form that is right half the time, the one without it is safer.

@@ -254,20 +254,17 @@ impl<'q, 'o> Lexer<'q, 'o> {
 
         let line = texts.iter().find(|it| it.contains('\n') && !class::contains(&blanks, '\n'));
         if let Some(text) = line.map(|it| it.replace("\r\n", "\n")) {
-            let ends_lines = |end| tester.queries.accepts(&text.replace('\n', end));
             let [feed, back] = ['\n', '\r'].map(|c| class::of([c]));
             let mut states = vec![state(false, &[(&feed, 1)]), state(true, &[])];
-            if !class::contains(&blanks, '\r') && ends_lines("\r\n")? {
-                // After free text it would pass for a part of that.
-                let mut few = texts
-                    .iter()
-                    .filter(|it| it.trim_end().contains('\n'))
-                    .take(tuning::LINKS_TRIED)
-                    .peekable();
-                let is_alone = few.peek().is_some()
-                    && few.all_ok(|it| {
-                        tester.queries.accepts(&it.replace("\r\n", "\n").replace('\n', "\r"))
-                    })?;
+            // After free text a CR would pass for a part of that, so several texts are tried.
+            let lines = texts.iter().filter(|it| it.trim_end().contains('\n'));
+            let few = Vec::from_iter(lines.take(tuning::LINKS_TRIED));
+            let ends_lines = |text: &str, end: &str| {
+                tester.queries.accepts(&text.replace("\r\n", "\n").replace('\n', end))
+            };
+            let ends_all = |end| few.iter().all_ok(|it| ends_lines(it, end));
+            if !class::contains(&blanks, '\r') && ends_lines(&text, "\r\n")? && ends_all("\r\n")? {
+                let is_alone = !few.is_empty() && ends_all("\r")?;
                 states[0].edges.push((back, StateId(2)));
                 states.push(state(is_alone, &[(&feed, 1)]));
             }

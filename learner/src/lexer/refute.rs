@@ -255,8 +255,7 @@ impl Lexer<'_, '_> {
 
         let next = gap.chars().chain(context.right().chars()).next();
         let (Some(id), Some(next)) = (previous, next) else { return Ok(()) };
-        let needed = if self.is_ample { &self.followers } else { &self.shown_followers };
-        if needed.contains(&(id, next))
+        if self.shown_followers.contains(&(id, next))
             || !self.tester.fits(context, &[" ", gap])? && before[id].separator == " "
         {
             return Ok(());
@@ -307,6 +306,8 @@ impl Lexer<'_, '_> {
         });
         let Some((id, next)) = lifted else { return false };
         self.followers.insert((id, next));
+        // Of ample examples only some were surveyed, and hardly any other text gets here.
+        self.shown_followers.extend(self.is_ample.then_some((id, next)));
         self.change(id, |token| token.matcher.terminal.not_before.difference(&class::of([next])));
         true
     }

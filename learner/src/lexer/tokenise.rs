@@ -126,6 +126,12 @@ impl Lexer<'_, '_> {
             && self.seen.successes >= tuning::SUCCESSES_PER_FAILURE * (self.seen.failures.len() + 1)
     }
 
+    /// Whether so many texts have been given up that a token for their oddity is worth its risk.
+    pub(super) fn has_many_failures(&self) -> bool {
+        let all = self.seen.successes.max(self.examples.len());
+        !self.is_ample || self.seen.failures.len() * tuning::SUCCESSES_PER_FAILURE > all
+    }
+
     pub(super) fn cut<'t>(&self, text: &'t str) -> (Cutting<'t>, Option<usize>) {
         let Scan { lexemes: all, stuck } = self.lexicon.scan(text);
         let words = Vec::from_iter(all.iter().filter(|it| !self.lexicon.is_trivia(it)).cloned());

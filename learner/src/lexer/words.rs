@@ -117,7 +117,7 @@ impl Lexer<'_, '_> {
         let are_two = self.are_two_tokens(cutting, span.clone(), at)?;
         if !are_two {
             let is_harmful = !self.attempt(|lexer| lexer.admit_piece(cutting, span.clone()))?;
-            if is_harmful && !self.can_spare_a_text() {
+            if is_harmful && self.has_many_failures() {
                 let (previous, lexeme) =
                     (cutting.token_before(span.start), &cutting.text[span.clone()]);
                 let context = Context::of(cutting.text, span);

@@ -142,7 +142,7 @@ impl Run<'_, '_, '_> {
             };
             it.imprecision
                 + it.grammar.grammar().rules.len() as f64 * tuning::WEIGHT_OF_RULE
-                + it.unlearned as f64 / self.texts.len() as f64
+                + it.unlearned as f64 / self.texts.len() as f64 * tuning::WEIGHT_OF_EXAMPLES
                 + wrong(&sentences) * novelty * tuning::WEIGHT_OF_RIVAL_SAMPLES
                 + wrong(&tests) * tuning::WEIGHT_OF_NEAR_MISSES
         };

@@ -129,7 +129,9 @@ impl Structure<'_, '_> {
             let other = Some(Symbol::Token(it));
             let is_other =
                 self.lexicon.loose(it) != id && !fellows.contains(&self.lexicon.loose(it));
-            is_other && corpus.are_neighbours(before, other) && corpus.are_neighbours(other, after)
+            let sides = [corpus.are_neighbours(before, other), corpus.are_neighbours(other, after)];
+            // A few examples may not show another operator between just these two.
+            is_other && if corpus.is_ample { sides == [true; 2] } else { sides != [false; 2] }
         });
         others.take(tuning::MARKS_TRIED).any_ok(|&other| {
             self.is_valid(&[&sentence[..at], &[Symbol::Token(other)], &sentence[at + 1..]].concat())

@@ -253,11 +253,13 @@ impl Structure<'_, '_> {
                 forms.push([access, a, b, &dfa.states[to].ending].concat());
             }
             // A bracket may have been merged with its like elsewhere, where less follows.
-            let is_bracket = self.corpus.brackets.nesting(part).closer(0) == Some(part.len() - 1);
-            let onward = groups
-                .keys()
-                .filter(|&&it| is_bracket && dfa.states[it].ending == dfa.states[to].ending)
-                .flat_map(|&it| &dfa.states[it].edges);
+            let is_bracket =
+                |it: &Form| self.corpus.brackets.nesting(it).closer(0) == Some(it.len() - 1);
+            let others = parts.iter().filter(|it| it.1.len() == 1 || is_bracket(&it.1));
+            let onward = others
+                .filter_map(|it| it.0)
+                .filter(|&it| is_bracket(part) && dfa.states[it].ending == dfa.states[to].ending)
+                .flat_map(|it| &dfa.states[it].edges);
             let lacking = onward.filter(|it| !dfa.states[to].edges.contains_key(it.0));
             forms.extend(
                 lacking.map(|(&it, &next)| [access, part, &dfa.ending_via(it, next)].concat()),
