@@ -22,6 +22,8 @@ pub struct Hypothesis {
     pub nonterminals: Vec<Nonterminal>,
     /// Whether an input without tokens is accepted. No nonterminal derives it.
     pub accepts_empty: bool,
+    /// Whether to mark a look ahead rather than copy rules, even if the parser may lose texts by it.
+    pub prefers_marks: bool,
     /// Nonterminals that are allowed only inside others.
     pub restrictions: Vec<Restriction>,
     /// Nonterminals on which the oracle makes a check that no restriction states.

@@ -1,5 +1,7 @@
 //! Every threshold of the learner from files, with its reason.
 
+use std::time::Duration;
+
 // The examples
 
 /// A language has blanks between its tokens if this share of the likely places takes one. XML has a third.
@@ -232,10 +234,16 @@ pub const DIFFERENCES_STUDIED: usize = 30;
 pub const CLEAN_TRIALS: usize = 2;
 /// Trials that may pass without a better grammar.
 pub const IDLE_TRIALS: usize = 3;
+/// Twice as many may while this share of the samples is refused.
+pub const ROUGH: f64 = 0.03;
 /// Users meet a wrong verdict on a near miss less often than one on a file or a sample.
 pub const WEIGHT_OF_NEAR_MISSES: f64 = 0.4;
 /// What loses one example that was learned from is likely to lose more files that were not.
 pub const WEIGHT_OF_EXAMPLES: f64 = 2.0;
+/// Most lessons are made-up sentences, which real files seldom have.
+pub const WEIGHT_OF_LESSONS: f64 = 0.2;
+/// A grammar whose marks lose no more than this is not tried without them.
+pub const LOSSES_OF_MARKS: f64 = 0.002;
 /// A hundred more rules must make a grammar right on two more tests in a hundred.
 pub const WEIGHT_OF_RULE: f64 = 0.0002;
 /// Of two grammars that differ in a form that is right half the time, the one without it is safer.
@@ -244,6 +252,10 @@ pub const WEIGHT_OF_RIVAL_SAMPLES: f64 = 0.5;
 pub const PROGRESS: (f64, f64) = (0.9, 0.005);
 /// A hypothesis is given up for the best one if its errors are so many times as high, and this much.
 pub const SETBACK: (f64, f64) = (1.5, 0.03);
+/// A smaller hypothesis gives its grammar within the time of grace.
+pub const STATES_OF_FIRST_DRAFT: usize = 220;
+/// How long a stopped run waits for the grammar of its hypothesis.
+pub const GRACE: Duration = Duration::from_millis(1200);
 /// Differences that are shrunk and reported.
 pub const DIFFERENCES_REPORTED: usize = 5;
 /// The budget of a run, unless the user gives another.

@@ -28,7 +28,7 @@ const MOST_UNIONS: usize = 40;
 /// A conflict that a mark would settle is mended if that adds at most this much to the grammar.
 /// Spelling out the list in `exprs ("," NAME "=" expr)*` keeps `a, b = 1`, which a greedy list would
 /// lose; but to tell Lua's `a = b (c).d = 1` from a call would copy expressions into statements.
-const PRICE_OF_MARK: usize = 32;
+pub const PRICE_OF_MARK: usize = 32;
 
 /// The nonterminals that were made by uniting others, by those that they unite.
 type Unions = BTreeMap<BTreeSet<RuleId>, RuleId>;
@@ -87,7 +87,7 @@ pub fn factor(
                 let mut mended = factoring.mend(conflict).filter(within(price));
                 // A mark would lose short texts here, so even to push the conflict deeper is a gain.
                 let count: &mut usize = pushes.entry(rule).or_default();
-                if mended.is_none() && is_needed && *count < MOST_PUSHES {
+                if mended.is_none() && is_needed && !grammar.prefers_marks && *count < MOST_PUSHES {
                     *count += 1;
                     (factoring.is_partial, factoring.unions) = (true, unions.clone());
                     mended = factoring.spelled_out(conflict).filter(within(PRICE_OF_MARK));

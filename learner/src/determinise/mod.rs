@@ -40,8 +40,6 @@ const EFFORT: usize = 1_500_000;
 /// To do without lookahead, one conflict may add this much to the size of a grammar, and all together
 /// twice that. It is enough for `x ("," x)* ","?`, but not to copy `expr` for `NAME "=" expr | expr`.
 const PRICE_OF_LL1: usize = 8;
-/// To do without a mark that might lose texts, one conflict may add this much.
-const PRICE_OF_MEND: usize = 96;
 /// Factoring may make a grammar so many times as large, and add the size of a small one.
 const MOST_GROWTH: usize = 3;
 const SMALL: usize = 200;
@@ -62,7 +60,8 @@ pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
     automata::merge_equal(&mut grammar);
 
     let size = automata::total_size(&grammar);
-    let goal = Goal { lookahead: LOOKAHEAD, price: PRICE_OF_MEND, largest: size * MOST_GROWTH + SMALL };
+    let price = if grammar.prefers_marks { factor::PRICE_OF_MARK } else { SMALL };
+    let goal = Goal { lookahead: LOOKAHEAD, price, largest: size * MOST_GROWTH + SMALL };
     let is_mended = factor::factor(&mut grammar, &inclusions, goal, &effort());
     automata::merge_equal(&mut grammar);
     if !is_mended {

@@ -253,13 +253,18 @@ impl Lexer<'_, '_> {
         lexicon.tight_start |= start;
         lexicon.tight_end |= end;
 
-        let next = gap.chars().chain(context.right().chars()).next();
-        let (Some(id), Some(next)) = (previous, next) else { return Ok(()) };
-        if self.shown_followers.contains(&(id, next))
-            || !self.tester.fits(context, &[" ", gap])? && before[id].separator == " "
-        {
-            return Ok(());
-        }
+        let Some(previous) = previous else { return Ok(()) };
+        let is_free = |it: &(TokenId, char)| !self.shown_followers.contains(it);
+        let first = gap.chars().chain(context.right().chars()).next().map(|c| (previous, c));
+        let first = first.filter(is_free).into_iter().find_ok(|_| {
+            Ok(before[previous].separator != " " || self.tester.fits(context, &[" ", gap])?)
+        })?;
+        // A comment may not do for a blank, as between two selectors of a style sheet.
+        let comment = before.scan(gap).lexemes.last().map(|it| it.readings.first());
+        let last = comment.filter(|&it| self.extent(it) == Some(Extent::Closed));
+        let last = last.zip(context.right().chars().next()).filter(|it| first.is_none() && is_free(it));
+        let last = last.into_iter().find_ok(|_| self.tester.fits(context, &[gap, " "]))?;
+        let Some((id, next)) = first.or(last) else { return Ok(()) };
         self.tester.queries.found(Purpose::Testing);
         self.refused_followers.extend((!self.is_ample).then_some((id, next)));
         let mut guard = class::of([next]);
@@ -301,7 +306,7 @@ impl Lexer<'_, '_> {
             let next = text[length..].chars().next()?;
             let is_guarded = class::contains(&token.matcher.terminal.not_before, next)
                 && !self.refused_followers.contains(&(id, next));
-            (is_guarded && token.role() != Role::Trivia && !token.separator.is_empty())
+            (is_guarded && !token.separator.is_empty())
                 .then_some((id, next))
         });
         let Some((id, next)) = lifted else { return false };

@@ -358,12 +358,12 @@ impl Lexer<'_, '_> {
             self.seen.texts.drain(..oldest);
             self.seen.texts.push((*text).into());
         }
+        let next = |it: &Lexeme| Some((it.readings.first(), text[it.span.end..].chars().next()?));
+        self.followers.extend(cutting.all.iter().filter_map(next));
         for (index, (word, &id)) in words.iter().zip(loose).enumerate() {
             let sides = [index.checked_sub(1), Some(index + 1)].map(|it| loose.get(it?).copied());
             self.seen.predecessors.entry(id).or_default().insert(sides[0]);
             self.seen.pairs.extend((word.span.len() == 2).then_some((id, sides[0])));
-            self.followers
-                .extend(text[word.span.end..].chars().next().map(|c| (word.readings.first(), c)));
             if self.types.contains_key(&id) {
                 let sites = self.seen.sites.entry(id).or_default();
                 if sites.len() < tuning::SITES_PER_TYPE {

@@ -10,6 +10,7 @@ use super::limits::Limit;
 
 use crate::oracle::{Oracle, Stop, Verdict};
 use crate::query::Queries;
+use crate::structure::are_ample;
 use crate::{Disagreement, LearnError, Learned, Purpose, tuning, verify};
 
 /// Answers through the learner's memory.
@@ -55,8 +56,9 @@ impl Run<'_, '_, '_> {
         }
         // What was learned since the last trial is untested, so it must accept more examples to win.
         let is_behind = self.best.as_ref().is_none_or(|it| it.unlearned > 0 && stopped.is_some());
-        let latest = is_behind.then(|| self.candidate()).flatten();
-        let best = self.best.take().into_iter().chain(latest).min_by_key(|it| it.unlearned);
+        let latest = is_behind.then(|| self.written(are_ample(self.texts), tuning::GRACE));
+        let all = [self.best.take(), latest.and_then(Result::ok).flatten(), self.draft.take()];
+        let best = all.into_iter().flatten().min_by_key(|it| it.unlearned);
         let Some(best) = best else {
             return nothing(self.queries, self.texts, stopped.ok_or(LearnError::Nothing)?);
         };

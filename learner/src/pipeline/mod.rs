@@ -7,6 +7,7 @@
 
 mod audit;
 mod conclude;
+mod draft;
 mod limits;
 mod retry;
 mod trial;
@@ -52,6 +53,10 @@ struct Run<'a, 'q, 'o> {
     queries_for_words: usize,
     /// The limits that tests have run into, each with texts that are refused only for it.
     limits: BTreeMap<Limit, BTreeSet<String>>,
+    /// An untested grammar from before the first trial.
+    draft: Option<Candidate>,
+    /// The size at which that is made again.
+    states_of_next_draft: usize,
     best: Option<Candidate>,
     /// What the best grammar was made from.
     best_state: Option<(Lexer<'q, 'o>, Structure<'q, 'o>)>,
@@ -80,6 +85,8 @@ fn run(
         size_when_shared: 0,
         is_unprobed: false,
         limits: BTreeMap::new(),
+        draft: None,
+        states_of_next_draft: tuning::STATES_OF_FIRST_DRAFT,
         best: None,
         best_state: None,
     };
@@ -129,7 +136,7 @@ impl<'a> Run<'a, '_, '_> {
         let (mut settled, mut idle, mut setbacks) = (0, 0, 0);
         let clean_trials = if deadline.is_some() { tuning::CLEAN_TRIALS } else { 1 };
         let last = self.queries.count() + self.queries.count().max(tuning::PROBING_QUERIES) / 2;
-        while settled < clean_trials && idle < tuning::IDLE_TRIALS {
+        while settled < clean_trials && idle < self.patience() {
             if self.structure.size() * 100 > self.size_when_shared * tuning::GROWTH_BEFORE_SHARING {
                 self.read_examples(false)?;
                 self.share()?;
@@ -174,6 +181,12 @@ impl<'a> Run<'a, '_, '_> {
             settled = if self.hypothesis() == before { settled + 1 } else { 0 };
         }
         Ok(())
+    }
+
+    /// How many trials may pass without a better grammar. A rough one has many causes to mend.
+    fn patience(&self) -> usize {
+        let is_rough = self.best.as_ref().is_some_and(|it| it.imprecision > tuning::ROUGH);
+        tuning::IDLE_TRIALS * (1 + usize::from(is_rough))
     }
 
     fn share(&mut self) -> Asked {
@@ -271,6 +284,7 @@ impl<'a> Run<'a, '_, '_> {
             self.queries.poll()?;
             self.has_taught[index] |=
                 !self.structure.is_outgrown() && self.study(text, is_patient)?;
+            self.keep_draft()?;
         }
         for text in std::mem::take(&mut self.lexer.suggestions) {
             self.study(&text, false)?;

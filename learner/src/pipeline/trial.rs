@@ -8,7 +8,7 @@ use ostend_grammar::{Checked, Sampler};
 use super::Run;
 use crate::query::Asked;
 use crate::structure::are_ample;
-use crate::{Purpose, present, tuning};
+use crate::{Purpose, tuning};
 
 /// A grammar, and how it has done.
 pub(super) struct Candidate {
@@ -52,31 +52,15 @@ impl Candidate {
             tests: BTreeSet::new(),
         }
     }
+
+    /// What its size counts for beside its errors.
+    pub fn bulk(&self) -> f64 {
+        self.grammar.grammar().rules.len() as f64 * tuning::WEIGHT_OF_RULE
+    }
 }
 
 impl Run<'_, '_, '_> {
-    /// The grammar of the hypothesis as it is, untested.
-    pub(super) fn candidate(&self) -> Option<Candidate> {
-        let hypothesis = self.hypothesis();
-        let grammar = present::of_hypothesis(&hypothesis)
-            .inspect_err(|it| log::debug!("no grammar: {it}"))
-            .ok()?;
-        let parser = Interpreter::new(&grammar);
-        if log::log_enabled!(log::Level::Debug) {
-            let lost = self.texts.iter().filter(|it| self.structure.tokens(it).is_some());
-            for (text, error) in
-                lost.filter_map(|it| Some((it, parser.validate(it).err()?))).take(1)
-            {
-                let before = text.floor_char_boundary(error.span().start.saturating_sub(40));
-                log::debug!(
-                    "the parser loses {:?}: {}",
-                    &text[before..error.span().end],
-                    error.message()
-                );
-            }
-        }
-        Some(Candidate::new(grammar, self.texts))
-    }
+
 
     /// The `tests` on which a grammar is known to be wrong, shortest first.
     pub(super) fn differences<'t>(
@@ -97,7 +81,7 @@ impl Run<'_, '_, '_> {
     /// does worse than the best so far on the tests of both.
     pub(super) fn keep_if_better(&mut self) -> Asked<Trial> {
         let _charge = self.queries.charge(Purpose::Testing);
-        let Some(mut new) = self.candidate() else {
+        let Some(mut new) = self.candidate()? else {
             return Ok(Trial { rank: Rank::MuchWorse, refused: Vec::new(), others: Vec::new() });
         };
         let (mut sampler, mut samples) =
@@ -141,7 +125,7 @@ impl Run<'_, '_, '_> {
                     / tests.len().max(1) as f64
             };
             it.imprecision
-                + it.grammar.grammar().rules.len() as f64 * tuning::WEIGHT_OF_RULE
+                + it.bulk()
                 + it.unlearned as f64 / self.texts.len() as f64 * tuning::WEIGHT_OF_EXAMPLES
                 + wrong(&sentences) * novelty * tuning::WEIGHT_OF_RIVAL_SAMPLES
                 + wrong(&tests) * tuning::WEIGHT_OF_NEAR_MISSES

@@ -85,6 +85,8 @@ impl Structure<'_, '_> {
                     1 => nested > 0 || !has_word && support >= tuning::BRACKET_SUPPORT,
                     _ => nested > 1 || nested == 1 && support > tuning::BRACKET_SUPPORT,
                 };
+                // Among the hundreds of keywords of ample examples, a few counts agree by chance.
+                let is_shown = is_shown && !(self.corpus.is_ample && has_word && support < 2 * set.len().pow(2));
                 // Pairs that nest come first, so that `=` and `;` cannot cross them.
                 let rank = (nested == 0, set.len() > 1, std::cmp::Reverse(nested));
                 candidates.extend(is_shown.then_some((rank, single, set, bracket)));

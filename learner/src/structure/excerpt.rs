@@ -19,6 +19,8 @@ use crate::{Purpose, tuning};
 struct Piece<'t> {
     readings: Readings,
     text: Option<&'t str>,
+    /// Whether the example's first error is here.
+    is_error: bool,
 }
 
 /// What has come of a text that the oracle accepts.
@@ -42,14 +44,14 @@ impl Structure<'_, '_> {
     fn pieces<'t>(&self, text: &'t str) -> Option<Vec<Piece<'t>>> {
         let lexemes = self.lexicon.lexemes(text)?.into_iter();
         Some(
-            lexemes.map(|it| Piece { readings: it.readings, text: Some(&text[it.span]) }).collect(),
+            lexemes.map(|it| Piece { readings: it.readings, text: Some(&text[it.span]), is_error: false }).collect(),
         )
     }
 
     fn made_up(&self, symbols: &[Symbol]) -> Vec<Piece<'static>> {
         self.words(symbols)
             .iter()
-            .map(|it| Piece { readings: self.lexicon[it.0].readings, text: None })
+            .map(|it| Piece { readings: self.lexicon[it.0].readings, text: None, is_error: false })
             .collect()
     }
 
@@ -74,12 +76,18 @@ impl Structure<'_, '_> {
 
     /// Whether the oracle accepts what the hypothesis rejects.
     fn is_lacking(&self, pieces: &[Piece]) -> Asked<bool> {
+        self.is_lacking_where(pieces, |_| true)
+    }
+
+    /// The same, if the first error is at a piece that passes a test.
+    fn is_lacking_where(&self, pieces: &[Piece], test: impl Fn(Option<&Piece>) -> bool) -> Asked<bool> {
         let Some(text) = self.written(pieces).filter(|_| !pieces.is_empty()) else {
             return Ok(false);
         };
         self.queries.poll()?;
+        let is_error = |chart: Chart| !chart.accepts() && test(pieces.get(chart.reached()));
         Ok(self.queries.known(&text) != Some(false)
-            && !self.is_parsed(pieces)
+            && is_error(self.chart(pieces))
             && self.queries.accepts(&text)?)
     }
 
@@ -106,6 +114,7 @@ impl Structure<'_, '_> {
         self.corpus.note(&symbols(&pieces));
         let small = self.shrunk(pieces)?;
         let Some(text) = self.written(&small) else { return Ok(Outcome::Stuck) };
+        log::debug!("shrunk to {text:?}");
         let mut sentence = self.with_restrictions(symbols(&small))?;
         if !self.is_valid(&sentence)? {
             if doubt(&text) != Outcome::Stuck {
@@ -192,10 +201,14 @@ impl Structure<'_, '_> {
     }
 
     fn shrunk<'t>(&self, mut pieces: Vec<Piece<'t>>) -> Asked<Vec<Piece<'t>>> {
+        let error = self.chart(&pieces).reached();
+        let marked = pieces.get_mut(error).filter(|_| self.corpus.is_ample && self.states() > 30);
+        let is_marked = marked.map(|it| it.is_error = true).is_some();
+        let keeps = |it: &[Piece]| self.is_lacking_where(it, |at| !is_marked || at.is_some_and(|it| it.is_error));
         loop {
             let length = pieces.len();
-            pieces = self.excerpt(&pieces)?.unwrap_or(pieces);
-            pieces = shrink(pieces, |it| self.cuts(it), |it| self.is_lacking(it))?;
+            pieces = self.excerpt(&pieces, keeps)?.unwrap_or(pieces);
+            pieces = shrink(pieces, |it| self.cuts(it), keeps)?;
             if pieces.len() == length {
                 return Ok(pieces);
             }
@@ -203,7 +216,7 @@ impl Structure<'_, '_> {
     }
 
     /// The part around the first error, in the context of a nonterminal that is open there.
-    fn excerpt<'t>(&self, pieces: &[Piece<'t>]) -> Asked<Option<Vec<Piece<'t>>>> {
+    fn excerpt<'t>(&self, pieces: &[Piece<'t>], keeps: impl Fn(&[Piece]) -> Asked<bool>) -> Asked<Option<Vec<Piece<'t>>>> {
         let (chart, sentence) = (self.chart(pieces), symbols(pieces));
         let (error, nesting) =
             (chart.reached().min(pieces.len() - 1), self.corpus.brackets.nesting(&sentence));
@@ -226,7 +239,7 @@ impl Structure<'_, '_> {
             let context = &self[id].contexts[0];
             [&self.made_up(&context.left), &pieces[span], &self.made_up(&context.right)].concat()
         });
-        excerpts.filter(|it| it.len() < pieces.len()).find_ok(|it| self.is_lacking(it))
+        excerpts.filter(|it| it.len() < pieces.len()).find_ok(|it| keeps(it))
     }
 
     fn cuts<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Cut<Piece<'t>>> {

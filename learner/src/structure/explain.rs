@@ -61,6 +61,10 @@ impl Structure<'_, '_> {
         }
         let mut stand_in = None;
         let hole = self.holes(sentence).find_ok(|(id, span)| {
+            // By itself `return` is a name, which does not mend `return ;`.
+            if self.derives(*id, &sentence[span.clone()]) {
+                return Ok(false);
+            }
             if self.holds(*id, &sentence[span.clone()])? {
                 return Ok(true);
             }

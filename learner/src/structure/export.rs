@@ -50,6 +50,7 @@ impl Structure<'_, '_> {
             tight_end: self.lexicon.tight_end,
             nonterminals: ids.iter().map(nonterminal).collect(),
             accepts_empty: self.accepts_empty,
+            prefers_marks: false,
             restrictions: Vec::new(),
             unchecked: ids
                 .iter()

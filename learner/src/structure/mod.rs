@@ -158,6 +158,11 @@ impl<'q, 'o> Structure<'q, 'o> {
         Some(texts)
     }
 
+    /// The accepted texts that the automata are built from.
+    pub fn lesson_texts(&self) -> Vec<&str> {
+        self.lessons.values().map(String::as_str).collect()
+    }
+
     /// The number of states and edges.
     pub fn size(&self) -> usize {
         let states = self.live().into_iter().flat_map(|id| &self[id].dfa.states);
