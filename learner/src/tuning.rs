@@ -220,6 +220,10 @@ pub const DOUBTS_PER_SOFT_KEYWORD: usize = 3;
 pub const DOUBTS_PER_QUIRK: usize = 5;
 /// After such examples, a made-up sentence may add this many states. More would mean a quirk.
 pub const STATES_PER_GUESS: usize = 3;
+/// Where this many keywords can replace each other, the words of the examples are tried too.
+pub const KEYWORDS_OF_OPEN_SET: usize = 4;
+/// That is done for so many sets of keywords, the largest first.
+pub const OPEN_SETS: usize = 3;
 /// Words of the dictionary that are tried as keywords.
 pub const DICTIONARY_WORDS: usize = 200;
 /// Samples of the grammar in one trial.

@@ -132,7 +132,9 @@ impl<'q, 'o> Lexer<'q, 'o> {
         loop {
             texts().try_for_each(|it| self.tokenise(it).map(drop))?;
             let few = Vec::from_iter(texts().take(tuning::TEXTS_SURVEYED));
-            let is_open = !self.is_spaced() && grain == Grain::Compounds && compounds.len() < tuning::COMPOUNDS;
+            let is_open = !self.is_spaced()
+                && grain == Grain::Compounds
+                && compounds.len() < tuning::COMPOUNDS;
             let Some(compound) = is_open.then(|| self.find_compound(&few)).transpose()?.flatten()
             else {
                 break;
@@ -414,7 +416,8 @@ impl<'q, 'o> Lexer<'q, 'o> {
                 Some(model) => Some(Readings::only(id).then(self.lexicon[model].readings)),
                 None => self.readings_of(id, &witness.text(0)).filter(|it| it.first() == id),
             };
-            let sealed = self.types.get(&id).filter(|_| !self.is_spaced()).and_then(|it| it.sealed());
+            let sealed =
+                self.types.get(&id).filter(|_| !self.is_spaced()).and_then(|it| it.sealed());
             let token = &mut Rc::make_mut(&mut self.lexicon).tokens[id.0];
             token.sealed = sealed;
             token.is_chosen |= covers.get(&id).is_some_and(|it| !it.is_empty());

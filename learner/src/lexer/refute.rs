@@ -262,7 +262,8 @@ impl Lexer<'_, '_> {
         // A comment may not do for a blank, as between two selectors of a style sheet.
         let comment = before.scan(gap).lexemes.last().map(|it| it.readings.first());
         let last = comment.filter(|&it| self.extent(it) == Some(Extent::Closed));
-        let last = last.zip(context.right().chars().next()).filter(|it| first.is_none() && is_free(it));
+        let last =
+            last.zip(context.right().chars().next()).filter(|it| first.is_none() && is_free(it));
         let last = last.into_iter().find_ok(|_| self.tester.fits(context, &[gap, " "]))?;
         let Some((id, next)) = first.or(last) else { return Ok(()) };
         self.tester.queries.found(Purpose::Testing);
@@ -306,8 +307,7 @@ impl Lexer<'_, '_> {
             let next = text[length..].chars().next()?;
             let is_guarded = class::contains(&token.matcher.terminal.not_before, next)
                 && !self.refused_followers.contains(&(id, next));
-            (is_guarded && !token.separator.is_empty())
-                .then_some((id, next))
+            (is_guarded && !token.separator.is_empty()).then_some((id, next))
         });
         let Some((id, next)) = lifted else { return false };
         self.followers.insert((id, next));

@@ -59,7 +59,9 @@ impl Run<'_, '_, '_> {
         let mut stopped = None;
         let written = loop {
             match receiver.recv_timeout(POLL) {
-                Ok(written) => break written.inspect_err(|it| log::debug!("no grammar: {it}")).ok(),
+                Ok(written) => {
+                    break written.inspect_err(|it| log::debug!("no grammar: {it}")).ok();
+                }
                 Err(RecvTimeoutError::Disconnected) => break None,
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -78,7 +80,9 @@ impl Run<'_, '_, '_> {
         let parser = Interpreter::new(grammar);
         let share = |texts: &[&str]| {
             let mut lost = 0;
-            for (text, error) in texts.iter().filter_map(|it| Some((it, parser.validate(it).err()?))) {
+            for (text, error) in
+                texts.iter().filter_map(|it| Some((it, parser.validate(it).err()?)))
+            {
                 self.queries.poll()?;
                 if self.structure.tokens(text).is_some() {
                     let before = text.floor_char_boundary(error.span().start.saturating_sub(40));

@@ -119,13 +119,18 @@ impl<'a> Run<'a, '_, '_> {
         } else {
             tuning::PROBING_QUERIES
         };
+        if are_ample(self.texts) {
+            self.probe_unseen_tokens(self.queries.count() + allowance)?;
+        }
         let deadline = self.queries.count() + allowance.max(self.queries.count() / 3);
         // Alternatives show which parts are shared, and sharing them saves most further guesses.
         self.probe(&[Guess::Wider, Guess::Exchange], deadline)?;
         self.share()?;
         self.probe(&Guess::ALL[..5], deadline)?;
         self.share()?;
-        self.probe_unseen_tokens(deadline)?;
+        if !are_ample(self.texts) {
+            self.probe_unseen_tokens(deadline)?;
+        }
         self.probe(&Guess::ALL, deadline)?;
         self.converge(Some(deadline))
     }

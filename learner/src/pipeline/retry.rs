@@ -64,7 +64,8 @@ fn faults(queries: &Queries, learned: &Result<Learned, LearnError>, texts: &[&st
         (Sampler::new(&candidate.grammar, 0), queries.charge(Purpose::Testing));
     let samples = (0..tuning::SAMPLES_PER_TRIAL / 2).map_while(|_| sampler.sample());
     let refused = samples.filter_ok(|it| Ok(!queries.accepts(it)?));
-    let imprecision = refused.map_or(1.0, |it| it.len() as f64 * 2.0 / tuning::SAMPLES_PER_TRIAL as f64);
+    let imprecision =
+        refused.map_or(1.0, |it| it.len() as f64 * 2.0 / tuning::SAMPLES_PER_TRIAL as f64);
     let bytes: usize = texts.iter().map(|it| it.len()).sum();
     let bulk = learned.grammar.to_string().len() as f64 / bytes.max(1) as f64;
     unlearned + imprecision * tuning::WEIGHT_OF_IMPRECISION + bulk * tuning::WEIGHT_OF_BULK

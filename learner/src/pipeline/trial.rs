@@ -60,8 +60,6 @@ impl Candidate {
 }
 
 impl Run<'_, '_, '_> {
-
-
     /// The `tests` on which a grammar is known to be wrong, shortest first.
     pub(super) fn differences<'t>(
         &self,

@@ -1,12 +1,14 @@
 //! Looks for marks and keywords that no example shows, once for each set of tokens that can replace
 //! each other, and not at each state.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Run;
 use crate::lexer::context::{is_word, marks};
 use crate::query::Asked;
+use crate::structure::are_ample;
 use crate::{Purpose, tuning};
 
 /// Marks that differ from `known` by one character, which is added or changed. Such a character is
@@ -23,15 +25,30 @@ fn relatives(known: &str, alphabet: &BTreeSet<char>) -> Vec<String> {
 }
 
 impl Run<'_, '_, '_> {
+    /// The words that most of ample examples have anywhere. A comment may mention a keyword that no
+    /// code uses.
+    fn mentioned_words(&self) -> Vec<String> {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for text in self.confirmed.iter().filter(|_| are_ample(self.texts)) {
+            let words = text.split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 1);
+            let words = BTreeSet::from_iter(words.map(str::to_lowercase));
+            words.into_iter().for_each(|word| *counts.entry(word).or_default() += 1);
+        }
+        let mut words = Vec::from_iter(counts);
+        words.sort_by_key(|it| Reverse(it.1));
+        words.into_iter().map(|it| it.0).take(tuning::WORDS_TRIED).collect()
+    }
+
     pub(super) fn probe_unseen_tokens(&mut self, deadline: usize) -> Asked {
         let _charge = self.queries.charge(Purpose::Probing);
+        let (mentioned, mut open_sets) = (self.mentioned_words(), tuning::OPEN_SETS);
         let (mut tried, mut sites) = (BTreeSet::new(), Vec::new());
         loop {
             if sites.is_empty() {
                 sites = self.structure.token_sites();
                 sites.retain(|it| !tried.contains(&it.0));
                 // Larger sets are likelier to have further members, and are taken first.
-                sites.sort_by_key(|it| (it.0.len(), std::cmp::Reverse(it.1.with(&[]).len())));
+                sites.sort_by_key(|it| (it.0.len(), Reverse(it.1.with(&[]).len())));
             }
             let Some((tokens, site)) = sites.pop().filter(|_| self.queries.count() < deadline)
             else {
@@ -64,6 +81,10 @@ impl Run<'_, '_, '_> {
             }
             if !words.is_empty() && tokens.len() > 1 {
                 guesses.extend(self.dictionary().iter().cloned());
+            }
+            if words.len() >= tuning::KEYWORDS_OF_OPEN_SET && open_sets > 0 {
+                guesses.extend(mentioned.iter().cloned());
+                open_sets -= 1;
             }
             for witness in tokens.iter().map(|&id| lexicon[id].witness.text(0)) {
                 let quotes = lexicon.ids().filter_map(|id| self.lexer.quote(id));

@@ -58,3 +58,31 @@ impl Queries<'_> {
 fn row(texts: &[&String]) -> String {
     Vec::from_iter(texts.iter().map(|it| it.as_str())).join("\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The suspects among 200 texts of which one is refused, and what it took to find them.
+    fn sifted(mut oracle: impl FnMut(&str) -> bool) -> (Vec<String>, usize) {
+        let texts = Vec::from_iter((0..200).map(|it| it.to_string()));
+        let mut silent = |_: &_| {};
+        let queries = Queries::new(&mut oracle, &mut silent);
+        let suspects = queries.sift(&texts).unwrap().into_iter().cloned().collect();
+        (suspects, queries.count())
+    }
+
+    #[test]
+    fn one_refusal_among_many_costs_few_queries() {
+        let (suspects, queries) = sifted(|text| text.lines().all(|it| it != "77"));
+        assert!(suspects.contains(&"77".to_owned()), "{suspects:?}");
+        assert!(queries + suspects.len() < 30, "{queries} queries, {suspects:?}");
+    }
+
+    #[test]
+    fn a_language_without_rows_loses_little_and_hides_nothing() {
+        let (suspects, queries) = sifted(|text| !text.contains('\n') && text != "77");
+        assert_eq!(suspects.len(), 200);
+        assert!(queries < 70, "{queries}");
+    }
+}

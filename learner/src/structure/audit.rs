@@ -96,7 +96,7 @@ impl Structure<'_, '_> {
         for batch in tests.chunks(tuning::BATCH * tuning::POOL / 4) {
             let batch = batch.iter().filter(|(id, it)| !is_changed || self.derives(*id, it));
             for (id, phrase) in self.suspects(batch)? {
-is_changed |= !self.holds(*id, phrase)? && self.refute_phrase(*id, phrase)?;
+                is_changed |= !self.holds(*id, phrase)? && self.refute_phrase(*id, phrase)?;
             }
         }
         Ok(is_changed)

@@ -86,7 +86,10 @@ impl Structure<'_, '_> {
                     _ => nested > 1 || nested == 1 && support > tuning::BRACKET_SUPPORT,
                 };
                 // Among the hundreds of keywords of ample examples, a few counts agree by chance.
-                let is_shown = is_shown && !(self.corpus.is_ample && has_word && support < 2 * set.len().pow(2));
+                let is_rare =
+                    |id| counts[id].iter().filter(|&&it| it > 0).count() < tuning::BRACKET_SUPPORT;
+                let is_shown =
+                    is_shown && !(self.corpus.is_ample && has_word && set.iter().any(is_rare));
                 // Pairs that nest come first, so that `=` and `;` cannot cross them.
                 let rank = (nested == 0, set.len() > 1, std::cmp::Reverse(nested));
                 candidates.extend(is_shown.then_some((rank, single, set, bracket)));

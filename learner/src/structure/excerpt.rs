@@ -44,7 +44,13 @@ impl Structure<'_, '_> {
     fn pieces<'t>(&self, text: &'t str) -> Option<Vec<Piece<'t>>> {
         let lexemes = self.lexicon.lexemes(text)?.into_iter();
         Some(
-            lexemes.map(|it| Piece { readings: it.readings, text: Some(&text[it.span]), is_error: false }).collect(),
+            lexemes
+                .map(|it| Piece {
+                    readings: it.readings,
+                    text: Some(&text[it.span]),
+                    is_error: false,
+                })
+                .collect(),
         )
     }
 
@@ -80,7 +86,11 @@ impl Structure<'_, '_> {
     }
 
     /// The same, if the first error is at a piece that passes a test.
-    fn is_lacking_where(&self, pieces: &[Piece], test: impl Fn(Option<&Piece>) -> bool) -> Asked<bool> {
+    fn is_lacking_where(
+        &self,
+        pieces: &[Piece],
+        test: impl Fn(Option<&Piece>) -> bool,
+    ) -> Asked<bool> {
         let Some(text) = self.written(pieces).filter(|_| !pieces.is_empty()) else {
             return Ok(false);
         };
@@ -204,7 +214,9 @@ impl Structure<'_, '_> {
         let error = self.chart(&pieces).reached();
         let marked = pieces.get_mut(error).filter(|_| self.corpus.is_ample && self.states() > 30);
         let is_marked = marked.map(|it| it.is_error = true).is_some();
-        let keeps = |it: &[Piece]| self.is_lacking_where(it, |at| !is_marked || at.is_some_and(|it| it.is_error));
+        let keeps = |it: &[Piece]| {
+            self.is_lacking_where(it, |at| !is_marked || at.is_some_and(|it| it.is_error))
+        };
         loop {
             let length = pieces.len();
             pieces = self.excerpt(&pieces, keeps)?.unwrap_or(pieces);
@@ -216,7 +228,11 @@ impl Structure<'_, '_> {
     }
 
     /// The part around the first error, in the context of a nonterminal that is open there.
-    fn excerpt<'t>(&self, pieces: &[Piece<'t>], keeps: impl Fn(&[Piece]) -> Asked<bool>) -> Asked<Option<Vec<Piece<'t>>>> {
+    fn excerpt<'t>(
+        &self,
+        pieces: &[Piece<'t>],
+        keeps: impl Fn(&[Piece]) -> Asked<bool>,
+    ) -> Asked<Option<Vec<Piece<'t>>>> {
         let (chart, sentence) = (self.chart(pieces), symbols(pieces));
         let (error, nesting) =
             (chart.reached().min(pieces.len() - 1), self.corpus.brackets.nesting(&sentence));

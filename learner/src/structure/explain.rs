@@ -92,16 +92,21 @@ impl Structure<'_, '_> {
         };
         let form = if self.has_form(id, &form)? { form } else { phrase.to_vec() };
         if !self[id].dfa.accepts(&form) {
-            log::debug!("   <{}> → {}", id.0, self.show(&form));
-            let mut dfa = self[id].dfa.clone();
-            let _charge = self.queries.charge(Purpose::Merging);
-            dfa.add(form.clone(), &Forms(self, id))?;
-            self[id].dfa = dfa;
-            self.recompile();
+            self.add_form(id, form.clone())?;
             if !self[id].is_bag && (id != START || self.items.is_none()) {
                 self.find_recursion(id, &form)?;
             }
         }
+        Ok(())
+    }
+
+    /// Makes a nonterminal's automaton accept a form that belongs to it.
+    pub(super) fn add_form(&mut self, id: RuleId, form: Vec<Symbol>) -> Asked {
+        log::debug!("   <{}> → {}", id.0, self.show(&form));
+        let (mut dfa, _charge) = (self[id].dfa.clone(), self.queries.charge(Purpose::Merging));
+        dfa.add(form, &Forms(self, id))?;
+        self[id].dfa = dfa;
+        self.recompile();
         Ok(())
     }
 

@@ -10,7 +10,7 @@
 //! | [`excerpt`] | from an example to a lesson |
 //! | [`explain`] | from a lesson to words of automata |
 //! | [`nesting`], [`share`], [`items`] | new nonterminals |
-//! | [`probe`] | what no example shows |
+//! | [`fellows`], [`probe`] | what no example shows |
 //! | [`audit`] | what the hypothesis accepts wrongly |
 //! | [`restrict`] | phrases that are legal only in some surroundings |
 
@@ -20,6 +20,7 @@ mod corpus;
 mod excerpt;
 mod explain;
 mod export;
+mod fellows;
 mod items;
 mod nesting;
 mod nonterminal;
@@ -234,7 +235,8 @@ impl<'q, 'o> Structure<'q, 'o> {
         for lesson in self.lessons_shortest_first() {
             self.explain(&lesson)?;
         }
-        self.settle()
+        self.settle()?;
+        self.add_fellows()
     }
 
     fn lessons_shortest_first(&self) -> Vec<Phrase> {

@@ -144,7 +144,8 @@ impl Structure<'_, '_> {
             return Ok(());
         }
         let sites = sites.iter().filter(|it| self.corpus.brackets.depth(&it.left) > 0);
-        let sentences = Vec::from_iter(sites.flat_map(|site| phrases.iter().map(|it| site.with(it))));
+        let sentences =
+            Vec::from_iter(sites.flat_map(|site| phrases.iter().map(|it| site.with(it))));
         let texts: Option<Vec<String>> = sentences.iter().flat_map(|it| self.texts(it)).collect();
         self.queries.vouch(&texts.unwrap_or_default())
     }

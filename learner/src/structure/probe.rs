@@ -55,6 +55,7 @@ impl Structure<'_, '_> {
     /// Returns whether one was right.
     pub fn probe(&mut self, guess: Guess, deadline: usize) -> Asked<bool> {
         let _charge = self.queries.charge(Purpose::Probing);
+        self.add_fellows()?;
         let exchanges = match guess {
             Guess::Exchange => {
                 self.with_witnesses(self.exchanges(segments), tuning::FEWEST_WITNESSES)
@@ -118,7 +119,8 @@ impl Structure<'_, '_> {
     /// For each nonterminal that `id` calls, the forms before and after one such call.
     fn calls(&self, id: RuleId) -> BTreeMap<RuleId, [&[Symbol]; 2]> {
         let states = &self[id].dfa.states;
-        let edges = states.iter().rev().flat_map(|from| from.edges.iter().map(move |it| (from, it)));
+        let edges =
+            states.iter().rev().flat_map(|from| from.edges.iter().map(move |it| (from, it)));
         let calls = edges.filter_map(|(from, (&symbol, &to))| {
             Some((self.callee(symbol)?, [&from.access[..], &states[to].ending[..]]))
         });
@@ -130,10 +132,13 @@ impl Structure<'_, '_> {
     fn wider_calls(&self, id: RuleId) -> Asked<Vec<Form>> {
         let mut forms = Vec::new();
         for (outer, [left, right]) in self.calls(id) {
-            for (inner, [before, after]) in self.calls(outer).into_iter().chain([(outer, [&[][..]; 2])]) {
+            for (inner, [before, after]) in
+                self.calls(outer).into_iter().chain([(outer, [&[][..]; 2])])
+            {
                 let others = self.widest_first.iter().filter(|&&it| !self[it].is_bag);
                 for &wider in others.filter_ok(|&&it| self.includes(it, inner))? {
-                    let odd = self[wider].witnesses.iter().find_ok(|it| Ok(!self.holds(inner, it)?))?;
+                    let odd =
+                        self[wider].witnesses.iter().find_ok(|it| Ok(!self.holds(inner, it)?))?;
                     forms.extend(odd.map(|it| [left, before, it, after, right].concat()));
                 }
             }

@@ -36,14 +36,18 @@ struct Proposal {
 /// each with the state that it leads to.
 fn paths(dfa: &Dfa<Symbol>, from: usize) -> Vec<(Form, usize)> {
     let mut found = Vec::new();
+    let groups = dfa.groups(from);
     for (&first, &next) in &dfa.states[from].edges {
+        // Each of many operators would make the same way on seem to be shared.
+        let is_leading = groups[&next].iter().take(tuning::SYMBOLS_PER_EDGE).any(|&it| it == first);
         let mut paths = vec![(vec![first], vec![from, next])];
         let mut index = 0;
         while let Some((form, states)) =
             paths.get(index).cloned().filter(|_| index < tuning::PATHS_PER_EDGE)
         {
             let (at, passed) = (states[states.len() - 1], &states[..states.len() - 1]);
-            if !passed.contains(&at)
+            if is_leading
+                && !passed.contains(&at)
                 && !dfa.states[at].accepting
                 && form.len() < tuning::LONGEST_WITNESS
             {
@@ -181,9 +185,7 @@ impl Structure<'_, '_> {
                     it.last() == last && self.corpus.brackets.depth(&it[it.len() - 1..]) == 0
                 }) && last.is_some_and(|it| {
                     self.callee(*it).is_none() && !self.corpus.values.contains(it)
-                }) && !places
-                    .iter()
-                    .any(|it| {
+                }) && !places.iter().any(|it| {
                     let states = &self[it.id].dfa.states;
                     (it.from == 0 || states[it.from].accepting) && states[it.to].accepting
                 });

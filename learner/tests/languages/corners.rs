@@ -109,3 +109,63 @@ fn a_mark_that_no_example_shows_is_learned_once_for_all_fields() {
         learned.grammar
     );
 }
+
+#[test]
+fn a_day_depends_on_its_month() {
+    let is_date = |text: &str| {
+        let fields = Vec::from_iter(text.split('-'));
+        let field = |at: usize, width: usize| {
+            let digits = fields[at].bytes().all(|it| it.is_ascii_digit());
+            fields[at].parse::<usize>().ok().filter(|_| digits && fields[at].len() == width)
+        };
+        let lengths = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+        fields.len() == 3
+            && field(0, 4).is_some()
+            && (field(1, 2).zip(field(2, 2))).is_some_and(|(month, day)| {
+                lengths.get(month).is_some_and(|&n| (1..=n).contains(&day))
+            })
+    };
+    let examples = ["2019-07-17", "1987-12-30", "2024-02-01"];
+    let learned = learn(is_date, &examples, &Options::default());
+    assert_verdicts(
+        &learned,
+        &["2001-08-31", "2001-02-28", "2001-04-30"],
+        &["2001-02-30", "2001-09-31", "2001-13-01", "2001-01-00"],
+    );
+}
+
+#[test]
+fn variables_nest_in_values_but_not_in_constants() {
+    let target = r#"calls = ("run" "(" value ")" | "let" NAME "=" constant)+ ;
+        value = NUMBER | NAME | "$" NAME | "[" value* "]" ;
+        constant = NUMBER | NAME | "[" constant* "]" ;
+        NAME = /[a-z]+/ ; NUMBER = /[0-9]+/ ; skip = / +/ ;"#;
+    let examples = ["run($a) run([1 b [2]])", "let a = [[x] 3] let b = 4", "run([]) let c = d"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["run([[1 [$x]] $y])"], &["let a = $b", "let a = [[$b]]"]);
+}
+
+#[test]
+fn a_name_may_end_in_the_mark_that_follows_it() {
+    let target = r#"path = (NAME | "*") ("/" (NAME | "*"))* ("?" NAME "=" NAME)? ;
+        NAME = /[a-z]+[?!]?/ ;"#;
+    let examples = ["ab/c!/*", "*?k=v", "is?/x", "go!/*?a?=b!", "x"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["a!?b=c", "*/a??b=c"], &["a?b=c"]);
+}
+
+#[test]
+fn a_keyword_in_any_case_is_found_behind_a_name() {
+    let target = r#"list = "[" (NAME | "none"i)* "]" ; NAME = /[a-z]+/ ; skip = / +/ ;"#;
+    let learned = relearn(target, &["[a none]", "[ bc d ]", "[]"], &Options::default());
+    assert_verdicts(&learned, &["[NONE nOne x]"], &["[ONE]"]);
+}
+
+#[test]
+fn a_name_with_a_dash_is_told_from_a_difference() {
+    let target = r#"steps = (NAME "=" term ("-" term)* ";")* ; term = NAME | NUMBER ;
+        NAME = /[a-z][a-z0-9]*(-[a-z0-9]+)*/ ; NUMBER = /[0-9]+/ ; skip = / +/ ;"#;
+    let examples = ["max-size = a-b-1 - 2;", "x = 1; n2 = x - y;"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["a-0 = a;"], &["a - 0 = a;", "a- = a;"]);
+}

@@ -1,4 +1,4 @@
-//! A language of real size: Lua, with the grammar that was learned from real files as the oracle.
+//! Folders of real size, with a grammar as the oracle.
 
 use std::collections::BTreeSet;
 
@@ -18,11 +18,12 @@ fn share(parser: &Interpreter, texts: &BTreeSet<String>) -> f64 {
     texts.iter().filter(|it| parser.accepts(it)).count() as f64 / texts.len() as f64
 }
 
-#[test]
-fn lua_is_learned_from_two_hundred_files() {
-    let target = Checked::read(LUA, "lua.ostend").unwrap();
+/// Learns from so many samples of a grammar, within a number of queries and of rules.
+#[track_caller]
+fn assert_learned(target: &str, files: usize, most_queries: usize, most_rules: usize) {
+    let target = Checked::read(target, "target").unwrap();
     let oracle = Interpreter::new(&target);
-    let files = samples(&target, 1, 200).into_iter().enumerate();
+    let files = samples(&target, 1, files).into_iter().enumerate();
     let files = Vec::from_iter(files.map(|(at, text)| Example { name: at.to_string(), text }));
     let mut accepts = |text: &str| oracle.accepts(text);
     let learned = ostend_learner::learn(&files, &mut accepts, &Options::default(), &mut |_| {});
@@ -33,8 +34,25 @@ fn lua_is_learned_from_two_hundred_files() {
     let precision = share(&oracle, &samples(&grammar, 3, 500));
     let (queries, rules) = (learned.queries, learned.grammar.rules.len());
     assert!(
-        recall.min(precision) >= 0.97 && queries <= 60_000 && rules <= 60,
+        recall.min(precision) >= 0.97 && queries <= most_queries && rules <= most_rules,
         "recall {recall}, precision {precision}, {queries} queries:\n{}",
         learned.grammar
     );
+}
+
+#[test]
+fn lua_is_learned_from_two_hundred_files() {
+    assert_learned(LUA, 200, 60_000, 60);
+}
+
+#[test]
+fn a_soft_keyword_by_itself_is_a_statement_and_not_a_name() {
+    let target = r#"ostend 2
+        steps = step+ ;
+        step  = "give" sum? ";" | "while" "(" sum ")" step | "{" steps? "}" | sum ";" ;
+        sum   = term (("+" | "-" | "*" | "/" | "<" | "==") term)* ;
+        term  = (NAME | NUMBER | "(" sum ")") ("." NAME)* ;
+        contextual "give" "while" ;
+        NAME = /[a-z]+/ ; NUMBER = /[0-9]+/ ; skip = /[ \n]+/ ;"#;
+    assert_learned(target, 1500, 20_000, 20);
 }

@@ -97,7 +97,10 @@ fn extremes(states: &[CharState]) -> Vec<String> {
     }
     let mut texts = Vec::new();
     for (state, head) in states.iter().zip(&heads) {
-        let numeric = state.edges.iter().filter(|it| it.0.ranges().iter().any(|it| it.start().is_ascii_digit()));
+        let numeric = state
+            .edges
+            .iter()
+            .filter(|it| it.0.ranges().iter().any(|it| it.start().is_ascii_digit()));
         let highest = numeric.filter_map(|it| tails[it.1.0].as_ref()).max();
         for (class, StateId(to)) in &state.edges {
             let Some((head, tail)) = head.as_ref().zip(tails[*to].as_ref()) else { continue };
