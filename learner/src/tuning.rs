@@ -210,6 +210,10 @@ pub const STEPS_AUDITED: usize = 16;
 pub const PROBING_QUERIES: usize = 14_000;
 /// The same after ample examples, which have shown most of what it would find.
 pub const PROBING_AFTER_FILES: usize = 9_000;
+/// With all that it leads to, it may double the queries, or take this many.
+pub const QUERIES_AFTER_FILES: usize = 22_000;
+/// A made-up text that takes more queries to learn from is a quirk.
+pub const QUERIES_PER_GUESS: usize = 10_000;
 /// Unseen tokens that a place takes and that cannot be learned, after which it is left alone.
 pub const FAILURES_PER_SITE: usize = 3;
 /// Examples with this many bytes have shown all large constructs that are in use.
@@ -250,6 +254,8 @@ pub const WEIGHT_OF_LESSONS: f64 = 0.2;
 pub const LOSSES_OF_MARKS: f64 = 0.002;
 /// A hundred more rules must make a grammar right on two more tests in a hundred.
 pub const WEIGHT_OF_RULE: f64 = 0.0002;
+/// After ample examples, twice the rules must also win three tests in a hundred.
+pub const WEIGHT_OF_DOUBLING: f64 = 0.03;
 /// Of two grammars that differ in a form that is right half the time, the one without it is safer.
 pub const WEIGHT_OF_RIVAL_SAMPLES: f64 = 0.5;
 /// A grammar counts as better if its errors are so many times as high, less this much. Chance rarely gives that.

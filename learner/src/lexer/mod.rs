@@ -84,6 +84,10 @@ pub(crate) struct Lexer<'q, 'o> {
     are_letters_tokens: bool,
     /// The shortest examples.
     examples: Rc<[String]>,
+    /// Those that were surveyed.
+    surveyed: Rc<[String]>,
+    /// Whether the text at hand is made up.
+    pub is_guessing: bool,
     /// Whether enough texts have been seen to tell where only a name may stand.
     is_surveyed: bool,
     /// Accepted texts with tokens that no example has.
@@ -110,6 +114,8 @@ impl<'q, 'o> Lexer<'q, 'o> {
             is_ample,
             doubts: BTreeMap::new(),
             examples: Rc::default(),
+            surveyed: Rc::default(),
+            is_guessing: false,
             is_surveyed: false,
             suggestions: Vec::new(),
         }
@@ -122,6 +128,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
         self.find_blanks(texts)?;
         let stride = texts.len().div_ceil(tuning::TEXTS_CONFIRMED).max(1);
         let texts = || texts.iter().copied().step_by(stride);
+        self.surveyed = texts().map(str::to_owned).collect();
         let grain = self.spacing.grain;
         for text in texts().filter(|it| grain == Grain::Whole && !it.is_empty()) {
             if self.lexicon.next(text, None).is_none_or(|it| it.1 < text.len()) {
@@ -154,7 +161,6 @@ impl<'q, 'o> Lexer<'q, 'o> {
             self.settle_quoted(id)?;
         }
         let confirmed = texts().filter_ok(|it| self.tokenise(it))?;
-        self.shown_followers = self.followers.clone();
         self.find_reserved_words(&confirmed, dictionary)?;
         self.try_other_openers()?;
         for id in self.lexicon.ids() {

@@ -164,6 +164,17 @@ impl Lexer<'_, '_> {
         self.change(copy, |token| {
             (token.witness, token.is_chosen) = (Witness::Fixed(refused.clone()), true)
         });
+        // What none of ample examples has is not worth a second type at most places of the first.
+        let is_shown = |id| {
+            let has = |text: &String| {
+                self.lexicon.scan(text).lexemes.iter().any(|it| it.readings.first() == id)
+            };
+            self.surveyed.iter().any(has)
+        };
+        if self.is_ample && is_shown(id) && !is_shown(copy) {
+            self.retire(copy);
+            self.types.entry(id).and_modify(|it| it.definition.outer = None);
+        }
         for text in self.richer_texts(id) {
             if self.types[&id].would_hold(&text, tester)? {
                 self.extend_type(id, &text)?;
@@ -267,7 +278,7 @@ impl Lexer<'_, '_> {
         let last = last.into_iter().find_ok(|_| self.tester.fits(context, &[gap, " "]))?;
         let Some((id, next)) = first.or(last) else { return Ok(()) };
         self.tester.queries.found(Purpose::Testing);
-        self.refused_followers.extend((!self.is_ample).then_some((id, next)));
+        self.refused_followers.insert((id, next));
         let mut guard = class::of([next]);
         if is_word(next) {
             // What holds for one letter is taken to hold for all, until a text shows otherwise.
@@ -306,13 +317,12 @@ impl Lexer<'_, '_> {
             let length = token.matcher.longest_where(text, |_| true).filter(|&it| it > longest)?;
             let next = text[length..].chars().next()?;
             let is_guarded = class::contains(&token.matcher.terminal.not_before, next)
-                && !self.refused_followers.contains(&(id, next));
+                && !(self.is_guessing && self.refused_followers.contains(&(id, next)));
             (is_guarded && !token.separator.is_empty()).then_some((id, next))
         });
         let Some((id, next)) = lifted else { return false };
         self.followers.insert((id, next));
-        // Of ample examples only some were surveyed, and hardly any other text gets here.
-        self.shown_followers.extend(self.is_ample.then_some((id, next)));
+        self.shown_followers.extend((!self.is_guessing).then_some((id, next)));
         self.change(id, |token| token.matcher.terminal.not_before.difference(&class::of([next])));
         true
     }

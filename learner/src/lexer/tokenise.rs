@@ -360,6 +360,8 @@ impl Lexer<'_, '_> {
         }
         let next = |it: &Lexeme| Some((it.readings.first(), text[it.span.end..].chars().next()?));
         self.followers.extend(cutting.all.iter().filter_map(next));
+        self.shown_followers
+            .extend(cutting.all.iter().filter(|_| !self.is_guessing).filter_map(next));
         for (index, (word, &id)) in words.iter().zip(loose).enumerate() {
             let sides = [index.checked_sub(1), Some(index + 1)].map(|it| loose.get(it?).copied());
             self.seen.predecessors.entry(id).or_default().insert(sides[0]);

@@ -30,8 +30,11 @@ impl Run<'_, '_, '_> {
         for prefers_marks in [true, false] {
             let Some(candidate) = self.written(prefers_marks, Duration::ZERO)? else { continue };
             let losses = self.losses(&candidate.grammar)?;
-            log::debug!("WRITTEN: {:.4} for rules, {losses:.4} for losses", candidate.bulk());
-            costed.push((losses + candidate.bulk(), candidate));
+            log::debug!(
+                "WRITTEN: {:.4} for rules, {losses:.4} for losses",
+                candidate.bulk(self.texts)
+            );
+            costed.push((losses + candidate.bulk(self.texts), candidate));
             if losses <= tuning::LOSSES_OF_MARKS {
                 break;
             }

@@ -107,21 +107,25 @@ impl<'a> Run<'a, '_, '_> {
         self.lexer.share_forms()?;
         self.follow_lexer()?;
         self.read_examples(false)?;
+        if !are_ample(self.texts) {
+            self.keep_if_better()?;
+            return self.generalise(tuning::PROBING_QUERIES);
+        }
         // What the files have taught is made precise first, so that probing can only add to it.
-        if are_ample(self.texts) {
-            self.converge(None)?
-        } else {
-            self.keep_if_better().map(drop)?
-        }
+        self.converge(None)?;
+        let most = self
+            .options
+            .max_queries
+            .unwrap_or(self.queries.count().max(tuning::QUERIES_AFTER_FILES));
+        let generalised = self.queries.within(most, || {
+            self.probe_unseen_tokens(self.queries.count() + tuning::PROBING_AFTER_FILES)?;
+            self.generalise(tuning::PROBING_AFTER_FILES)
+        });
+        generalised.map(drop)
+    }
 
-        let allowance = if are_ample(self.texts) {
-            tuning::PROBING_AFTER_FILES
-        } else {
-            tuning::PROBING_QUERIES
-        };
-        if are_ample(self.texts) {
-            self.probe_unseen_tokens(self.queries.count() + allowance)?;
-        }
+    /// Looks for what no example shows, and makes that precise in its turn.
+    fn generalise(&mut self, allowance: usize) -> Asked {
         let deadline = self.queries.count() + allowance.max(self.queries.count() / 3);
         // Alternatives show which parts are shared, and sharing them saves most further guesses.
         self.probe(&[Guess::Wider, Guess::Exchange], deadline)?;
@@ -265,18 +269,23 @@ impl<'a> Run<'a, '_, '_> {
             return Ok(false);
         }
         let (lexer, structure) = (self.lexer.clone(), self.structure.clone());
+        let most = if are_ample(self.texts) { tuning::QUERIES_PER_GUESS } else { usize::MAX };
+        self.lexer.is_guessing = true;
+        let is_studied = self.queries.within(most, || {
+            Ok(self.lexer.tokenise(text)? && {
+                self.follow_lexer()?;
+                self.study(text, false)?;
+                self.structure.tokens(text).is_some()
+            })
+        })?;
+        self.lexer.is_guessing = false;
         let stride = self.confirmed.len().div_ceil(tuning::TEXTS_SURVEYED).max(1);
-        let mut is_kept = self.lexer.tokenise(text)?;
-        if is_kept {
-            self.follow_lexer()?;
-            self.study(text, false)?;
-            let is_spared =
-                |it: &&str| self.structure.tokens(it).is_some() || structure.tokens(it).is_none();
-            is_kept = self.structure.tokens(text).is_some()
-                && self.structure.is_modest_beside(&structure)
-                && (lexer.lexicon() == self.lexer.lexicon()
-                    || self.confirmed.iter().step_by(stride).all(is_spared));
-        }
+        let is_spared =
+            |it: &&str| self.structure.tokens(it).is_some() || structure.tokens(it).is_none();
+        let is_kept = is_studied == Some(true)
+            && self.structure.is_modest_beside(&structure)
+            && (lexer.lexicon() == self.lexer.lexicon()
+                || self.confirmed.iter().step_by(stride).all(is_spared));
         if !is_kept {
             (self.lexer, self.structure) = (lexer, structure);
         }

@@ -54,8 +54,10 @@ impl Candidate {
     }
 
     /// What its size counts for beside its errors.
-    pub fn bulk(&self) -> f64 {
-        self.grammar.grammar().rules.len() as f64 * tuning::WEIGHT_OF_RULE
+    pub fn bulk(&self, texts: &[&str]) -> f64 {
+        let rules = self.grammar.grammar().rules.len() as f64;
+        let doublings = if are_ample(texts) { rules.log2() } else { 0.0 };
+        rules * tuning::WEIGHT_OF_RULE + doublings * tuning::WEIGHT_OF_DOUBLING
     }
 }
 
@@ -113,18 +115,22 @@ impl Run<'_, '_, '_> {
         // The examples cannot show what a grammar lacks, so each is also tried on the other's sentences.
         let sentences = new.sentences.iter().chain(self.best.iter().flat_map(|it| &it.sentences));
         let sentences = BTreeSet::from_iter(sentences);
-        // They count for as much as a further example is likely to have something new.
+        // They count as much as a further example is likely to have something new. The later ones are
+        // the longest, and have about twice as much.
         let latest = &self.has_taught[self.has_taught.len() / 2..];
         let novelty = latest.iter().filter(|&&it| it).count().max(1) as f64 / latest.len() as f64;
-        let novelty = if are_ample(self.texts) { novelty } else { 1.0 };
+        let novelty = if are_ample(self.texts) { novelty / 2.0 } else { 1.0 };
+        let floor = |it: &Candidate| {
+            it.bulk(self.texts)
+                + it.unlearned as f64 / self.texts.len() as f64 * tuning::WEIGHT_OF_EXAMPLES
+        };
         let errors = |it: &Candidate| {
             let wrong = |tests: &BTreeSet<&String>| {
                 self.differences(&it.grammar, tests.iter().copied()).len() as f64
                     / tests.len().max(1) as f64
             };
             it.imprecision
-                + it.bulk()
-                + it.unlearned as f64 / self.texts.len() as f64 * tuning::WEIGHT_OF_EXAMPLES
+                + floor(it)
                 + wrong(&sentences) * novelty * tuning::WEIGHT_OF_RIVAL_SAMPLES
                 + wrong(&tests) * tuning::WEIGHT_OF_NEAR_MISSES
         };
@@ -134,9 +140,12 @@ impl Run<'_, '_, '_> {
             new.unlearned,
             1.0 - new.imprecision
         );
-        let rank = match new_errors {
-            _ if new_errors < old_errors * tuning::PROGRESS.0 - tuning::PROGRESS.1 => Rank::Better,
-            _ if new_errors > old_errors * tuning::SETBACK.0 + tuning::SETBACK.1 => Rank::MuchWorse,
+        // What both have and no trial mends would hide how they differ.
+        let floor = self.best.iter().map(floor).fold(floor(&new), f64::min);
+        let (ours, theirs) = (new_errors - floor, old_errors - floor);
+        let rank = match ours {
+            _ if ours < theirs * tuning::PROGRESS.0 - tuning::PROGRESS.1 => Rank::Better,
+            _ if ours > theirs * tuning::SETBACK.0 + tuning::SETBACK.1 => Rank::MuchWorse,
             _ => Rank::Alike,
         };
         if new_errors <= old_errors {

@@ -153,6 +153,18 @@ impl<'a> Queries<'a> {
         self.budget.set(queries);
     }
 
+    /// Does `work`, unless that takes more than so many further queries. Then it is left half done.
+    pub fn within<T>(&self, queries: usize, work: impl FnOnce() -> Asked<T>) -> Asked<Option<T>> {
+        let (outer, own) = (self.budget.get(), self.count().saturating_add(queries));
+        self.budget.set(outer.min(own));
+        let result = work();
+        self.budget.set(outer);
+        match result {
+            Err(Stop::Queries) if (own..outer).contains(&self.count()) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     /// Sets the size of the hypothesis for later reports of progress.
     pub fn set_size(&self, symbols: usize, states: usize) {
         self.progress.set(Progress { symbols, states, ..self.progress.get() });
