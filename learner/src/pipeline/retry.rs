@@ -21,6 +21,7 @@ pub(crate) fn learn(
         result.as_ref().map_or_else(|it| *it != LearnError::Nothing, |it| it.stopped.is_some())
     };
     let is_short = texts.iter().all(|it| it.len() <= tuning::LONGEST_WHOLE_TEXT);
+    let is_numeric = texts.iter().all(|it| 2 * it.matches(char::is_numeric).count() > it.len());
     let mut others = spacing.alternatives();
     others.retain(|it| is_short || it.grain != Grain::Whole);
     let mut best = run(queries, spacing, texts, options);
@@ -30,16 +31,17 @@ pub(crate) fn learn(
     let mut fewest = faults(queries, &best, texts);
     for other in others {
         // A compound that has swallowed a separator spoils only the examples that need it.
-        let poor = match other.grain {
-            Grain::Runs => 1.0 / texts.len() as f64,
-            Grain::Compounds | Grain::Whole => tuning::FAULTS_OF_POOR_GRAMMAR,
+        let is_poor = match other.grain {
+            Grain::Runs => fewest.unlearned > 0.0,
+            Grain::Whole if is_numeric => fewest.all > 0.0,
+            Grain::Compounds | Grain::Whole => fewest.all >= tuning::FAULTS_OF_POOR_GRAMMAR,
         };
-        if fewest < poor {
+        if !is_poor {
             continue;
         }
         let next = run(queries, other, texts, options);
         let (is_last, faults) = (is_stopped(&next), faults(queries, &next, texts));
-        if faults < fewest {
+        if faults.all < fewest.all {
             (best, fewest) = (next, faults);
         }
         if is_last {
@@ -49,16 +51,24 @@ pub(crate) fn learn(
     best.map(|it| Learned { queries: queries.count(), efforts: queries.efforts(), ..it })
 }
 
-/// The share of `texts` that a grammar rejects. If it is inexact, the share of its samples that the
-/// oracle refuses counts too, and so does its length.
-fn faults(queries: &Queries, learned: &Result<Learned, LearnError>, texts: &[&str]) -> f64 {
+/// What is wrong with a grammar.
+struct Faults {
+    /// The share of the examples that it rejects.
+    unlearned: f64,
+    /// If it is inexact or large, its refused samples and its length count too.
+    all: f64,
+}
+
+fn faults(queries: &Queries, learned: &Result<Learned, LearnError>, texts: &[&str]) -> Faults {
     let checked =
         learned.as_ref().ok().and_then(|it| Some((it, Checked::new(it.grammar.clone()).ok()?)));
-    let Some((learned, grammar)) = checked else { return f64::MAX };
+    let Some((learned, grammar)) = checked else { return Faults { unlearned: 1.0, all: f64::MAX } };
     let candidate = Candidate::new(grammar, texts);
     let unlearned = candidate.unlearned as f64 / texts.len() as f64;
-    if learned.disagreements.is_empty() {
-        return unlearned;
+    if learned.disagreements.is_empty()
+        && learned.grammar.rules.len() < tuning::RULES_OF_SMALL_GRAMMAR
+    {
+        return Faults { unlearned, all: unlearned };
     }
     let (mut sampler, _charge) =
         (Sampler::new(&candidate.grammar, 0), queries.charge(Purpose::Testing));
@@ -68,5 +78,6 @@ fn faults(queries: &Queries, learned: &Result<Learned, LearnError>, texts: &[&st
         refused.map_or(1.0, |it| it.len() as f64 * 2.0 / tuning::SAMPLES_PER_TRIAL as f64);
     let bytes: usize = texts.iter().map(|it| it.len()).sum();
     let bulk = learned.grammar.to_string().len() as f64 / bytes.max(1) as f64;
-    unlearned + imprecision * tuning::WEIGHT_OF_IMPRECISION + bulk * tuning::WEIGHT_OF_BULK
+    let rest = imprecision * tuning::WEIGHT_OF_IMPRECISION + bulk * tuning::WEIGHT_OF_BULK;
+    Faults { unlearned, all: unlearned + rest }
 }

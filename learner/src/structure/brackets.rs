@@ -122,13 +122,16 @@ impl Structure<'_, '_> {
         Ok(Brackets { sides: variants.collect() })
     }
 
-    /// Whether a token that is not among its `fellows` can take the place of `id`. Then its count
-    /// is chance, as that of `>=` may be in a few short examples.
+    /// Whether `id` can be left out, or give way to a token that is not among its `fellows`. Then
+    /// its count is chance, as that of `>=` may be in a few short examples.
     fn is_replaceable(&self, id: TokenId, fellows: &[TokenId]) -> Asked<bool> {
         let (symbol, corpus) = (Symbol::Token(id), &self.corpus);
         let sentences = corpus.sentences.iter().filter(|it| it.contains(&symbol));
         let Some(sentence) = sentences.min_by_key(|it| it.len()) else { return Ok(false) };
         let Some(at) = sentence.iter().position(|&it| it == symbol) else { return Ok(false) };
+        if self.is_valid(&[&sentence[..at], &sentence[at + 1..]].concat())? {
+            return Ok(true);
+        }
         let (before, after) = (sentence[..at].last().copied(), sentence.get(at + 1).copied());
         let others = self.lexicon.ids().filter(|&it| {
             let other = Some(Symbol::Token(it));

@@ -90,8 +90,8 @@ impl Structure<'_, '_> {
             narrower.extend(self[callee].witnesses.iter().cloned());
         }
         fitting.extend(odd.into_iter().chain(narrower));
-        fitting.sort();
-        fitting.dedup();
+        seen.clear();
+        fitting.retain(|it| seen.insert(it.clone()));
         // One that was made for this very place and cannot be called would only be made again.
         let is_made = self.nonterminals.iter().any(|it| it.contexts == [site.clone()]);
         if is_made || fitting.len() < tuning::FEWEST_WITNESSES && !is_needed {

@@ -319,8 +319,12 @@ impl Structure<'_, '_> {
             && (phrase.len() <= 3
                 || shape.iter().any(|symbol| !known.iter().any(|it| it.contains(symbol))));
         let is_short = phrase.len() <= tuning::LONGEST_WITNESS || known.is_empty();
+        // A dozen kinds of value would leave no room for the `a , b` that tells a list from them.
+        let is_crowded = (1..=2).contains(&phrase.len())
+            && known.iter().filter(|it| it.len() <= phrase.len()).count()
+                >= tuning::WITNESSES * (1 + phrase.len()) / 4;
         let nonterminal = &mut self[id];
-        if is_new && is_short && nonterminal.witnesses.len() < tuning::WITNESSES {
+        if is_new && is_short && !is_crowded && nonterminal.witnesses.len() < tuning::WITNESSES {
             nonterminal.witnesses.push(phrase.to_vec());
         }
         nonterminal.firsts.extend(phrase.first());

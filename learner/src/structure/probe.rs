@@ -421,6 +421,11 @@ impl Structure<'_, '_> {
         });
         let symbols = Vec::from_iter(symbols);
         let mut forms = Vec::new();
+        // An `else` may follow only one of the forms that end in a state.
+        for &symbol in symbols.iter().filter(|&&it| !is_bag && self.is_unused(it)) {
+            let words = dfa.words().iter().take(tuning::WITNESSES);
+            forms.extend(words.map(|it| [it, &[symbol][..], &dfa.states[0].ending].concat()));
+        }
         for (at, state) in dfa.states.iter().enumerate() {
             let targets = dfa.groups(at).into_keys().take(tuning::ENDINGS_PER_EDIT).chain([at]);
             for ending in targets.map(|it| &dfa.states[it].ending) {

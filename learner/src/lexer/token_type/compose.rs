@@ -189,9 +189,10 @@ impl TokenType {
             let end = at + length_of(&text[at..], runs);
             is_refused(&[&plain[..at], &text[at..end], &plain[end..]].concat())
         };
-        let pair = starts.windows(2).rev().find_ok(|it| {
-            Ok(is_refused_for(it[0], 2)? && !it.iter().any_ok(|&&at| is_refused_for(at, 1))?)
-        })?;
+        let pair = starts
+            .windows(2)
+            .rev()
+            .find_ok(|it| Ok(is_refused_for(it[0], 2)? && !is_refused_for(it[0], 1)?))?;
         let pair = pair.map(|it| it[0]);
         if let Some(at) =
             pair.filter(|&at| self.joint_fields.insert(self.dfa.states[path[at]].access.clone()))

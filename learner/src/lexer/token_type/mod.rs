@@ -168,7 +168,8 @@ impl TokenType {
         if self.correct(&text, tester)? {
             self.explore(tester)?;
         }
-        self.correct_fields(&text, tester)
+        self.correct_fields(&text, tester)?;
+        self.test_fields(tester)
     }
 
     /// As [`TokenType::learn`] for the first member, which it may have from its model.
