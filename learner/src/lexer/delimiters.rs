@@ -15,6 +15,15 @@ pub(super) struct Delimiters<'a, 'o> {
 }
 
 impl Delimiters<'_, '_> {
+    /// Whether `quotes` is one mark three times, and encloses text that may hold the mark alone.
+    pub fn is_tripled_quote(&self, quotes: &str) -> Asked<bool> {
+        let (junk, fits) = (self.tester.junk, |it: &[&str]| self.tester.fits(self.context, it));
+        let Some(quote) = quotes.get(..1).filter(|it| it.repeat(3) == quotes) else {
+            return Ok(false);
+        };
+        Ok(fits(&[quotes, junk, quote, junk, quotes])? && !fits(&[junk])?)
+    }
+
     fn is_closed(&self, parts: &[&str]) -> Asked<bool> {
         let text = parts.join(" q ");
         Ok(self.tester.fits(self.context, &[&text])?

@@ -271,7 +271,12 @@ impl Lexer<'_, '_> {
         if extent == Extent::Closed {
             let delimiters = Delimiters { tester, context: &context };
             plain = lexeme.to_owned();
-            if let Some((open, close)) = delimiters.of(lexeme)? {
+            // Where strings may stand in a row, `"""a"""` would pass for `""`, `"a"` and `""`.
+            let tripled = lexeme.get(..3).filter(|it| lexeme.len() >= 6 && lexeme.ends_with(it));
+            let tripled = tripled.into_iter().find_ok(|it| delimiters.is_tripled_quote(it))?;
+            if let Some(quotes) = tripled {
+                (plain, opener) = (format!("{quotes}q{quotes}"), quotes);
+            } else if let Some((open, close)) = delimiters.of(lexeme)? {
                 (plain, pattern) = (format!("{open}q{close}"), delimiters.pattern(open, close)?);
                 opener = open;
             }
@@ -372,17 +377,9 @@ impl Lexer<'_, '_> {
 
     /// The tripled quote, if it opens another token in the context of the quoted text `plain`.
     fn longer_openers(&self, definition: &Definition, plain: &str) -> Asked<Vec<String>> {
-        let (tester, quote) = (self.tester, &definition.opener);
-        let tripled = quote.repeat(3);
-        let text = definition.context.with(&[&tripled, tester.junk, quote, tester.junk, &tripled]);
-        let is_quoted = quote.chars().count() == 1 && plain.ends_with(quote);
-        if !is_quoted
-            || !tester.queries.accepts(&text)?
-            || tester.fits(&definition.context, &[tester.junk])?
-        {
-            return Ok(Vec::new());
-        }
-        Ok(vec![tripled])
+        let delimiters = Delimiters { tester: self.tester, context: &definition.context };
+        let tripled = plain.ends_with(&definition.opener).then(|| definition.opener.repeat(3));
+        tripled.into_iter().filter_ok(|it| delimiters.is_tripled_quote(it))
     }
 
     /// Keeps free text from taking in a longer opener, as `--…` would `--[[`, or a literal that
