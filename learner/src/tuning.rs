@@ -1,5 +1,6 @@
 //! Every threshold of the learner from files, with its reason.
 
+use std::ops::Range;
 use std::time::Duration;
 
 // The examples
@@ -232,7 +233,11 @@ pub const OPEN_SETS: usize = 3;
 pub const DICTIONARY_WORDS: usize = 200;
 /// Samples of the grammar in one trial.
 pub const SAMPLES_PER_TRIAL: usize = 200;
-/// Near misses of each.
+/// A grammar is close if such a share of its samples is refused.
+pub const CLOSE: Range<f64> = 0.02..0.15;
+/// It then gets so many times the samples.
+pub const ROUNDS_OF_CLOSE_TRIAL: usize = 4;
+/// Near misses of each sample.
 pub const NEAR_MISSES_PER_SAMPLE: usize = 2;
 /// They are left out if this many samples are refused.
 pub const SAMPLES_REFUSED_BY_ROUGH_GRAMMAR: usize = 16;
@@ -262,6 +267,8 @@ pub const WEIGHT_OF_RIVAL_SAMPLES: f64 = 0.5;
 pub const PROGRESS: (f64, f64) = (0.9, 0.005);
 /// A hypothesis is given up for the best one if its errors are so many times as high, and this much.
 pub const SETBACK: (f64, f64) = (1.5, 0.03);
+/// It is kept for as long as each trial refuses at most this share of what the one before did.
+pub const RECOVERY: f64 = 0.7;
 /// A smaller hypothesis gives its grammar within the time of grace.
 pub const STATES_OF_FIRST_DRAFT: usize = 220;
 /// How long a stopped run waits for the grammar of its hypothesis.

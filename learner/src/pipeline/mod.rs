@@ -107,42 +107,46 @@ impl<'a> Run<'a, '_, '_> {
         self.lexer.share_forms()?;
         self.follow_lexer()?;
         self.read_examples(false)?;
-        if !are_ample(self.texts) {
-            self.keep_if_better()?;
-            return self.generalise(tuning::PROBING_QUERIES);
-        }
-        // What the files have taught is made precise first, so that probing can only add to it.
-        self.converge(None)?;
-        let most = self
-            .options
-            .max_queries
-            .unwrap_or(self.queries.count().max(tuning::QUERIES_AFTER_FILES));
-        let generalised = self.queries.within(most, || {
-            self.probe_unseen_tokens(self.queries.count() + tuning::PROBING_AFTER_FILES)?;
-            self.generalise(tuning::PROBING_AFTER_FILES)
-        });
-        generalised.map(drop)
+        if are_ample(self.texts) { self.generalise_files() } else { self.generalise_examples() }
     }
 
-    /// Looks for what no example shows, and makes that precise in its turn.
-    fn generalise(&mut self, allowance: usize) -> Asked {
-        let deadline = self.queries.count() + allowance.max(self.queries.count() / 3);
+    /// Looks for what a few examples do not show, which may be most of the language.
+    fn generalise_examples(&mut self) -> Asked {
+        self.keep_if_better()?;
+        let deadline = self.queries.count() + tuning::PROBING_QUERIES.max(self.queries.count() / 3);
         // Alternatives show which parts are shared, and sharing them saves most further guesses.
         self.probe(&[Guess::Wider, Guess::Exchange], deadline)?;
         self.share()?;
         self.probe(&Guess::ALL[..5], deadline)?;
         self.share()?;
-        if !are_ample(self.texts) {
-            self.probe_unseen_tokens(deadline)?;
-        }
+        self.probe_unseen_tokens(deadline)?;
         self.probe(&Guess::ALL, deadline)?;
         self.converge(Some(deadline))
+    }
+
+    /// Makes precise what ample examples have taught, so that probing can only add to it.
+    fn generalise_files(&mut self) -> Asked {
+        self.converge(None)?;
+        let (queries, spent) = (self.queries, self.queries.count());
+        let most = self.options.max_queries.unwrap_or(spent.max(tuning::QUERIES_AFTER_FILES));
+        let generalised = queries.within(most, || {
+            self.probe_unseen_tokens(spent + tuning::PROBING_AFTER_FILES)?;
+            // One kind of guess alone could use up any budget in a large grammar.
+            let turn = tuning::PROBING_AFTER_FILES.max(spent / 2) / 3;
+            for &guess in &Guess::ALL[..5] {
+                self.structure.probe(guess, queries.count() + turn)?;
+            }
+            self.audit()?;
+            self.converge(Some(queries.count()))
+        });
+        generalised.map(drop)
     }
 
     /// Tests the grammar and learns from its differences, until that changes nothing or gains nothing.
     /// What has changed is probed, if there is a `deadline` for that.
     fn converge(&mut self, deadline: Option<usize>) -> Asked {
         let (mut settled, mut idle, mut setbacks) = (0, 0, 0);
+        let mut earlier = 0.0;
         let clean_trials = if deadline.is_some() { tuning::CLEAN_TRIALS } else { 1 };
         let last = self.queries.count() + self.queries.count().max(tuning::PROBING_QUERIES) / 2;
         while settled < clean_trials && idle < self.patience() {
@@ -153,15 +157,18 @@ impl<'a> Run<'a, '_, '_> {
             }
             self.probe(&[Guess::Wider], usize::MAX)?;
             self.read_examples(false)?;
-            let Trial { rank, refused, others } = self.keep_if_better()?;
-            idle = if rank == Rank::Better { 0 } else { idle + 1 };
+            let Trial { rank, imprecision, refused, others } = self.keep_if_better()?;
+            // Probing may have lost precision, and gets as many rounds as it is winning that back.
+            let is_recovering =
+                imprecision < earlier * tuning::RECOVERY && imprecision > tuning::CLOSE.start;
+            earlier = imprecision;
+            idle = if rank == Rank::Better { 0 } else { idle + usize::from(!is_recovering) };
             if self.queries.count() > last && rank != Rank::MuchWorse
                 || self.queries.count() > last + tuning::PROBING_QUERIES / 2
             {
                 break;
             }
-            // Probing may have lost precision, so it gets one round to win that back.
-            setbacks = if rank == Rank::MuchWorse { setbacks + 1 } else { 0 };
+            setbacks = if rank == Rank::MuchWorse && !is_recovering { setbacks + 1 } else { 0 };
             if let Some(state) =
                 self.best_state.as_ref().filter(|_| setbacks > usize::from(deadline.is_some()))
             {

@@ -34,6 +34,8 @@ pub(super) enum Rank {
 /// What a trial has shown. Texts come shortest first.
 pub(super) struct Trial {
     pub rank: Rank,
+    /// The share of its samples that the oracle refuses.
+    pub imprecision: f64,
     /// The grammar's samples that the oracle refuses.
     pub refused: Vec<String>,
     /// The other tests that it gets wrong.
@@ -82,14 +84,26 @@ impl Run<'_, '_, '_> {
     pub(super) fn keep_if_better(&mut self) -> Asked<Trial> {
         let _charge = self.queries.charge(Purpose::Testing);
         let Some(mut new) = self.candidate()? else {
-            return Ok(Trial { rank: Rank::MuchWorse, refused: Vec::new(), others: Vec::new() });
+            return Ok(Trial {
+                rank: Rank::MuchWorse,
+                imprecision: 1.0,
+                refused: Vec::new(),
+                others: Vec::new(),
+            });
         };
         let (mut sampler, mut samples) =
             (Sampler::new(&new.grammar, self.rng.u64(..)), BTreeSet::new());
-        for _ in 0..tuning::SAMPLES_PER_TRIAL {
+        // Causes that each spoil one sample in a hundred take more samples to find, and to rank by.
+        let is_close = self.best.as_ref().is_some_and(|it| tuning::CLOSE.contains(&it.imprecision));
+        let rounds =
+            if is_close && are_ample(self.texts) { tuning::ROUNDS_OF_CLOSE_TRIAL } else { 1 };
+        for drawn in 0..rounds * tuning::SAMPLES_PER_TRIAL {
             self.queries.poll()?;
             let Some(sample) = sampler.sample_lexemes() else { break };
-            new.tests.extend((0..tuning::NEAR_MISSES_PER_SAMPLE).map(|_| sampler.mutate(&sample)));
+            if drawn < tuning::SAMPLES_PER_TRIAL {
+                new.tests
+                    .extend((0..tuning::NEAR_MISSES_PER_SAMPLE).map(|_| sampler.mutate(&sample)));
+            }
             samples.insert(sample.text);
         }
         self.queries.prefetch(&Vec::from_iter(&samples))?;
@@ -148,10 +162,11 @@ impl Run<'_, '_, '_> {
             _ if ours > theirs * tuning::SETBACK.0 + tuning::SETBACK.1 => Rank::MuchWorse,
             _ => Rank::Alike,
         };
+        let imprecision = new.imprecision;
         if new_errors <= old_errors {
             self.best = Some(new);
             self.best_state = Some((self.lexer.clone(), self.structure.clone()));
         }
-        Ok(Trial { rank, refused, others })
+        Ok(Trial { rank, imprecision, refused, others })
     }
 }
