@@ -126,7 +126,9 @@ impl Lexer<'_, '_> {
             let sorts = objection.replace(char::is_alphabetic, "q").replace(char::is_numeric, "1");
             let doubts = self.doubts.entry((id, sorts)).or_default();
             *doubts += 1;
-            if !self.is_ample || *doubts >= tuning::DOUBTS_PER_QUIRK {
+            // Names stand in so many places that a second kind of them would double the grammar.
+            let is_name = self.types[&id].family == Some(Family::Name);
+            if !self.is_ample || *doubts >= tuning::DOUBTS_PER_QUIRK && !is_name {
                 self.narrow(id, context, &objection)?;
             }
         }
