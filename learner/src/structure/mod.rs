@@ -27,8 +27,10 @@ mod nonterminal;
 mod parser;
 mod probe;
 mod restrict;
+mod segments;
 mod share;
 mod show;
+mod witnesses;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
@@ -49,6 +51,9 @@ use crate::{Purpose, tuning};
 
 /// Tokens in a row. The only calls among them are of restricted phrases.
 type Phrase = Vec<Symbol>;
+
+/// Tokens and calls in a row: a word of an automaton.
+type Form = Vec<Symbol>;
 
 const START: RuleId = RuleId(0);
 

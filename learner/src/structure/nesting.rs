@@ -7,7 +7,7 @@ use std::ops::Range;
 use ostend_grammar::RuleId;
 
 use super::nonterminal::Nonterminal;
-use super::probe::segments;
+use super::segments::segments;
 use super::{Phrase, Structure};
 use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};

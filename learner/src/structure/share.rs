@@ -7,13 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use ostend_grammar::RuleId;
 
 use super::nonterminal::{Nonterminal, Site};
-use super::{Phrase, Structure};
+use super::{Form, Phrase, Structure};
 use crate::dfa::Dfa;
 use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};
 use crate::{Purpose, tuning};
-
-type Form = Vec<Symbol>;
 
 /// The paths between two states of a nonterminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

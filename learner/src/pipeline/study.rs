@@ -1,0 +1,124 @@
+//! Learns from one text at a time, and keeps the tokens and the structure in step.
+
+use std::rc::Rc;
+
+use super::Run;
+use super::limits::Limit;
+use crate::lexer::refute::Blame;
+use crate::query::Asked;
+use crate::structure::{Outcome, Structure, are_ample};
+use crate::{Purpose, tuning};
+
+impl Run<'_, '_, '_> {
+    /// Starts the structure anew, from the texts of its earlier lessons.
+    pub(super) fn restart(&mut self, lessons: Vec<String>) -> Asked {
+        log::debug!("RESTART with {} lessons", lessons.len());
+        self.structure = Structure::new(self.queries, self.lexer.lexicon(), &self.confirmed);
+        self.size_when_shared = 0;
+        self.structure.begin()?;
+        for is_patient in [true, false] {
+            for text in &lessons {
+                self.study(text, is_patient)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the structure up to date with the tokens.
+    pub(super) fn follow_lexer(&mut self) -> Asked {
+        match self.structure.adopt(self.lexer.lexicon()) {
+            Some(lessons) => self.restart(lessons),
+            None => Ok(()),
+        }
+    }
+
+    /// Learns from an accepted text until it parses, or nothing more can be learned from it.
+    /// Returns whether something was.
+    fn study(&mut self, text: &str, is_patient: bool) -> Asked<bool> {
+        let (mut confirmed, mut has_learned) = (Vec::new(), false);
+        for _ in 0..tuning::LESSONS_PER_TEXT {
+            match self.structure.study(text, &confirmed, is_patient)? {
+                Outcome::Learned if !self.structure.is_outgrown() => has_learned = true,
+                Outcome::Unconfirmed(doubtful) => {
+                    let before = Rc::clone(self.lexer.lexicon());
+                    self.lexer.tokenise(&doubtful)?;
+                    has_learned |= before != *self.lexer.lexicon();
+                    self.follow_lexer()?;
+                    confirmed.push(doubtful);
+                }
+                Outcome::Stuck => {
+                    log::debug!("STUCK {:?}", text.chars().take(100).collect::<String>());
+                    break;
+                }
+                Outcome::Parsed | Outcome::Learned => break,
+            }
+        }
+        Ok(has_learned)
+    }
+
+    /// As [`Run::study`], for a text that may be accepted by some accident. Nothing is kept of it
+    /// unless it parses in the end, and the examples still do.
+    pub(super) fn study_made_up(&mut self, text: &str) -> Asked<bool> {
+        // Around a token of any characters, chance texts are accepted for reasons that no token has.
+        if self.structure.tokens(text).is_some()
+            || self.lexer.has_gated(text) && !self.lexer.cuts_rightly(text)?
+        {
+            return Ok(false);
+        }
+        let (lexer, structure) = (self.lexer.clone(), self.structure.clone());
+        let most = if are_ample(self.texts) { tuning::QUERIES_PER_GUESS } else { usize::MAX };
+        self.lexer.is_guessing = true;
+        let is_studied = self.queries.within(most, || {
+            Ok(self.lexer.tokenise(text)? && {
+                self.follow_lexer()?;
+                self.study(text, false)?;
+                self.structure.tokens(text).is_some()
+            })
+        })?;
+        self.lexer.is_guessing = false;
+        let stride = self.confirmed.len().div_ceil(tuning::TEXTS_SURVEYED).max(1);
+        let is_spared =
+            |it: &&str| self.structure.tokens(it).is_some() || structure.tokens(it).is_none();
+        let is_kept = is_studied == Some(true)
+            && self.structure.is_modest_beside(&structure)
+            && (lexer.lexicon() == self.lexer.lexicon()
+                || self.confirmed.iter().step_by(stride).all(is_spared));
+        if !is_kept {
+            (self.lexer, self.structure) = (lexer, structure);
+        }
+        Ok(is_kept)
+    }
+
+    pub(super) fn read_examples(&mut self, is_patient: bool) -> Asked {
+        self.structure.review()?;
+        for (index, text) in self.texts.iter().enumerate() {
+            self.queries.poll()?;
+            self.has_taught[index] |=
+                !self.structure.is_outgrown() && self.study(text, is_patient)?;
+            self.keep_draft()?;
+        }
+        for text in std::mem::take(&mut self.lexer.suggestions) {
+            self.study(&text, false)?;
+        }
+        log::debug!("READ: {} states", self.structure.states());
+        Ok(())
+    }
+
+    /// Learns from a text on which the hypothesis may be wrong either way.
+    pub(super) fn reconcile(&mut self, text: &str) -> Asked {
+        if self.queries.accepts(text)? {
+            // Among ample examples, a token that only a chance edit shows is a quirk.
+            let is_odd = are_ample(self.texts) && !self.lexer.cuts_rightly(text)?;
+            return if is_odd { Ok(()) } else { self.study_made_up(text).map(drop) };
+        }
+        let Some(tokens) = self.structure.tokens(text) else { return Ok(()) };
+        if !self.structure.refute(&tokens)? {
+            let _charge = self.queries.charge(Purpose::Auditing);
+            if self.lexer.refute(text, &tokens)? == Blame::NameUsedTwice {
+                self.note_limit(Limit::NameUsedTwice, text);
+            }
+            self.follow_lexer()?;
+        }
+        Ok(())
+    }
+}
