@@ -169,3 +169,12 @@ fn a_name_with_a_dash_is_told_from_a_difference() {
     let learned = relearn(target, &examples, &Options::default());
     assert_verdicts(&learned, &["a-0 = a;"], &["a - 0 = a;", "a- = a;"]);
 }
+
+#[test]
+fn a_tripled_quote_stays_whole_where_strings_may_stand_in_a_row() {
+    let target = r#"steps = ("say" (LONG | SHORT)+ ";")* ;
+        LONG = /"""("{0,2}[^"])*"""/ ; SHORT = /"[^"\n]*"/ !/"/ ; skip = /[ \n]+/ ;"#;
+    let examples = ["say \"\"\"one\ntwo\"\"\";", "say \"a\" \"b\"; say \"\"\"it \"is\" so\"\"\";"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["say \"x\" \"\"\"a\n\"b\"\"\";"], &["say \"a\nb\";"]);
+}
