@@ -23,7 +23,8 @@ fn writers() -> Vec<(String, &'static str)> {
         ("man -o out".to_owned(), "out/ostend-learn.1"),
     ];
     for format in ostend_grammar::export::Format::ALL {
-        lines.push((format!("export g.ostend --format {} -o Out", format.name()), "Out"));
+        let file = if format.name() == "tree-sitter" { "Out/grammar.js" } else { "Out" };
+        lines.push((format!("export g.ostend --format {} -o Out", format.name()), file));
     }
     lines
 }

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Lines are wrapped to this many characters where they can be.
-const WIDTH: usize = 100;
+const WIDTH: usize = 120;
 /// Longer heads stick out, rather than push every body to the right.
 const HEAD_WIDTH: usize = 20;
 

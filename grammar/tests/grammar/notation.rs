@@ -125,8 +125,8 @@ fn long_rules_wrap() {
     let words = Vec::from_iter((0..60).map(|n| format!("\"word{n}\"")));
     let checked = grammar(&format!("a = {} ; b = {} ;", words.join("|"), words.join(" ")));
     let printed = checked.grammar().to_string();
-    assert!(printed.lines().all(|line| line.len() <= 100), "{printed}");
-    assert_eq!(printed.lines().count(), 15, "{printed}");
+    assert!(printed.lines().all(|line| line.len() <= 120), "{printed}");
+    assert_eq!(printed.lines().count(), 12, "{printed}");
 }
 
 #[test]

@@ -311,18 +311,20 @@ impl Lexer<'_, '_> {
     }
 
     /// Takes a character out of a guard that keeps a token from matching at the start of `text`.
-    /// Returns whether there was one.
+    /// Returns whether there is one. It stays if a sample needed it and `text` is only made up.
     pub(super) fn lift_guard(&mut self, text: &str) -> bool {
         let longest = self.lexicon.next(text, None).map_or(0, |it| it.1);
         let lifted = self.lexicon.ids().find_map(|id| {
             let token = &self.lexicon[id];
             let length = token.matcher.longest_where(text, |_| true).filter(|&it| it > longest)?;
             let next = text[length..].chars().next()?;
-            let is_guarded = class::contains(&token.matcher.terminal.not_before, next)
-                && !(self.is_guessing && self.refused_followers.contains(&(id, next)));
+            let is_guarded = class::contains(&token.matcher.terminal.not_before, next);
             (is_guarded && !token.separator.is_empty()).then_some((id, next))
         });
         let Some((id, next)) = lifted else { return false };
+        if self.is_guessing && self.refused_followers.contains(&(id, next)) {
+            return true;
+        }
         self.followers.insert((id, next));
         self.shown_followers.extend((!self.is_guessing).then_some((id, next)));
         self.change(id, |token| token.matcher.terminal.not_before.difference(&class::of([next])));

@@ -20,7 +20,8 @@ impl Run<'_, '_, '_> {
                 self.share()?;
                 self.audit()?;
             }
-            self.probe(&[Guess::Wider], usize::MAX)?;
+            let cheap = [Guess::Wider, Guess::Resume];
+            self.probe(&cheap[..1 + usize::from(deadline.is_some())], usize::MAX)?;
             self.read_examples(false)?;
             let Trial { rank, imprecision, refused, others } = self.keep_if_better()?;
             // Probing may have lost precision, and gets as many rounds as it is winning that back.

@@ -129,8 +129,8 @@ impl<'a> Run<'a, '_, '_> {
         self.converge(None)?;
         let (queries, spent) = (self.queries, self.queries.count());
         let most = self.options.max_queries.unwrap_or(spent.max(tuning::QUERIES_AFTER_FILES));
+        self.probe_unseen_tokens(spent + tuning::PROBING_AFTER_FILES)?;
         let generalised = queries.within(most, || {
-            self.probe_unseen_tokens(spent + tuning::PROBING_AFTER_FILES)?;
             // One kind of guess alone could use up any budget in a large grammar.
             let turn = tuning::PROBING_AFTER_FILES.max(spent / 2) / 3;
             for guess in Guess::LIKELY {

@@ -39,7 +39,7 @@ impl Run<'_, '_, '_> {
         words.into_iter().map(|it| it.0).take(tuning::WORDS_TRIED).collect()
     }
 
-    pub(super) fn probe_unseen_tokens(&mut self, deadline: usize) -> Asked {
+    pub(super) fn probe_unseen_tokens(&mut self, mut deadline: usize) -> Asked {
         let _charge = self.queries.charge(Purpose::Probing);
         let (mentioned, mut open_sets) = (self.mentioned_words(), tuning::OPEN_SETS);
         let (mut tried, mut sites) = (BTreeSet::new(), Vec::new());
@@ -120,9 +120,13 @@ impl Run<'_, '_, '_> {
                     && self.queries.accepts(&text)?
                     && self.structure.tokens(&text).is_none()
                 {
-                    match self.study_made_up(&text)? {
-                        true => self.queries.found(Purpose::Probing),
-                        false => failures += 1,
+                    let before = self.queries.count();
+                    if self.study_made_up(&text)? {
+                        // One large type that is found must not end the search for others.
+                        deadline += self.queries.count() - before;
+                        self.queries.found(Purpose::Probing);
+                    } else {
+                        failures += 1;
                     }
                 }
             }

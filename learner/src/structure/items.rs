@@ -95,10 +95,15 @@ impl Structure<'_, '_> {
         }
         let (known, alike) = (items.joined.len(), items.samples.entry(second[0]).or_default());
         let heads = self[items.id].dfa.words().iter().map(|it| self.fill(it));
+        // The rest of another item may be all that can follow: `{ query: A }` after `schema`.
+        let endings = heads
+            .clone()
+            .filter_map(|it| Some(it[it.iter().position(|&it| it == second[0])?..].to_vec()));
+        let endings = BTreeSet::from_iter(endings);
         for head in heads.chain([first.clone()]) {
             let follows = |next: &&Phrase| self.is_valid(&[&head[..], next].concat());
             if is_open(&head) && !follows(&second)? {
-                let tail = alike.iter().find_ok(follows)?;
+                let tail = alike.iter().chain(&endings).find_ok(follows)?;
                 items.joined.extend(tail.map(|it| [&head[..], it].concat()));
             }
         }
@@ -108,6 +113,19 @@ impl Structure<'_, '_> {
             (self.items, self.is_stale) = (Some(items), true);
         }
         Ok(is_news)
+    }
+
+    /// Learns a phrase that parses as several items, if it is one. Returns whether it has.
+    pub(super) fn try_joined_item(&mut self, phrase: &Phrase) -> Asked<bool> {
+        let Some(id) = self.items.as_ref().map(|it| it.id) else { return Ok(false) };
+        let is_split = self.derives(START, phrase) && !self.derives(id, phrase);
+        let is_new = is_split
+            && self.holds(id, phrase)?
+            && self.items.as_mut().is_some_and(|it| it.joined.insert(phrase.clone()));
+        if is_new {
+            self.teach(id, phrase)?;
+        }
+        Ok(is_new)
     }
 
     /// Teaches the items that also read as two.

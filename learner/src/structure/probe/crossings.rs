@@ -49,6 +49,62 @@ impl Structure<'_, '_> {
         forms
     }
 
+    /// Forms that go on after one part as they do after another that should lead to the same state.
+    pub(super) fn resumptions(&self, dfa: &Dfa<Symbol>) -> Vec<Form> {
+        let mut forms = Vec::new();
+        for (from, state) in dfa.states.iter().enumerate() {
+            let brackets = segments(dfa, from).into_iter().filter_map(|(to, part)| {
+                let is_whole =
+                    self.corpus.brackets.nesting(&part).closer(0) == Some(part.len() - 1);
+                let to = to.filter(|&to| is_whole && dfa.states[to].ending == state.ending)?;
+                Some((part, to, from))
+            });
+            let keywords = state.edges.iter().filter_map(|(&symbol, &to)| {
+                let Symbol::Token(id) = symbol else { return None };
+                Some((
+                    vec![symbol],
+                    to,
+                    *state.edges.get(&Symbol::Token(self.lexicon[id].may_name?))?,
+                ))
+            });
+            for (part, _, model) in brackets.chain(keywords).filter(|it| it.1 != it.2) {
+                let endings = dfa.endings(model).into_iter();
+                forms.extend(endings.map(|it| [&state.access[..], &part, &it].concat()));
+            }
+        }
+        forms.extend(self.after_narrower_types(dfa));
+        forms
+    }
+
+    /// Forms that have a narrower type in the place of a wider one, and go on as they do where both
+    /// stand. A decimal number in an address may start `1.2.3.4`, and a hexadecimal one may not.
+    /// Short ways on are left to exchanges.
+    fn after_narrower_types(&self, dfa: &Dfa<Symbol>) -> Vec<Form> {
+        let mut tails: BTreeSet<(Symbol, Form)> = BTreeSet::new();
+        for state in &dfa.states {
+            for (&symbol, &to) in &state.edges {
+                let Symbol::Token(id) = symbol else { continue };
+                let readings =
+                    self.lexicon[id].readings.iter().filter(|_| !self.lexicon[id].is_literal());
+                for wider in readings.map(Symbol::Token) {
+                    let Some(&other) = state.edges.get(&wider) else { continue };
+                    let own = dfa.endings(to).into_iter().filter(|ending| {
+                        ending.len() > tuning::LONGEST_EXCHANGE / 2
+                            && ending
+                                .first()
+                                .is_some_and(|it| !dfa.states[other].edges.contains_key(it))
+                    });
+                    tails.extend(own.map(|it| (wider, [&[symbol], &it[..]].concat())));
+                }
+            }
+        }
+        let places = tails.iter().flat_map(|(wider, tail)| {
+            let states = dfa.states.iter().filter(|it| it.edges.contains_key(wider));
+            states.map(|it| [&it.access[..], tail].concat())
+        });
+        places.collect()
+    }
+
     /// Forms that take an edge and go on as from a state near its source: `a b` beside `a | b`.
     pub(super) fn hidden(&self, dfa: &Dfa<Symbol>) -> Vec<Form> {
         let depth = |state: usize| self.corpus.brackets.depth(&dfa.states[state].access);

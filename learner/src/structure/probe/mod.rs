@@ -21,6 +21,9 @@ use crate::{Purpose, tuning};
 pub(crate) enum Guess {
     /// A type gives way to a wider one.
     Wider,
+    /// A form goes on after an optional bracket as it does without, or after a keyword as it does
+    /// after the name that this stands for.
+    Resume,
     /// A call gives way to a wider nonterminal, for one caller of the rule that it is in.
     Caller,
     /// What may follow two symbols in one place may follow them in another.
@@ -42,8 +45,9 @@ impl Guess {
     /// The kinds that are often right.
     pub const LIKELY: [Guess; 5] =
         [Guess::Wider, Guess::Caller, Guess::Graft, Guess::Neighbour, Guess::Exchange];
-    pub const ALL: [Guess; 8] = [
+    pub const ALL: [Guess; 9] = [
         Guess::Wider,
+        Guess::Resume,
         Guess::Caller,
         Guess::Graft,
         Guess::Neighbour,
@@ -78,6 +82,7 @@ impl Structure<'_, '_> {
                 Guess::Neighbour | Guess::Stranger => {
                     self.crossings(dfa, guess == Guess::Neighbour)
                 }
+                Guess::Resume => self.resumptions(dfa),
                 Guess::Caller => self.wider_calls(id)?,
                 Guess::Exchange if self[id].is_bag => self.edits(dfa, true),
                 Guess::Wider | Guess::Graft | Guess::Exchange => exchanged(dfa, &exchanges),
@@ -92,6 +97,9 @@ impl Structure<'_, '_> {
         guesses.dedup();
 
         let mut is_found = false;
+        for (_, id, phrase) in guesses.iter().filter(|_| guess == Guess::Resume) {
+            is_found |= self.is_item(*id) && self.try_joined_item(phrase)?;
+        }
         for batch in guesses.chunks(tuning::BATCH) {
             if self.queries.count() >= deadline || self.is_outgrown() {
                 break;
