@@ -339,6 +339,7 @@ impl<'a> Kinds<'a> {
         let mut nouns = body.rules().map(|rule| noun(&self.kinds[rule.0]));
         match () {
             _ if nouns.any(|it| it.starts_with("stmt")) => "program",
+            _ if self.recursive[0] && self.kinds.iter().any(|it| noun(it) == "stmt") => "block",
             _ if self.recursive[0]
                 && body.preorder().any(|it| self.vocabulary.mark(it) == Some("{")) =>
             {
