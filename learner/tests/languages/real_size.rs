@@ -6,7 +6,7 @@ use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Sampler};
 use ostend_learner::{Example, Options};
 
-const LUA: &str = include_str!("../../../docs/grammars/lua.ostend");
+const LUA: &str = include_str!("../oracles/lua.ostend");
 
 fn samples(grammar: &Checked, seed: u64, count: usize) -> BTreeSet<String> {
     let mut sampler = Sampler::new(grammar, seed);
