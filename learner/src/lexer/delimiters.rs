@@ -90,6 +90,6 @@ pub(super) fn pairs(pattern: &Pattern) -> Vec<(String, String)> {
                 |(head, tail): &(String, String), fills: &str| format!("{head}{fills}{tail}");
             fills.map(|it| (with(open, &it), with(close, &it))).collect()
         }
-        Pattern::Literal { .. } | Pattern::Regex(_) => Vec::new(),
+        Pattern::Literal { .. } | Pattern::Regex(_) | Pattern::Layout(_) => Vec::new(),
     }
 }

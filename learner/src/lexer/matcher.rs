@@ -40,7 +40,7 @@ impl Matcher {
             Shape::Pattern(Pattern::Literal { text, .. }) => text,
             Shape::Pattern(Pattern::Nested { open, .. }) => open,
             Shape::Pattern(Pattern::Counted { open, .. }) => &open.0,
-            Shape::Pattern(Pattern::Regex(_)) => return false,
+            Shape::Pattern(Pattern::Regex(_) | Pattern::Layout(_)) => return false,
         };
         first.bytes().next().is_some_and(|it| it.eq_ignore_ascii_case(&byte) || it & byte > 127)
     }
@@ -114,7 +114,7 @@ pub(crate) fn match_length(pattern: &Pattern, text: &str) -> Option<usize> {
             let closer = [&close.0, &filled[..filled.len() - unfilled.len()], &close.1].concat();
             Some(text.len() - body.len() + body.find(&closer)? + closer.len())
         }
-        Pattern::Regex(_) => None,
+        Pattern::Regex(_) | Pattern::Layout(_) => None,
     }
 }
 
