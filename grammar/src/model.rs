@@ -232,6 +232,27 @@ pub enum Pattern {
         /// The closing delimiter, around its fills.
         close: (String, String),
     },
+    /// No text: the token stands for something about the lines around it.
+    Layout(Layout),
+}
+
+/// What a layout token stands for. It lies at the end of the token before it.
+///
+/// The trivia between two tokens *ends a line* if one of its pieces is white space with a line break
+/// in it. So does the end of the input, after a token.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layout {
+    /// The end of a line: each if the token is global, and else those where the parser can take it.
+    LineEnd {
+        /// Pairs of literals that the grammar has, such as `("(", ")")`, between which no line ends.
+        except_in: Vec<(String, String)>,
+    },
+    /// The end of a line, where the parser can take that and cannot take what comes next.
+    NeededLineEnd,
+    /// The next line is indented more deeply. It is global, and comes after a global line end.
+    Indent,
+    /// The next line, or the end of the input, closes a level of indentation. It is global too.
+    Dedent,
 }
 
 impl Expr {
@@ -293,6 +314,11 @@ impl Pattern {
     /// Whether this is fixed text, which wins ties.
     pub fn is_literal(&self) -> bool {
         matches!(self, Pattern::Literal { .. })
+    }
+
+    /// Whether this stands for a line end or for indentation, and has no text.
+    pub fn is_layout(&self) -> bool {
+        matches!(self, Pattern::Layout(_))
     }
 
     /// Whether this has nested or counted delimiters, which no finite automaton can match.

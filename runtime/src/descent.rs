@@ -13,7 +13,7 @@ use crate::builder::Build;
 use crate::lookahead::{Edge, predict};
 use crate::machine::{Program, Step, try_mark};
 use crate::operators::Precedence;
-use crate::scan::{Lead, Lexeme, Lexer, lead_past_blanks};
+use crate::scan::{Keeping, Lead, Lexeme, Lexer, Lines, Point, Stands, Token, lead_past_blanks};
 use crate::{Context, Kind, Lexicon};
 
 /// The bytes of call stack that rule functions may use.
@@ -82,7 +82,7 @@ pub struct Descent<'l, 's, L: Language, B> {
     text: &'s str,
     /// It lies apart, so the compiler knows that a call of the scanner changes no field here.
     lexer: &'l mut Lexer<'s>,
-    ahead: Lexeme<L::Kind>,
+    ahead: Token<L::Kind>,
     /// Where the token that was taken last ends, if the grammar's end is tight.
     behind: usize,
     /// At least so many more rules may be open. Calls in tail position count, unlike in the machine.
@@ -127,10 +127,14 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
         max_depth: usize,
         builder: B,
     ) -> Result<B, Refusal> {
+        // Whether a phrase has a last line end depends on a context that these functions lack.
+        if rule.index() > 0 && L::LEXICON.layout().is_some_and(|it| it.stands == Stands::Always) {
+            return Err(Refusal::Undecided);
+        }
         let mut p = Descent::<L, B> {
             text,
-            lexer: &mut Lexer::new(text),
-            ahead: Lexeme { kind: L::Kind::ERROR, start: 0, end: 0 },
+            lexer: &mut Lexer::new(text, Keeping::new(rule, max_depth)),
+            ahead: Lexeme::new(L::Kind::ERROR, 0, 0).with_lines(Lines::default()),
             behind: 0,
             room: max_depth.checked_sub(UNWATCHED).ok_or(Refusal::Undecided)?,
             stack_base: stack_position(),
@@ -159,8 +163,11 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
 
     #[inline(always)]
     fn advance(&mut self, from: usize, next: impl Context<L::Kind>) {
+        if L::LEXICON.layout().is_some() {
+            return read_in_layout::<L>(self.lexer, &mut self.ahead, from, next);
+        }
         // Taken apart, the token stays in registers. As a whole it would be copied through the stack.
-        let parts = |Lexeme { kind, start, end }| (kind, start, end);
+        let parts = |Lexeme { kind, start, end, .. }| (kind, start, end);
         let (kind, start, end) = match lead_past_blanks(&L::LEXICON, self.text, from) {
             (Lead::Whole(kind) | Lead::Sole(kind), start) => (kind, start, start + 1),
             (_, start) if const { L::COPIES_SCANNER && !cfg!(debug_assertions) } => {
@@ -168,7 +175,7 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
             }
             (_, start) => parts(read::<L>(self.lexer, start, next)),
         };
-        self.ahead = Lexeme { kind, start, end };
+        (self.ahead.kind, self.ahead.start, self.ahead.end) = (kind, start, end);
     }
 
     /// Makes sure that the stack and the nesting limit allow so many more rules to be open.
@@ -250,7 +257,8 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
         // The table knows the end of the input only where it follows the first rule.
         let mut is_off_table = false;
         let is_watched = |token| {
-            is_off_table |= token == L::Kind::END && !self.from_first_rule;
+            let is_needed_end = L::LEXICON.layout().is_some_and(|it| it.is_needed_end(token));
+            is_off_table |= (token == L::Kind::END || is_needed_end) && !self.from_first_rule;
             !C::default().allows(token)
         };
         let source = (&L::LEXICON, &mut *self.lexer);
@@ -279,6 +287,7 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
     /// What a mark's function finds, unless it gives up.
     #[inline(always)]
     fn read_mark(&mut self, read: fn(&mut Descent<'_, 's, L, ()>) -> Outcome) -> Option<bool> {
+        let work = self.lexer.layout.work;
         let mut scout = Descent {
             mark_fuel: self.mark_fuel.checked_sub(1)?,
             text: self.text,
@@ -295,7 +304,11 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
             allowed: self.allowed,
         };
         let matched = read(&mut scout).is_ok();
-        self.mark_fuel = scout.mark_fuel.saturating_sub(scout.ahead.end - self.ahead.end);
+        let spent = match L::LEXICON.layout() {
+            Some(_) => scout.lexer.layout.work - work,
+            None => scout.ahead.end - self.ahead.end,
+        };
+        self.mark_fuel = scout.mark_fuel.saturating_sub(spent);
         (!scout.undecided).then_some(matched)
     }
 
@@ -411,6 +424,17 @@ fn read<L: Language>(
     next: impl Context<L::Kind>,
 ) -> Lexeme<L::Kind> {
     lexer.read(&L::LEXICON, start, &next)
+}
+
+/// The same for a language with layout. It replaces `token`, which ends at `at`, by the next one.
+#[inline(never)]
+fn read_in_layout<L: Language>(
+    lexer: &mut Lexer<'_>,
+    token: &mut Token<L::Kind>,
+    at: usize,
+    next: impl Context<L::Kind>,
+) {
+    *token = lexer.next(&L::LEXICON, Point { at, lines: token.lines }, &next);
 }
 
 /// A set of the tokens whose context matters, by the numbers that generated code gives them.

@@ -60,6 +60,8 @@ pub enum Cause<K> {
     },
     /// A token or a rule stands outside the rules that the grammar confines it to.
     Misplaced,
+    /// The first line is indented, or a line's indentation is that of no block around it.
+    Indentation,
     /// The input is nested too deeply.
     TooDeep {
         /// The limit that it passes.
@@ -100,7 +102,7 @@ impl<K: Kind> Error<K> {
         &self.0.cause
     }
 
-    /// The bytes that are at fault; empty at the end of the input.
+    /// The bytes that are at fault; empty at the end of the input, and for layout.
     pub fn span(&self) -> Range<usize> {
         self.0.span.clone()
     }

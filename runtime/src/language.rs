@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use crate::scan::{Lead, Match, Scan};
+use crate::scan::{Bracket, Layout, Lead, Match, Scan};
 
 /// A token or a rule of one grammar.
 pub trait Kind: Copy + Eq + Debug + 'static {
@@ -61,6 +61,18 @@ pub trait Lexicon {
 
     /// What a message calls a token.
     fn describe(&self, token: Self::Kind) -> &str;
+
+    /// The tokens for line ends and indentation, if there are any.
+    #[inline(always)]
+    fn layout(&self) -> Option<Layout<Self::Kind>> {
+        None
+    }
+
+    /// Whether a token starts or ends a stretch without line ends.
+    #[inline(always)]
+    fn bracket(&self, _token: Self::Kind) -> Option<Bracket> {
+        None
+    }
 
     /// Whether trivia is refused before the first token.
     fn tight_start(&self) -> bool {

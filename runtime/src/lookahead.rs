@@ -10,7 +10,7 @@
 //! The table serves every caller of the rule, so past the rule's end it may hold tokens that cannot
 //! stand there in this call. [`predict`] says when that could have changed its answer.
 
-use crate::scan::{Lexeme, Lexer};
+use crate::scan::{Lexer, Token};
 use crate::{Context, Kind, Lexicon};
 
 /// The most tokens that a decision looks at.
@@ -92,7 +92,7 @@ fn otherwise<K: Kind>(row: &[Edge<K>]) -> Option<u32> {
 pub(crate) fn predict<L: Lexicon>(
     (rows, root): (&[impl AsRef<[Edge<L::Kind>]>], u32),
     (lexicon, lexer): (&L, &mut Lexer<'_>),
-    mut ahead: Lexeme<L::Kind>,
+    mut ahead: Token<L::Kind>,
     follow: &impl Context<L::Kind>,
     mut is_doubtful: impl FnMut(L::Kind) -> bool,
 ) -> Prediction {
@@ -107,7 +107,7 @@ pub(crate) fn predict<L: Lexicon>(
         };
         matched = otherwise(row).or(matched);
         let candidates = Candidates { row, follow };
-        ahead = lexer.next(lexicon, ahead.end, &candidates);
+        ahead = lexer.next(lexicon, ahead.after(), &candidates);
         let (edge, doubtful) = (candidates.edge(ahead.kind), is_doubtful(ahead.kind));
         is_certain = match edge.map(|edge| edge.2) {
             Some(Reach::Inside) => true,

@@ -79,11 +79,11 @@ impl<K: Kind> By<K> {
     }
 }
 
-/// The child that tells which alternative of its rule a node matched: the first that has text.
+/// The child that tells which alternative of its rule a node matched: the first that has a token.
 /// If none has, it is the first child, or else the node itself.
 pub fn deciding_child<K: Kind>(node: Node<'_, K>) -> Node<'_, K> {
-    let with_text = node.children().find(|child| !child.span().is_empty());
-    with_text.or_else(|| node.children().next()).unwrap_or(node)
+    let has_token = |it: &Node<'_, K>| !it.span().is_empty() || it.tokens().next().is_some();
+    node.children().find(has_token).or_else(|| node.children().next()).unwrap_or(node)
 }
 
 /// The position of the alternative that a node matched, in a rule that looks ahead to choose one.

@@ -34,6 +34,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         grammars.push((format!("random_{seed}"), random::grammar(seed).grammar().to_string()));
         let beyond = random::beyond_ll1(seed, random::Features::ALL);
         grammars.push((format!("beyond_ll1_{seed}"), beyond.grammar().to_string()));
+        if seed % 12 < 4 {
+            let layout = random::with_layout(seed);
+            grammars.push((format!("layout_{seed}"), layout.grammar().to_string()));
+        }
         if seed % 6 < 2 {
             let short = random::with_shorthand(seed, random::Features::ALL);
             grammars.push((format!("shorthand_{seed}"), short.grammar().to_string()));

@@ -114,7 +114,7 @@ impl Writer<'_> {
         kind.rule().is_none_or(|it| tier(it) == tier(rule) || self.heights[it.0] == 0)
     }
 
-    /// Adds the kinds that the first child with text can have.
+    /// Adds the kinds that the first child with a token can have.
     fn leading(&self, id: NodeId, kinds: &mut Vec<Kind>) {
         let node = self.checked.node(id);
         let kind = symbol(self.checked, id).filter(|_| !node.first.is_empty());

@@ -1,6 +1,8 @@
 //! Tells the scanner which contextual tokens can come next.
 
+use ostend_grammar::interpret::Kind;
 use ostend_grammar::{NodeId, TokenSet};
+use ostend_runtime::scan::Stands;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -42,10 +44,26 @@ impl Writer<'_> {
         Some(if after.ends { quote!(#name.or(follow)) } else { quote!(#name) })
     }
 
+    /// Whether the end of the input is watched too: a line end is not needed where that can come.
+    fn watches_end(&self) -> bool {
+        self.checked.layout().is_some_and(|layout| layout.stands == Stands::IfNeeded)
+    }
+
+    /// The argument for what can come after the start rule, if the scanner needs one.
+    pub(super) fn after_start(&mut self) -> Option<TokenStream> {
+        if self.watches_end() {
+            Some(quote!(next(&[Kind::End])))
+        } else {
+            self.next(&After::default())
+        }
+    }
+
     /// The sets of watched tokens.
     pub(super) fn context(&self) -> TokenStream {
-        let words = Literal::usize_unsuffixed(self.watched.len().div_ceil(64));
-        let numbers = self.watched.iter().enumerate().map(|(number, token)| {
+        let end = self.watches_end().then_some(Kind::END);
+        let watched = Vec::from_iter(self.watched.iter().map(Kind::from).chain(end));
+        let words = Literal::usize_unsuffixed(watched.len().div_ceil(64));
+        let numbers = watched.into_iter().enumerate().map(|(number, token)| {
             let (kind, number) = (self.names.path(token), Literal::usize_unsuffixed(number));
             quote!(#kind => Some(#number),)
         });

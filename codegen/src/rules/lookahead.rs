@@ -66,7 +66,9 @@ impl Writer<'_> {
         let rule = &self.checked.grammar().rules[mark.rule.0].name;
         let (docs, name) = (docs::line(&format!("A look ahead in `{rule}`.")), &self.marks[number]);
         let p = if mentions(&body, "p") { quote!(p) } else { quote!(_) };
-        quote!(#docs fn #name(#p: &mut Parser<'_, '_, ()>) -> Outcome { #body Ok(()) })
+        // A decision in the lookahead table asks what follows its rule. Nothing follows a mark.
+        let follow = mentions(&body, "follow").then(|| quote!(let follow = Next::EMPTY;));
+        quote!(#docs fn #name(#p: &mut Parser<'_, '_, ()>) -> Outcome { #follow #body Ok(()) })
     }
 
     /// The number of the way that the lookahead table gives, if the decision is in that.

@@ -312,7 +312,7 @@ impl Writer<'_> {
     }
 
     fn descend(&mut self) -> TokenStream {
-        let follow = self.next(&After::default()).map(|empty| quote!(, #empty));
+        let follow = self.after_start().map(|follow| quote!(, #follow));
         let arms = (0..self.functions.len()).map(RuleId).map(|rule| {
             let first = self.next(&self.before(self.checked.body(rule), &After::default()));
             let first = first.unwrap_or_else(|| quote!(()));

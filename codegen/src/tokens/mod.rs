@@ -2,6 +2,7 @@
 
 mod automaton;
 mod classes;
+mod layout;
 mod plan;
 
 use std::collections::BTreeMap;
@@ -19,7 +20,10 @@ use crate::module::{Imports, arm, attributes, bits, mentions, with_imports};
 use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
-    ("::ostend_runtime::scan", &["Counted", "Cursor", "Lead", "Match", "Scan", "within"]),
+    (
+        "::ostend_runtime::scan",
+        &["Bracket", "Counted", "Cursor", "Layout", "Lead", "Match", "Scan", "Stands", "within"],
+    ),
     ("::ostend_runtime", &["Context", "Lexicon"]),
     ("super", &["Kind"]),
 ];
@@ -109,6 +113,7 @@ pub(crate) fn module(
             }
         )
     });
+    let layout = checked.layout().map(|it| layout::methods(it, names));
     let (functions, tables) = (writer.functions, writer.tables.items());
     let items = quote! {
         /// The grammar, for the runtime.
@@ -148,6 +153,7 @@ pub(crate) fn module(
                 match token { #(#descriptions)* _ => "" }
             }
 
+            #layout
             #tight_start
             #tight_end
         }
@@ -215,6 +221,7 @@ impl Writer<'_> {
                 (None, quote!(#name(s.cursor())))
             }
             Pattern::Regex(_) => return bound(self.remembering(id)),
+            Pattern::Layout(_) => unreachable!("no byte starts a layout token"),
             Pattern::Nested { open, close } => bound(quote!(s.nested(#kind, #open, #close))),
             Pattern::Counted { open: (a, b), fill, close: (c, d) } => bound(
                 quote!(s.counted(#kind, Counted { open: (#a, #b), fill: #fill, close: (#c, #d) })),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ostend_grammar::interpret::{Dispatch, Kind};
 use ostend_grammar::{CharDfa, Checked, Pattern, Role, RuleId, TokenId, TokenSet};
-use ostend_runtime::scan::Lead;
+use ostend_runtime::scan::{Lead, Stands};
 
 /// An automaton with more states is not written out as straight-line code.
 const DIRECT_STATES: usize = 32;
@@ -39,7 +39,8 @@ impl<'a> Plan<'a> {
     /// something needs its end before then. Each place that takes it gets a copy of its code.
     pub(crate) fn defer_sole_tokens(&mut self) {
         let (checked, grammar) = (self.checked, self.checked.grammar());
-        if checked.is_ll1() && (0..grammar.rules.len()).all(|it| checked.slots(RuleId(it)) == 0) {
+        let has_echo = (0..grammar.rules.len()).any(|it| checked.slots(RuleId(it)) > 0);
+        if checked.is_ll1() && !has_echo && checked.layout().is_none() {
             let scanned = self.dispatch().into_iter().flat_map(|(_, ids)| ids);
             let is_sole = |id: &TokenId| !self.rivals.contains(*id) && !self.is_trivia(*id);
             self.sole = scanned.filter(is_sole).collect();
@@ -77,9 +78,16 @@ impl<'a> Plan<'a> {
     }
 
     /// The contextual tokens that could hide another. Any other may be read anywhere: where it is
-    /// not wanted, there is an error either way.
+    /// not wanted, there is an error either way. A line end may depend on its own context, or on
+    /// that of any token after it.
     pub(crate) fn context_matters(&self) -> TokenSet {
-        self.rivals.iter().filter(|&id| self.checked.contextual().contains(id)).collect()
+        let layout = self.checked.layout();
+        let matters = |&id: &TokenId| match layout.map(|it| (it.stands, it.line_end)) {
+            Some((Stands::IfNeeded, _)) => !self.is_trivia(id),
+            Some((Stands::IfAllowed, line_end)) if id == line_end => true,
+            _ => self.rivals.contains(id) && self.checked.contextual().contains(id),
+        };
+        (0..self.checked.grammar().tokens.len()).map(TokenId).filter(matters).collect()
     }
 
     /// Each lead that settles what comes next, with its bytes.

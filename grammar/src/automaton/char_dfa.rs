@@ -28,7 +28,8 @@ pub struct CharDfaState {
 }
 
 impl CharDfa {
-    /// The automaton of a pattern; for a delimited pattern, that of its opener.
+    /// The automaton of a pattern; for a delimited pattern, that of its opener. That of layout has
+    /// one state, and matches nothing.
     pub fn new(pattern: &Pattern) -> Result<Self, PatternError> {
         Self::within(pattern, &mut Budget::new())
     }
@@ -41,7 +42,7 @@ impl CharDfa {
             return Err(PatternError::Empty);
         }
         let rows = minimize(&rows, 0);
-        if rows[0].moves.is_empty() {
+        if rows[0].moves.is_empty() && !pattern.is_layout() {
             return Err(PatternError::Nothing);
         }
         let mut states = Vec::new();

@@ -108,6 +108,7 @@ impl Pattern {
         let exactly = |text: &str| Hir::literal(text.as_bytes());
         match self {
             Pattern::Regex(regex) => parse(regex),
+            Pattern::Layout(_) => Ok(Hir::fail()),
             Pattern::Literal { text, any_case: false } => Ok(exactly(text)),
             Pattern::Literal { text, any_case: true } => {
                 let classes = text.chars().map(|c| Hir::class(Class::Unicode(either_case(c))));

@@ -81,6 +81,6 @@ fn closing(pattern: &Pattern, text: &str, start: usize, inside: usize) -> Option
             let closer = [&close.0, fills, &close.1].concat();
             Some(inside + text[inside..].find(&closer)? + closer.len())
         }
-        Pattern::Literal { .. } | Pattern::Regex(_) => Some(inside),
+        Pattern::Literal { .. } | Pattern::Regex(_) | Pattern::Layout(_) => Some(inside),
     }
 }

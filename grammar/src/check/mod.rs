@@ -2,6 +2,7 @@
 
 mod conflict;
 mod decisions;
+mod layout;
 mod lower;
 mod marks;
 mod operators;
@@ -15,6 +16,8 @@ use ostend_runtime::lookahead::Edge;
 
 pub use self::conflict::{Clash, Conflict};
 use self::decisions::Decisions;
+pub(crate) use self::layout::LINE_BREAKS;
+pub use self::layout::LayoutTokens;
 pub use self::restrictions::Scope;
 use self::restrictions::Scopes;
 use crate::interpret::Kind;
@@ -201,6 +204,7 @@ pub struct Checked {
     automaton: Automaton,
     always: TokenSet,
     contextual: TokenSet,
+    layout: Option<LayoutTokens>,
 }
 
 impl Checked {
@@ -237,13 +241,15 @@ impl Checked {
                 None => Fault::new(kind, format!("for all tokens together, {error}")),
             }
         })?;
+        let layout = layout::check(&grammar, &automaton)?;
         let with_role = |contextual: bool| {
             let ids = (0..grammar.tokens.len()).map(TokenId);
             ids.filter(|id| (grammar.tokens[id.0].role == Role::Contextual) == contextual).collect()
         };
         let (always, contextual) = (with_role(false), with_role(true));
         let decisions = Decisions::default();
-        let mut checked = Self { grammar, tree, decisions, scopes, automaton, always, contextual };
+        let mut checked =
+            Self { grammar, tree, decisions, scopes, automaton, always, contextual, layout };
         checked.decisions = conflict::decide(&checked)?;
         Ok(checked)
     }
@@ -318,6 +324,11 @@ impl Checked {
         let node = self.node(choice);
         let is_recorded = choice == self.body(node.rule) && self.looks_ahead(choice);
         is_recorded.then(|| node.kind.children().partition_point(|&other| other < way) as u32)
+    }
+
+    /// Its tokens for line ends and indentation, if it has any.
+    pub fn layout(&self) -> Option<&LayoutTokens> {
+        self.layout.as_ref()
     }
 
     /// The tokens that compete everywhere: global ones and trivia.

@@ -35,6 +35,9 @@ pub enum Obstacle {
     /// This rule is restricted and can be empty, so no token need show a breach.
     #[error("rule `{0}` is restricted, and can be empty")]
     EmptySubject(String),
+    /// This token is a line end, which no machine here can place.
+    #[error("token {0} stands for layout")]
+    Layout(String),
     /// This token is nested or counted.
     #[error("token {0} is nested or counted")]
     Delimited(String),

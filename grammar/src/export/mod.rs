@@ -152,6 +152,10 @@ pub fn files(
     name: &str,
     fidelity: Fidelity,
 ) -> Result<Vec<File>> {
+    if let Some(layout) = checked.layout() {
+        let token = checked.grammar().token_label(layout.line_end);
+        return Err(ExportError::Unsupported(format!("the layout token {token}")));
+    }
     let checked = &*without_lookahead(checked);
     let losses = losses(checked, format)?;
     let Some(first) = losses.first().cloned() else { return write(checked, format, name) };

@@ -1,6 +1,6 @@
 //! What each byte says about the token that starts with it.
 
-use ostend_runtime::scan::Lead;
+use ostend_runtime::scan::{Lead, is_blank};
 
 use super::Kind;
 use crate::{CharDfa, Checked, Role, TokenId};
@@ -49,8 +49,14 @@ fn lead(checked: &Checked, candidates: &[Vec<TokenId>], byte: u8) -> Option<Lead
         return (after.accepting && after.edges.is_empty()).then_some(Lead::Whole(id.into()));
     }
     // Skipping a run of blanks one by one comes to the same, if no other token can start among them.
+    // With layout it must be white space too: `,⏎` ends no line as one piece, but does as two.
+    let is_white = || {
+        let mut ranges = after.edges.iter().flat_map(|(class, _)| class.iter());
+        ranges.all(|range| (range.start()..=range.end()).all(is_blank))
+    };
     let is_run = || {
         dfa.states.len() == 2
+            && (checked.layout().is_none() || is_white())
             && after.edges == dfa.states[0].edges
             && first_bytes(dfa).all(|byte| candidates[usize::from(byte)].len() == 1)
     };

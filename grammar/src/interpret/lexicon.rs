@@ -1,18 +1,21 @@
 //! A grammar's tokens, for the runtime's scanner.
 
-use ostend_runtime::scan::{Counted, Cursor, Lead, Match, Scan};
+use ostend_runtime::scan::{self, Bracket, Counted, Cursor, Lead, Match, Scan};
 use ostend_runtime::{Context, Lexicon, Quoted};
 use regex_syntax::hir::ClassUnicode;
 
 use super::{Dispatch, Kind};
 use crate::automaton::contains;
-use crate::{CharDfa, Checked, Grammar, Pattern, Role, TokenId};
+use crate::{CharDfa, Checked, Grammar, Layout, LayoutTokens, Pattern, Role, TokenId};
 
 /// What a syntax error's message calls a token.
 pub fn describe(grammar: &Grammar, id: TokenId) -> String {
     let token = &grammar.tokens[id.0];
     match (&token.pattern, &token.name) {
         (Pattern::Literal { text, .. }, _) => Quoted(text).to_string(),
+        (Pattern::Layout(Layout::Indent), _) => "an indented block".into(),
+        (Pattern::Layout(Layout::Dedent), _) => "the end of the block".into(),
+        (Pattern::Layout(_), _) => "a line end".into(),
         (_, None) if token.role == Role::Trivia => "skipped text".into(),
         _ => grammar.token_label(id),
     }
@@ -23,6 +26,7 @@ pub(super) struct Tokens<'g> {
     grammar: &'g Grammar,
     tokens: Vec<Token<'g>>,
     dispatch: Dispatch,
+    layout: Option<&'g LayoutTokens>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +67,8 @@ impl<'g> Tokens<'g> {
             role: grammar.tokens[id.0].role,
             description: describe(grammar, id),
         });
-        Tokens { grammar, tokens: tokens.collect(), dispatch: Dispatch::new(checked) }
+        let (dispatch, layout) = (Dispatch::new(checked), checked.layout());
+        Tokens { grammar, tokens: tokens.collect(), dispatch, layout }
     }
 }
 
@@ -83,7 +88,7 @@ impl<'g> Matcher<'g> {
             _ if single => Matcher::Single,
             Pattern::Literal { text, any_case: false } => Matcher::Literal(text),
             Pattern::Literal { .. } => Matcher::AnyCase(dfa),
-            Pattern::Regex(_) => Matcher::Automaton(Table::new(dfa)),
+            Pattern::Regex(_) | Pattern::Layout(_) => Matcher::Automaton(Table::new(dfa)),
         }
     }
 }
@@ -171,6 +176,19 @@ impl Lexicon for Tokens<'_> {
 
     fn describe(&self, kind: Kind) -> &str {
         kind.token().map_or("", |id| &self.tokens[id.0].description)
+    }
+
+    #[inline]
+    fn layout(&self) -> Option<scan::Layout<Kind>> {
+        self.layout.map(|&LayoutTokens { line_end, stands, blocks, .. }| scan::Layout {
+            line_end: line_end.into(),
+            stands,
+            blocks: blocks.map(|(indent, dedent)| (indent.into(), dedent.into())),
+        })
+    }
+
+    fn bracket(&self, kind: Kind) -> Option<Bracket> {
+        self.layout?.bracket(kind.token()?)
     }
 
     fn tight_start(&self) -> bool {

@@ -17,7 +17,7 @@ pub(crate) use spell::{escape_unprintable, quote};
 use crate::{Expr, Fixity, Grammar, Role, TokenId, TokenSet};
 
 /// The formats that this release reads. The second adds `&(…)`, lists, `operators`, `fragment`,
-/// `only` and `unchecked`.
+/// `only`, `unchecked` and layout.
 const FORMATS: [&str; 2] = ["1", "2"];
 
 /// The words that start the levels of an `operators` rule.
@@ -99,6 +99,7 @@ impl Grammar {
         let is_plain = self.restrictions.is_empty()
             && self.unchecked.is_empty()
             && self.fragments.is_empty()
+            && !self.tokens.iter().any(|token| token.pattern.is_layout())
             && !exprs.any(|expr| matches!(expr, Expr::Ahead(_)) || expr.is_shorthand());
         FORMATS[usize::from(!is_plain)]
     }

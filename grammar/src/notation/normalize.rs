@@ -120,8 +120,8 @@ impl Grammar {
             }
             token.not_before = token.not_before.as_deref().map(escape_regex);
             let spelled = token.name.is_none() && token.role != Role::Trivia;
-            if spelled && (token.pattern.is_delimited() || !spellings.insert(token.pattern.clone()))
-            {
+            let needs_name = token.pattern.is_delimited() || token.pattern.is_layout();
+            if spelled && (needs_name || !spellings.insert(token.pattern.clone())) {
                 token.name = fresh_names.next();
             }
         }

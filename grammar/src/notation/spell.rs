@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::Pattern;
+use crate::{Layout, Pattern};
 
 /// Whether a character shows as itself, and leaves the text around it alone.
 fn is_printable(c: char) -> bool {
@@ -69,6 +69,13 @@ impl fmt::Display for Pattern {
                     |(a, b): &(String, String)| format!("{} {fill}* {}", quote(a), quote(b));
                 write!(f, "counted {} to {}", around(open), around(close))
             }
+            Pattern::Layout(Layout::LineEnd { except_in }) => {
+                f.write_str(if except_in.is_empty() { "line end" } else { "line end except in" })?;
+                except_in.iter().try_for_each(|it| write!(f, " {} {}", quote(&it.0), quote(&it.1)))
+            }
+            Pattern::Layout(Layout::NeededLineEnd) => f.write_str("line end where needed"),
+            Pattern::Layout(Layout::Indent) => f.write_str("indent"),
+            Pattern::Layout(Layout::Dedent) => f.write_str("dedent"),
         }
     }
 }

@@ -8,6 +8,7 @@
 use super::Sampler;
 use super::chars::{below, weighted};
 use super::judge::Verdict;
+use super::layout::{Lines, Notes};
 use super::text::Text;
 use crate::{Count, NodeId, NodeKind, Sample, TokenId, TokenSet};
 
@@ -70,6 +71,7 @@ struct Mark {
     lexemes: usize,
     kept: usize,
     passed: usize,
+    lines: Lines,
 }
 
 pub(super) struct Derivation<'s, 'g> {
@@ -78,6 +80,10 @@ pub(super) struct Derivation<'s, 'g> {
     pub(super) text: Text<'g>,
     /// The tokens that compete for the next lexeme.
     pub(super) enabled: TokenSet,
+    /// The tokens that the parser can take next, if the lexer needs to know.
+    pub(super) expected: TokenSet,
+    pub(super) lines: Lines,
+    pub(super) notes: Notes,
     /// The tokens that would have made the parser enter a part that this step left out.
     forbidden: TokenSet,
     /// Failed tries at this step. The more there are, the less it keeps to the wish.
@@ -110,6 +116,9 @@ impl<'s, 'g> Derivation<'s, 'g> {
             enabled: sampler.checked.always().clone(),
             sampler,
             wish,
+            expected: TokenSet::new(),
+            lines: Lines::default(),
+            notes: Notes::default(),
             forbidden: TokenSet::new(),
             tries: 0,
             frames: vec![root],
@@ -162,11 +171,12 @@ impl<'s, 'g> Derivation<'s, 'g> {
             lexemes: self.text.lexeme_count(),
             kept: self.kept.len(),
             passed: self.passed.len(),
+            lines: self.lines,
         }
     }
 
     fn restore(&mut self, mark: Mark) {
-        self.top = mark.top;
+        (self.top, self.lines) = (mark.top, mark.lines);
         self.frames.truncate(mark.frames);
         self.text.truncate(mark.lexemes);
         self.kept.truncate(mark.kept);
@@ -221,23 +231,30 @@ impl<'s, 'g> Derivation<'s, 'g> {
 
     fn enable(&mut self) {
         let checked = self.sampler.checked;
-        if checked.contextual().is_empty() {
+        if checked.contextual().is_empty() && checked.layout().is_none() {
             return;
         }
-        self.enabled.clear();
-        self.enabled.union_with(checked.always());
+        self.expected.clear();
         for index in std::iter::successors(self.top, |&index| self.frames[index].under) {
             let (frame, node) = (&self.frames[index], checked.node(self.frames[index].node));
-            self.enabled.union_with(&node.first);
+            self.expected.union_with(&node.first);
             if !node.nullable && !frame.again {
                 break;
             }
         }
+        self.enabled.clear();
+        self.enabled.union_with(checked.always());
+        self.enabled.union_with(&self.expected);
     }
 
     fn read(&mut self, frame: Frame, token: TokenId, echo: Option<String>) -> Option<()> {
         self.unspent = frame.spare;
-        (!self.forbidden.contains(token) && self.write(token, echo)).then_some(())
+        let written = match self.sampler.checked.layout() {
+            _ if self.forbidden.contains(token) => false,
+            Some(layout) => self.write_in_layout(layout, token, echo),
+            None => self.write(token, echo, Self::write_gap),
+        };
+        written.then_some(())
     }
 
     fn push(&mut self, above: Frame, node: NodeId, spare: u64) {

@@ -19,7 +19,7 @@ pub(super) enum Verdict {
 impl Derivation<'_, '_> {
     pub(super) fn judge(&mut self) -> Verdict {
         let checked = self.sampler.checked;
-        if self.sampler.plan.is_ll1 {
+        if self.sampler.plan.is_foreseeable {
             return Verdict::Same;
         }
         self.text.work += self.text.bytes();

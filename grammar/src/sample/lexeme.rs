@@ -6,7 +6,7 @@ use fastrand::Rng;
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use super::chars::{Chars, below, weighted};
-use crate::{CharDfa, Checked, Pattern, Role, TokenId};
+use crate::{CharDfa, Checked, Layout, Pattern, Role, TokenId};
 
 struct Edge {
     chars: Chars,
@@ -50,6 +50,7 @@ impl<'g> Speller<'g> {
                 format!("{}{}{}{}", open.0, open.1, close.0, close.1)
             }
             Pattern::Regex(_) => speller.shortest_match(),
+            Pattern::Layout(_) => String::new(),
         };
         speller
     }
@@ -72,6 +73,7 @@ impl<'g> Speller<'g> {
     pub fn appeal(&self) -> f32 {
         let starts = &self.edges[self.stops[0].edges.clone()];
         match starts.iter().filter(|edge| edge.chars.is_ordinary()).count() {
+            _ if self.pattern.is_layout() => 1.0,
             0 => 0.2,
             _ if self.pattern.is_literal() => 1.0,
             _ => 2.0,
@@ -87,6 +89,7 @@ impl<'g> Speller<'g> {
     pub fn spell(&mut self, rng: &mut Rng, length: usize, out: &mut String) {
         match self.pattern {
             Pattern::Literal { text, any_case } if !any_case || rng.bool() => out.push_str(text),
+            Pattern::Layout(_) => {}
             Pattern::Literal { .. } => self.walk(rng, 0, 0, true, out),
             Pattern::Regex(_) if rng.u8(..if self.has_unseen_edges() { 3 } else { 16 }) == 0 => {
                 self.aim(rng, length, out);
@@ -185,12 +188,32 @@ fn map(dfa: &CharDfa) -> (Vec<Stop>, Vec<Edge>) {
     (stops, edges)
 }
 
-/// The plainest texts of `tokens`, with the plainest trivia between them if there is any.
+/// The plainest texts of `tokens`, with the plainest trivia between them if there is any, and
+/// line breaks and indentation for layout tokens.
 pub(crate) fn plain_text(checked: &Checked, tokens: &[TokenId]) -> String {
     let declared = &checked.grammar().tokens;
     let texts: Vec<String> =
         (0..declared.len()).map(|id| Speller::new(checked, TokenId(id)).plainest).collect();
     let trivia = texts.iter().zip(declared).filter(|(_, token)| token.role == Role::Trivia);
     let gap = trivia.map(|(text, _)| text.as_str()).min_by_key(|text| (text.len(), *text != " "));
-    Vec::from_iter(tokens.iter().map(|token| texts[token.0].as_str())).join(gap.unwrap_or(""))
+    let (mut text, mut depth, mut starts_line) = (String::new(), 0_usize, false);
+    for token in tokens {
+        match &declared[token.0].pattern {
+            Pattern::Layout(Layout::Indent) => depth += 1,
+            Pattern::Layout(Layout::Dedent) => depth = depth.saturating_sub(1),
+            Pattern::Layout(_) => {
+                text.push('\n');
+                starts_line = true;
+            }
+            _ => {
+                if std::mem::take(&mut starts_line) {
+                    text += &" ".repeat(depth);
+                } else if !text.is_empty() {
+                    text += gap.unwrap_or("");
+                }
+                text += &texts[token.0];
+            }
+        }
+    }
+    text
 }

@@ -3,8 +3,10 @@
 mod chars;
 mod derive;
 mod judge;
+mod layout;
 mod lexeme;
 mod limits;
+mod lines;
 mod mutate;
 mod plan;
 mod routes;
@@ -40,7 +42,7 @@ const DETOURS: u32 = 6;
 pub struct Sample {
     /// The sentence.
     pub text: String,
-    /// Its tokens, trivia included, each with its bytes.
+    /// Its tokens, trivia included, each with its bytes. Layout tokens have none.
     pub lexemes: Vec<(TokenId, Range<usize>)>,
 }
 

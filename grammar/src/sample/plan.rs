@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::lexeme::Speller;
 use super::routes::Routes;
-use crate::{Checked, Count, NodeId, NodeKind, RuleId};
+use crate::{Checked, Count, NodeId, NodeKind, RuleId, TokenId};
 
 /// On the way out, a restricted token or rule counts as so many bytes: it may not be allowed there.
 const RESTRICTED: u64 = 1 << 20;
@@ -27,7 +27,8 @@ pub(super) struct Plan {
     pub routes: Routes,
     /// The leaves on those routes.
     pub leaves: Vec<NodeId>,
-    pub is_ll1: bool,
+    /// The parser reads a derivation as it was meant, whatever comes later in the text.
+    pub is_foreseeable: bool,
 }
 
 impl Plan {
@@ -36,8 +37,9 @@ impl Plan {
         let sizes = |own: &dyn Fn(NodeId) -> u64| -> Vec<u64> {
             tree.least_sizes(own).into_iter().map(|size| size.unwrap_or(u64::MAX)).collect()
         };
-        let bytes =
-            |id| checked.node(id).kind.token().map_or(0, |it| spellers[it.0].plainest.len() as u64);
+        // Layout has no text of its own, but takes line breaks and indentation.
+        let size = |token: TokenId| spellers[token.0].plainest.len().max(1) as u64;
+        let bytes = |id| checked.node(id).kind.token().map_or(0, size);
         let least = sizes(&bytes);
         let exit = sizes(&|id| bytes(id) + RESTRICTED * u64::from(checked.restricted(id) != 0));
         let unchecked = BTreeSet::from_iter(unchecked);
@@ -56,9 +58,9 @@ impl Plan {
             (unchecked[part.0] <= unchecked[above.0]).then_some(1)
         });
         let leaves = routes.goals().filter(|&id| tree.below(id).is_empty()).collect();
-        let (most, appeal, is_ll1) =
-            (most_sizes(checked, &least), appeal.collect(), checked.is_ll1());
-        Self { least, most, exit, needs, unchecked, appeal, routes, leaves, is_ll1 }
+        let (most, appeal) = (most_sizes(checked, &least), appeal.collect());
+        let is_foreseeable = checked.is_ll1() && checked.layout().is_none();
+        Self { least, most, exit, needs, unchecked, appeal, routes, leaves, is_foreseeable }
     }
 
     /// By how much a node's phrases can exceed its smallest.

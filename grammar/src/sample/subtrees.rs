@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::Sampler;
 use super::chars::below;
 use super::derive::{Derivation, Style, Wish};
+use super::lines::{indentation_at, reindented};
 use crate::Checked;
 use crate::interpret::{Error, Interpreter, Kind, Node};
 
@@ -68,7 +69,7 @@ impl<'g> Mutator<'g> {
             self.sampler.trivia.first().map(|id| self.sampler.spellers[id.0].plainest.clone());
         (0..TRIES).find_map(|_| {
             let node = nodes[below(&mut self.sampler.rng, nodes.len())];
-            let new = self.replacement(node.kind(), &nodes).filter(|new| new != node.text())?;
+            let new = self.replacement(node, text, &nodes).filter(|new| new != node.text())?;
             let (before, after) = (&text[..node.span().start], &text[node.span().end..]);
             // Tokens can run into each other. Restrictions, echoes and look aheads can object too.
             let mut mutants = ["", gap.as_deref().unwrap_or("")]
@@ -82,24 +83,34 @@ impl<'g> Mutator<'g> {
     fn subtrees<'t>(&self, root: Node<'t>) -> Vec<Node<'t>> {
         let tokens = &self.sampler.checked.grammar().tokens;
         let varies = |node: &Node<'_>| {
-            node.kind().token().is_none_or(|id| !tokens[id.0].pattern.is_literal())
+            let pattern = node.kind().token().map(|id| &tokens[id.0].pattern);
+            pattern.is_none_or(|it| !it.is_literal() && !it.is_layout())
         };
         root.descendants().filter(varies).collect()
     }
 
-    fn replacement(&mut self, kind: Kind, own: &[Node<'_>]) -> Option<String> {
-        let rng = &mut self.sampler.rng;
-        match (rng.u8(..4), self.donors.get(&kind)) {
+    /// Another text for `node`, which is one of the `own` nodes of `text`.
+    fn replacement(&mut self, node: Node<'_>, text: &str, own: &[Node<'_>]) -> Option<String> {
+        let (kind, rng, made_up) = (node.kind(), &mut self.sampler.rng, &mut String::new());
+        let (source, span) = match (rng.u8(..4), self.donors.get(&kind)) {
             (0, _) => {
                 let alike = Vec::from_iter(own.iter().filter(|node| node.kind() == kind));
-                Some(alike[below(rng, alike.len())].text().to_owned())
+                (text, alike[below(rng, alike.len())].span())
             }
             (1, Some(donors)) => {
                 let (text, span) = donors[below(rng, donors.len())].clone();
-                Some(self.texts[text][span].to_owned())
+                (self.texts[text].as_str(), span)
             }
-            _ => self.sampler.phrase(kind),
+            _ => {
+                *made_up = self.sampler.phrase(kind)?;
+                (made_up.as_str(), 0..made_up.len())
+            }
+        };
+        if self.sampler.checked.layout().is_none_or(|layout| layout.blocks.is_none()) {
+            return Some(source[span].to_owned());
         }
+        let from = indentation_at(source, span.start);
+        Some(reindented(&source[span], from, indentation_at(text, node.span().start)))
     }
 }
 

@@ -92,6 +92,14 @@ impl<'g> Text<'g> {
         true
     }
 
+    /// Appends a token without text, unless it would be the first.
+    pub fn push_empty(&mut self, token: TokenId) -> bool {
+        let Some(Lexeme { span, mask, open, .. }) = self.lexemes.last() else { return false };
+        let empty = Lexeme { token, span: span.end..span.end, mask: *mask, open: open.clone() };
+        self.lexemes.push(empty);
+        true
+    }
+
     /// Keeps the first `count` lexemes.
     pub fn truncate(&mut self, count: usize) {
         self.lexemes.truncate(count);

@@ -8,8 +8,14 @@ use crate::TokenId;
 const DRAWS: usize = 6;
 
 impl Derivation<'_, '_> {
-    /// Writes a gap and a token, whose text is `echo` if that is given.
-    pub(super) fn write(&mut self, token: TokenId, echo: Option<String>) -> bool {
+    /// Writes a gap and a token, whose text is `echo` if that is given. `write_gap` is told how
+    /// often it has failed.
+    pub(super) fn write(
+        &mut self,
+        token: TokenId,
+        echo: Option<String>,
+        write_gap: impl Fn(&mut Self, usize) -> bool,
+    ) -> bool {
         let Some(text) = echo.or_else(|| self.draw(token)) else { return false };
         let count = self.text.lexeme_count();
         let tight = count == 0 && self.sampler.checked.grammar().tight_start;
@@ -17,15 +23,7 @@ impl Derivation<'_, '_> {
             return self.text.push(token, &text, &self.enabled);
         }
         for draw in 0..DRAWS {
-            let spaced = matches!(self.wish.style, Style::Spaced | Style::Neat) && count > 0;
-            let written = match draw {
-                0 if self.wish.style == Style::Loose => self.write_any_gap(),
-                0 if spaced => self.write_plain_gap(),
-                0 => true,
-                1 if !spaced => self.write_plain_gap(),
-                _ => self.write_any_gap(),
-            };
-            if written && self.text.push(token, &text, &self.enabled) {
+            if write_gap(self, draw) && self.text.push(token, &text, &self.enabled) {
                 return true;
             }
             self.text.truncate(count);
@@ -33,12 +31,28 @@ impl Derivation<'_, '_> {
         false
     }
 
+    /// Writes trivia in the sample's style, and after failed draws in any other.
+    pub(super) fn write_gap(&mut self, draw: usize) -> bool {
+        let is_first = self.text.lexeme_count() == 0;
+        let spaced = matches!(self.wish.style, Style::Spaced | Style::Neat) && !is_first;
+        match draw {
+            0 if self.wish.style == Style::Loose => self.write_any_gap(),
+            0 if spaced => self.write_plain_gap(),
+            0 => true,
+            1 if !spaced => self.write_plain_gap(),
+            _ => self.write_any_gap(),
+        }
+    }
+
     /// Perhaps writes trivia after the last token.
     pub(super) fn write_end(&mut self) {
         let grammar = self.sampler.checked.grammar();
         let tight = grammar.tight_end || grammar.tight_start && self.text.lexeme_count() == 0;
-        if self.wish.style == Style::Loose && !tight && !self.sampler.trivia.is_empty() {
-            self.write_any_gap();
+        match self.wish.style {
+            _ if tight || self.sampler.trivia.is_empty() => {}
+            Style::Loose => _ = self.write_any_gap(),
+            Style::Spaced => self.write_last_break(),
+            Style::Plain | Style::Neat | Style::Dense => {}
         }
     }
 
@@ -88,12 +102,18 @@ impl Derivation<'_, '_> {
             _ => 3,
         };
         (0..pieces).all(|_| {
-            let sampler = &mut *self.sampler;
-            let token = sampler.trivia[below(&mut sampler.rng, sampler.trivia.len())];
-            let longest = if token == sampler.trivia[0] { 4 } else { 12 };
-            let (length, mut text) = (below(&mut sampler.rng, longest), String::new());
-            sampler.spellers[token.0].spell(&mut sampler.rng, length, &mut text);
+            let (token, text) = self.any_trivia();
             self.text.push(token, &text, &self.enabled)
         })
+    }
+
+    /// A piece of trivia, in a grammar that has some.
+    pub(super) fn any_trivia(&mut self) -> (TokenId, String) {
+        let sampler = &mut *self.sampler;
+        let token = sampler.trivia[below(&mut sampler.rng, sampler.trivia.len())];
+        let longest = if token == sampler.trivia[0] { 4 } else { 12 };
+        let (length, mut text) = (below(&mut sampler.rng, longest), String::new());
+        sampler.spellers[token.0].spell(&mut sampler.rng, length, &mut text);
+        (token, text)
     }
 }

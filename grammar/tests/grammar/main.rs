@@ -4,6 +4,7 @@ mod automaton;
 mod diagram;
 mod errors;
 mod export;
+mod layout;
 mod limited;
 mod lookahead;
 mod notation;

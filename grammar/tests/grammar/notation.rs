@@ -176,7 +176,7 @@ fn the_manual_is_right() {
         let checked = read(text);
         for (prefix, verdict) in [("# accepts ", true), ("# rejects ", false)] {
             for input in text.lines().filter_map(|line| line.strip_prefix(prefix)) {
-                let input = input.trim_matches('`');
+                let input = &input.trim_matches('`').replace('⏎', "\n");
                 assert_eq!(Interpreter::new(&checked).accepts(input), verdict, "{input:?}\n{text}");
                 claims += 1;
             }

@@ -6,9 +6,9 @@
 
 use super::miss::Miss;
 use super::repair::HORIZON;
-use super::run::{Halt, Run};
+use super::run::{Halt, Horizon, Run};
 use crate::builder::Build;
-use crate::scan::{Lexeme, Lexer};
+use crate::scan::Lexer;
 use crate::{Kind, Lexicon};
 
 /// How many tokens before an error one may be missing.
@@ -18,8 +18,8 @@ const SCOUT_FRAMES: usize = 1024;
 
 /// A token to insert, for the next error.
 pub(super) struct Insertion<'a, L: Lexicon> {
-    /// The end of the token before it.
-    pub(super) at: usize,
+    /// How many tokens come before it.
+    pub(super) after: usize,
     pub(super) token: L::Kind,
     /// The parse as it would stand at the error.
     pub(super) scout: Run<'a, L, ()>,
@@ -35,7 +35,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     ) -> Option<Insertion<'a, L>> {
         let mut scout = (self.frames.len() <= SCOUT_FRAMES).then(|| self.fork())?;
         loop {
-            match scout.resume(lexer, usize::MAX) {
+            match scout.resume(lexer, Horizon::NONE) {
                 Halt::Unexpected => break,
                 // That error comes first, so its token must stay as it is.
                 Halt::Breach(_) | Halt::Mismatch(_) => least = least.max(scout.taken + 1),
@@ -43,14 +43,15 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             }
         }
         let mut furthest = (least <= scout.taken).then(|| scout.reach_after_repair(lexer))??;
-        let horizon = scout.ahead.start.saturating_add(HORIZON).max(furthest);
+        let horizon = Horizon::byte(scout.ahead.start.saturating_add(HORIZON).max(furthest));
 
         let (mut follower, mut best) = (self.fork(), None);
         loop {
             if follower.taken >= least.max(scout.taken.saturating_sub(WINDOW)) {
                 for token in self.program.members(&follower.next()) {
                     let mut trial = follower.excerpt(follower.frames.len(), follower.state);
-                    trial.insert(token, follower.behind);
+                    trial.behind = follower.behind;
+                    trial.insert(token);
                     let reach = if token == L::Kind::END {
                         0
                     } else {
@@ -58,27 +59,28 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     };
                     // Of equally good places, the last one changes the fewest nodes.
                     if reach > furthest
-                        || reach == furthest && best.is_some_and(|(at, _)| at < follower.behind)
+                        || reach == furthest && best.is_some_and(|(at, _)| at < follower.taken)
                     {
-                        (furthest, best) = (reach, Some((follower.behind, token)));
+                        (furthest, best) = (reach, Some((follower.taken, token)));
                     }
                 }
             }
             if follower.taken == scout.taken || !follower.take_one(lexer) {
-                return best.map(|(at, token)| Insertion { at, token, scout });
+                return best.map(|(after, token)| Insertion { after, token, scout });
             }
         }
     }
 
     /// Makes a token without text the next one. Its node will be an error.
-    pub(super) fn insert(&mut self, token: L::Kind, at: usize) {
-        (self.ahead, self.miss) = (Lexeme { kind: token, start: at, end: at }, Miss::default());
+    pub(super) fn insert(&mut self, token: L::Kind) {
+        self.ahead = self.behind.insert(token, self.lexicon.bracket(token));
+        self.miss = Miss::default();
     }
 
     /// Takes the next token, if it can.
     fn take_one(&mut self, lexer: &mut Lexer<'_>) -> bool {
         loop {
-            match self.resume(lexer, self.ahead.start) {
+            match self.resume(lexer, Horizon::taken(self.taken + 1)) {
                 Halt::Horizon => break,
                 Halt::Breach(_) | Halt::Mismatch(_) => {}
                 Halt::Done | Halt::Unexpected | Halt::TooDeep => return false,

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::program::unite;
+use crate::scan::Spot;
 
 /// A token with which looking ahead could not go on.
 ///
@@ -10,8 +11,8 @@ use super::program::unite;
 /// missing. This has those of both.
 #[derive(Clone, Default)]
 pub(crate) struct Miss {
-    /// Where the token starts that it could not take.
-    pub(super) at: usize,
+    /// The token that it could not take.
+    pub(super) at: Spot,
     /// The tokens that it could have taken there. Without words, nothing was missed.
     pub(super) expected: Vec<u64>,
 }
@@ -27,9 +28,9 @@ impl Miss {
         }
     }
 
-    /// Where to report an error at the token that starts at `at`, and what was expected there if
+    /// Where to report an error at the token at `at`, and what was expected there if
     /// the parser itself could take `own`.
-    pub(super) fn explain(&self, at: usize, mut own: Vec<u64>) -> (usize, Vec<u64>) {
+    pub(super) fn explain(&self, at: Spot, mut own: Vec<u64>) -> (Spot, Vec<u64>) {
         if self.at > at {
             return (self.at, self.expected.clone());
         }

@@ -15,12 +15,12 @@ use alloc::vec::Vec;
 use insertion::Insertion;
 pub use program::{Program, Step, Test};
 use report::Reporter;
-use run::{Halt, Run};
+use run::{Halt, Horizon, Run};
 pub(crate) use trial::{Results, try_mark};
 
 use crate::builder::{Build, TreeBuilder};
 use crate::operators::Precedence;
-use crate::scan::Lexer;
+use crate::scan::{Keeping, Lexer};
 use crate::{Error, Kind, Lexicon, Recovered, Tree};
 
 /// Parses with a grammar that is given as data.
@@ -43,12 +43,12 @@ const SETTLED: usize = 3;
 impl<L: Lexicon> Machine<'_, L> {
     /// Whether the text is in the language.
     pub fn accepts(&self, text: &str) -> bool {
-        let mut lexer = Lexer::new(text);
+        let mut lexer = self.lexer(text);
         let mut run = Run::new(self.lexicon, self.program, self.max_depth, ());
         run.begin(&mut lexer, self.start);
         !(self.lexicon.tight_start() && run.ahead.start > 0)
-            && matches!(run.resume(&mut lexer, usize::MAX), Halt::Done)
-            && !(self.lexicon.tight_end() && run.behind < text.len())
+            && matches!(run.resume(&mut lexer, Horizon::NONE), Halt::Done)
+            && !(self.lexicon.tight_end() && run.behind.at < text.len())
     }
 
     /// Checks the text, and builds no tree.
@@ -73,13 +73,17 @@ impl<L: Lexicon> Machine<'_, L> {
         recovered.unwrap_or_else(|| (Tree::failed(text, self.start), vec![Error::too_long()]))
     }
 
+    fn lexer<'s>(&self, text: &'s str) -> Lexer<'s> {
+        Lexer::new(text, Keeping::new(self.start, self.max_depth))
+    }
+
     fn read<B: Build<L::Kind>>(
         &self,
         text: &str,
         builder: B,
         recover: bool,
     ) -> (B, Vec<Error<L::Kind>>) {
-        let (mut lexer, mut reporter) = (Lexer::new(text), Reporter::new(text));
+        let (mut lexer, mut reporter) = (self.lexer(text), Reporter::new(text));
         let mut run = Run::new(self.lexicon, self.program, self.max_depth, builder);
         let mut errors = Vec::new();
         run.begin(&mut lexer, self.start);
@@ -90,24 +94,28 @@ impl<L: Lexicon> Machine<'_, L> {
         let (mut repaired_at, mut reported_to) = (None, None);
         let mut planned = recover.then(|| run.plan_insertion(&mut lexer, 0)).flatten();
         while recover || errors.is_empty() {
-            let horizon = planned.as_ref().map_or(Some(usize::MAX), |it| it.at.checked_sub(1));
-            match horizon.map_or(Halt::Horizon, |horizon| run.resume(&mut lexer, horizon)) {
-                Halt::Horizon if let Some(Insertion { at, token, scout }) = planned.take() => {
-                    if reported_to.is_none_or(|at| scout.ahead.start > at) {
+            let halt = match &planned {
+                Some(insertion) if insertion.after == run.taken => Halt::Horizon,
+                Some(insertion) => run.resume(&mut lexer, Horizon::taken(insertion.after)),
+                None => run.resume(&mut lexer, Horizon::NONE),
+            };
+            match halt {
+                Halt::Horizon if let Some(Insertion { token, scout, .. }) = planned.take() => {
+                    if reported_to.is_none_or(|at| scout.ahead.spot() > at) {
                         errors.push(reporter.unexpected(&scout, &mut lexer));
                     }
                     (repaired_at, reported_to) =
-                        (Some((scout.taken + 1, usize::MAX)), Some(scout.miss.at));
-                    run.insert(token, at);
+                        (Some((scout.taken + 1, None)), Some(scout.miss.at));
+                    run.insert(token);
                     planned = run.plan_insertion(&mut lexer, scout.taken + 1 + SETTLED);
                 }
                 Halt::Done | Halt::Horizon => {
-                    if self.lexicon.tight_end() && run.behind < text.len() {
+                    if self.lexicon.tight_end() && run.behind.at < text.len() {
                         let expected = vec![L::Kind::END];
                         errors.push(reporter.trivia(
                             self.lexicon,
                             &mut lexer,
-                            run.behind,
+                            run.behind.at,
                             expected,
                         ));
                     }
@@ -116,12 +124,12 @@ impl<L: Lexicon> Machine<'_, L> {
                 Halt::Unexpected => {
                     let is_settled =
                         repaired_at.is_none_or(|(taken, _)| run.taken >= taken + SETTLED);
-                    if is_settled && reported_to.is_none_or(|at| run.ahead.start > at) {
+                    if is_settled && reported_to.is_none_or(|at| run.ahead.spot() > at) {
                         errors.push(reporter.unexpected(&run, &mut lexer));
                         // A look ahead can place the error past the token at which the repair is made.
                         reported_to = Some(run.miss.at);
                     }
-                    let place = Some((run.taken, run.ahead.start));
+                    let place = Some((run.taken, Some(run.ahead.spot())));
                     if core::mem::replace(&mut repaired_at, place) == place {
                         run.give_up(text);
                         break;
@@ -131,16 +139,16 @@ impl<L: Lexicon> Machine<'_, L> {
                     planned = run.plan_insertion(&mut lexer, run.taken + SETTLED);
                 }
                 Halt::Mismatch(original) => {
-                    errors.push(reporter.mismatch(run.ahead, original));
-                    run.builder.token(L::Kind::ERROR, run.behind, run.behind);
+                    errors.push(reporter.mismatch(run.ahead.with_lines(()), original));
+                    run.mark_missing();
                 }
                 Halt::Breach(restriction) => {
                     let message = &self.program.breaches[usize::from(restriction)];
-                    errors.push(reporter.misplaced(run.ahead, message));
-                    run.builder.token(L::Kind::ERROR, run.behind, run.behind);
+                    errors.push(reporter.misplaced(run.ahead.with_lines(()), message));
+                    run.mark_missing();
                 }
                 Halt::TooDeep => {
-                    errors.push(reporter.too_deep(run.ahead, self.max_depth));
+                    errors.push(reporter.too_deep(run.ahead.with_lines(()), self.max_depth));
                     run.give_up(text);
                     break;
                 }

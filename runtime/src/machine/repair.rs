@@ -9,9 +9,9 @@ use alloc::vec::Vec;
 
 use super::miss::Miss;
 use super::program::{Program, Step};
-use super::run::{Frame, Halt, Run};
+use super::run::{Frame, Halt, Horizon, Run};
 use crate::builder::Build;
-use crate::scan::Lexer;
+use crate::scan::{Lexer, Point};
 use crate::{Context, Kind, Lexicon};
 
 /// How many rules a repair may give up.
@@ -40,8 +40,10 @@ struct Place {
 /// Where in the text to go on.
 #[derive(Clone, Copy)]
 struct Cut {
+    /// The start of the text that is dropped, if any is.
+    start: Option<usize>,
     /// The end of what is dropped.
-    at: usize,
+    to: Point,
     /// How many tokens that is.
     cost: usize,
 }
@@ -50,7 +52,6 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Leaves an error node, and a state in which the next token can be taken. Gives false if there
     /// is none and the node holds the rest of the text.
     pub(super) fn repair(&mut self, lexer: &mut Lexer<'_>) -> bool {
-        let start = self.ahead.start;
         let Some((place, cut, _)) = self.best_repair(lexer) else {
             self.give_up(lexer.text);
             return false;
@@ -59,17 +60,18 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         while self.frames.len() > place.depth && self.program.is_complete(self.state) {
             self.pop();
         }
-        if cut.at > start {
-            self.builder.token(L::Kind::ERROR, start, cut.at);
-            self.behind = cut.at;
+        self.behind.lines = cut.to.lines;
+        if let Some(start) = cut.start {
+            self.builder.token(L::Kind::ERROR, start, cut.to.at);
+            self.behind = cut.to;
         } else {
-            self.builder.token(L::Kind::ERROR, self.behind, self.behind);
+            self.mark_missing();
         }
         while self.frames.len() > place.depth {
             self.pop();
         }
         (self.state, self.miss) = (place.state, Miss::default());
-        self.look(lexer, cut.at)
+        self.look(lexer, cut.to)
     }
 
     /// Puts the rest of the text in an error node.
@@ -77,13 +79,13 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         if self.ahead.start < text.len() {
             self.builder.token(L::Kind::ERROR, self.ahead.start, text.len());
         } else {
-            self.builder.token(L::Kind::ERROR, self.behind, self.behind);
+            self.mark_missing();
         }
     }
 
     /// Where the next error is after the best repair, unless the parser then gets far enough.
     pub(super) fn reach_after_repair(&self, lexer: &mut Lexer<'_>) -> Option<usize> {
-        let here = self.ahead.start.max(self.miss.at);
+        let here = self.stuck_at().at;
         self.best_repair(lexer).map_or(Some(here), |(.., reach)| Some(reach?.max(here)))
     }
 
@@ -91,20 +93,25 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     fn best_repair(&self, lexer: &mut Lexer<'_>) -> Option<(Place, Cut, Option<usize>)> {
         let places = self.places();
         let mut repairs = Vec::new();
-        let mut cut = Cut { at: self.ahead.start, cost: 0 };
+        // In another place, a line end may stand in the gap before the token.
+        let at = if self.lexicon.layout().is_some() { self.behind.at } else { self.ahead.start };
+        let mut cut = Cut { start: None, to: Point { at, ..self.behind }, cost: 0 };
         let mut rounds = 0;
         while rounds < DROPS {
-            let dropped = lexer.next(self.lexicon, cut.at, &self.next());
-            self.find_repairs(lexer, &places, cut, &mut repairs);
+            let dropped = lexer.next(self.lexicon, cut.to, &self.next());
+            for to in cut.to.with_brackets_closed() {
+                self.find_repairs(lexer, &places, Cut { to, ..cut }, &mut repairs);
+            }
             if dropped.kind == L::Kind::END {
                 break;
             }
             rounds += usize::from(!repairs.is_empty());
-            let (dropped, _) = lexer.inspect(self.lexicon, dropped.start, &self.next());
-            cut = Cut { at: dropped.end, cost: cut.cost + 1 };
+            let to = lexer.without(self.lexicon, (cut.to, dropped), &self.next());
+            let start = cut.start.or((to.at > dropped.start).then_some(dropped.start));
+            cut = Cut { start, to, cost: cut.cost + 1 };
         }
         repairs.sort_by_key(|(place, cut)| (place.cost + DROP_COST * cut.cost, cut.cost));
-        let horizon = cut.at.saturating_add(HORIZON);
+        let horizon = Horizon::byte(cut.to.at.saturating_add(HORIZON));
         let mut best = None;
         for (place, cut) in repairs {
             let Some(reach) = self.trial(lexer, place, cut, horizon) else {
@@ -131,12 +138,12 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             let next = self.program.next(place.state, self.follow(place.depth));
             let token = fixed.unwrap_or_else(|| {
                 let watched = Watched { context: &next, asked: false.into() };
-                let token = lexer.next(self.lexicon, cut.at, &watched).kind;
+                let token = lexer.next(self.lexicon, cut.to, &watched).kind;
                 fixed = (!watched.asked.get()).then_some(token);
                 token
             });
             // A mark can rule out the only way that starts with the token.
-            let mut is_refused = || self.trial(lexer, place, cut, cut.at).is_some();
+            let mut is_refused = || self.trial(lexer, place, cut, Horizon::taken(1)).is_some();
             if next.allows(token) && !(self.program.has_marks() && is_refused()) {
                 repairs.push((place, cut));
             }
@@ -175,10 +182,10 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         lexer: &mut Lexer<'_>,
         place: Place,
         cut: Cut,
-        horizon: usize,
+        horizon: Horizon,
     ) -> Option<usize> {
         let mut trial = self.excerpt(place.depth, place.state);
-        trial.look(lexer, cut.at);
+        trial.look(lexer, cut.to);
         trial.reach(lexer, horizon)
     }
 
@@ -194,13 +201,13 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Where the next error is, unless that is past the horizon.
-    pub(super) fn reach(&mut self, lexer: &mut Lexer<'_>, horizon: usize) -> Option<usize> {
+    pub(super) fn reach(&mut self, lexer: &mut Lexer<'_>, horizon: Horizon) -> Option<usize> {
         loop {
             match self.resume(lexer, horizon) {
                 Halt::Breach(_) => {}
                 Halt::Done | Halt::Horizon => return None,
                 Halt::Unexpected | Halt::Mismatch(_) | Halt::TooDeep => {
-                    return Some(self.ahead.start.max(self.miss.at));
+                    return Some(self.stuck_at().at);
                 }
             }
         }

@@ -10,7 +10,7 @@ use super::program::Next;
 use super::run::Run;
 use crate::builder::Build;
 use crate::error::Details;
-use crate::scan::{Lexeme, Lexer};
+use crate::scan::{Lexeme, Lexer, Phase, Spot};
 use crate::{Cause, Context, Error, Kind, Lexicon, Position, Quoted};
 
 const END: &str = "the end of the input";
@@ -59,27 +59,68 @@ impl<'s> Reporter<'s> {
         run: &Run<'_, L, B>,
         lexer: &mut Lexer<'_>,
     ) -> Error<L::Kind> {
-        let (at, next) = run.miss.explain(run.ahead.start, run.next().words());
+        let (spot, next) = run.miss.explain(run.ahead.spot(), run.next().words());
         let next = Next::of(&next);
         // Recovery goes on from the next token, so the next error can lie before this one.
         self.locate(run.ahead.start);
         let located = self.located;
         let expected = run.program.members(&next);
-        let (found, broken) = lexer.inspect(run.lexicon, at, &next);
-        let Some(token) = broken.filter(|&it| next.allows(it) || run.lexicon.is_trivia(it)) else {
-            let error = self.instead_of(run.lexicon, found, expected);
-            self.located = located;
-            return error;
+        let error = match spot.phase {
+            Phase::Text => self.in_text((run.lexicon, lexer), spot.at, &next, expected),
+            _ => self.in_layout(run.lexicon, spot, expected, run.max_depth),
         };
-        let width = self.text[found.end..].chars().next().map_or(0, char::len_utf8);
-        let culprit = Lexeme { kind: L::Kind::ERROR, start: found.end, end: found.end + width };
-        let (name, start) = (run.lexicon.describe(token), self.locate(found.start));
-        let what = self.show(culprit.start..culprit.end);
-        let message = format!("the {name} that starts at {start} breaks off at {what}");
-        let error =
-            self.error(Cause::Malformed { token, start: found.start }, culprit, expected, message);
         self.located = located;
         error
+    }
+
+    /// The text at `at` is none of the tokens that can come `next`.
+    fn in_text<L: Lexicon>(
+        &mut self,
+        (lexicon, lexer): (&L, &mut Lexer<'_>),
+        at: usize,
+        next: &Next<'_>,
+        expected: Vec<L::Kind>,
+    ) -> Error<L::Kind> {
+        let (found, broken) = lexer.inspect(lexicon, at, next);
+        let Some(token) = broken.filter(|&it| next.allows(it) || lexicon.is_trivia(it)) else {
+            return self.instead_of(lexicon, found, expected);
+        };
+        let width = self.text[found.end..].chars().next().map_or(0, char::len_utf8);
+        let culprit = Lexeme::new(L::Kind::ERROR, found.end, found.end + width);
+        let (name, start) = (lexicon.describe(token), self.locate(found.start));
+        let what = self.show(culprit.start..culprit.end);
+        let message = format!("the {name} that starts at {start} breaks off at {what}");
+        self.error(Cause::Malformed { token, start: found.start }, culprit, expected, message)
+    }
+
+    /// A layout token cannot be taken, or an indentation is at fault.
+    fn in_layout<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        Spot { at, phase }: Spot,
+        expected: Vec<L::Kind>,
+        limit: usize,
+    ) -> Error<L::Kind> {
+        let found = |kind: Option<_>| Lexeme::new(kind.unwrap_or(L::Kind::ERROR), at, at);
+        let (cause, message) = match phase {
+            Phase::IndentedStart => (Cause::Indentation, "the first line is indented".into()),
+            Phase::Misaligned(_) => {
+                (Cause::Indentation, "this line's indentation is that of no block around it".into())
+            }
+            Phase::TooDeep => {
+                let message = format!("the input is indented more than {limit} levels deep");
+                (Cause::TooDeep { limit }, message)
+            }
+            Phase::LineEnd | Phase::Indent | Phase::Dedent(_) | Phase::Text => {
+                let token = lexicon.layout().and_then(|layout| match phase {
+                    Phase::LineEnd => Some(layout.line_end),
+                    Phase::Indent => layout.blocks.map(|(indent, _)| indent),
+                    _ => layout.blocks.map(|(_, dedent)| dedent),
+                });
+                return self.instead_of(lexicon, found(token), expected);
+            }
+        };
+        self.error(cause, found(None), expected, message)
     }
 
     /// There is trivia at `at`, where the grammar is tight.
@@ -106,7 +147,8 @@ impl<'s> Reporter<'s> {
         if expected.len() > LISTED {
             names[LISTED - 1] = &others;
         }
-        let what = self.show(found.start..found.end);
+        let is_layout = found.span().is_empty() && found.start < self.text.len();
+        let what = if is_layout { name(&found.kind).into() } else { self.show(found.span()) };
         let message = match names.as_slice() {
             [] => format!("did not expect {what}"),
             [only] => format!("expected {only}, found {what}"),

@@ -9,7 +9,7 @@ use super::program::{Next, Program, Step, contains, insert};
 use super::trial::try_mark;
 use crate::builder::Build;
 use crate::lookahead::{Prediction, predict};
-use crate::scan::{Lexeme, Lexer};
+use crate::scan::{Lexeme, Lexer, Lines, Point, Spot, Token};
 use crate::{Context, Kind, Lexicon};
 
 /// A rule that waits for another to end.
@@ -39,6 +39,27 @@ pub(super) enum Halt {
     Horizon,
 }
 
+/// How far the machine is to read.
+#[derive(Clone, Copy)]
+pub(super) struct Horizon {
+    /// It halts after a token that ends beyond this byte.
+    byte: usize,
+    /// It halts once it has taken so many tokens in all.
+    taken: usize,
+}
+
+impl Horizon {
+    pub(super) const NONE: Self = Horizon { byte: usize::MAX, taken: usize::MAX };
+
+    pub(super) fn byte(byte: usize) -> Self {
+        Horizon { byte, ..Self::NONE }
+    }
+
+    pub(super) fn taken(taken: usize) -> Self {
+        Horizon { taken, ..Self::NONE }
+    }
+}
+
 /// A token's text, kept for an echo.
 #[derive(Clone)]
 struct Kept<L> {
@@ -56,9 +77,9 @@ pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
     pub(super) frames: Vec<Frame>,
     /// For each frame, and last for the current rule, the set of tokens that can follow its rule.
     pub(super) follows: Vec<u64>,
-    pub(super) ahead: Lexeme<L::Kind>,
+    pub(super) ahead: Token<L::Kind>,
     /// Where the token that was taken last ends.
-    pub(super) behind: usize,
+    pub(super) behind: Point,
     /// How many tokens have been taken.
     pub(super) taken: usize,
     /// A bit for each restriction whose subject may stand here.
@@ -79,7 +100,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     ) -> Self {
         let mut follows = vec![0; program.width];
         insert(&mut follows, L::Kind::END);
-        let ahead = Lexeme { kind: L::Kind::ERROR, start: 0, end: 0 };
+        let ahead = Lexeme::new(L::Kind::ERROR, 0, 0).with_lines(Lines::default());
         let (frames, open, kept) = (Vec::new(), Vec::new(), Vec::new());
         Run {
             lexicon,
@@ -89,7 +110,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             frames,
             follows,
             ahead,
-            behind: 0,
+            behind: Point::default(),
             taken: 0,
             allowed: 0,
             miss: Miss::default(),
@@ -122,7 +143,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Opens the start rule and looks at the first token.
     pub(super) fn begin(&mut self, lexer: &mut Lexer<'_>, rule: L::Kind) {
         self.state = self.program.entry(rule);
-        self.look(lexer, 0);
+        self.look(lexer, self.behind);
         self.open.push(self.builder.open(rule, self.ahead.start));
     }
 
@@ -138,20 +159,31 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         self.program.next(self.state, self.follow(self.frames.len()))
     }
 
-    /// Reads the next token from `at` on, and tells whether it can be taken.
-    pub(super) fn look(&mut self, lexer: &mut Lexer<'_>, at: usize) -> bool {
+    /// Reads the next token after `from`, and tells whether it can be taken.
+    #[inline]
+    pub(super) fn look(&mut self, lexer: &mut Lexer<'_>, from: Point) -> bool {
         let next = self.next();
-        let ahead = lexer.next(self.lexicon, at, &next);
+        let ahead = lexer.next(self.lexicon, from, &next);
         let allowed = next.allows(ahead.kind);
         self.ahead = ahead;
         allowed
     }
 
-    /// Goes on until something halts it, at the latest after a token that ends beyond `horizon`.
+    /// The furthest token that it has seen and could not take, once it has halted at an error.
+    pub(super) fn stuck_at(&self) -> Spot {
+        self.ahead.spot().max(self.miss.at)
+    }
+
+    /// Adds an error node for something that is missing.
+    pub(super) fn mark_missing(&mut self) {
+        self.builder.token(L::Kind::ERROR, self.behind.at, self.behind.at);
+    }
+
+    /// Goes on until something halts it. At the horizon, it has yet to look at the next token.
     ///
     /// Each token is checked against [`Run::next`] as soon as it is seen. So only a mark that
     /// rules a way out needs a check, and other errors find the stack as the last token left it.
-    pub(super) fn resume(&mut self, lexer: &mut Lexer<'_>, horizon: usize) -> Halt {
+    pub(super) fn resume(&mut self, lexer: &mut Lexer<'_>, horizon: Horizon) -> Halt {
         if !self.next().allows(self.ahead.kind) {
             return Halt::Unexpected;
         }
@@ -159,12 +191,11 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         loop {
             match program.step(self.state) {
                 Step::Take(token, next) => {
-                    // Only a token that recovery has inserted has no text.
-                    let kind = if self.ahead.span().is_empty() { L::Kind::ERROR } else { token };
+                    let kind = if self.ahead.lines.is_inserted { L::Kind::ERROR } else { token };
                     self.builder.token(kind, self.ahead.start, self.ahead.end);
-                    (self.state, self.behind) = (next, self.ahead.end);
+                    (self.state, self.behind) = (next, self.ahead.after());
                     self.taken += 1;
-                    if self.behind > horizon {
+                    if self.behind.at > horizon.byte || self.taken == horizon.taken {
                         return Halt::Horizon;
                     } else if !self.look(lexer, self.behind) {
                         return Halt::Unexpected;
@@ -238,11 +269,18 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     #[inline(never)]
     fn choose(&mut self, lexer: &mut Lexer<'_>, row: u32, fork: u32) -> u32 {
         let (table, follow) = ((&self.program.rows[..], row), self.follow(self.frames.len()));
-        let way =
-            match predict(table, (self.lexicon, lexer), self.ahead, &Next::of(follow), |_| true) {
-                Prediction { way: Some(way), is_certain: true, .. } => way,
-                _ => self.survey(lexer, fork),
-            };
+        // A line end is not needed where the text can end, which the table knows of one rule only.
+        let (layout, mut is_off_table) = (self.lexicon.layout(), false);
+        let is_doubtful = |token| {
+            is_off_table |= layout.is_some_and(|it| it.is_needed_end(token));
+            true
+        };
+        let found =
+            predict(table, (self.lexicon, lexer), self.ahead, &Next::of(follow), is_doubtful);
+        let way = match found {
+            Prediction { way: Some(way), is_certain: true, .. } if !is_off_table => way,
+            _ => self.survey(lexer, fork),
+        };
         self.program.way(fork, way)
     }
 

@@ -61,10 +61,10 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
                 self.visit_next(thread, &calls, |set| unite(&mut expected, set));
             }
             if position > 0 {
-                ahead = lexer.next(self.lexicon, ahead.end, &Next::of(&expected));
+                ahead = lexer.next(self.lexicon, ahead.after(), &Next::of(&expected));
             }
             if !Next::of(&expected).allows(ahead.kind) {
-                self.miss.update(Miss { at: ahead.start, expected });
+                self.miss.update(Miss { at: ahead.spot(), expected });
                 break;
             }
             threads.retain(|&thread| {

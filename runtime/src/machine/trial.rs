@@ -12,7 +12,7 @@ use core::ops::Range;
 use super::miss::Miss;
 use super::program::{Next, Program, Step, contains};
 use crate::lookahead::predict;
-use crate::scan::{Lexeme, Lexer};
+use crate::scan::{Lexer, Lines, Token};
 use crate::{Context, Kind, Lexicon};
 
 /// What takes fewer steps than this is done again and not remembered.
@@ -24,10 +24,10 @@ pub(crate) struct Results(BTreeMap<(usize, u32), Vec<Remembered>>);
 
 /// Tokens are given by their indices.
 struct Remembered {
-    first: usize,
+    first: (usize, Lines),
     follow: Vec<u64>,
     /// The token after the rule, if it matched.
-    after: Option<Lexeme<usize>>,
+    after: Option<Token<usize>>,
     miss: Miss,
 }
 
@@ -36,7 +36,7 @@ struct Remembered {
 enum Resume<K> {
     Done,
     Call(u32),
-    Mark { matched: u32, failed: u32, ahead: Lexeme<K> },
+    Mark { matched: u32, failed: u32, ahead: Token<K> },
 }
 
 struct Frame<K> {
@@ -49,7 +49,7 @@ struct Frame<K> {
 /// A place from which the rest of a rule is being tried.
 struct Start<K> {
     state: u32,
-    ahead: Lexeme<K>,
+    ahead: Token<K>,
     work: usize,
 }
 
@@ -58,7 +58,7 @@ struct Trial<'a, 's, L: Lexicon> {
     program: &'a Program<L::Kind>,
     lexer: &'a mut Lexer<'s>,
     state: u32,
-    ahead: Lexeme<L::Kind>,
+    ahead: Token<L::Kind>,
     frames: Vec<Frame<L::Kind>>,
     /// For each frame, the tokens that can follow it within its mark.
     follows: Vec<u64>,
@@ -74,7 +74,7 @@ pub(crate) fn try_mark<L: Lexicon>(
     (lexicon, lexer): (&L, &mut Lexer<'_>),
     program: &Program<L::Kind>,
     mark: u32,
-    ahead: Lexeme<L::Kind>,
+    ahead: Token<L::Kind>,
 ) -> Result<(), Miss> {
     let results = &mut lexer.results.0;
     while let Some(passed) = results.first_entry().filter(|it| it.key().0 < ahead.start) {
@@ -187,7 +187,7 @@ impl<L: Lexicon> Trial<'_, '_, L> {
     fn take(&mut self, next: u32) {
         let follow = &self.follows[self.follows.len() - self.program.width..];
         self.ahead =
-            self.lexer.next(self.lexicon, self.ahead.end, &self.program.next(next, follow));
+            self.lexer.next(self.lexicon, self.ahead.after(), &self.program.next(next, follow));
         self.state = next;
         self.check_next();
     }
@@ -196,7 +196,7 @@ impl<L: Lexicon> Trial<'_, '_, L> {
     fn check_next(&mut self) {
         let next = self.program.next(self.state, self.follow());
         if !next.allows(self.ahead.kind) {
-            let (at, expected) = (self.ahead.start, next.words());
+            let (at, expected) = (self.ahead.spot(), next.words());
             self.miss.update(Miss { at, expected });
         }
     }
@@ -210,13 +210,13 @@ impl<L: Lexicon> Trial<'_, '_, L> {
     fn recall(&mut self) -> Option<bool> {
         // The rest of a rule with an echo depends on what the rule has read, and a token that
         // recovery has inserted is not in the text.
-        if self.frames.last()?.kept < self.kept.len() || self.ahead.span().is_empty() {
+        if self.frames.last()?.kept < self.kept.len() || self.ahead.lines.is_inserted {
             return None;
         }
         let mut known =
             self.lexer.results.0.get(&(self.ahead.start, self.state)).into_iter().flatten();
-        let fits =
-            |it: &&Remembered| it.first == self.ahead.kind.index() && it.follow == self.follow();
+        let first = (self.ahead.kind.index(), self.ahead.lines);
+        let fits = |it: &&Remembered| it.first == first && it.follow == self.follow();
         let Some(known) = known.find(fits) else {
             self.starts.push(Start { state: self.state, ahead: self.ahead, work: self.work });
             return None;
@@ -236,7 +236,7 @@ impl<L: Lexicon> Trial<'_, '_, L> {
             if remembered_at - work >= CHEAP {
                 remembered_at = work;
                 self.lexer.results.0.entry((ahead.start, state)).or_default().push(Remembered {
-                    first: ahead.kind.index(),
+                    first: (ahead.kind.index(), ahead.lines),
                     follow: self.follows[follow..].to_vec(),
                     after,
                     miss: self.miss.clone(),

@@ -9,12 +9,15 @@
 mod cursor;
 mod dead_ends;
 mod delimited;
+mod layout;
 mod runs;
 
 use core::ops::Range;
 
 pub use cursor::Cursor;
 pub use delimited::Counted;
+pub use layout::{Bracket, Layout, Stands, ends_line, is_blank};
+pub(crate) use layout::{Keeping, Lines, Phase, Point, Spot, Token};
 
 use crate::machine::Results;
 use crate::{Context, Kind, Lexicon};
@@ -190,19 +193,32 @@ fn pass_blanks<L: Lexicon>(bytes: &[u8], at: usize) -> usize {
 // stalls the processor.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub(crate) struct Lexeme<K> {
+pub(crate) struct Lexeme<K, S = ()> {
     pub(crate) start: usize,
     pub(crate) kind: K,
     pub(crate) end: usize,
+    pub(crate) lines: S,
 }
 
 impl<K> Lexeme<K> {
+    #[inline(always)]
+    pub(crate) fn new(kind: K, start: usize, end: usize) -> Self {
+        Lexeme { start, kind, end, lines: () }
+    }
+}
+
+impl<K, S> Lexeme<K, S> {
     pub(crate) fn span(&self) -> Range<usize> {
         self.start..self.end
     }
 
-    pub(crate) fn with_kind<T>(self, kind: T) -> Lexeme<T> {
-        Lexeme { kind, start: self.start, end: self.end }
+    pub(crate) fn with_kind<T>(self, kind: T) -> Lexeme<T, S> {
+        Lexeme { kind, start: self.start, end: self.end, lines: self.lines }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_lines<T>(self, lines: T) -> Lexeme<K, T> {
+        Lexeme { kind: self.kind, start: self.start, end: self.end, lines }
     }
 }
 
@@ -212,12 +228,13 @@ pub(crate) struct Lexer<'s> {
     memo: Memo,
     /// What marked look aheads have found out about the text.
     pub(crate) results: Results,
+    pub(crate) layout: Keeping<'s>,
 }
 
 impl<'s> Lexer<'s> {
     #[inline]
-    pub(crate) fn new(text: &'s str) -> Self {
-        Lexer { text, memo: Memo::default(), results: Results::default() }
+    pub(crate) fn new(text: &'s str, layout: Keeping<'s>) -> Self {
+        Lexer { text, memo: Memo::default(), results: Results::default(), layout }
     }
 
     /// `text` is this lexer's own, which a caller may have in registers.
@@ -243,7 +260,7 @@ impl<'s> Lexer<'s> {
     #[inline(always)]
     fn glance<L: Lexicon>(&self, lexicon: &L, start: usize) -> Result<Lexeme<L::Kind>, usize> {
         match lead_past_blanks(lexicon, self.text, start) {
-            (Lead::Whole(kind), start) => Ok(Lexeme { kind, start, end: start + 1 }),
+            (Lead::Whole(kind), start) => Ok(Lexeme::new(kind, start, start + 1)),
             (_, start) => Err(start),
         }
     }
@@ -259,25 +276,30 @@ impl<'s> Lexer<'s> {
         while start < self.text.len() {
             let (kind, end) = self.scan(lexicon, start, context).best;
             if !lexicon.is_trivia(kind) {
-                return Lexeme { kind, start, end };
+                return Lexeme::new(kind, start, end);
             }
             match self.glance(lexicon, end) {
                 Ok(lexeme) => return lexeme,
                 Err(next) => start = next,
             }
         }
-        Lexeme { kind: L::Kind::END, start, end: start }
+        Lexeme::new(L::Kind::END, start, start)
     }
 
-    /// The first token from `start` on that is not trivia.
+    /// The first token after `from` that is not trivia.
     #[inline]
     pub(crate) fn next<L: Lexicon>(
         &mut self,
         lexicon: &L,
-        start: usize,
+        from: Point,
         context: &impl Context<L::Kind>,
-    ) -> Lexeme<L::Kind> {
-        self.glance(lexicon, start).unwrap_or_else(|start| self.read(lexicon, start, context))
+    ) -> Token<L::Kind> {
+        if let Some(layout) = lexicon.layout() {
+            return self.next_in_layout((lexicon, layout), from, context);
+        }
+        let glanced = self.glance(lexicon, from.at);
+        let lexeme = glanced.unwrap_or_else(|start| self.read(lexicon, start, context));
+        lexeme.with_lines(Lines::default())
     }
 
     /// What stands at `start`, for a message or to be skipped: a token, even if it is trivia, or
@@ -292,23 +314,23 @@ impl<'s> Lexer<'s> {
     ) -> (Lexeme<L::Kind>, Option<L::Kind>) {
         let rest = &self.text[start..];
         let Some(first) = rest.chars().next() else {
-            return (Lexeme { kind: L::Kind::END, start, end: start }, None);
+            return (Lexeme::new(L::Kind::END, start, start), None);
         };
         if let Lead::Blank(kind) | Lead::Whole(kind) = lexicon.lead(rest.as_bytes()[0]) {
-            return (Lexeme { kind, start, end: start + 1 }, None);
+            return (Lexeme::new(kind, start, start + 1), None);
         }
         let Scan { best: (kind, end), nearest: (broken, stuck), .. } =
             self.scan(lexicon, start, context);
         if end > start {
-            (Lexeme { kind, start, end }, None)
+            (Lexeme::new(kind, start, end), None)
         } else if stuck > start {
-            (Lexeme { kind, start, end: stuck }, Some(broken))
+            (Lexeme::new(kind, start, stuck), Some(broken))
         } else {
             /// Bounds the work, should recovery step through a long word.
             const LONGEST_WORD: usize = 64;
             let word = rest.chars().take(LONGEST_WORD).take_while(|c| c.is_alphanumeric());
             let length = word.map(char::len_utf8).sum::<usize>().max(first.len_utf8());
-            (Lexeme { kind, start, end: start + length }, None)
+            (Lexeme::new(kind, start, start + length), None)
         }
     }
 }

@@ -71,6 +71,9 @@ impl<'g> Machine<'g> {
     }
 
     fn new(checked: &'g Checked, lexer: Lexer) -> Result<Self, Obstacle> {
+        if let Some(layout) = checked.layout() {
+            return Err(Obstacle::Layout(checked.grammar().token_label(layout.line_end)));
+        }
         if contested_lookahead(checked, (0..checked.nodes().len()).map(NodeId)).is_some() {
             return Err(Obstacle::Contextual);
         }

@@ -42,6 +42,7 @@ fn capture(checked: &Checked, id: TokenId) -> Option<&'static str> {
             _ => "operator",
         },
         Pattern::Nested { .. } | Pattern::Counted { .. } => "string",
+        Pattern::Layout(_) => return None,
         Pattern::Regex(_) => match (is_quoted, is_word) {
             (true, false) => "string",
             (false, true) => "variable",

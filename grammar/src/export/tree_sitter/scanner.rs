@@ -59,7 +59,7 @@ pub(super) fn write(checked: &Checked, name: &str, symbols: &Symbols) -> Result<
                 let length = open.0.chars().chain(open.1.chars()).count();
                 row += &format!(", .opener_length = {length}, .fill = {}", character(*fill));
             }
-            Pattern::Literal { .. } | Pattern::Regex(_) => {}
+            Pattern::Literal { .. } | Pattern::Regex(_) | Pattern::Layout(_) => {}
         }
         let role = if token.role == Role::Contextual { ", .is_contextual = true" } else { "" };
         rows += &format!("  {{{row}{role}}},\n");

@@ -2,6 +2,7 @@
 
 mod expr;
 mod fragment;
+mod layout;
 mod operators;
 mod resolve;
 mod restriction;
@@ -220,7 +221,11 @@ impl<'t> Reader<'t> {
                 close: self.counted_delimiter(Some(fill))?.0,
             });
         }
-        self.spelling()?.ok_or_else(|| self.expected("a literal, a regex, `nested` or `counted`"))
+        if let Some(layout) = self.layout()? {
+            return Ok(Pattern::Layout(layout));
+        }
+        let wanted = "a literal, a regex, `nested`, `counted`, `line end`, `indent` or `dedent`";
+        self.spelling()?.ok_or_else(|| self.expected(wanted))
     }
 
     fn counted_delimiter(&mut self, known: Option<char>) -> Result<((String, String), char)> {

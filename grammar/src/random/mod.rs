@@ -3,8 +3,11 @@
 //! Their tokens overlap on purpose, so that longest match, ties, guards and contexts all matter.
 //! [`Sampler`] gives their sentences and texts close to those.
 
+mod layout;
+
 use fastrand::Rng;
 
+pub use self::layout::with_layout;
 use crate::{
     Caveat, Checked, Count, Expr, Fixity, Grammar, NodeId, Operators, Pattern, Restriction, Role,
     Rule, RuleId, Sampler, Token, TokenId,
