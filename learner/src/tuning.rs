@@ -21,6 +21,8 @@ pub const TEXTS_SURVEYED: usize = 40;
 pub const PLACES_SURVEYED: usize = 60;
 /// Trivia may be refused at one boundary in this many, as some only seem to be boundaries.
 pub const BOUNDARIES_PER_REFUSAL: usize = 7;
+/// A line break that this share of the boundaries takes is a blank that may stand for a mark.
+pub const LEAST_BREAKING: f64 = 0.35;
 
 // Tokens
 
@@ -119,6 +121,8 @@ pub const OPENERS: usize = 3;
 pub const SENTENCES_PER_ODD_ONE: usize = 30;
 /// Brackets that never nest must be in this many examples, or equal counts may be chance.
 pub const BRACKET_SUPPORT: usize = 3;
+/// Those that are twice in this many are not tested.
+pub const SURE_SUPPORT: usize = 20;
 /// Phrases from the examples that show how wide the inside of a bracket is.
 pub const SAMPLES_PER_BRACKET: usize = 20;
 /// The commonest types are among those phrases, each alone.
@@ -143,6 +147,19 @@ pub const PUMPS_PER_FORM: usize = 10;
 pub const NONTERMINALS: usize = 120;
 /// A nonterminal with more states is counting something.
 pub const STATES_PER_NONTERMINAL: usize = 400;
+
+// Cores
+
+/// The places of this many types, the commonest but for names, show where a value may stand.
+pub const VALUES_PLACED: usize = 3;
+/// So many of those places are tried, each between other tokens.
+pub const PLACES_OF_VALUES: usize = 16;
+/// The strictest of them become contexts. Each costs a query for each phrase that fits.
+pub const CONTEXTS_OF_CORE: usize = 2;
+/// A state is offered the edges of a relative until so many more have failed than have fitted.
+pub const MISSES_OF_COMPLETION: usize = 3;
+/// New edges make further relatives, so that is done this often.
+pub const ROUNDS_OF_COMPLETION: usize = 2;
 
 // Sharing
 

@@ -158,6 +158,39 @@ impl<S: Copy + Ord> Dfa<S> {
         Ok(())
     }
 
+    /// Leads `symbols` from one state to another, if every way into the first can go on with them
+    /// and they with every way out of the second. Returns whether it has.
+    pub fn link(
+        &mut self,
+        from: usize,
+        symbols: &[S],
+        to: usize,
+        language: &impl Language<S>,
+    ) -> Asked<bool> {
+        let (access, ending) = (&self.states[from].access[..], &self.states[to].ending[..]);
+        let own = Vec::from_iter(symbols.iter().map(|&it| [access, &[it], ending].concat()));
+        let first = &symbols[..symbols.len().min(1)];
+        let outs = self.endings(to).into_iter().map(|it| [access, first, &it].concat());
+        let ins = self.ways_into(from).into_iter().map(|it| [&it, first, ending].concat());
+        let words = Vec::from_iter(own.iter().cloned().chain(outs).chain(ins));
+        language.expect(words.iter().cloned())?;
+        let is_linked = words.iter().all_ok(|it| language.contains(it))?;
+        for (&symbol, word) in symbols.iter().zip(own).filter(|_| is_linked) {
+            self.states[from].edges.insert(symbol, to);
+            self.states[to].sources.push((from, symbol));
+            self.words.push(word);
+        }
+        Ok(is_linked)
+    }
+
+    /// A few prefixes that lead to a state, each through another.
+    fn ways_into(&self, state: usize) -> Vec<Vec<S>> {
+        let mut sources = self.states[state].sources.clone();
+        sources.dedup_by_key(|it| it.0);
+        let sources = sources.iter().take(tuning::SOURCES_CHECKED);
+        sources.map(|&(from, it)| [&self.states[from].access[..], &[it]].concat()).collect()
+    }
+
     /// Tries to make the automaton refuse a word that it accepts and that is no member.
     /// Returns whether a wrong merge was found.
     pub fn refute(&mut self, word: &[S], language: &impl Language<S>) -> Asked<bool> {
@@ -238,15 +271,11 @@ impl<S: Copy + Ord> Dfa<S> {
         state: usize,
         language: &impl Language<S>,
     ) -> Asked<bool> {
-        let State { access, sources, .. } = &self.states[state];
+        let access = &self.states[state].access;
         if !language.contains(&[access, &word[at..]].concat())? {
             return self.separate(word, at, language);
         }
-        let mut sources = sources.clone();
-        sources.dedup_by_key(|it| it.0);
-        let prefixes = sources.iter().take(tuning::SOURCES_CHECKED);
-        let prefixes = prefixes.map(|&(from, it)| [&self.states[from].access[..], &[it]].concat());
-        let prefixes = Vec::from_iter(prefixes);
+        let prefixes = self.ways_into(state);
         language.expect(prefixes.iter().map(|it| [it, &word[at..]].concat()))?;
         prefixes.iter().any_ok(|&prefix| {
             let other = [prefix, &word[at..]].concat();

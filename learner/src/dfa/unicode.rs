@@ -59,7 +59,8 @@ pub(crate) fn class_where(
     let mut nearest = Vec::from_iter(hints.iter().chain(NAMED.iter()));
     nearest.sort_by_key(errors);
     let named = nearest.into_iter().take(2).find_ok(|it| is_confirmed(it))?;
-    let mut found = named.cloned().unwrap_or_else(ClassUnicode::empty);
+    let mut found =
+        named.map_or(Ok(ClassUnicode::empty()), |it| as_of_its_version(it, within, test))?;
     for &(sample, passes) in &answers {
         if class::contains(&found, sample) == passes {
             continue;
@@ -87,6 +88,28 @@ pub(crate) fn class_where(
         }
     }
     Ok(class::both(&found, within))
+}
+
+/// A named class without the characters that are newer than the oracle's tables.
+fn as_of_its_version(
+    named: &ClassUnicode,
+    within: &ClassUnicode,
+    test: &impl Fn(char) -> Asked<bool>,
+) -> Asked<ClassUnicode> {
+    let mut known = named.clone();
+    for (_, version) in
+        class::VERSIONS.iter().filter(|_| named.ranges().len() > class::RANGES_OF_PROPERTY)
+    {
+        let newer = class::both(&class::without(&known, version), within);
+        if class::chars(&newer).take(1).any_ok(|&it| test(it))? {
+            break;
+        }
+        known.intersect(version);
+    }
+    // Another cause than their age keeps out the characters of all versions.
+    let is_oldest =
+        class::VERSIONS.last().is_some_and(|it| class::is_empty(&class::without(&known, &it.1)));
+    Ok(if is_oldest { named.clone() } else { known })
 }
 
 /// The greatest distance up to `most` at which `holds` still does, by doubling and then halving.

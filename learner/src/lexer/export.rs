@@ -13,11 +13,18 @@ use crate::network::{CharState, Shape, StateId, Terminal};
 use crate::present::class;
 
 /// The automaton of one text.
-fn spelled(text: &str) -> Shape {
+fn spelled(text: &str) -> Vec<CharState> {
     let state =
         |(at, c)| CharState { accepting: false, edges: vec![(class::of([c]), StateId(at + 1))] };
     let last = CharState { accepting: true, edges: Vec::new() };
-    Shape::Automaton(text.chars().enumerate().map(state).chain([last]).collect())
+    text.chars().enumerate().map(state).chain([last]).collect()
+}
+
+/// The automaton of a text with any blanks after its first character.
+fn padded(text: &str) -> Shape {
+    let mut states = spelled(text);
+    states[1].edges.push((class::of([' ', '\t']), StateId(1)));
+    Shape::Automaton(states)
 }
 
 impl Lexer<'_, '_> {
@@ -78,13 +85,19 @@ impl Lexer<'_, '_> {
                 .iter()
                 .any(|&it| lexicon[it].model_if(Kin::Touching) == Some(lexicon.loose(id)));
             if let Some(text) = token.matcher.literal().filter(|_| has_variant) {
-                terminal.shape = spelled(text);
+                terminal.shape = Shape::Automaton(spelled(text));
             }
+            if let Some(text) = token.matcher.literal().filter(|_| token.matcher.is_padded) {
+                terminal.shape = padded(text);
+            }
+            terminal = lexicon.layout_terminal(id).unwrap_or(terminal);
             ids.insert(id, TokenId(terminals.len()));
             terminals.push(terminal);
         }
         // Where no name competes, a soft keyword would match the start of one.
-        for (&id, new) in ids.iter().filter(|it| self.is_spaced() && lexicon[*it.0].is_literal()) {
+        for (&id, new) in
+            ids.iter().filter(|it| self.is_spaced() && lexicon[*it.0].matcher.literal().is_some())
+        {
             let is_global =
                 |it: &TokenId| ids.get(it).is_some_and(|it| terminals[it.0].role == Role::Global);
             let longer = format!("{}q", lexicon[id].witness.text(0));

@@ -37,7 +37,13 @@ fn find_end(tester: Tester, text: &str, body: usize) -> Asked<(Extent, usize)> {
             harmless.extend(bound.take().is_none().then_some(pair));
         } else if bound.is_none() && matches!(c, '\n' | '\r') {
             return Ok((Extent::Open, start));
-        } else if at == text.len() || tester.takes_blank(text, at)? {
+        } else if at == text.len()
+            || text[at..].starts_with(['\n', '\r'])
+                && bound.is_none()
+                && !is_word(c)
+                && !tester.is_free(text, at + 1)?
+            || tester.takes_blank(text, at)?
+        {
             let is_glued = text[bound.unwrap_or(start)..at].ends_with(is_word);
             return Ok((if is_glued { Extent::Bare } else { Extent::Closed }, at));
         } else {
@@ -69,6 +75,7 @@ impl Lexer<'_, '_> {
     pub(super) fn extent(&self, id: TokenId) -> Option<Extent> {
         match &self.lexicon[id].matcher.terminal.shape {
             Shape::Pattern(pattern) => pattern.is_delimited().then_some(Extent::Closed),
+            Shape::Automaton(_) if self.rests.contains_key(&id) => Some(Extent::Open),
             Shape::Automaton(_) => Some(self.types.get(&self.lexicon.loose(id))?.definition.extent),
         }
     }
@@ -133,7 +140,25 @@ impl Lexer<'_, '_> {
         let start = starts
             .find_ok(|it| Ok(it.1.is_whitespace() || tester.takes_blank(&with_junk, it.0)?))?;
         let start = start.map_or(0, |it| it.0);
+        // Quoted text is better learned without its prefix.
+        let quote = body - text[start..body].trim_start_matches(is_word).len();
+        let plain = [&text[..start], &text[quote..]].concat();
+        let closed = self.find_closing_quote(text, quote..body)?;
+        if start < quote
+            && closed.is_some()
+            && self.lexicon.next(&text[quote..], None).is_none_or(|it| it.1 == 1)
+            && tester.queries.accepts(&plain)?
+        {
+            let opener = Lexeme { span: start..start + 1, readings: Default::default() };
+            return self.recut(&self.cut(&plain).0, &opener);
+        }
         let (mut extent, mut end) = find_end(tester, text, body)?;
+        // Junk may not stand in the code of a template, nor before the flags of a pattern.
+        if let Some(closed) =
+            closed.filter(|_| extent != Extent::Open && !text[..end].ends_with(&text[quote..body]))
+        {
+            (extent, end) = (Extent::Closed, closed);
+        }
         if let Some(bare) =
             self.lexicon.tokens.iter().find(|it| it.is_bare && extent == Extent::Bare)
         {
@@ -208,24 +233,63 @@ impl Lexer<'_, '_> {
         if let Some(id) = self.lexicon.ids().find(|&id| {
             self.lexicon[id].matcher.matches(lexeme)
                 && !self.lexicon[id].is_bare
+                && !self.rests.contains_key(&id)
                 && !self.lexicon[id].is_literal()
         }) {
             self.change(id, |token| token.gate.iter_mut().for_each(|it| _ = it.insert(previous)));
             return self.end_longer_matches(text, span);
         }
+        // At the start of a statement, `/* a */` would pass for a pattern.
+        let is_comment = extent == Extent::Closed
+            && self.is_spaced()
+            && self.spacing.is_trivia(tester, lexeme)?;
         let alike = self.types.iter().filter(|it| it.1.definition.extent == extent);
+        let alike = alike.filter(|it| {
+            !is_comment
+                || it.1.definition.opener.len() > 1
+                || self.lexicon[*it.0].role() == Role::Trivia
+        });
         let known = alike.find_ok(|(_, it)| {
             Ok(it.definition.is_of_family(opener) && it.membership(tester).holds(lexeme)?)
         })?;
         match known.map(|it| *it.0) {
             Some(id) => {
                 self.extend_type(id, lexeme)?;
+                self.change(id, |token| {
+                    token.gate.iter_mut().for_each(|it| _ = it.insert(previous))
+                });
                 self.part_from_longer_openers()?;
             }
+            // Another type would be no better for text that has quotes in its code.
+            None if self.types.values().any(|it| {
+                !it.definition.blind.is_empty() && it.definition.is_of_family(opener)
+            }) => {}
             None => {
                 let _charge = tester.queries.charge(Purpose::TokenTypes);
                 let with_junk = [opener, tester.junk, &text[body..span.end]];
                 let mut context = Context::of(text, span.clone());
+                // Its first and last mark alone may make another token, which its place must not take.
+                let mut chars = lexeme.chars();
+                let other = String::from_iter(
+                    [chars.next(), Some('q'), chars.next_back()].into_iter().flatten(),
+                );
+                let is_strict = |it: &Context| {
+                    let nexts =
+                        " ".chars().chain(opener.chars()).chain(lexeme.chars().skip(1).take(1));
+                    Ok(!nexts
+                        .map(String::from)
+                        .any_ok(|next| tester.fits(it, &[" ", &other, " ", next, " "]))?)
+                };
+                let has_rival = is_comment && !self.spacing.is_trivia(tester, &other)?;
+                if has_rival && !is_strict(&context)? {
+                    let place = self
+                        .spacing
+                        .boundaries()
+                        .find_ok(|it| Ok(is_strict(it)? && tester.fits(it, &[lexeme])?))?;
+                    context = place.cloned().unwrap_or(context);
+                }
+                let has_rival = has_rival && is_strict(&context)?;
+                let with_junk = if has_rival { [lexeme, "", ""] } else { with_junk };
                 let is_needed = !tester.fits(&context, &[" "])?;
                 if tester.fits(&context, &[tester.junk])? {
                     context =
@@ -236,11 +300,14 @@ impl Lexer<'_, '_> {
                     Ok(tester.fits(it, &with_junk)?
                         && tester.fits(it, &[tester.junk])? == is_in_free_text
                         && !(is_needed && tester.fits(it, &[" "])?)
+                        && (!has_rival || is_strict(it)?)
                         && (extent == Extent::Closed
                             || it.right().starts_with(['\n', '\r'])
                             || span.end == text.len()))
                 })?;
                 self.new_free_text(extent, context, lexeme, opener)?;
+                self.gate_quoted(previous)?;
+                self.shape_rests();
             }
         }
         self.end_longer_matches(text, span)
@@ -395,15 +462,18 @@ impl Lexer<'_, '_> {
             );
         }
         let literals = self.lexicon.tokens.iter().filter_map(|it| it.matcher.literal());
+        let literals = literals.filter(|it| !it.starts_with(is_word) && it.ends_with(is_word));
+        let comments = self.types.iter().filter(|it| self.lexicon[*it.0].role() == Role::Trivia);
         let literals = Vec::from_iter(
-            literals
-                .filter(|it| !it.starts_with(is_word) && it.ends_with(is_word))
-                .map(str::to_owned),
+            literals.chain(comments.map(|it| &it.1.definition.opener[..])).map(str::to_owned),
         );
         for id in Vec::from_iter(self.types.keys().copied()) {
             let definition = &self.types[&id].definition;
-            let is_rival =
-                |it: &&String| definition.extent == Extent::Closed && definition.is_of_family(it);
+            let is_rival = |it: &&String| {
+                definition.extent == Extent::Closed
+                    && definition.is_of_family(it)
+                    && **it != definition.opener
+            };
             let rivals = Vec::from_iter(literals.iter().filter(is_rival).cloned());
             if !rivals.is_empty() {
                 self.update_type(id, |it, _| {
@@ -446,10 +516,16 @@ impl Lexer<'_, '_> {
                 let id = self.literal(&mark);
                 self.change(id, |token| token.matcher.terminal.role = Role::Trivia);
             }
+            if self.lexicon.lines.is_some()
+                && self.lexicon.next(&format!("{mark}\n"), None).is_none()
+            {
+                mark.chars().any_ok(|&it| self.admit_continuation(it))?;
+            }
             for comment in [mark.clone(), mark.repeat(2)].map(|it| it + tester.junk) {
                 let text = self
                     .spacing
-                    .boundary()
+                    .boundaries()
+                    .next()
                     .filter(|_| tester.is_spaced)
                     .map(|it| it.with(&[" ", &comment, "\n"]));
                 let is_comment = |text: &String| {

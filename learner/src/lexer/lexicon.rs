@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use ostend_grammar::{Role, TokenId};
 
+use super::lines::Lines;
 use super::matcher::Matcher;
 use super::witness::Witness;
 
@@ -95,6 +96,10 @@ pub(crate) struct Token {
     pub gate: Option<BTreeSet<Option<TokenId>>>,
     /// It is free text without an opener, so two in a row are one.
     pub is_bare: bool,
+    /// It is a line end or a change of indentation, and has no text.
+    pub is_layout: bool,
+    /// The oracle checks more about it, or about the text that it is a prefix of, than its shape.
+    pub is_unchecked: bool,
     /// It takes in the rest of its line.
     pub is_open: bool,
     /// The token whose shape and witness it has.
@@ -105,6 +110,8 @@ pub(crate) struct Token {
     pub may_name: Option<TokenId>,
     /// Whether its witness has been chosen among its members, and so should stay.
     pub is_chosen: bool,
+    /// Whether its witness cannot pass for other tokens.
+    pub has_junk: bool,
     /// The readings of its witness.
     pub readings: Readings,
 }
@@ -114,8 +121,9 @@ impl Token {
         self.matcher.terminal.role
     }
 
+    /// Whether all its lexemes are alike.
     pub fn is_literal(&self) -> bool {
-        self.matcher.literal().is_some()
+        self.is_layout || self.matcher.literal().is_some()
     }
 
     /// Its model, if it is that `kin` of it.
@@ -133,6 +141,8 @@ pub(crate) struct Lexicon {
     pub tokens: Vec<Token>,
     pub tight_start: bool,
     pub tight_end: bool,
+    /// What a line break means, if it is more than a blank.
+    pub lines: Option<Lines>,
     /// The tokens in the order in which they win a tie.
     pub order: Vec<TokenId>,
     /// For each byte, those of them that can start with it.
@@ -175,7 +185,7 @@ impl Lexicon {
         let (mut readings, mut longest, mut is_settled) = (Readings::default(), 0, false);
         for &id in self.starters.get(usize::from(*text.as_bytes().first()?))? {
             let token = &self[id];
-            let length = token.matcher.longest(text).filter(|_| token.may_follow(previous));
+            let length = token.may_follow(previous).then(|| token.matcher.longest(text)).flatten();
             let Some(length) = length else { continue };
             if length > longest {
                 (readings, longest, is_settled) = (Readings::default(), length, false);
@@ -203,22 +213,30 @@ impl Lexicon {
         Scan { lexemes, stuck: (at < text.len()).then_some(at) }
     }
 
-    /// The lexemes of `text` that are not trivia, if tokens match all of it.
+    /// The lexemes of `text` that are not trivia and those of its layout, if tokens match all of it.
     pub fn lexemes(&self, text: &str) -> Option<Vec<Lexeme>> {
         let Scan { mut lexemes, stuck } = self.scan(text);
         let is_loose = |it: Option<&Lexeme>| it.is_some_and(|it| self.is_trivia(it));
         let is_padded = self.tight_start && is_loose(lexemes.first())
             || self.tight_end && is_loose(lexemes.last());
         lexemes.retain(|it| !self.is_trivia(it));
-        (stuck.is_none() && !is_padded).then_some(lexemes)
+        self.with_layout(text, (stuck.is_none() && !is_padded).then_some(lexemes)?)
     }
 
     /// Writes words with a separator after each but the last. No two made-up names are the same,
     /// as many oracles refuse a key that stands twice.
     pub fn render(&self, words: &[Word]) -> String {
         let mut text = String::new();
-        let mut separator = "";
+        let (mut separator, mut level) = ("", 0_usize);
         for (serial, &(id, given)) in words.iter().enumerate() {
+            if self[id].is_layout {
+                level = level.saturating_add_signed(self.step(id));
+                text.truncate(text.trim_end_matches(' ').len());
+                text.extend((self.step(id) == 0).then_some('\n'));
+                text.push_str(given.unwrap_or(&" ".repeat(level)));
+                separator = "";
+                continue;
+            }
             text.push_str(std::mem::replace(&mut separator, self[id].separator));
             match given {
                 Some(given) => text.push_str(given),
@@ -246,10 +264,20 @@ impl Lexicon {
             .tokens
             .iter()
             .any(|it| it.gate.is_some() || it.is_open && it.role() != Role::Trivia);
-        if !has_gates && words.iter().all(|it| !self[it.0].separator.is_empty()) {
+        let has_layout = self.lines.is_some() && self.implied_mark().is_none();
+        if !has_gates && !has_layout && words.iter().all(|it| !self[it.0].separator.is_empty()) {
             return Some(text);
         }
+        // Only the oracle can tell where a text with junk in it may stand, so a name takes its place.
+        let is_name =
+            |it: &TokenId| matches!(&self[*it].witness, Witness::Lettered(head, _) if head == "q");
+        let name = self.ids().find(is_name).filter(|_| words.iter().any(|it| self[it.0].has_junk));
+        if let Some(name) = name {
+            let plain = words.iter().map(|&it| if self[it.0].has_junk { (name, None) } else { it });
+            return self.render_faithfully(&Vec::from_iter(plain)).map(|_| text);
+        }
         let mut meant = Vec::from_iter(words.iter().map(|word| word.0));
+        meant.retain(|&id| !self[id].is_layout || self.implied_mark().is_none());
         meant.dedup_by(|a, b| a == b && self[*a].is_bare);
         let read = self.lexemes(&text)?;
         let is_same = read.len() == meant.len()

@@ -9,6 +9,8 @@ use crate::present::class;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Matcher {
     pub terminal: Terminal,
+    /// Whether it is a literal whose first character blanks may follow, as in `#  if`.
+    pub is_padded: bool,
     ascii: Vec<[Option<u16>; 128]>,
 }
 
@@ -19,7 +21,7 @@ impl Matcher {
             Shape::Pattern(_) => &[],
         };
         let row = |state| std::array::from_fn(|byte| Some(step(state, byte as u8 as char)? as u16));
-        Matcher { ascii: states.iter().map(row).collect(), terminal }
+        Matcher { ascii: states.iter().map(row).collect(), terminal, is_padded: false }
     }
 
     /// The text of a literal.
@@ -59,6 +61,11 @@ impl Matcher {
     /// The length of the longest match whose end passes a test.
     pub fn longest_where(&self, text: &str, may_end: impl Fn(usize) -> bool) -> Option<usize> {
         let states = match &self.terminal.shape {
+            Shape::Pattern(Pattern::Literal { text: literal, .. }) if self.is_padded => {
+                let (mark, word) = literal.split_at_checked(1)?;
+                let rest = text.strip_prefix(mark)?.trim_start_matches([' ', '\t']);
+                return Some(text.len() - rest.strip_prefix(word)?.len()).filter(|&it| may_end(it));
+            }
             Shape::Pattern(pattern) => {
                 return match_length(pattern, text).filter(|&it| may_end(it));
             }

@@ -66,6 +66,8 @@ pub(crate) struct Definition {
     pub is_single: bool,
     /// Whether any digit counts as a 1, because each run of them is learned apart.
     pub has_fields: bool,
+    /// Marks that count as letters, because the oracle reads code between them.
+    pub blind: Vec<char>,
     /// How every member starts.
     pub opener: String,
     /// How other tokens start, and so no member does.
@@ -90,6 +92,7 @@ impl Definition {
             after: None,
             is_single: false,
             has_fields: false,
+            blind: Vec::new(),
             context,
             wider: Vec::new(),
             second: None,
@@ -104,12 +107,13 @@ impl Definition {
 
     /// The definition of the members that another context takes.
     pub fn at(&self, context: Context) -> Self {
-        let Definition { within, is_single, has_fields, opener, rivals, hallmark, .. } =
+        let Definition { within, is_single, has_fields, blind, opener, rivals, hallmark, .. } =
             self.clone();
         Definition {
             within,
             is_single,
             has_fields,
+            blind,
             opener,
             rivals,
             hallmark,
@@ -155,11 +159,12 @@ impl Definition {
     /// What the oracle is shown for `text`.
     pub fn as_asked(&self, text: &str) -> String {
         text.replace(|c: char| self.has_fields && c.is_ascii_digit(), "1")
+            .replace(&self.blind[..], "q")
     }
 
     /// Whether a seed of free text ends with this character.
     fn closes_with(&self, c: char) -> bool {
-        self.seeds.iter().any(|seed| seed.ends_with(c))
+        self.seeds.iter().any(|seed| seed.trim_end_matches(is_word).ends_with(c))
     }
 
     /// Whether `text` starts with a mark that starts no seed, or holds one that no seed holds.
@@ -264,7 +269,12 @@ impl Membership<'_, '_> {
             let rest = &text[first.len_utf8()..];
             let digits = rest.strip_prefix(|c| c != first && is_mark(c)).unwrap_or(rest);
             let is_number = first.is_ascii() && digits.starts_with(|c: char| c.is_ascii_digit());
-            return Ok(is_number && self.is_one_token(&format!("{first}1"))?);
+            // `$1` is a name if `$q` is one.
+            let is_sign = || {
+                Ok(definition.starts_with(Sort::of(first))
+                    || !self.is_one_token(&format!("{first}q"))?)
+            };
+            return Ok(is_number && self.is_one_token(&format!("{first}1"))? && is_sign()?);
         }
         Ok(self.is_one_token(&format!("{first}{seed}"))?
             && self.is_one_token(&format!("{seed}{first}{seed}"))?)

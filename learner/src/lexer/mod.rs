@@ -9,24 +9,30 @@
 //! | [`spacing`] | what may stand between tokens |
 //! | [`tokenise`] | finds the place where a text is cut wrongly |
 //! | [`free_text`], [`words`] | make or extend the token for that place |
+//! | [`quoted`] | prefixes, suffixes and code in quoted text |
 //! | [`family`] | which type a name or a number belongs to |
 //! | [`touching`] | tokens that no blank may follow |
 //! | [`types`], [`token_type`] | choose the contexts of a type, and learn its automaton |
 //! | [`unspaced`], [`compounds`] | the same for a language without blanks |
+//! | [`layout`], [`directives`], [`lines`] | line ends and indentation that matter |
 //! | [`keywords`] | which words are reserved, and where |
 //! | [`refute`] | mends tokens that match too much |
 
 mod compounds;
 pub(crate) mod context;
 mod delimiters;
+mod directives;
 mod export;
 mod family;
 mod free_text;
 mod gated;
 mod keywords;
+mod layout;
 pub(crate) mod lexicon;
+mod lines;
 pub(crate) mod matcher;
 mod membership;
+mod quoted;
 pub mod refute;
 pub(crate) mod spacing;
 mod token_type;
@@ -45,6 +51,7 @@ use regex_syntax::hir::ClassUnicode;
 
 use self::context::{Context, Tester, is_word};
 use self::lexicon::{Kin, Lexicon, Readings, Token};
+use self::lines::LineRule;
 use self::matcher::Matcher;
 use self::membership::Extent;
 use self::spacing::{Grain, Spacing};
@@ -62,6 +69,8 @@ pub(crate) struct Lexer<'q, 'o> {
     spacing: Spacing,
     lexicon: Rc<Lexicon>,
     types: BTreeMap<TokenId, TokenType>,
+    /// The tokens for the rest of a line.
+    rests: BTreeMap<TokenId, directives::Rest>,
     /// Types whose text recurs elsewhere in a sentence, so that it must always be the same.
     linked: BTreeSet<TokenId>,
     /// What confirmed texts have shown.
@@ -104,6 +113,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
             spacing,
             lexicon: Rc::default(),
             types: BTreeMap::new(),
+            rests: BTreeMap::new(),
             linked: BTreeSet::new(),
             seen: tokenise::Seen::default(),
             classified: BTreeSet::new(),
@@ -155,6 +165,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
             }
         }
         self.is_surveyed = true;
+        self.find_suspending_brackets(&Vec::from_iter(texts()))?;
         self.find_wildcards()?;
         for id in Vec::from_iter(self.types.keys().copied()) {
             self.settle_type(id)?;
@@ -171,6 +182,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
             if is_mark
                 && self.lexicon[id].role() != Role::Trivia
                 && !self.seen.predecessors.keys().copied().any(is_seen)
+                && self.lexicon.implied_mark().is_none_or(|it| it.0 != id)
             {
                 self.retire(id);
             }
@@ -252,13 +264,29 @@ impl<'q, 'o> Lexer<'q, 'o> {
             self.are_letters_tokens = self.are_letters_tokens(texts)?;
             return Ok(());
         }
-        let blanks = self.spacing.blanks(tester)?;
+        let mut blanks = self.spacing.blanks(tester)?;
+        let is_broken_freely = class::contains(&blanks, '\n');
+        let is_indented = !is_broken_freely && self.is_indentation_needed(texts)?;
+        let mark = match is_broken_freely || is_indented {
+            true => None,
+            false => self.find_mark_for_breaks(texts)?,
+        };
+        if is_indented || mark.is_some() {
+            blanks.union(&class::of(['\n', '\r']));
+        }
         let state = |accepting, edges: &[(&ClassUnicode, usize)]| CharState {
             accepting,
             edges: edges.iter().map(|&(class, to)| (class.clone(), StateId(to))).collect(),
         };
         let run = vec![state(false, &[(&blanks, 1)]), state(true, &[(&blanks, 1)])];
         self.push(Shape::Automaton(run.clone()), Role::Trivia, " ");
+        if is_indented {
+            self.admit_indentation();
+            return Ok(());
+        } else if let Some(mark) = mark {
+            let mark = self.literal(&mark);
+            self.set_lines(LineRule::StandsFor { mark, is_eager: true });
+        }
 
         let line = texts.iter().find(|it| it.contains('\n') && !class::contains(&blanks, '\n'));
         if let Some(text) = line.map(|it| it.replace("\r\n", "\n")) {
@@ -312,8 +340,11 @@ impl<'q, 'o> Lexer<'q, 'o> {
             gate: None,
             is_bare: false,
             is_open: false,
+            is_unchecked: false,
+            is_layout: false,
             may_name: None,
             is_chosen: false,
+            has_junk: false,
             model: None,
             kin: None,
 

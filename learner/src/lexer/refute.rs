@@ -35,11 +35,17 @@ impl Lexer<'_, '_> {
         let mut separator = "";
         for (serial, (word, &id)) in cutting.words.iter().zip(tokens).enumerate() {
             given.extend([&text[at..word.span.start], &text[word.span.clone()]]);
-            plain.extend([separator.to_owned(), self.lexicon[id].witness.text(serial)]);
+            let gap = self.lexicon.line_break(&text[at..word.span.start]).filter(|_| at > 0);
+            let gap = gap.map_or(separator.to_owned(), |it| format!("\n{it}"));
+            plain.extend([gap, self.lexicon[id].witness.text(serial)]);
             (at, separator) = (word.span.end, self.lexicon[id].separator);
         }
         given.push(&text[at..]);
-        plain.push(String::new());
+        plain.push(self.lexicon.line_break(&text[at..]).map_or("", |_| "\n").to_owned());
+        if self.lexicon.lines.is_some() && !self.tester.queries.accepts(&plain.concat())? {
+            // A line break is to blame, as after `throw`.
+            return Ok(Blame::Spelling);
+        }
 
         // Lexemes go first: plain ones might run together in the gaps of the text.
         let mut order =

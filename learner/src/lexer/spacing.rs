@@ -85,9 +85,15 @@ impl Spacing {
         self.is_taken_at(tester, text, self.boundaries.iter())
     }
 
-    /// A boundary in a short text.
-    pub fn boundary(&self) -> Option<&Context> {
-        self.boundaries.first()
+    /// The share of the boundaries that take `text`.
+    pub fn share_taking(&self, tester: Tester, text: &str) -> Asked<f64> {
+        let taking = self.boundaries.iter().filter_ok(|it| tester.fits(it, &[" ", text, " "]))?;
+        Ok(taking.len() as f64 / self.boundaries.len().max(1) as f64)
+    }
+
+    /// Boundaries of many kinds, those in short texts first.
+    pub fn boundaries(&self) -> impl Iterator<Item = &Context> {
+        self.boundaries.iter()
     }
 
     /// A boundary that takes `text`.

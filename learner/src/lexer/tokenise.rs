@@ -8,7 +8,8 @@ use ostend_grammar::TokenId;
 
 use super::Lexer;
 use super::context::{Context, Sort, is_word};
-use super::lexicon::{Lexeme, Lexicon, Scan};
+use super::lexicon::{Lexeme, Lexicon, Scan, Word};
+use super::lines::LineRule;
 use super::membership::Extent;
 use crate::query::{Asked, Search, first_failure};
 use crate::{Purpose, tuning};
@@ -22,6 +23,8 @@ type Opening = (Option<TokenId>, TokenId, Option<Sort>);
 pub(super) struct Seen {
     /// Tokens that open no free text.
     harmless: BTreeSet<Opening>,
+    /// Marks that start lines and are tokens by themselves.
+    pub leaders: BTreeSet<TokenId>,
     /// For each token, those that it has followed.
     pub predecessors: BTreeMap<TokenId, BTreeSet<Option<TokenId>>>,
     /// Doubled marks that are one token, each with a token that it has followed.
@@ -67,6 +70,8 @@ enum Fault {
     Gap(Range<usize>),
     /// No made-up lexeme can replace these, which have the same text.
     Text(Vec<Lexeme>),
+    /// This mark and word are one token.
+    Directive(Range<usize>),
     /// This token is two.
     Doubled(TokenId),
     /// A type can take in what directly follows its lexeme, so far.
@@ -77,7 +82,7 @@ impl Fault {
     fn place(&self) -> Option<usize> {
         match self {
             Fault::FreeText(at) | Fault::Unmatched(at) => Some(*at),
-            Fault::Gap(span) | Fault::Longer(_, span) => Some(span.start),
+            Fault::Gap(span) | Fault::Directive(span) | Fault::Longer(_, span) => Some(span.start),
             Fault::Text(occurrences) => occurrences.first().map(|it| it.span.start),
             Fault::Doubled(_) => None,
         }
@@ -98,16 +103,19 @@ impl Lexer<'_, '_> {
             let (cutting, stuck) = self.cut(text);
             let Some(fault) = self.find_fault(&cutting, stuck)? else {
                 self.remember(&cutting);
+                self.gate_quoted(None)?;
                 self.classify_keywords()?;
                 return Ok(true);
             };
             let before = Rc::clone(&self.lexicon);
-            let (mends, first) = mended.entry(fault.place()).or_insert_with(|| (0, self.clone()));
+            let place = fault.place();
+            let (mends, first) = mended.entry(place).or_insert_with(|| (0, self.clone()));
             *mends += 1;
             if *mends <= tuning::MENDS_PER_PLACE {
                 self.mend(&cutting, fault)?;
             }
             if before == self.lexicon {
+                log::debug!("no mend at {:?}", place.map(|at| text[at..].lines().next()));
                 // What was made for this place has not helped, and may harm.
                 let earlier = if self.can_spare_a_text() { start } else { first.clone() };
                 *self = Lexer { attempts: std::mem::take(&mut self.attempts), ..earlier };
@@ -141,11 +149,18 @@ impl Lexer<'_, '_> {
 
     /// Whether the tokens as they are can stand for an accepted text.
     pub fn cuts_rightly(&self, text: &str) -> Asked<bool> {
-        let words = self
-            .lexicon
-            .lexemes(text)
-            .map(|it| Vec::from_iter(it.iter().map(|it| (it.readings.first(), None))));
-        words.into_iter().any_ok(|it| self.tester.queries.accepts(&self.lexicon.render(it)))
+        let (cutting, _) = self.cut(text);
+        let plain = cutting.words.iter().map(|it| (it.readings.first(), None));
+        Ok(self.lexicon.lexemes(text).is_some()
+            && self.tester.queries.accepts(&self.respelled(&cutting, plain))?)
+    }
+
+    /// A text written out with `words` for all its lexemes, and with plain gaps.
+    fn respelled<'t>(&self, cutting: &'t Cutting, words: impl Iterator<Item = Word<'t>>) -> String {
+        let Cutting { text, words: lexemes, .. } = cutting;
+        let mut words = self.lexicon.in_lines(text, lexemes, words);
+        words.extend(lexemes.last().and_then(|it| self.lexicon.break_word(&text[it.span.end..])));
+        self.lexicon.render(&words)
     }
 
     /// Whether the confirmed texts that an `earlier` lexicon cut differently are still cut rightly.
@@ -176,7 +191,9 @@ impl Lexer<'_, '_> {
         let doubtful =
             openings.filter(|it| !self.seen.harmless.contains(&it.0) && kinds.insert(it.0));
         let places = doubtful.map(|it| it.1).chain(stuck);
-        Ok(if let Some(at) = places.find_ok(|&at| self.is_unknown_free_text(cutting, at))? {
+        Ok(if let Some(span) = self.find_directive(cutting)? {
+            Some(Fault::Directive(span))
+        } else if let Some(at) = places.find_ok(|&at| self.is_unknown_free_text(cutting, at))? {
             Some(Fault::FreeText(at))
         } else if let Some(at) = stuck {
             Some(Fault::Unmatched(at))
@@ -199,6 +216,7 @@ impl Lexer<'_, '_> {
             Fault::Unmatched(at) if self.is_spaced() => self.mend_unmatched(cutting, at),
             Fault::Unmatched(at) => self.mend_unspaced(cutting, at),
             Fault::Gap(gap) => self.mend_gap(cutting, gap),
+            Fault::Directive(span) => self.admit_directive(cutting.text, span),
             Fault::Text(occurrences) => self.mend_needed_text(cutting, &occurrences),
             Fault::Doubled(id) => {
                 self.part_doubled(id);
@@ -260,6 +278,10 @@ impl Lexer<'_, '_> {
         let opening = |(index, word): (usize, &Lexeme)| {
             let touched = words[..index].last().filter(|it| it.span.end == word.span.start);
             let touched = touched.filter(|it| !text[..it.span.end].ends_with(is_word));
+            // After another token, an operator may open free text.
+            let touched = touched.or(words[..index]
+                .last()
+                .filter(|_| self.opened_by(word.readings.first()).is_some()));
             let next = text[word.span.end..].chars().next().map(Sort::of);
             let next = next.filter(|it| !matches!(it, Sort::Mark(_)));
             ((touched.map(|it| it.readings.first()), word.readings.first(), next), word.span.end)
@@ -285,8 +307,13 @@ impl Lexer<'_, '_> {
                 .iter()
                 .take(gaps)
                 .map(|it| (it.readings.first(), Some(&text[it.span.clone()])));
-            let rest = words.get(last).map_or("", |it| &text[it.span.end..]);
-            self.tester.queries.accepts(&(self.lexicon.render(&Vec::from_iter(plain)) + rest))
+            self.tester.queries.accepts(&match words.get(last) {
+                Some(word) => {
+                    self.lexicon.render(&self.lexicon.in_lines(text, words, plain))
+                        + &text[word.span.end..]
+                }
+                None => self.respelled(cutting, plain),
+            })
         };
         let all = words.len() + 1;
         // A blank before a mark may need one after it too: `a : 1` is taken, and `a :1` is not.
@@ -313,7 +340,7 @@ impl Lexer<'_, '_> {
             }));
             let written =
                 words.iter().zip(&texts).map(|(word, it)| (word.readings.first(), Some(&it[..])));
-            self.tester.queries.accepts(&self.lexicon.render(&Vec::from_iter(written)))
+            self.tester.queries.accepts(&self.respelled(cutting, written))
         };
         if holds(serials.len())? {
             return Ok(None);
@@ -340,6 +367,13 @@ impl Lexer<'_, '_> {
         if gap.is_empty() {
             return self.mend_joint(cutting, gap.start);
         }
+        if self.lexicon.lines.is_none()
+            && let Some(mark) = self.mark_for_break(cutting.text, gap.clone())?
+        {
+            let mark = self.literal(&mark);
+            self.set_lines(LineRule::StandsFor { mark, is_eager: false });
+            return Ok(());
+        }
         // A comment may have taken in code that follows its real end.
         let comments = cutting.all.iter().filter(|it| gap.contains(&it.span.start));
         for comment in comments.filter(|it| it.readings.first().0 > 0) {
@@ -351,6 +385,8 @@ impl Lexer<'_, '_> {
     fn remember(&mut self, cutting: &Cutting) {
         let Cutting { text, words, loose, .. } = cutting;
         self.seen.successes += 1;
+        let leaders = self.leading_marks(cutting);
+        self.seen.leaders.extend(leaders.into_iter().map(|it| it.0));
         let openings = self.openings(cutting);
         self.seen.harmless.extend(openings.into_iter().map(|it| it.0));
         if !self.seen.texts.iter().any(|it| **it == **text) {

@@ -136,6 +136,9 @@ impl Lexer<'_, '_> {
 
     /// Teaches a type a lexeme that is known to be one token.
     pub(super) fn extend_type(&mut self, id: TokenId, seed: &str) -> Asked {
+        if !self.lexicon[id].matcher.matches(seed) {
+            self.overlook_code(id, seed)?;
+        }
         // A type that matches the witness stands for this one in what has been learned.
         let wider = self.lexicon[id]
             .readings

@@ -68,6 +68,10 @@ impl Lexer<'_, '_> {
         if self.lift_guard(rest) {
             return Ok(());
         }
+        let ends_line = is_mark(first) && rest[first.len_utf8()..].starts_with(['\n', '\r']);
+        if ends_line && self.admit_continuation(first)? {
+            return Ok(());
+        }
         let length = match is_word(first) {
             true => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
             false => first.len_utf8(),
@@ -109,6 +113,9 @@ impl Lexer<'_, '_> {
     /// Mends a place between two lexemes where no blank may stand. They are one token, or else the
     /// first must touch the second.
     pub(super) fn mend_joint(&mut self, cutting: &Cutting, at: usize) -> Asked {
+        if self.is_spaced() && self.admit_affix(cutting, at)? {
+            return Ok(());
+        }
         let span = self.unbroken(cutting, at..at)?;
         if self.lift_guard(&cutting.text[span.start..]) {
             return Ok(());

@@ -58,7 +58,7 @@ impl Run<'_, '_, '_> {
                         .filter(|it| !before.is_trivia(it))
                         .count();
                     self.structure
-                        .tokens(&site.with(&[&word]))
+                        .spelled_tokens(&site.with(&[&word]))
                         .is_some_and(|it| it.get(at) == Some(&name))
                 };
                 let places = Vec::from_iter(own.iter().filter(is_name));

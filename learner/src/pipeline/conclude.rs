@@ -106,7 +106,7 @@ impl Run<'_, '_, '_> {
         );
         if !unchecked.is_empty() {
             reasons.push(format!(
-                "the oracle takes {} only in some surroundings, and the grammar in all",
+                "the oracle checks more about {} than the grammar does",
                 unchecked.join(", ")
             ));
         }

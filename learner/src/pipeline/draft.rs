@@ -23,6 +23,7 @@ impl Run<'_, '_, '_> {
     /// The grammar of the hypothesis as it is, untested. To tell a selector from a declaration
     /// without a mark copies many rules, which is worth it only if the marks lose much.
     pub(super) fn candidate(&self) -> Asked<Option<Candidate>> {
+        self.structure.try_breaks()?;
         if !are_ample(self.texts) {
             return self.written(false, Duration::ZERO);
         }

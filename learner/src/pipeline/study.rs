@@ -114,6 +114,7 @@ impl Run<'_, '_, '_> {
         let Some(tokens) = self.structure.tokens(text) else { return Ok(()) };
         if !self.structure.refute(&tokens)? {
             let _charge = self.queries.charge(Purpose::Auditing);
+            let tokens = self.structure.spelled_tokens(text).unwrap_or_default();
             if self.lexer.refute(text, &tokens)? == Blame::NameUsedTwice {
                 self.note_limit(Limit::NameUsedTwice, text);
             }

@@ -16,6 +16,16 @@ static NAMED: LazyLock<Vec<(String, ClassUnicode)>> = LazyLock::new(|| {
     names.filter_map(|name| parse(&name).map(|class| (name, class))).collect()
 });
 
+/// The characters of earlier versions of Unicode, newest first.
+pub static VERSIONS: LazyLock<Vec<(String, ClassUnicode)>> = LazyLock::new(|| {
+    let names =
+        ["15.1", "15.0", "14.0", "13.0", "12.1", "10.0"].map(|it| format!(r"\p{{Age={it}}}"));
+    names.into_iter().filter_map(|name| parse(&name).map(|class| (name, class))).collect()
+});
+
+/// A class with more ranges comes from the tables of Unicode.
+pub const RANGES_OF_PROPERTY: usize = 200;
+
 /// How many ranges a class may lack of a named set and still be written with its name.
 const EXCEPTIONS: usize = 12;
 
@@ -151,8 +161,10 @@ fn with_names(class: &ClassUnicode) -> String {
         let mut missing = set.iter().filter(|range| !contains(class, range.start()));
         !class.is_ascii() && missing.nth(EXCEPTIONS).is_none()
     };
-    for (name, set) in NAMED.iter().filter(|it| near(&it.1)) {
-        if !overlap(&rest, set) {
+    for named in NAMED.iter() {
+        let older = older_version(named, class);
+        let (name, set) = older.as_ref().unwrap_or(named);
+        if !near(set) || !overlap(&rest, set) {
             continue;
         }
         let (left, extra) = (without(&rest, set), union([&excess, &without(set, class)]));
@@ -164,6 +176,19 @@ fn with_names(class: &ClassUnicode) -> String {
     }
     text += &ranges(&rest);
     if is_empty(&excess) { text } else { format!("{text}--[{}]", ranges(&excess)) }
+}
+
+/// A named set as of the newest version of Unicode in which `class` has all of it, unless that is
+/// the present one.
+fn older_version(
+    (name, set): &(String, ClassUnicode),
+    class: &ClassUnicode,
+) -> Option<(String, ClassUnicode)> {
+    let is_large = |it: &ClassUnicode| it.ranges().len() > RANGES_OF_PROPERTY;
+    let lacking = (is_large(class) && is_large(set)).then(|| without(set, class))?;
+    let wide = both(&lacking, &range('\u{1000}', char::MAX));
+    let (age, version) = VERSIONS.iter().find(|it| !is_empty(&wide) && !overlap(&wide, &it.1))?;
+    Some((format!("[{name}&&{age}]"), both(set, version)))
 }
 
 /// The inside of a class, with letters and digits first.

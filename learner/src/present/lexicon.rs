@@ -314,6 +314,10 @@ impl Lexicon {
         let used: TokenSet = successors.keys().copied().collect();
         let contextual = self.with_role(|role| role == Role::Contextual);
         let mut candidates = self.with_role(|role| role != Role::Trivia);
+        // The role of a line end says which lines have one.
+        self.iter()
+            .filter(|it| it.1.token.pattern.is_layout())
+            .for_each(|it| candidates.remove(it.0));
         used.iter().filter(|&id| !contextual.contains(id)).for_each(|id| candidates.remove(id));
         let harmless = self.harmless(successors, &candidates);
         for id in candidates.iter() {

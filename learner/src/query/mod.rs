@@ -76,14 +76,19 @@ impl<'a> Queries<'a> {
     /// Whether the oracle accepts `text`.
     pub fn accepts(&self, text: &str) -> Asked<bool> {
         if let Some(answer) = self.known(text) {
-            self.lookups.set(self.lookups.get() + 1);
-            if self.lookups.get().is_multiple_of(ANSWERS_PER_POLL) {
-                self.poll()?;
-            }
-            return Ok(answer);
+            return self.recalled(answer);
         }
         self.prefetch(&[text])?;
         Ok(self.known(text) == Some(true))
+    }
+
+    /// An answer from memory, unless the run must stop.
+    pub fn recalled(&self, answer: bool) -> Asked<bool> {
+        self.lookups.set(self.lookups.get() + 1);
+        if self.lookups.get().is_multiple_of(ANSWERS_PER_POLL) {
+            self.poll()?;
+        }
+        Ok(answer)
     }
 
     /// The answer about `text`, if there has been one.

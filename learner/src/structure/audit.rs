@@ -204,7 +204,8 @@ impl Structure<'_, '_> {
         let mut is_changed = false;
         for &(at, callee) in &needed {
             let site: Site = self.site(*id, &parts[..at].concat(), &parts[at + 1..].concat());
-            if self.is_excused(*id, &site, callee, &parts[at])? {
+            let is_shadowed = self.is_shadowed(*id, callee, &parts[at]);
+            if is_shadowed || self.is_excused(*id, &site, callee, &parts[at])? {
                 return Ok(self.is_stale);
             }
         }
@@ -240,7 +241,7 @@ impl Structure<'_, '_> {
                     let tokens = symbols
                         .iter()
                         .filter_map(|it| if let Symbol::Token(id) = it { Some(*id) } else { None });
-                    let tokens = Vec::from_iter(tokens);
+                    let tokens = Vec::from_iter(tokens.filter(|&id| !self.lexicon[id].is_layout));
                     let Some(&first) = tokens.first() else { continue };
                     let site = self.site(id, &state.access, &dfa.states[target].ending);
                     // No made-up text has a NUL, so it can mark the hole.

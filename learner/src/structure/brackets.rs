@@ -107,7 +107,12 @@ impl Structure<'_, '_> {
                 Ok(set.iter().any_ok(|&&id| self.is_replaceable(id, &set))?
                     || self.is_replaceable(single, &[])?)
             };
-            if tried.nested(&sentences).is_some() && !is_chance()? {
+            // No chance makes counts agree in so many examples.
+            let is_common =
+                counts[&single].iter().filter(|&&it| it > 1).count() >= tuning::SURE_SUPPORT;
+            if tried.nested(&sentences).is_some()
+                && (self.corpus.is_ample && is_common || !is_chance()?)
+            {
                 log::debug!(
                     "bracket {}",
                     self.show(&Vec::from_iter(
@@ -169,6 +174,11 @@ impl Brackets {
     fn side(&self, symbol: Symbol) -> Option<Side> {
         let Symbol::Token(id) = symbol else { return None };
         self.sides.get(&id).copied()
+    }
+
+    /// The symbols after which a phrase starts.
+    pub fn openers(&self) -> impl Iterator<Item = Symbol> {
+        self.sides.keys().map(|&it| Symbol::Token(it)).filter(|&it| self.encloses(it))
     }
 
     /// Whether a phrase starts after `symbol`.

@@ -25,6 +25,10 @@ pub(super) struct Corpus {
     neighbours: FxHashSet<[Option<Symbol>; 2]>,
     /// The token types, commonest first.
     pub values: Vec<Symbol>,
+    directives: BTreeSet<Symbol>,
+    inner_directives: BTreeSet<Symbol>,
+    /// The tokens of the layout, the line end last.
+    layout: Vec<Symbol>,
     samples: BTreeMap<Opening, Vec<Phrase>>,
 }
 
@@ -55,6 +59,9 @@ impl Corpus {
             sentences: Rc::default(),
             neighbours: FxHashSet::default(),
             values,
+            directives: BTreeSet::new(),
+            inner_directives: BTreeSet::new(),
+            layout: lexicon.ids().filter(|&id| lexicon[id].is_layout).map(Symbol::Token).collect(),
             samples: BTreeMap::new(),
         };
         sentences.iter().for_each(|it| corpus.note(it));
@@ -71,11 +78,49 @@ impl Corpus {
         self.neighbours.contains(&[left, right])
     }
 
+    /// Whether a symbol has started a sentence, or the inside of a bracket.
+    pub fn may_lead(&self, symbol: Symbol) -> bool {
+        let mut starts = self.brackets.openers().map(Some).chain([None]);
+        starts.any(|it| self.are_neighbours(it, Some(symbol)))
+    }
+
+    /// Finds the directives that the examples have only between two others, and without text: `#else`.
+    pub fn find_inner_directives(&mut self, lexicon: &Lexicon) {
+        let is_directive =
+            |it: &Symbol| matches!(it, Symbol::Token(id) if lexicon[*id].matcher.is_padded);
+        self.directives = lexicon.ids().map(Symbol::Token).filter(is_directive).collect();
+        let outer = BTreeSet::from_iter(
+            self.sentences.iter().flat_map(|it| self.outer_directives(it.iter().copied())),
+        );
+        let gates = lexicon.tokens.iter().flat_map(|it| it.gate.iter().flatten().flatten());
+        let has_text = BTreeSet::from_iter(gates.copied().map(Symbol::Token));
+        self.inner_directives = &(&self.directives - &outer) - &has_text;
+    }
+
+    /// The directives of a sentence that no others enclose.
+    fn outer_directives(
+        &self,
+        sentence: impl Iterator<Item = Symbol>,
+    ) -> impl Iterator<Item = Symbol> {
+        let mut depth = 0;
+        sentence.filter(|it| self.directives.contains(it)).filter(move |&it| {
+            let step = self.brackets.depth(&[it]);
+            depth += step;
+            step != 0 || depth == 0
+        })
+    }
+
+    /// Whether such a directive stands alone. A lax oracle then takes it for an unknown one.
+    pub fn has_stray_directive(&self, sentence: impl Iterator<Item = Symbol>) -> bool {
+        !self.inner_directives.is_empty()
+            && self.outer_directives(sentence).any(|it| self.inner_directives.contains(&it))
+    }
+
     /// Ways to shorten a phrase, each in one balanced part of at most `longest` tokens or brackets:
     /// it is left out, or gives way to a value or to what its last bracket holds.
     pub fn cuts(&self, phrase: &[Symbol], longest: usize) -> Vec<Cut<Symbol>> {
         let nesting = self.brackets.nesting(phrase);
-        let value = self.values.first().filter(|_| phrase.len() > 1);
+
         let mut cuts = Vec::new();
         for start in 0..phrase.len() {
             let mut last = start;
@@ -83,7 +128,8 @@ impl Corpus {
                 let inside = (end > last + 2).then(|| phrase[last + 1..end - 1].to_vec());
                 let fillers = [
                     Some(Vec::new()),
-                    value.filter(|_| end > start + 1).map(|&it| vec![it]),
+                    Some(self.value_for(&phrase[start..end]))
+                        .filter(|it| (1..end - start).contains(&it.len())),
                     inside,
                 ];
                 cuts.extend(
@@ -96,6 +142,21 @@ impl Corpus {
             }
         }
         cuts
+    }
+
+    /// The commonest value, on a line of its own if `part` ends one.
+    pub fn value_for(&self, part: &[Symbol]) -> Phrase {
+        if part.first().is_some_and(|it| self.layout.contains(it)) {
+            // A block on lines of its own would become one that follows its head.
+            return Vec::new();
+        }
+        let ends_line = part.last().is_some_and(|it| self.layout.contains(it));
+        self.values
+            .first()
+            .into_iter()
+            .chain(self.layout.last().filter(|_| ends_line))
+            .copied()
+            .collect()
     }
 
     /// What tells a phrase from similar ones: its literals, or its types if it has no literal.

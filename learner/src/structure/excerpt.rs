@@ -6,21 +6,24 @@
 use ostend_grammar::TokenId;
 
 use super::brackets::Nesting;
+use super::nonterminal::Site;
 use super::parser::{Chart, Input};
 use super::{Phrase, START, Structure};
 use crate::hypothesis::Symbol;
-use crate::lexer::lexicon::{Readings, Word};
+use crate::lexer::lexicon::{Lexeme, Readings, Word};
 use crate::query::{Asked, Search};
 use crate::shrink::{Cut, shrink};
 use crate::{Purpose, tuning};
 
 /// A lexeme of a sentence. Without a text it gets a made-up one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Piece<'t> {
-    readings: Readings,
+pub(super) struct Piece<'t> {
+    pub readings: Readings,
     text: Option<&'t str>,
     /// Whether the example's first error is here.
     is_error: bool,
+    /// Whether a line break follows that may stand for a mark.
+    pub ends_line: bool,
 }
 
 /// What has come of a text that the oracle accepts.
@@ -42,22 +45,29 @@ fn symbols(pieces: &[Piece]) -> Phrase {
 
 impl Structure<'_, '_> {
     fn pieces<'t>(&self, text: &'t str) -> Option<Vec<Piece<'t>>> {
-        let lexemes = self.lexicon.lexemes(text)?.into_iter();
-        Some(
-            lexemes
-                .map(|it| Piece {
-                    readings: it.readings,
-                    text: Some(&text[it.span]),
-                    is_error: false,
-                })
-                .collect(),
-        )
+        let (lexemes, has_breaks) =
+            (self.lexicon.lexemes(text)?, self.lexicon.implied_mark().is_some());
+        let piece = |(index, it): (usize, &Lexeme)| {
+            let gap = lexemes.get(index + 1).map(|next| &text[it.span.end..next.span.start]);
+            Piece {
+                readings: it.readings,
+                text: Some(&text[it.span.clone()]).filter(|it| !it.is_empty()),
+                is_error: false,
+                ends_line: has_breaks && gap.is_none_or(|it| self.lexicon.line_break(it).is_some()),
+            }
+        };
+        Some(self.with_implied(&Vec::from_iter(lexemes.iter().enumerate().map(piece))))
     }
 
-    fn made_up(&self, symbols: &[Symbol]) -> Vec<Piece<'static>> {
+    pub(super) fn made_up(&self, symbols: &[Symbol]) -> Vec<Piece<'static>> {
         self.words(symbols)
             .iter()
-            .map(|it| Piece { readings: self.lexicon[it.0].readings, text: None, is_error: false })
+            .map(|it| Piece {
+                readings: self.lexicon[it.0].readings,
+                text: None,
+                is_error: false,
+                ends_line: false,
+            })
             .collect()
     }
 
@@ -70,8 +80,12 @@ impl Structure<'_, '_> {
     }
 
     fn written(&self, pieces: &[Piece]) -> Option<String> {
-        let words: Vec<Word> = pieces.iter().map(|it| (it.readings.first(), it.text)).collect();
-        self.lexicon.render_faithfully(&words)
+        let end = self.lexicon.lines.as_ref().map(|it| (it.end, None));
+        let words = pieces
+            .iter()
+            .flat_map(|it| [Some((it.readings.first(), it.text)), end.filter(|_| it.ends_line)]);
+        let words: Vec<Word> = words.flatten().collect();
+        self.render(&words)
     }
 
     /// The tokens that the parser takes the lexemes of `text` as, if it parses.
@@ -80,8 +94,14 @@ impl Structure<'_, '_> {
         Some(self.words(&self.chart(&pieces).taken).into_iter().map(|it| it.0).collect())
     }
 
+    /// As [`Structure::tokens`], without those that have no text.
+    pub fn spelled_tokens(&self, text: &str) -> Option<Vec<TokenId>> {
+        let tokens = self.pieces(text)?.into_iter().zip(self.tokens(text)?);
+        Some(tokens.filter(|it| it.0.text.is_some()).map(|it| it.1).collect())
+    }
+
     /// Whether the oracle accepts what the hypothesis rejects.
-    fn is_lacking(&self, pieces: &[Piece]) -> Asked<bool> {
+    pub(super) fn is_lacking(&self, pieces: &[Piece]) -> Asked<bool> {
         self.is_lacking_where(pieces, |_| true)
     }
 
@@ -95,9 +115,12 @@ impl Structure<'_, '_> {
             return Ok(false);
         };
         self.queries.poll()?;
-        let is_error = |chart: Chart| !chart.accepts() && test(pieces.get(chart.reached()));
+        let is_error = |pieces: &[Piece]| {
+            let chart = self.chart(pieces);
+            !chart.accepts() && test(pieces.get(chart.reached()))
+        };
         Ok(self.queries.known(&text) != Some(false)
-            && is_error(self.chart(pieces))
+            && is_error(&self.with_implied(pieces))
             && self.queries.accepts(&text)?)
     }
 
@@ -122,7 +145,7 @@ impl Structure<'_, '_> {
             return Ok(doubt(text));
         };
         self.corpus.note(&symbols(&pieces));
-        let small = self.shrunk(pieces)?;
+        let small = self.without_breaks(&self.shrunk(pieces)?)?;
         let Some(text) = self.written(&small) else { return Ok(Outcome::Stuck) };
         log::debug!("shrunk to {text:?}");
         let mut sentence = self.with_restrictions(symbols(&small))?;
@@ -212,7 +235,9 @@ impl Structure<'_, '_> {
 
     fn shrunk<'t>(&self, mut pieces: Vec<Piece<'t>>) -> Asked<Vec<Piece<'t>>> {
         let error = self.chart(&pieces).reached();
-        let marked = pieces.get_mut(error).filter(|_| self.corpus.is_ample && self.states() > 30);
+        let marked = pieces
+            .get_mut(error)
+            .filter(|_| self.has_cores() || self.corpus.is_ample && self.states() > 30);
         let is_marked = marked.map(|it| it.is_error = true).is_some();
         let keeps = |it: &[Piece]| {
             self.is_lacking_where(it, |at| !is_marked || at.is_some_and(|it| it.is_error))
@@ -220,11 +245,39 @@ impl Structure<'_, '_> {
         loop {
             let length = pieces.len();
             pieces = self.excerpt(&pieces, keeps)?.unwrap_or(pieces);
-            pieces = shrink(pieces, |it| self.cuts(it), keeps)?;
-            if pieces.len() == length {
+            pieces = self.with_implied(&shrink(pieces, |it| self.cuts(it), keeps)?);
+            if pieces.len() >= length {
                 return Ok(pieces);
             }
         }
+    }
+
+    /// A short site like the one that a sentence has around the token at `at`.
+    pub(super) fn short_site(&self, sentence: &[Symbol], at: usize) -> Asked<Option<Site>> {
+        let mut pieces = self.made_up(sentence);
+        pieces[at].is_error = true;
+        let around = |it: &[Piece]| {
+            let at = it.iter().position(|it| it.is_error)?;
+            it.get(at.checked_sub(1)?..at + 2).map(symbols)
+        };
+        let own = around(&pieces);
+        // The top of a file may take a value only with odd limits.
+        let is_enclosed = |it: &[Piece]| {
+            let before = it.split(|it| it.is_error).next().map(symbols);
+            before.is_some_and(|it| self.corpus.brackets.depth(&it) > 0)
+        };
+        let was_enclosed = is_enclosed(&pieces);
+        let keeps = |it: &[Piece]| {
+            Ok(around(it) == own
+                && is_enclosed(it) == was_enclosed
+                && self.is_valid(&symbols(it))?)
+        };
+        if !keeps(&pieces)? {
+            return Ok(None);
+        }
+        let small = shrink(pieces, |it| self.cuts(it), keeps)?;
+        let at = small.iter().position(|it| it.is_error);
+        Ok(at.map(|at| Site { left: symbols(&small[..at]), right: symbols(&small[at + 1..]) }))
     }
 
     /// The part around the first error, in the context of a nonterminal that is open there.
@@ -259,6 +312,10 @@ impl Structure<'_, '_> {
     }
 
     fn cuts<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Cut<Piece<'t>>> {
+        self.plain_cuts(pieces).into_iter().map(|cut| self.keeping_end(pieces, cut)).collect()
+    }
+
+    fn plain_cuts<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Cut<Piece<'t>>> {
         let sentence = symbols(pieces);
         let nesting = self.corpus.brackets.nesting(&sentence);
         let is_plausible = |cut: &Cut<Piece>| {
@@ -267,7 +324,12 @@ impl Structure<'_, '_> {
             let [first, last] = [cut.inserted.first(), cut.inserted.last()]
                 .map(|it| Some(Symbol::Token(it?.readings.first())));
             match first {
-                None if before.is_none() && sentence.len() <= tuning::SHORT_SENTENCE => true,
+                None if before.is_none()
+                    && !self.has_cores()
+                    && sentence.len() <= tuning::SHORT_SENTENCE =>
+                {
+                    true
+                }
                 None => self.corpus.are_neighbours(before.copied(), after.copied()),
                 Some(_) => {
                     self.corpus.are_neighbours(before.copied(), first)
@@ -275,7 +337,7 @@ impl Structure<'_, '_> {
                 }
             }
         };
-        let value = self.made_up(&self.corpus.values[..self.corpus.values.len().min(1)]);
+
         let mut cuts = Vec::new();
         let is_short = pieces.len() <= tuning::SHORT_SENTENCE;
         if pieces.len() <= tuning::LONG_SENTENCE {
@@ -285,17 +347,26 @@ impl Structure<'_, '_> {
                     // What is inserted is a value, or else it ends just before the part's closer.
                     let kept =
                         || pieces[removed.end - 1 - inserted.len()..removed.end - 1].to_vec();
-                    let is_value =
-                        inserted.len() == 1 && inserted.first() == self.corpus.values.first();
-                    Cut { inserted: if is_value { value.clone() } else { kept() }, removed }
+                    let is_value = inserted == self.corpus.value_for(&sentence[removed.clone()]);
+                    Cut {
+                        inserted: if is_value { self.made_up(&inserted) } else { kept() },
+                        removed,
+                    }
                 },
             ));
             cuts.retain(is_plausible);
+            // The top of a file may take a statement or a value only with odd limits.
+            let is_hoisted = |cut: &Cut<Piece>| {
+                cut.inserted.iter().any(|it| it.is_error)
+                    && self.corpus.brackets.depth(&sentence[..cut.removed.start]) == 0
+            };
+            cuts.retain(|it| !self.has_cores() || !is_hoisted(it));
         }
         if is_short {
             return cuts;
         }
-        let error = self.chart(pieces).reached().min(pieces.len() - 1);
+        let error = pieces.iter().position(|it| it.is_error);
+        let error = error.unwrap_or_else(|| self.chart(pieces).reached().min(pieces.len() - 1));
         for start in 0..pieces.len() {
             let is_inside = start == 0 || nesting.closer(start - 1).is_some();
             let Some(end) = nesting.ends(start).last().filter(|_| is_inside) else { continue };
@@ -306,7 +377,7 @@ impl Structure<'_, '_> {
                 );
             } else if start > 0 && end - start > 1 {
                 cuts.extend(
-                    [Vec::new(), value.clone()]
+                    [Vec::new(), self.made_up(&self.corpus.value_for(&sentence[start..end]))]
                         .map(|inserted| Cut { removed: start..end, inserted })
                         .into_iter()
                         .filter(is_plausible),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ostend_grammar::RuleId;
 
-use super::nonterminal::{Forms, Site};
+use super::nonterminal::{Core, Forms, Site};
 use super::{Phrase, START, Structure};
 use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};
@@ -62,7 +62,9 @@ impl Structure<'_, '_> {
         let mut stand_in = None;
         let hole = self.holes(sentence).find_ok(|(id, span)| {
             // By itself `return` is a name, which does not mend `return ;`.
-            if self.derives(*id, &sentence[span.clone()]) {
+            if self.derives(*id, &sentence[span.clone()])
+                || self.is_false_value(*id, &sentence[span.clone()])?
+            {
                 return Ok(false);
             }
             if self.holds(*id, &sentence[span.clone()])? {
@@ -93,7 +95,8 @@ impl Structure<'_, '_> {
         let form = if self.has_form(id, &form)? { form } else { phrase.to_vec() };
         if !self[id].dfa.accepts(&form) {
             self.add_form(id, form.clone())?;
-            if !self[id].is_bag && (id != START || self.items.is_none()) {
+            if !self[id].is_bag && self[id].core.is_none() && (id != START || self.items.is_none())
+            {
                 self.find_recursion(id, &form)?;
             }
         }
@@ -152,11 +155,12 @@ impl Structure<'_, '_> {
             self[id].dfa.state_after(form).is_some_and(|it| it.edges.contains_key(&rest[0]));
         let mut options = Vec::new();
         for (rank, &callee) in self.widest_first.iter().enumerate() {
-            let is_flat = !is_nested(callee);
+            let (is_flat, is_core) = (!is_nested(callee), self[callee].core.is_some());
             let is_restricted = self[callee].witnesses.iter().any(|it| self.has_restricted(it));
             if is_flat
                 && (self.ambiguous_calls.contains(&(id, callee))
                     || self.is_item(callee)
+                    || self.is_unfit_beside_cores(id, callee)?
                     || self.is_item(id) && callee == START
                     || self.calls_flat(callee, id)
                     || is_restricted && self.includes(id, callee)?)
@@ -167,19 +171,20 @@ impl Structure<'_, '_> {
             // A soft keyword of a lesson is no name.
             let is_derived = |length| chart.ends_at(length) && chart.taken[0] == rest[0];
             for length in ends.iter().map(|end| end - at) {
-                let is_likely = (!is_known || known.is_shared)
-                    && length <= tuning::LONGEST_GUESSED_CALL
-                    && known.firsts.contains(&rest[0])
-                    && (known.lasts.contains(&rest[length - 1])
-                        || known.is_shared
-                            && known.leaders.is_none()
-                            && known
-                                .contexts
-                                .iter()
-                                .any(|it| it.right.first() == rest.get(length)));
+                let is_likely = is_core && self.may_be_core(id, callee, &rest[..length])
+                    || (!is_known || known.is_shared)
+                        && length <= tuning::LONGEST_GUESSED_CALL
+                        && known.firsts.contains(&rest[0])
+                        && (known.lasts.contains(&rest[length - 1])
+                            || known.is_shared
+                                && known.leaders.is_none()
+                                && known
+                                    .contexts
+                                    .iter()
+                                    .any(|it| it.right.first() == rest.get(length)));
                 if (is_likely || is_derived(length)) && (known.witnesses.len() > 1 || !is_flat) {
                     options.push((
-                        std::cmp::Reverse(length),
+                        (self.precedence(id, callee), std::cmp::Reverse(length)),
                         rank,
                         callee,
                         is_flat,
@@ -189,17 +194,25 @@ impl Structure<'_, '_> {
             }
         }
         options.sort();
-        for &(std::cmp::Reverse(length), rank, callee, is_flat, is_derived) in &options {
+        for &((_, std::cmp::Reverse(length)), rank, callee, is_flat, is_derived) in &options {
             let (part, right) = rest.split_at(length);
             let place = Place::new(id, form, right);
             let is_unlikely = length == 1 && self.calls_tried.get(&(place, callee)) == Some(&false);
-            if is_unlikely || !(is_derived || self.holds(callee, part)?) {
+            if is_unlikely
+                || !(is_derived || self.holds(callee, part)?)
+                || self.is_false_value(callee, part)?
+                || self.is_part_of_value(callee, rest, length)?
+            {
                 continue;
             }
             let fits = self.may_call(id, form, callee, right)?;
             *self.calls_tried.entry((place, callee)).or_default() |= fits;
             if !fits {
                 continue;
+            }
+            if self[callee].core.is_some() {
+                self.flat_calls.extend(is_flat.then_some((id, callee)));
+                return Ok(Some((callee, at + length)));
             }
             // A list of names is no part of a list of values, as each name is a value.
             let mut wider =
@@ -222,7 +235,47 @@ impl Structure<'_, '_> {
             self.flat_calls.extend(is_flat.then_some((id, callee)));
             return Ok(Some((callee, at + length)));
         }
-        Ok(None)
+        self.find_inner_core(id, form, rest, ends, at)
+    }
+
+    /// A call for a phrase of a core in the middle of another: `a ? ▮ : b`, `do ▮ while (a);`.
+    fn find_inner_core(
+        &mut self,
+        id: RuleId,
+        form: &[Symbol],
+        rest: &[Symbol],
+        ends: &[usize],
+        at: usize,
+    ) -> Asked<Option<(RuleId, usize)>> {
+        let Some(&before) = form.last().filter(|_| self[id].core.is_some()) else {
+            return Ok(None);
+        };
+        let lengths = ends
+            .iter()
+            .rev()
+            .map(|end| end - at)
+            .filter(|&it| self.may_be_core(id, id, &rest[..it]));
+        let longest = lengths.find_ok(|&it| self.holds(id, &rest[..it]))?;
+        let Some(length) = longest.filter(|&it| at + it < ends[ends.len() - 1]) else {
+            return Ok(None);
+        };
+        let (part, right) = rest.split_at(length);
+        // In `* a ++ = b` the value `a ++` stands before something that may go on from another.
+        if self[id].core == Some(Core::Value)
+            && self.holds(id, &[&self.corpus.value_for(&[])[..], right].concat())?
+        {
+            return Ok(None);
+        }
+        let callee = match self.may_call(id, form, id, right)? {
+            true => Some(id),
+            false => self.narrow_core(id, self.site(id, form, right))?,
+        };
+        let Some(callee) = callee.into_iter().find_ok(|&it| self.holds(it, part))? else {
+            return Ok(None);
+        };
+        log::debug!("CORE <{}> in {} ▮ {}", callee.0, self.show(form), self.show(right));
+        self.is_stale |= self.nested_after.insert((before, callee));
+        Ok(Some((callee, at + length)))
     }
 
     /// Whether `caller` is `callee` or reaches it by calls that are not nested.

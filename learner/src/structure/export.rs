@@ -23,7 +23,21 @@ impl Structure<'_, '_> {
             Symbol::Token(id) => Some(self.lexicon[id].model_if(Kin::Echo).unwrap_or(id)),
             Symbol::Echo(_) | Symbol::Call(_) => None,
         });
-        let (tokens, renumbered) = terminals(&used.collect());
+        let (implied, end) =
+            (self.lexicon.implied_mark(), self.lexicon.lines.as_ref().map(|it| it.end));
+        let (tokens, renumbered) = terminals(&used.chain(end).collect());
+        // Only a rule can be unchecked, so each such token gets one.
+        let unchecked =
+            Vec::from_iter(renumbered.keys().copied().filter(|&id| self.lexicon[id].is_unchecked));
+        let own_rule =
+            |id: TokenId| Some(RuleId(ids.len() + unchecked.iter().position(|&it| it == id)?));
+        let wrapper = |id: &TokenId| {
+            let first = State {
+                accepting: false,
+                edges: [(Symbol::Token(renumbered[id]), StateId(1))].into(),
+            };
+            Nonterminal { states: vec![first, State { accepting: true, ..State::default() }] }
+        };
         let rule = |id: RuleId| RuleId(ids.partition_point(|&it| it < id));
         let nonterminal = |&id: &RuleId| {
             let dfa = &self[id].dfa;
@@ -35,11 +49,21 @@ impl Structure<'_, '_> {
                             Some(name) if always_reads(dfa, name, at) => {
                                 Symbol::Echo(renumbered[&name])
                             }
-                            name => Symbol::Token(renumbered[&name.unwrap_or(id)]),
+                            name => own_rule(id).map_or(
+                                Symbol::Token(renumbered[&name.unwrap_or(id)]),
+                                Symbol::Call,
+                            ),
                         }
                     }
                 };
-                let edges = state.edges.iter().map(|(&it, &to)| (symbol(it), StateId(to)));
+                let is_broken = self
+                    .with_break(id, at)
+                    .is_some_and(|it| self.queries.known(&it) != Some(false));
+                let broken = implied.zip(end).filter(|_| is_broken).map(|((mark, _), end)| {
+                    (Symbol::Token(end), state.edges[&Symbol::Token(mark)])
+                });
+                let edges = state.edges.iter().map(|(&it, &to)| (it, to)).chain(broken);
+                let edges = edges.map(|(it, to)| (symbol(it), StateId(to)));
                 State { accepting: state.accepting, edges: edges.collect() }
             };
             Nonterminal { states: dfa.states.iter().enumerate().map(state).collect() }
@@ -48,7 +72,11 @@ impl Structure<'_, '_> {
             tokens,
             tight_start: self.lexicon.tight_start,
             tight_end: self.lexicon.tight_end,
-            nonterminals: ids.iter().map(nonterminal).collect(),
+            nonterminals: ids
+                .iter()
+                .map(nonterminal)
+                .chain(unchecked.iter().map(wrapper))
+                .collect(),
             accepts_empty: self.accepts_empty,
             prefers_marks: false,
             restrictions: Vec::new(),
@@ -56,6 +84,7 @@ impl Structure<'_, '_> {
                 .iter()
                 .filter(|&&id| self[id].restricted.is_some())
                 .map(|&id| rule(id))
+                .chain(unchecked.iter().filter_map(|&id| own_rule(id)))
                 .collect(),
         }
     }

@@ -14,6 +14,9 @@ impl Structure<'_, '_> {
     /// Gives each edge those fellows of its literal that fit there. They last until the next replay.
     pub(super) fn add_fellows(&mut self) -> Asked {
         let _charge = self.queries.charge(Purpose::Probing);
+        if self.has_cores() {
+            self.complete()?;
+        }
         let fellows = self.fellows();
         for id in self.live() {
             let (dfa, mut forms) = (&self[id].dfa, Vec::new());

@@ -30,7 +30,7 @@ impl Structure<'_, '_> {
     /// Adds that nonterminal, unless there is one or the file is no list. Returns whether it has.
     pub(super) fn adopt_items(&mut self) -> Asked<bool> {
         let ends = self[START].dfa.states.iter().filter(|it| it.accepting).count();
-        if self.items.is_some() || ends < tuning::ENDS_PER_LIST {
+        if self.items.is_some() || self.has_cores() || ends < tuning::ENDS_PER_LIST {
             return Ok(false);
         }
         let mut samples: BTreeMap<Symbol, Vec<Phrase>> = BTreeMap::new();

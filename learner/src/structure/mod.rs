@@ -9,19 +9,22 @@
 //! | --- | --- |
 //! | [`excerpt`] | from an example to a lesson |
 //! | [`explain`] | from a lesson to words of automata |
-//! | [`nesting`], [`share`], [`items`] | new nonterminals |
-//! | [`fellows`], [`probe`] | what no example shows |
+//! | [`cores`], [`nesting`], [`share`], [`items`] | new nonterminals |
+//! | [`fellows`], [`complete`], [`probe`] | what no example shows |
 //! | [`audit`] | what the hypothesis accepts wrongly |
 //! | [`restrict`] | phrases that are legal only in some surroundings |
 
 mod audit;
 mod brackets;
+mod complete;
+mod cores;
 mod corpus;
 mod excerpt;
 mod explain;
 mod export;
 mod fellows;
 mod items;
+mod lines;
 mod nesting;
 mod nonterminal;
 mod parser;
@@ -32,11 +35,13 @@ mod share;
 mod show;
 mod witnesses;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use ostend_grammar::{RuleId, TokenId};
+use rustc_hash::FxHashMap;
 
 use self::corpus::Corpus;
 pub(crate) use self::corpus::are_ample;
@@ -62,6 +67,8 @@ const START: RuleId = RuleId(0);
 pub(crate) struct Structure<'q, 'o> {
     queries: &'q Queries<'o>,
     lexicon: Rc<Lexicon>,
+    /// The answers about tokens as this lexicon writes them. That saves writing them again.
+    verdicts: Rc<RefCell<FxHashMap<Box<[u16]>, bool>>>,
     corpus: Corpus,
     nonterminals: Vec<Nonterminal>,
     widest_first: Vec<RuleId>,
@@ -111,6 +118,7 @@ impl<'q, 'o> Structure<'q, 'o> {
         Structure {
             queries,
             lexicon: Rc::clone(lexicon),
+            verdicts: Rc::default(),
             corpus: Corpus::new(texts, lexicon),
             nonterminals: vec![start],
             widest_first: Vec::new(),
@@ -134,8 +142,13 @@ impl<'q, 'o> Structure<'q, 'o> {
     pub fn begin(&mut self) -> Asked {
         let _charge = self.queries.charge(Purpose::Nonterminals);
         self.corpus.brackets = self.find_brackets()?;
+        self.corpus.find_inner_directives(&self.lexicon);
         self.accepts_empty = self.queries.accepts("")?;
         let mut samples = self.corpus.samples(&[]).into_iter().filter_ok(|it| self.is_valid(it))?;
+        if self.corpus.is_ample {
+            self.find_value_core()?;
+            samples = self.find_item_core(&Site::default(), samples)?;
+        }
         samples.sort_by_key(Vec::len);
         for sample in samples {
             self.note(START, &self.plainest(START, sample)?);
@@ -148,6 +161,9 @@ impl<'q, 'o> Structure<'q, 'o> {
     /// learned can be relied on, and the result is the lessons' texts, to start again from.
     pub fn adopt(&mut self, lexicon: &Rc<Lexicon>) -> Option<Vec<String>> {
         let old = std::mem::replace(&mut self.lexicon, Rc::clone(lexicon));
+        if old != *lexicon {
+            self.verdicts = Rc::default();
+        }
         let is_changed = |id| {
             old[id].witness != lexicon[id].witness
                 || old[id].separator != lexicon[id].separator
@@ -158,6 +174,7 @@ impl<'q, 'o> Structure<'q, 'o> {
                 || self.lessons.keys().any(|it| it.contains(&Symbol::Token(id)))
         };
         let mut texts = (old.ids().any(|id| is_changed(id) && is_used(id))
+            || old.lines != lexicon.lines && !self.lessons.is_empty()
             || lexicon.ids().skip(old.tokens.len()).any(|id| lexicon.loose(id) != id))
         .then(|| Vec::from_iter(self.lessons.values().cloned()))?;
         texts.sort_by_key(String::len);

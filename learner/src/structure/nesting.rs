@@ -70,7 +70,11 @@ impl Structure<'_, '_> {
         samples.retain(|it| seen.insert(it.clone()));
         let mut fitting = samples.into_iter().filter_ok(|it| self.is_valid(&site.with(it)))?;
         let odd = self.odd_insides.get(&opener).into_iter().flatten().cloned();
-        let odd = odd.chain([part.to_vec()]).filter_ok(|it| self.is_valid(&site.with(it)))?;
+        // A block may take a value as a statement where the top of a file does not.
+        let odd = odd
+            .chain([part.to_vec()])
+            .chain(self.value_items())
+            .filter_ok(|it| self.is_valid(&site.with(it)))?;
 
         let mut narrower = Vec::new();
         for callee in self.widest_first.clone() {
@@ -85,6 +89,10 @@ impl Structure<'_, '_> {
                 Ok(misses * tuning::SAMPLES_PER_MISS <= fitting.len())
             })?;
             if is_as_wide && odd.iter().all_ok(|it| self.holds(callee, it))? {
+                // The top of a file may have shown none of the statements that it takes.
+                if self[callee].is_list {
+                    self.find_item_core(&self[callee].contexts[0].clone(), fitting)?;
+                }
                 return Ok(Some(callee));
             }
             narrower.extend(self[callee].witnesses.iter().cloned());
@@ -102,6 +110,7 @@ impl Structure<'_, '_> {
         fitting.extend(siblings.filter_ok(|it| self.is_valid(&site.with(it)))?);
         self.odd_insides.entry(opener).or_default().insert(part.to_vec());
         self.queries.found(Purpose::Nonterminals);
+        let fitting = self.find_item_core(&site, fitting)?;
         self.add_nonterminal(
             Nonterminal { contexts: vec![site], parent: Some(id), ..Nonterminal::default() },
             fitting,

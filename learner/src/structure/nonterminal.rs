@@ -26,6 +26,15 @@ impl Site {
     }
 }
 
+/// A kind of nonterminal that most of a large language is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Core {
+    /// What may stand in the place of a number: an expression.
+    Value,
+    /// One of the things that a list has in a row: a statement.
+    Item,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Nonterminal {
     pub contexts: Vec<Site>,
@@ -44,6 +53,7 @@ pub(crate) struct Nonterminal {
     pub is_bag: bool,
     /// Whether it was made for a part that several places have, and not for what nests.
     pub is_shared: bool,
+    pub core: Option<Core>,
     /// The symbols that it starts with, if it is some kinds of item of a list.
     pub leaders: Option<BTreeSet<Symbol>>,
     /// Symbols before which it ends if it can. In `x = ▮ ;` that keeps `1 ; y = 2` from being a value.
@@ -122,19 +132,35 @@ impl Structure<'_, '_> {
         words
     }
 
+    /// The text of some words, unless the oracle would read it as others.
+    pub(super) fn render(&self, words: &[Word]) -> Option<String> {
+        let is_stray = self.corpus.has_stray_directive(words.iter().map(|it| Symbol::Token(it.0)));
+        self.lexicon.render_faithfully(words).filter(|_| !is_stray)
+    }
+
     pub(super) fn text(&self, sentence: &[Symbol]) -> Option<String> {
-        self.lexicon.render_faithfully(&self.words(sentence))
+        self.render(&self.words(sentence))
     }
 
     /// The texts of a sentence, with each stand-in for its restricted phrases.
     pub(super) fn texts(&self, sentence: &[Symbol]) -> impl Iterator<Item = Option<String>> {
         let variants = 1 + usize::from(sentence.iter().any(|it| matches!(it, Symbol::Call(_))));
-        (0..variants).map(|it| self.lexicon.render_faithfully(&self.words_with(sentence, it)))
+        (0..variants).map(|it| self.render(&self.words_with(sentence, it)))
     }
 
     /// Whether the oracle accepts a sentence.
     pub(super) fn is_valid(&self, sentence: &[Symbol]) -> Asked<bool> {
-        self.texts(sentence).all_ok(|it| it.iter().any_ok(|it| self.queries.accepts(it)))
+        let variants = 1 + usize::from(sentence.iter().any(|it| matches!(it, Symbol::Call(_))));
+        (0..variants).all_ok(|&variant| {
+            let words = self.words_with(sentence, variant);
+            let key = Box::from_iter(words.iter().map(|it| it.0.0 as u16));
+            if let Some(&verdict) = self.verdicts.borrow().get(&key) {
+                return self.queries.recalled(verdict);
+            }
+            let verdict = self.render(&words).iter().any_ok(|it| self.queries.accepts(it))?;
+            self.verdicts.borrow_mut().insert(key, verdict);
+            Ok(verdict)
+        })
     }
 
     /// Tries in one query whether all `phrases` fit those of the `sites` that a bracket encloses.
@@ -145,6 +171,10 @@ impl Structure<'_, '_> {
         let sites = sites.iter().filter(|it| self.corpus.brackets.depth(&it.left) > 0);
         let sentences =
             Vec::from_iter(sites.flat_map(|site| phrases.iter().map(|it| site.with(it))));
+        let key = |it: &Phrase| Box::from_iter(self.words(it).iter().map(|it| it.0.0 as u16));
+        if sentences.iter().all(|it| self.verdicts.borrow().contains_key(&key(it))) {
+            return Ok(());
+        }
         let texts: Option<Vec<String>> = sentences.iter().flat_map(|it| self.texts(it)).collect();
         self.queries.vouch(&texts.unwrap_or_default())
     }
@@ -158,10 +188,19 @@ impl Structure<'_, '_> {
         }
     }
 
+    /// Whether all contexts of a nonterminal take a phrase.
+    pub(super) fn is_taken(&self, id: RuleId, phrase: &[Symbol]) -> Asked<bool> {
+        self[id].contexts.iter().all_ok(|it| self.is_valid(&it.with(phrase)))
+    }
+
     pub(super) fn holds(&self, id: RuleId, phrase: &[Symbol]) -> Asked<bool> {
-        let Nonterminal { contexts, leaders, followers, lasts, .. } = &self[id];
-        let is_taken =
-            |phrase: &[Symbol]| contexts.iter().all_ok(|it| self.is_valid(&it.with(phrase)));
+        let Nonterminal { leaders, followers, lasts, .. } = &self[id];
+        let is_taken = |phrase: &[Symbol]| self.is_taken(id, phrase);
+        if self[id].core == Some(Core::Item) {
+            return Ok(self.ends_like_item(id, phrase)
+                && is_taken(phrase)?
+                && !self.is_row(id, phrase)?);
+        }
         let starts_well = phrase
             .first()
             .is_some_and(|first| leaders.as_ref().is_none_or(|it| it.contains(first)));

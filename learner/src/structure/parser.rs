@@ -52,6 +52,8 @@ pub(super) struct Chart<'p> {
     sets: Vec<usize>,
     /// What each input was taken as, up to the first error.
     pub taken: Vec<Symbol>,
+    /// The nodes and origins of the items at the last position.
+    seen: FxHashSet<(u32, u32)>,
 }
 
 /// How a nonterminal derives a phrase.
@@ -94,38 +96,47 @@ impl Parser {
         *self.entries.get(rule.0)?
     }
 
-    pub fn parse(&self, rule: RuleId, input: impl ExactSizeIterator<Item = Input>) -> Chart<'_> {
+    /// A chart that has read nothing yet.
+    pub fn start(&self, rule: RuleId) -> Chart<'_> {
+        let first = |node| Item { node, origin: 0, previous: None, child: None };
         let mut chart = Chart {
             parser: self,
             rule,
-            length: input.len(),
-            items: Vec::new(),
+            length: 0,
+            items: Vec::from_iter(self.entry(rule).map(first)),
             sets: vec![0],
             taken: Vec::new(),
+            seen: FxHashSet::default(),
         };
-        chart.items.extend(self.entry(rule).map(|node| Item {
-            node,
-            origin: 0,
-            previous: None,
-            child: None,
-        }));
-        let mut seen = FxHashSet::default();
-        chart.close(&mut seen);
-        for next in input {
-            let scanned = match next {
-                Input::Lexeme(readings) => readings.iter().any(|id| chart.scan(Symbol::Token(id))),
-                Input::Call(id) => chart.scan(Symbol::Call(id)),
-            };
-            if !scanned {
-                break;
-            }
-            chart.close(&mut seen);
-        }
+        chart.close();
         chart
+    }
+
+    pub fn parse(
+        &self,
+        rule: RuleId,
+        mut input: impl ExactSizeIterator<Item = Input>,
+    ) -> Chart<'_> {
+        let (mut chart, length) = (self.start(rule), input.len());
+        input.all(|it| chart.read(it));
+        Chart { length, ..chart }
     }
 }
 
 impl Chart<'_> {
+    /// Reads one more input, if the parser can go on with it.
+    pub fn read(&mut self, input: Input) -> bool {
+        let is_read = match input {
+            Input::Lexeme(readings) => readings.iter().any(|id| self.scan(Symbol::Token(id))),
+            Input::Call(id) => self.scan(Symbol::Call(id)),
+        };
+        if is_read {
+            self.length += 1;
+            self.close();
+        }
+        is_read
+    }
+
     fn node(&self, item: &Item) -> &Node {
         &self.parser.nodes[item.node as usize]
     }
@@ -159,7 +170,8 @@ impl Chart<'_> {
     }
 
     /// Predicts and completes at the last position.
-    fn close(&mut self, seen: &mut FxHashSet<(u32, u32)>) {
+    fn close(&mut self) {
+        let mut seen = std::mem::take(&mut self.seen);
         let (parser, position) = (self.parser, self.taken.len());
         let mut index = self.sets[position];
         seen.clear();
@@ -194,6 +206,7 @@ impl Chart<'_> {
             }
             index += 1;
         }
+        self.seen = seen;
     }
 
     /// How many inputs were read without an error.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use ostend_grammar::RuleId;
 
-use super::nonterminal::{Nonterminal, Site};
+use super::nonterminal::{Core, Nonterminal, Site};
 use super::{Phrase, Structure};
 use crate::dfa::Language;
 use crate::hypothesis::Symbol;
@@ -166,7 +166,7 @@ impl Structure<'_, '_> {
                     && literal.is_some_and(|it| it.contains(char::is_alphabetic))
             }
         };
-        is_plain && !self.has_restricted(phrase)
+        is_plain && !self.lexicon[first].matcher.is_padded && !self.has_restricted(phrase)
     }
 
     /// Whether it is too early to tell if the sentence has a restricted phrase.
@@ -174,6 +174,7 @@ impl Structure<'_, '_> {
         let Some((id, span)) = self.holes(sentence).next() else { return Ok(false) };
         let phrase = &sentence[span.clone()];
         Ok(phrase.len() == 1
+            && self.corpus.brackets.depth(&sentence[..span.start]) > 0
             && self.may_be_restricted(phrase)
             && !self.holds(id, phrase)?
             && self.needs_ancestor(id, sentence, span)?.is_none())
@@ -196,7 +197,10 @@ impl Structure<'_, '_> {
                 && !self.holds(id, &wrapper.with(phrase))?)
         };
         match !self[id].is_shared
+            && self.may_restrict(id)
+            && (phrase.len() == 1 || self[id].core != Some(Core::Value))
             && self.may_be_restricted(phrase)
+            && !self.ids().any_ok(|&it| Ok(self[it].core.is_some() && self.holds(it, phrase)?))?
             && self.wrappers(id).into_iter().any_ok(is_deep)?
         {
             true => self.stand_ins(id).map(Some),
@@ -220,7 +224,9 @@ impl Structure<'_, '_> {
         }
         for token in phrase.chunks(1).filter(|it| self.may_be_restricted(it)) {
             for id in self.widest_first.iter().rev().copied().filter_ok(|&id| {
-                Ok(self[id].firsts.contains(&token[0]) && self.holds(id, token)?)
+                Ok(self.may_restrict(id)
+                    && self[id].firsts.contains(&token[0])
+                    && self.holds(id, token)?)
             })? {
                 let Some(stand_in) = &self.likeness(id, token)? else { continue };
                 let fits = |new: &[Symbol]| {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::RuleId;
 
-use super::nonterminal::{Nonterminal, Site};
+use super::nonterminal::{Core, Nonterminal, Site};
 use super::{Form, Phrase, Structure};
 use crate::dfa::Dfa;
 use crate::hypothesis::Symbol;
@@ -114,7 +114,11 @@ impl Structure<'_, '_> {
 
     fn best_proposal(&self) -> Asked<Option<Proposal>> {
         let mut parts: BTreeMap<Stretch, BTreeSet<Form>> = BTreeMap::new();
-        for id in self.live().into_iter().filter(|&id| !self[id].is_bag) {
+        for id in self
+            .live()
+            .into_iter()
+            .filter(|&id| !self[id].is_bag && self[id].core != Some(Core::Value))
+        {
             for from in 0..self[id].dfa.states.len() {
                 let balanced = paths(&self[id].dfa, from).into_iter().filter(|(form, _)| {
                     self.corpus.brackets.depth(form) == 0

@@ -2,6 +2,7 @@
 
 use ostend_grammar::RuleId;
 
+use super::nonterminal::Core;
 use super::{Phrase, Structure};
 use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};
@@ -38,6 +39,7 @@ impl Structure<'_, '_> {
         self.is_stale = true;
         self.choose_decisive(id);
         self[id].is_list = !self[id].decisive.is_empty()
+            && !self.has_only_values(id)?
             && self[id].decisive.iter().all_ok(|it| self.holds(id, &it.repeat(2)))?;
         if self[id].is_list {
             let twice = self[id].decisive[0].repeat(2);
@@ -76,8 +78,17 @@ impl Structure<'_, '_> {
         let is_crowded = (1..=2).contains(&phrase.len())
             && known.iter().filter(|it| it.len() <= phrase.len()).count()
                 >= tuning::WITNESSES * (1 + phrase.len()) / 4;
+        // At the start of a statement, a value that starts with a brace would be taken for a block.
+        let is_shadowed = self[id].core == Some(Core::Value)
+            && !self[id].dfa.states.is_empty()
+            && phrase.first().is_some_and(|&it| self.corpus.brackets.encloses(it));
         let nonterminal = &mut self[id];
-        if is_new && is_short && !is_crowded && nonterminal.witnesses.len() < tuning::WITNESSES {
+        if is_new
+            && !is_shadowed
+            && is_short
+            && !is_crowded
+            && nonterminal.witnesses.len() < tuning::WITNESSES
+        {
             nonterminal.witnesses.push(phrase.to_vec());
         }
         nonterminal.firsts.extend(phrase.first());
@@ -96,6 +107,7 @@ impl Structure<'_, '_> {
                 && !self.holds(other, phrase)?)
         };
         if phrase.len() <= tuning::LONGEST_WITNESS
+            && self[id].core.is_none()
             && !self.has_restricted(phrase)
             && self.widest_first.iter().copied().any_ok(is_wide)?
         {

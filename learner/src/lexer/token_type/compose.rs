@@ -30,7 +30,7 @@ fn length_of(text: &[char], runs: usize) -> usize {
 
 /// The automaton of the places that `step` reaches from `start`. It gives whether a place accepts,
 /// and its edges.
-pub(super) fn explore<P: Clone + Eq + std::hash::Hash + Ord>(
+pub(crate) fn explore<P: Clone + Eq + std::hash::Hash + Ord>(
     start: P,
     step: impl Fn(&P) -> (bool, Vec<(ClassUnicode, P)>),
 ) -> Vec<CharState> {

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex_syntax::hir::ClassUnicode;
 
 use self::bounds::Bound;
+pub(super) use self::compose::explore;
 use super::context::Tester;
 use super::family::Family;
 use super::membership::{Definition, Extent, Membership};

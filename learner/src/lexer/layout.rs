@@ -1,0 +1,147 @@
+//! Finds out whether line ends and indentation matter.
+//!
+//! | the oracle | conclusion |
+//! | --- | --- |
+//! | takes a text with its indentation doubled, and not without it | indentation makes blocks |
+//! | needs a line break, or else a certain mark | the line break stands for that mark |
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::rc::Rc;
+
+use ostend_grammar::{Role, TokenId};
+
+use super::Lexer;
+use super::context::{Context, marks};
+use super::lines::{LineRule, Lines};
+use crate::network::{CharState, Shape, StateId};
+use crate::present::class;
+use crate::query::{Asked, Search};
+use crate::tuning;
+
+/// The text with the indentation of each line `times` over.
+fn indented(text: &str, times: usize) -> String {
+    let line = |it: &str| {
+        let rest = it.trim_start_matches([' ', '\t']);
+        it[..it.len() - rest.len()].repeat(times) + rest
+    };
+    text.split_inclusive('\n').map(line).collect()
+}
+
+impl Lexer<'_, '_> {
+    /// Adds a token without text.
+    pub(super) fn push_layout(&mut self, name: &str) -> TokenId {
+        let id = self.push(Shape::Automaton(vec![CharState::default()]), Role::Global, name);
+        self.change(id, |token| token.is_layout = true);
+        id
+    }
+
+    pub(super) fn set_lines(&mut self, rule: LineRule) {
+        log::debug!("LINES {rule:?}");
+        let end = self.lexicon.lines.as_ref().map(|it| it.end);
+        let end = end.unwrap_or_else(|| self.push_layout("<nl>"));
+        Rc::make_mut(&mut self.lexicon).lines = Some(Lines { end, rule });
+    }
+
+    /// Whether most of the first `texts` that are indented need that, and take any width.
+    pub(super) fn is_indentation_needed(&self, texts: &[&str]) -> Asked<bool> {
+        let texts = texts.iter().filter(|it| indented(it, 0) != **it);
+        let few = Vec::from_iter(texts.take(tuning::MARKS_TRIED));
+        let accepts = |text, times| self.tester.queries.accepts(&indented(text, times));
+        let needy = few.iter().filter_ok(|it| Ok(!accepts(it, 0)? && accepts(it, 2)?))?;
+        Ok(3 * needy.len() > few.len())
+    }
+
+    pub(super) fn admit_indentation(&mut self) {
+        let [indent, dedent] = ["<in>", "<out>"].map(|it| self.push_layout(it));
+        self.set_lines(LineRule::Indented { indent, dedent, brackets: Vec::new() });
+    }
+
+    /// Finds the pairs of marks that the `texts` have equally often, and between which a line may
+    /// be broken anywhere.
+    pub(super) fn find_suspending_brackets(&mut self, texts: &[&str]) -> Asked {
+        let rule = self.lexicon.lines.as_ref().map(|it| it.rule.clone());
+        let Some(LineRule::Indented { indent, dedent, .. }) = rule else { return Ok(()) };
+        let cuttings = Vec::from_iter(texts.iter().map(|it| self.cut(it).0));
+        let ids = Vec::from_iter(marks().filter_map(|it| self.find_literal(&it.to_string())));
+        let pairs = ids.iter().flat_map(|&open| ids.iter().map(move |&close| [open, close]));
+        let brackets = pairs.filter(|it| it[0] != it[1]).filter_ok(|&[open, close]| {
+            let is_balanced = |ids: &[TokenId]| {
+                let step = |depth: usize, &id| {
+                    (depth + usize::from(id == open)).checked_sub(usize::from(id == close))
+                };
+                ids.iter().try_fold(0, step) == Some(0)
+            };
+            let mut users = cuttings.iter().filter_map(|it| {
+                Some((it.text, it.words[it.loose.iter().position(|&it| it == open)?].span.end))
+            });
+            let odd = cuttings.iter().filter(|it| !is_balanced(&it.loose)).count();
+            let is_pair = odd <= users.clone().count() / tuning::SENTENCES_PER_ODD_ONE;
+            let place = users.next().filter(|_| is_pair);
+            place.into_iter().any_ok(|&(text, at)| self.tester.takes(text, at, "\n"))
+        })?;
+        self.set_lines(LineRule::Indented { indent, dedent, brackets });
+        Ok(())
+    }
+
+    /// The mark that may take the place of a line break that no blank may, and may also end the
+    /// text. An operator may do only the first.
+    pub(super) fn mark_for_break(&self, text: &str, gap: Range<usize>) -> Asked<Option<String>> {
+        let (tester, context) = (self.tester, Context::of(text, gap.clone()));
+        if !text[gap.clone()].contains('\n')
+            || tester.fits(&context, &[" "])?
+            || tester.is_free(text, gap.start)?
+        {
+            return Ok(None);
+        }
+        let mut marks = Vec::from_iter(marks().map(|it| format!(" {it} ")));
+        let count =
+            |mark: &str| self.examples.iter().map(|it| it.matches(mark).count()).sum::<usize>();
+        marks.sort_by_key(|it| Reverse(count(it.trim())));
+        let mark = marks.into_iter().find_ok(|mark| {
+            Ok(tester.fits(&context, &[mark])?
+                && tester.takes(text, text.trim_end().len(), mark)?
+                && !tester.fits(&context, &[mark, tester.junk, "\n"])?)
+        })?;
+        Ok(mark.map(|it| it.trim().to_owned()))
+    }
+
+    /// Such a mark for a language that takes a line break at many boundaries, but not at all.
+    pub(super) fn find_mark_for_breaks(&self, texts: &[&str]) -> Asked<Option<String>> {
+        if !self.is_ample || self.spacing.share_taking(self.tester, "\n")? < tuning::LEAST_BREAKING
+        {
+            return Ok(None);
+        }
+        let last_breaks = texts.iter().filter_map(|&text| {
+            let at = text.trim_end().rfind("\n\n")?;
+            Some((text, at..at + 2))
+        });
+        for (text, gap) in last_breaks.take(tuning::MARKS_TRIED) {
+            if let Some(mark) = self.mark_for_break(text, gap)? {
+                return Ok(Some(mark));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Makes trivia of `mark` and a line break, if together they may stand wherever a blank may and
+    /// the mark alone may not. Returns whether it has.
+    pub(super) fn admit_continuation(&mut self, mark: char) -> Asked<bool> {
+        let (tester, spacing) = (self.tester, &self.spacing);
+        if !self.lexicon[TokenId(0)].matcher.matches("\n")
+            || !spacing.is_trivia(tester, &format!("{mark}\n"))?
+            || spacing.is_line_trivia(tester, &format!("{mark}{}", tester.junk))?
+            || spacing.is_trivia(tester, &mark.to_string())?
+        {
+            return Ok(false);
+        }
+        let state = |edges: &[(char, usize)]| CharState {
+            accepting: edges.is_empty(),
+            edges: edges.iter().map(|&(c, to)| (class::of([c]), StateId(to))).collect(),
+        };
+        let breaks = [('\n', 3), ('\r', 2)];
+        let states = [&[(mark, 1)], &breaks[..], &breaks[..1], &[]].map(state);
+        self.push(Shape::Automaton(states.into()), Role::Trivia, &format!("{mark}\n"));
+        Ok(true)
+    }
+}

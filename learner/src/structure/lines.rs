@@ -1,0 +1,114 @@
+//! Line breaks that stand for a mark, as they may for `;`. The rules are learned with the mark alone.
+
+use std::ops::Range;
+
+use ostend_grammar::RuleId;
+
+use super::excerpt::Piece;
+use super::parser::Input;
+use super::{START, Structure};
+use crate::hypothesis::Symbol;
+use crate::query::Asked;
+use crate::shrink::Cut;
+
+impl Structure<'_, '_> {
+    /// The pieces with the mark wherever the parser takes a line break for it. From its first
+    /// error on they keep their line breaks.
+    pub(super) fn with_implied<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Piece<'t>> {
+        let implied = self.lexicon.implied_mark();
+        let Some((mark, is_eager)) = implied else { return pieces.to_vec() };
+        let mark = self.made_up(&[Symbol::Token(mark)])[0];
+        let (mut chart, mut all) = (self.parser.start(START), Vec::<Piece>::new());
+        for (at, &piece) in pieces.iter().enumerate() {
+            let mut read = |it: &Piece| chart.read(Input::Lexeme(it.readings));
+            let is_broken = all.last().is_some_and(|it| it.ends_line);
+            let may_imply = is_broken || self.is_closer(&piece);
+            let mut is_implied = is_broken && is_eager && read(&mark);
+            let mut is_read = read(&piece);
+            if !is_read && may_imply && !is_implied {
+                is_implied = read(&mark);
+                is_read = is_implied && read(&piece);
+            }
+            if !is_read {
+                all.extend(&pieces[at..]);
+                return all;
+            }
+            all.last_mut().into_iter().for_each(|it| it.ends_line = false);
+            all.extend(is_implied.then_some(mark).into_iter().chain([piece]));
+        }
+        all.last_mut().into_iter().for_each(|it| it.ends_line = false);
+        let is_implied = !chart.accepts() && chart.read(Input::Lexeme(mark.readings));
+        all.extend((is_implied && chart.accepts()).then_some(mark));
+        all
+    }
+
+    /// The cut, changed to leave the line break or the mark that ends what it removes.
+    pub(super) fn keeping_end<'t>(
+        &self,
+        pieces: &[Piece<'t>],
+        mut cut: Cut<Piece<'t>>,
+    ) -> Cut<Piece<'t>> {
+        let Some((mark, _)) = self.lexicon.implied_mark() else { return cut };
+        let is_end = |it: &Piece| it.ends_line || it.readings.first() == mark;
+        let Range { start, end } = cut.removed;
+        let kept = cut.inserted.last().or(pieces[..start].last());
+        if pieces[start..end].last().is_some_and(is_end) && kept.is_some_and(|it| !is_end(it)) {
+            if cut.inserted.is_empty() {
+                cut.removed.start -= 1;
+                cut.inserted.push(pieces[start - 1]);
+            }
+            cut.inserted.last_mut().into_iter().for_each(|it| it.ends_line = true);
+        }
+        cut
+    }
+
+    /// The pieces of an accepted text without line breaks: with the mark for those that it needs,
+    /// and after the last item of each list.
+    pub(super) fn without_breaks<'t>(&self, pieces: &[Piece<'t>]) -> Asked<Vec<Piece<'t>>> {
+        let mut pieces = self.with_implied(pieces);
+        let Some((mark, _)) = self.lexicon.implied_mark() else { return Ok(pieces) };
+        for at in (0..pieces.len()).rev() {
+            let is_broken = std::mem::take(&mut pieces[at].ends_line);
+            let id = pieces[at].readings.first();
+            let is_open = id != mark && !self.corpus.brackets.encloses(Symbol::Token(id));
+            let is_last = is_open && pieces.get(at + 1).is_none_or(|it| self.is_closer(it));
+            let marked =
+                [&pieces[..=at], &self.made_up(&[Symbol::Token(mark)]), &pieces[at + 1..]].concat();
+            if is_last && self.is_lacking(&marked)? || is_broken && !self.is_lacking(&pieces)? {
+                pieces = marked;
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// Whether a piece closes a bracket that some example has the mark before.
+    fn is_closer(&self, piece: &Piece) -> bool {
+        self.closes_items(Symbol::Token(piece.readings.first()))
+    }
+
+    pub(super) fn closes_items(&self, closer: Symbol) -> bool {
+        let mark = self.lexicon.implied_mark().map(|it| Symbol::Token(it.0));
+        self.corpus.brackets.depth(&[closer]) < 0 && self.corpus.are_neighbours(mark, Some(closer))
+    }
+
+    /// The text that shows whether a line break may stand for the mark after a state. There is none
+    /// where the mark would stand alone, as an empty statement does.
+    pub(super) fn with_break(&self, id: RuleId, state: usize) -> Option<String> {
+        let (states, end) = (&self[id].dfa.states, self.lexicon.lines.as_ref()?.end);
+        let &target = states[state].edges.get(&Symbol::Token(self.lexicon.implied_mark()?.0))?;
+        let site = self.site(id, &states[state].access, &states[target].ending);
+        let words = [self.words(&site.left), vec![(end, None)], self.words(&site.right)].concat();
+        (state != 0 && state != target && self[id].restricted.is_none())
+            .then(|| self.lexicon.render(&words))
+    }
+
+    /// Asks at each edge of the mark whether a line break may stand for it.
+    pub fn try_breaks(&self) -> Asked {
+        let states = self
+            .live()
+            .into_iter()
+            .flat_map(|id| (0..self[id].dfa.states.len()).map(move |it| (id, it)));
+        self.queries
+            .prefetch(&Vec::from_iter(states.filter_map(|(id, it)| self.with_break(id, it))))
+    }
+}
