@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use ostend_grammar::{Expr, Grammar, Pattern, Role, Token, TokenId};
 use regex_syntax::hir::ClassUnicode;
 
-use super::missing::{Missing, longer};
+use super::missing::Missing;
 use super::survey::{Survey, splice};
 use super::{levels, tidy};
 use crate::lexer::context::{is_mark, is_word, word_characters};
@@ -81,7 +81,7 @@ pub fn narrower(survey: &Survey, queries: &Queries, text: &str) -> Asked<Vec<Gra
     let mut edits = toggles(grammar, false);
     for node in tree.root().tokens() {
         let Some(TokenId(id)) = node.kind().token() else { continue };
-        let (token, end, word) = (&grammar.tokens[id], node.span().end, node.text());
+        let (token, end) = (&grammar.tokens[id], node.span().end);
         if let Some(next) = text[end..].chars().next()
             && queries.accepts(&splice(text, end..end, &[], survey.blank))?
         {
@@ -92,18 +92,6 @@ pub fn narrower(survey: &Survey, queries: &Queries, text: &str) -> Asked<Vec<Gra
         if let Pattern::Literal { text, any_case: true } = &token.pattern {
             let pattern = Pattern::Literal { text: text.clone(), any_case: false };
             edits.push(edited(grammar, |it| it.tokens[id].pattern = pattern));
-        } else if !token.pattern.is_literal()
-            && word.len() > 1
-            && word.chars().all(char::is_alphabetic)
-            && queries.accepts(&longer(text, end))?
-        {
-            let pattern = Pattern::Literal { text: word.to_owned(), any_case: false };
-            edits.push(edited(grammar, |it| {
-                match it.tokens.iter_mut().find(|it| it.pattern == pattern) {
-                    Some(keyword) => keyword.role = Role::Global,
-                    None => it.tokens.push(Token::new(pattern, Role::Global)),
-                }
-            }));
         }
     }
     // An unused token that is contextual never competes, and is dropped in the end.

@@ -39,11 +39,13 @@ pub struct Missing<'a, 'g, 'o> {
 }
 
 impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
-    /// Cuts up a sentence, unless it has too many pieces.
+    /// Cuts up a sentence, unless it has too many pieces. A `keyword` is needed as it stands, though
+    /// a name would do in its place too.
     pub fn new(
         survey: &'a Survey<'g>,
         queries: &'a Queries<'o>,
         text: &'a str,
+        keyword: Option<&str>,
     ) -> Asked<Option<Self>> {
         let cut = cut(survey, text);
         if cut.len() > LONGEST {
@@ -57,8 +59,8 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
             // A name may have to be the same in all its places.
             let twins = cut.iter().rev().filter(|it| text[it.0.clone()] == *own);
             let varied = twins.fold(text.to_owned(), |text, it| longer(&text, it.0.end));
-            let is_fixed =
-                if own.chars().all(is_word) { !queries.accepts(&varied)? } else { !is_named };
+            let is_fixed = keyword == Some(own)
+                || if own.chars().all(is_word) { !queries.accepts(&varied)? } else { !is_named };
             let touches = pieces.last().is_some_and(|it| it.span.end == span.start);
             let apart = splice(text, span.start..span.start, &[], survey.blank);
             let is_joined = touches && !queries.accepts(&apart)?;

@@ -9,13 +9,15 @@
 //! | `site`, `regex`, `chart` | the places in a rule or a token, and what each can match |
 //! | `missing`, `propose`, `widen` | mend a grammar that rejects a sentence |
 //! | `narrow` | mends one that accepts too much |
-//! | `declarations`, `levels`, `characters` | edits of keywords, guards, comments, operators and classes |
+//! | `keywords` | finds the names that are keywords to the oracle, and gives each its place |
+//! | `declarations`, `levels`, `characters` | edits of guards, comments, operators and classes |
 //! | `tidy` | takes back needless edits, and drops what has lost its use |
 
 mod characters;
 mod chart;
 mod declarations;
 mod evidence;
+mod keywords;
 mod levels;
 mod missing;
 mod narrow;

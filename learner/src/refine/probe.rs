@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ostend_grammar::{Expr, RuleId, TokenId};
+use ostend_grammar::{Expr, RuleId};
 
 use super::site::{Owner, Part, Site, is_symbol, ways};
 use super::survey::{Survey, Use};
@@ -12,7 +12,7 @@ use crate::present::class;
 /// The most parts that are left out or doubled together, unless they end their sequence.
 const LONGEST_RUN: usize = 2;
 /// How many words of the dictionary are tried beside keywords, and as names.
-const WORDS: usize = 100;
+pub const WORDS: usize = 100;
 /// Tried in the place of each class: the edges of the usual ones.
 const CHARACTERS: &str = "019afgzAFGZ_-+.$'\"\\ \t\n\r\x0B\x0Cé";
 
@@ -24,10 +24,6 @@ impl Prober {
     /// Tests for the sites that have had none.
     pub fn tests(&mut self, survey: &Survey, dictionary: &[String]) -> BTreeSet<String> {
         let (mut tests, words) = (BTreeSet::new(), &dictionary[..dictionary.len().min(WORDS)]);
-        let literals = (0..survey.grammar.tokens.len()).map(|id| Expr::Token(TokenId(id)));
-        let keywords =
-            literals.filter_map(|it| survey.literal(&it)).filter(|it| it.starts_with(is_word));
-        let names = Vec::from_iter(keywords.chain(words.iter().map(String::as_str)));
         for owner in survey.owners() {
             let body = survey.body(owner);
             let show = |parts: &[Expr]| match survey.regex(owner) {
@@ -52,15 +48,6 @@ impl Prober {
                         Owner::Rule(_) => in_rule(survey, &site, &place, words),
                         Owner::Token(_) => in_token(survey, &site, &place),
                     });
-                }
-            }
-            // A keyword may be soft, and a word that no rule has may be reserved.
-            if let (Owner::Token(id), Some(phrase)) = (owner, survey.phrases(owner).first()) {
-                let place = Use { phrase, pieces: 0..phrase.pieces.len() };
-                for &name in names.iter().filter(|it| survey.derives(&Expr::Token(id), it)) {
-                    tests.extend(
-                        self.0.insert((owner, name.into())).then(|| survey.with(&place, &[name])),
-                    );
                 }
             }
         }

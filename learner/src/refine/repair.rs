@@ -7,6 +7,8 @@ use ostend_grammar::interpret::{Interpreter, Kind};
 use ostend_grammar::{Caveat, Checked, Grammar, Sampler};
 
 use super::evidence::Evidence;
+use super::keywords::{self, Words};
+use super::missing::Missing;
 use super::probe::Prober;
 use super::survey::Survey;
 use super::{narrow, tidy, widen};
@@ -34,6 +36,7 @@ struct Repair<'a, 'q, 'o> {
     checked: Rc<Checked>,
     evidence: Evidence<'q, 'o>,
     prober: Prober,
+    words: Words,
     edits: usize,
     /// This round has yet to narrow the grammar.
     is_early: bool,
@@ -52,13 +55,14 @@ pub(crate) fn repair(
     options: &Options,
 ) -> Result<Learned, LearnError> {
     let (checked, evidence) = (Rc::new(earlier.clone()), Evidence::new(queries));
-    let (prober, failed, hopeless) = Default::default();
+    let (prober, words, failed, hopeless) = Default::default();
     let mut repair = Repair {
         examples,
         options,
         checked,
         evidence,
         prober,
+        words,
         edits: 0,
         is_early: true,
         failed,
@@ -109,7 +113,9 @@ impl Repair<'_, '_, '_> {
                 let _charge = queries.charge(Purpose::Probing);
                 let checked = Rc::clone(&self.checked);
                 let survey = Survey::new(&checked, self.evidence.with_verdict(true));
-                let probes = self.prober.tests(&survey, &self.options.dictionary);
+                let dictionary = &self.options.dictionary;
+                let mut probes = self.prober.tests(&survey, dictionary);
+                probes.extend(self.words.tests(&survey, queries, self.examples, dictionary)?);
                 self.evidence.test_all(&Vec::from_iter(probes))?;
                 if !self.mend_one(true)? {
                     break;
@@ -153,9 +159,15 @@ impl Repair<'_, '_, '_> {
             } else {
                 let accepted = self.evidence.with_verdict(true);
                 let survey = survey.get_or_insert_with(|| Survey::new(&checked, accepted));
-                match is_accepted {
-                    true => widen::widen(survey, &self.evidence, &short, example, self.is_early)?,
-                    false => narrow::narrow(survey, &mut self.evidence, &short)?,
+                if is_accepted {
+                    let missing = Missing::new(survey, queries, &short, None)?;
+                    let widen = |it| widen::widen(&it, &self.evidence, example, self.is_early);
+                    missing.map_or(Ok(None), widen)?
+                } else {
+                    match keywords::reserve(survey, &mut self.evidence, &short)? {
+                        None => narrow::narrow(survey, &mut self.evidence, &short)?,
+                        new => new,
+                    }
                 }
             };
             log::debug!(

@@ -17,7 +17,7 @@ use super::regex::Regex;
 use super::site::{Owner, Site};
 
 /// How much accepted text is read, and how many phrases are kept of each rule or token.
-const BYTES: usize = 120_000;
+pub const BYTES: usize = 120_000;
 const PHRASES: usize = 400;
 
 /// A phrase of a rule, whose pieces are its children, or a token, whose pieces are its characters.

@@ -12,7 +12,7 @@ use super::evidence::Evidence;
 use super::missing::{Missing, longer};
 use super::propose::{Change, Proposal, UNNATURAL};
 use super::site::{Owner, Part, Site, choice, is_symbol, parts, repeated, sequence, ways};
-use super::survey::{Survey, Use, sort, splice};
+use super::survey::{Use, sort, splice};
 use super::{declarations, levels, tidy};
 use crate::lexer::context::is_word;
 use crate::present::class;
@@ -36,19 +36,18 @@ enum Turn {
     Last,
 }
 
-/// A grammar that accepts `text` too, to which `origin` was shrunk.
+/// A grammar that accepts the `missing` sentence too.
 ///
 /// If the oracle bears out no edit, as with a `break` that needs a loop, an `example` gets the one
 /// with which most of it parses. If one `is_patient`, that is left for later, and so is a text that
 /// fits the rules but loses to another way: that way may be wrong.
 pub fn widen(
-    survey: &Survey,
+    missing: &Missing,
     evidence: &Evidence,
-    text: &str,
     example: Option<&str>,
     is_patient: bool,
 ) -> Asked<Option<Checked>> {
-    let Some(missing) = Missing::new(survey, evidence.queries, text)? else { return Ok(None) };
+    let Missing { survey, text, .. } = *missing;
     let is_sound = |new: &Checked| {
         let parser = Interpreter::new(new);
         parser.accepts(text) && evidence.is_kept([&survey.parser, &parser], true)
@@ -59,8 +58,8 @@ pub fn widen(
     let adopt = |edits: &[Grammar]| {
         plain(edits).or_else(|| edits.iter().filter_map(tidy::with_marks).find(is_sound))
     };
-    let commented = declarations::with_comments(&missing)?;
-    if let Some(new) = adopt(&[&declarations::wider(&missing)?[..], &commented].concat()) {
+    let commented = declarations::with_comments(missing)?;
+    if let Some(new) = adopt(&[&declarations::wider(missing)?[..], &commented].concat()) {
         return Ok(Some(new));
     }
     if is_patient && missing.chart.matches(&survey.grammar.rules[0].body) {

@@ -75,6 +75,14 @@ fn missing_parts_and_a_stray_statement_are_mended_in_their_places() {
 }
 
 #[test]
+fn a_lost_keyword_that_parses_as_a_name_gets_its_place() {
+    let earlier = replaced(LUA, &[(r#""nil" | "#, "")]);
+    let wanted =
+        replaced(&earlier, &[("| prefixexp | table ;", r#"| prefixexp | table | "nil" ;"#)]);
+    assert_eq!(mended(&earlier, LUA, &["local found = nil"]).0, wanted);
+}
+
+#[test]
 fn an_error_that_no_example_shows_is_mended_too() {
     for error in [
         ("entry+", "entry*"),
