@@ -13,7 +13,7 @@ use super::pool::Pool;
 use super::rules::{Restriction, Rules};
 use super::term::Term;
 use super::vocabulary::Vocabulary;
-use super::{PresentError, polish, prune, rounds, structure, write};
+use super::{PresentError, polish, rounds, structure, write};
 use crate::determinise::{self, Undecided, automata};
 use crate::hypothesis::{Hypothesis, Nonterminal, Symbol};
 use crate::network::graph::Numbering;
@@ -110,14 +110,14 @@ fn versions(
     vocabulary.find_angles(&plain.bodies);
     let (first, mut shadowed) = (determinise::first_tokens(hypothesis), TokenSet::new());
     let with_rounds = rules(hypothesis, &automata, |automaton| {
-        let (rules, leaves) = automaton.with_rounds();
-        for leaf in leaves {
-            match *leaf {
-                Term::Rule(rule) => _ = shadowed.union_with(&first[rule.0 - 1]),
-                Term::Token(token) => _ = shadowed.insert(echoes.real(token)),
-                _ => {}
-            }
-        }
+        let start = |leaf: &Term| match *leaf {
+            Term::Rule(rule) => first[rule.0 - 1].clone(),
+            Term::Token(token) => TokenSet::from_iter([echoes.real(token)]),
+            _ => TokenSet::new(),
+        };
+        let starts = Vec::from_iter(automaton.leaves.iter().map(start));
+        let (rules, won) = automaton.with_rounds(&starts);
+        shadowed.union_with(&won);
         rules
     });
 
@@ -230,19 +230,12 @@ impl Automaton {
     }
 
     /// The rules of the pool, with one for the round of a loop if that makes them shorter; and the
-    /// leaves that a round must then win from the next.
-    fn with_rounds(&self) -> (Rules, Vec<&Term>) {
+    /// tokens that a round must then win from the next. `starts` has those that start each leaf.
+    fn with_rounds(&self, starts: &[TokenSet]) -> (Rules, TokenSet) {
         let plain = self.plain();
-        let other = rounds::extract(&self.pool).map(|pool| (structure::rules(&pool), pool));
-        let Some((rules, pool)) = other.filter(|it| it.0.weight() < plain.weight()) else {
-            return (plain, Vec::new());
-        };
-        let endings = pool.states.iter().zip(prune::followers(&pool)).filter(|it| it.0.accepting);
-        let won = endings.flat_map(|(state, next)| {
-            state.moves.keys().filter(move |&&symbol| next.contains(symbol))
-        });
-        let leaves = won.map(|symbol| &self.leaves[symbol.0]).collect();
-        (rules, leaves)
+        let other = rounds::extract(&self.pool, starts);
+        let other = other.map(|it| (structure::rules(&it.pool), it.shadowed));
+        other.filter(|it| it.0.weight() < plain.weight()).unwrap_or((plain, TokenSet::new()))
     }
 }
 

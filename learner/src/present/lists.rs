@@ -1,6 +1,6 @@
 //! Writes separated lists with `%` and `%%`, so that their items are siblings in the tree.
 
-use ostend_grammar::{Count, Expr, Grammar, RuleId};
+use ostend_grammar::{Count, Expr, Grammar, Role, RuleId};
 
 use super::term::Term;
 use super::vocabulary::{Class, Vocabulary};
@@ -10,9 +10,8 @@ pub fn find(grammar: &mut Grammar, vocabulary: &Vocabulary) {
     let lists = Lists { vocabulary };
     for rule in (0..grammar.rules.len()).map(RuleId).rev() {
         let is_named = grammar.named_rules().any(|it| it == rule);
-        if let Some(looped) = lists.without_recursion(grammar, rule).filter(|_| !is_named)
-            && looped.conflicts().is_ok_and(|it| it.is_empty())
-        {
+        let is_settled = |it: &Grammar| it.conflicts().is_ok_and(|it| it.is_empty());
+        if !is_named && let Some(looped) = lists.loops(grammar, rule).into_iter().find(is_settled) {
             *grammar = looped;
         }
     }
@@ -40,33 +39,64 @@ impl Lists<'_> {
         parts.iter().flat_map(Expr::preorder).all(is_mark) && parts.iter().any(is_required)
     }
 
-    /// The grammar with a loop for a rule that is a list by calling itself last.
-    fn without_recursion(&self, grammar: &Grammar, rule: RuleId) -> Option<Grammar> {
+    /// The ways to write a grammar with a loop for a rule that calls itself last, the best first.
+    fn loops(&self, grammar: &Grammar, rule: RuleId) -> Vec<Grammar> {
         let (body, call) = (&grammar.rules[rule.0].body, Expr::Rule(rule));
-        let looped = self.looped(body, &call);
-        let tail = self.looped_tail(body, &call).filter(|_| looped.is_none() && rule.0 > 0);
-        let mut grammar = grammar.clone();
-        if let Some(tail) = tail {
-            follows_its_item(&grammar, rule).then_some(())?;
-            grammar.rules[rule.0].body = Expr::Sequence(Vec::new());
-            replace(&mut grammar, &repeat(call, Count::Optional), &tail);
-        } else {
-            let looped = looped?;
+        if !body.preorder().any(|it| *it == call) {
+            return Vec::new();
+        }
+        let with_body = |looped: Expr| {
+            let mut grammar = grammar.clone();
             grammar.rules[rule.0].body = looped.clone();
             // The list was a rule only for the sake of the recursion.
             if rule.0 == 0 || uses(&grammar, rule) != 1 || matches!(looped, Expr::Choice(_)) {
                 return Some(grammar);
             }
-            replace(&mut grammar, &call, &looped);
-        }
-        (uses(&grammar, rule) == 0).then_some(())?;
-        grammar.rules.remove(rule.0);
-        grammar.renumber_rules(|id| RuleId(id.0 - usize::from(id > rule)));
-        Some(grammar)
+            inlined(grammar, rule, &call, &looped)
+        };
+        let whole = |is_marked| self.looped(body, &call, is_marked).and_then(with_body);
+        let tail = || {
+            let maybe = repeat(call.clone(), Count::Optional);
+            let is_own = uses(grammar, rule) == 2 || follows_its_item(grammar, rule);
+            let tail = looped_tail(body, &maybe).filter(|_| is_own && rule.0 > 0)?;
+            inlined(grammar.clone(), rule, &maybe, &tail)
+        };
+        let marked = || self.is_enclosed(grammar, rule).then(|| whole(true))?;
+        [whole(false), tail(), marked()].into_iter().flatten().collect()
+    }
+
+    /// Whether a closing bracket follows each list of a rule, and one token settles its decisions.
+    /// Then a look ahead for the next item goes the way that the rule would.
+    fn is_enclosed(&self, grammar: &Grammar, rule: RuleId) -> bool {
+        let (body, call) = (&grammar.rules[rule.0].body, Expr::Rule(rule));
+        let is_plain = |expr: &Expr| match *expr {
+            // What a contextual token wins depends on what else may come, which a mark leaves out.
+            Expr::Token(token) => grammar.tokens[token.0].role == Role::Global,
+            Expr::Labelled(..) | Expr::Echo(_) | Expr::Ahead(_) => false,
+            _ => true,
+        };
+        let is_closed = |pair: &&[Expr]| {
+            *optional(&pair[0]).unwrap_or(&pair[0]) == call
+                && is_plain(&pair[1])
+                && matches!(pair[1], Expr::Token(it) if self.vocabulary.nesting(&Term::Token(it)) < 0)
+        };
+        let exprs = grammar.rules.iter().flat_map(|it| it.body.preorder());
+        let closed = exprs.flat_map(|it| parts(it).windows(2)).filter(is_closed);
+        closed.count() + 1 == uses(grammar, rule)
+            && rule.0 > 0
+            && body.preorder().all(is_plain)
+            && {
+                let mut greedy = grammar.clone();
+                greedy.mark_greedy_ll1();
+                greedy.rules[rule.0].body == *body
+            }
     }
 
     /// `r = last | x (s r?)?` is `last | x (s x)* (s last?)?`, also without `last` or the inner `?`.
-    fn looped(&self, body: &Expr, call: &Expr) -> Option<Expr> {
+    ///
+    /// No number of tokens sees past a separator such as `"," NEWLINE*`. If it `is_marked`, a round
+    /// starts with a look ahead for its item.
+    fn looped(&self, body: &Expr, call: &Expr, is_marked: bool) -> Option<Expr> {
         let ways = if let Expr::Choice(ways) = body { ways } else { std::slice::from_ref(body) };
         let (own, last): (Vec<_>, Vec<_>) =
             ways.iter().cloned().partition(|way| way.preorder().any(|it| it == call));
@@ -82,7 +112,8 @@ impl Lists<'_> {
         let (again, separator) = parts(optional(more)?).split_last()?;
         let is_list = optional(again).unwrap_or(again) == call
             && self.are_separator(separator)
-            && last.iter().all(|it| it.children().is_empty());
+            && last.iter().all(|it| it.children().is_empty())
+            && (!is_marked || last.is_empty() && item[0].children().is_empty());
         if !is_list {
             return None;
         }
@@ -93,20 +124,11 @@ impl Lists<'_> {
             (false, false) => Some(vec![repeat(choice(last.clone()), Count::Optional)]),
         };
         let ending = ending.map(|it| repeat(sequence([separator, &it].concat()), Count::Optional));
-        let rounds = repeat(sequence([separator, item].concat()), Count::Any);
+        let mark = Expr::Ahead(Box::new(sequence([separator, &item[..1]].concat())));
+        let mark = Vec::from_iter(is_marked.then_some(mark));
+        let rounds = repeat(sequence([&mark, separator, item].concat()), Count::Any);
         let list = sequence(item.iter().cloned().chain([rounds]).chain(ending).collect());
         Some(choice([list].into_iter().chain(last).collect()))
-    }
-
-    /// With `r = s (x r?)?`, `r?` is `(s x)* s?`.
-    fn looped_tail(&self, body: &Expr, call: &Expr) -> Option<Expr> {
-        let (more, separator) = parts(body).split_last()?;
-        let (again, item) = parts(optional(more)?).split_last()?;
-        let is_plain = item.iter().flat_map(Expr::preorder).all(|it| it != call);
-        (optional(again)? == call && self.are_separator(separator) && is_plain).then(|| {
-            let rounds = repeat(sequence([separator, item].concat()), Count::Any);
-            Expr::Sequence(vec![rounds, repeat(sequence(separator.to_vec()), Count::Optional)])
-        })
     }
 
     /// Writes each `x (s x)*` as `x % s`, and each `x (s x)* s?` as `x %% s`.
@@ -133,6 +155,51 @@ impl Lists<'_> {
         }
         *expr = sequence(done);
     }
+}
+
+/// With `r = a r? | b`, `r?` is `a* b?`. So it is `(s x)* s?` for `r = s (x r?)?`.
+fn looped_tail(body: &Expr, maybe: &Expr) -> Option<Expr> {
+    let is_bound = |it: &Expr| matches!(it, Expr::Labelled(..) | Expr::Echo(_));
+    let [again, done] = split(body, maybe).filter(|_| !body.preorder().any(is_bound))?;
+    let part = |ways: Vec<Vec<Expr>>, count| {
+        (!ways.is_empty()).then(|| repeat(choice(ways.into_iter().map(sequence).collect()), count))
+    };
+    let both = part(again, Count::Any).into_iter().chain(part(done, Count::Optional));
+    Some(sequence(both.collect()))
+}
+
+/// The ways through an expression that end in `maybe`, without that, and the other ways.
+fn split(expr: &Expr, maybe: &Expr) -> Option<[Vec<Vec<Expr>>; 2]> {
+    let calls = |expr: &Expr| expr.preorder().any(|it| maybe.children().contains(it));
+    let is_mark = |expr: &Expr| matches!(parts(expr).first(), Some(Expr::Ahead(_)));
+    match expr {
+        _ if expr == maybe => Some([vec![Vec::new()], Vec::new()]),
+        _ if !calls(expr) => Some([Vec::new(), vec![parts(expr).to_vec()]]),
+        Expr::Choice(ways) if !ways.iter().any(is_mark) => {
+            let all = ways.iter().map(|way| split(way, maybe)).collect::<Option<Vec<_>>>()?;
+            Some([0, 1].map(|side| all.iter().flat_map(|it| it[side].clone()).collect()))
+        }
+        Expr::Sequence(all) if !is_mark(expr) => {
+            let (last, head) = all.split_last().filter(|it| !it.1.iter().any(calls))?;
+            let after_head =
+                |ways: Vec<Vec<Expr>>| ways.into_iter().map(|way| [head, &way].concat()).collect();
+            Some(split(last, maybe)?.map(after_head))
+        }
+        _ => {
+            let [again, done] = split(optional(expr)?, maybe)?;
+            Some([again, [done, vec![Vec::new()]].concat()])
+        }
+    }
+}
+
+/// The grammar with `new` for each `old` use of a rule, and without that rule, if it has no other.
+fn inlined(mut grammar: Grammar, rule: RuleId, old: &Expr, new: &Expr) -> Option<Grammar> {
+    grammar.rules[rule.0].body = Expr::Sequence(Vec::new());
+    replace(&mut grammar, old, new);
+    (uses(&grammar, rule) == 0).then_some(())?;
+    grammar.rules.remove(rule.0);
+    grammar.renumber_rules(|id| RuleId(id.0 - usize::from(id > rule)));
+    Some(grammar)
 }
 
 /// Whether each use of `r = s (x r?)?` comes after an `x`, so that the two are a list.

@@ -11,7 +11,7 @@
 //! | `flow`, `structure` | turn each automaton into a deterministic expression |
 //! | `polish`, `share`, `constructs` | inline, lift what is repeated, give each construct a rule |
 //! | `operators` | makes an `operators` rule of each expression, with the usual precedence |
-//! | `names`, `vocabulary` | name rules and tokens by their looks |
+//! | `names`, `vocabulary` | name rules and tokens by their looks and their places |
 //! | `echo`, `write` | keep an echo in the rule of its label, and write the rules as a grammar |
 //! | `lists`, `labels`, `fragments` | write lists with `%`, label parts by their role, cut up long tokens |
 
@@ -165,7 +165,9 @@ fn rules(mut pool: Pool, vocabulary: &mut Vocabulary) -> Rules {
     let plain = structure::rules(&pool);
     vocabulary.find_angles(&plain.bodies);
     let plain = polish::polish(plain, vocabulary);
-    let other = rounds::extract(&pool).map(|it| polish::polish(structure::rules(&it), vocabulary));
+    let starts = (0..vocabulary.looks.len()).map(|id| TokenSet::from_iter([TokenId(id)]));
+    let other = rounds::extract(&pool, &Vec::from_iter(starts));
+    let other = other.map(|it| polish::polish(structure::rules(&it.pool), vocabulary));
     other.filter(|it| it.weight() < plain.weight()).unwrap_or(plain)
 }
 

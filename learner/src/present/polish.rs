@@ -41,6 +41,7 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
         rules.rewrite(|term| join_empty_brackets(term, vocabulary));
     }
     allow_empty(rules);
+    take_first_rounds(rules);
     constructs::lift_all(rules, vocabulary);
     rules.sort();
     nameless::spell_out_choices(rules, vocabulary);
@@ -134,6 +135,31 @@ fn allow_empty(rules: &mut Rules) {
     if start.is_nullable() && start.size() > 1 && !rules.is_pinned(RuleId(0)) {
         let reference = Term::Rule(RuleId(0)).repeated(Count::Optional);
         share::replace(&mut rules.bodies[1..], &start, &reference);
+    }
+}
+
+/// Gives a loop the first round that stands before every use of its rule: `x r` with `r = x* y?`
+/// becomes `r = x+ y?`.
+fn take_first_rounds(rules: &mut Rules) {
+    for rule in (1..rules.bodies.len()).map(RuleId) {
+        let body = &rules.bodies[rule.0];
+        let [Term::Repeat(round, Count::Any), ..] = body.parts() else { continue };
+        let (reference, first) = (Term::Rule(rule), (**round).clone());
+        let count = body.is_nullable().then_some(Count::Optional);
+        let used = count.into_iter().fold(reference.clone(), Term::repeated);
+        let both = Term::sequence([first.clone(), used]);
+        let terms = || rules.bodies.iter().flat_map(Term::preorder);
+        let runs = terms().flat_map(|it| it.parts().windows(both.parts().len()));
+        if runs.filter(|it| *it == both.parts()).count()
+            == terms().filter(|it| **it == reference).count()
+            && first.rules().all(|it| it != rule)
+            && rules.table_with(rule).is_none()
+            && !rules.is_pinned(rule)
+        {
+            share::replace(&mut rules.bodies, &both, &reference);
+            let body = std::mem::replace(&mut rules.bodies[rule.0], Term::EMPTY);
+            rules.bodies[rule.0] = Term::sequence([first, body]);
+        }
     }
 }
 
@@ -320,7 +346,10 @@ fn recurse_on_prefixes(rules: &mut Rules, vocabulary: &Vocabulary) {
                     && !vocabulary.ends_with_terminator(it)
                     && (led || term.size() == size)
             };
-            if base.is_nullable() || !prefix.alternatives().iter().any(is_header) {
+            // In `("." NAME | "[" expr "]")* "=" expr`, the rounds go on with what came before.
+            let goes_on = |it: &Term| matches!(vocabulary.mark(&it.parts()[0]), Some("." | ","));
+            let ways = prefix.alternatives();
+            if base.is_nullable() || !ways.iter().any(is_header) || ways.iter().any(goes_on) {
                 return term;
             }
             let rule = Term::Rule(RuleId(rules.bodies.len()));

@@ -3,6 +3,9 @@
 //! In `("a" "b"?! | "b" "c")*`, the state after `a` has the moves of the loop's head, but for the
 //! one on `b`, where its own wins. So no state is part of another, and the expression would spell
 //! the loop out twice. A module says it exactly, since a module's moves win over its caller's.
+//!
+//! A symbol may stand for many tokens. After `f(x)`, a call of `arguments` wins `(` from the
+//! statement `(a).b = 1`, though the two moves have no symbol in common.
 
 use std::collections::BTreeMap;
 
@@ -17,12 +20,25 @@ const MOST_LOOPS: usize = 12;
 /// How many states are tried as the head of a loop.
 const MOST_HEADS: usize = 100;
 
-/// The pool with such loops rewritten, if it has any.
-pub fn extract(pool: &Pool) -> Option<Pool> {
-    std::iter::successors(extract_one(pool), extract_one).take(MOST_LOOPS).last()
+/// A pool with a module for the round of a loop.
+pub struct Rounds {
+    pub pool: Pool,
+    /// The tokens that a round must win from the next, or the language would grow.
+    pub shadowed: TokenSet,
 }
 
-fn extract_one(pool: &Pool) -> Option<Pool> {
+/// The pool with such loops rewritten, if it has any. `starts` has the tokens that can start each
+/// symbol.
+pub fn extract(pool: &Pool, starts: &[TokenSet]) -> Option<Rounds> {
+    let next = |before: &Rounds| {
+        let mut rounds = extract_one(&before.pool, starts)?;
+        rounds.shadowed.union_with(&before.shadowed);
+        Some(rounds)
+    };
+    std::iter::successors(extract_one(pool, starts), next).take(MOST_LOOPS).last()
+}
+
+fn extract_one(pool: &Pool, starts: &[TokenSet]) -> Option<Rounds> {
     let arrivals = arrivals(pool);
     let looping = graph::on_cycle(&pool.graph(|step| [step.target]));
     let mut heads: Vec<StateId> =
@@ -31,14 +47,14 @@ fn extract_one(pool: &Pool) -> Option<Pool> {
     heads.truncate(MOST_HEADS);
     let mut candidates = Vec::new();
     for head in heads {
-        let flaws = |id: StateId| flaws(pool, &pool[id], &pool[head], arrivals[id.0].as_ref());
-        let ends: Vec<Option<usize>> = pool.ids().map(flaws).collect();
-        let (count, flawed) =
-            (ends.iter().flatten().count(), ends.iter().flatten().filter(|&&it| it > 0).count());
-        candidates.extend((flawed > 0).then_some((count, count - flawed, head, ends)));
+        let lost = |id: StateId| lost(pool, &pool[id], &pool[head], &arrivals[id.0], starts);
+        let ends: Vec<Option<TokenSet>> = pool.ids().map(lost).collect();
+        let count = ends.iter().flatten().count();
+        let whole = ends.iter().flatten().filter(|it| it.is_empty()).count();
+        candidates.extend((whole < count).then_some(((count, whole, head), ends)));
     }
-    candidates.sort();
-    candidates.into_iter().rev().find_map(|(_, _, head, ends)| with_round(pool, head, &ends))
+    candidates.sort_by_key(|it| it.0);
+    candidates.into_iter().rev().find_map(|((_, _, head), ends)| with_round(pool, head, &ends))
 }
 
 /// For each state that is reached only after calls, the symbols that can come next there.
@@ -55,21 +71,35 @@ fn arrivals(pool: &Pool) -> Vec<Option<TokenSet>> {
     arrivals
 }
 
-/// If a state behaves as some moves of its own followed by the head, how many of the head's moves
-/// it lacks because its own or a callee's win.
-fn flaws(pool: &Pool, state: &State, head: &State, next: Option<&TokenSet>) -> Option<usize> {
-    let mut flaws = 0;
-    for (&symbol, step) in head.moves.iter().take_while(|_| state.accepting == head.accepting) {
-        match state.moves.get(&symbol) {
-            None if next.is_none_or(|next| next.contains(symbol)) => return None,
-            own => flaws += usize::from(!pool.is_same_move(symbol, own, Some(step))),
-        }
-    }
-    (state.accepting == head.accepting && flaws * 2 <= head.moves.len()).then_some(flaws)
+/// If a state behaves as some moves of its own followed by the head, the tokens on which it lacks
+/// the head's moves because its own or a callee's win. Only the symbols `next` can come there.
+fn lost(
+    pool: &Pool,
+    state: &State,
+    head: &State,
+    next: &Option<TokenSet>,
+    starts: &[TokenSet],
+) -> Option<TokenSet> {
+    let is_shared = |on: &TokenId| pool.is_same_move(*on, state.moves.get(on), head.moves.get(on));
+    let is_near = state.accepting == head.accepting && state.moves.len() * 2 >= head.moves.len();
+    let (kept, lacking): (Vec<_>, Vec<_>) =
+        is_near.then(|| head.moves.keys().copied().partition(is_shared))?;
+    let tokens = |symbols: &[TokenId]| {
+        TokenSet::from_iter(symbols.iter().flat_map(|symbol| starts[symbol.0].iter()))
+    };
+    let own = tokens(&Vec::from_iter(state.moves.keys().copied().filter(|it| !is_shared(it))));
+    let is_beaten = |&symbol: &TokenId| {
+        next.as_ref().is_some_and(|next| !next.contains(symbol))
+            || starts[symbol.0].iter().all(|token| own.contains(token))
+    };
+    let lost =
+        (lacking.len() <= kept.len() && lacking.iter().all(is_beaten)).then(|| tokens(&lacking))?;
+    // Greed wins a token from every move that starts with it.
+    (!lost.intersects(&tokens(&kept))).then_some(lost)
 }
 
 /// Calls a new module on each of the head's moves that always comes to one of the `ends` of a round.
-fn with_round(pool: &Pool, head: StateId, ends: &[Option<usize>]) -> Option<Pool> {
+fn with_round(pool: &Pool, head: StateId, ends: &[Option<TokenSet>]) -> Option<Rounds> {
     let size = pool.states.len();
     let in_round = |id: StateId| {
         let is_own = |(on, step): &(&TokenId, &Step)| {
@@ -88,7 +118,9 @@ fn with_round(pool: &Pool, head: StateId, ends: &[Option<usize>]) -> Option<Pool
     let mut entry = pool[head].moves.clone();
     entry.retain(|_, step| !escapes[step.target.0] && !pool[step.target].is_dead());
     let reached = graph::postorder(&successors, entry.values().map(|step| step.target.0));
-    if !reached.iter().any(|&id| ends[id].is_some_and(|flaws| flaws > 0)) {
+    let lost = reached.iter().flat_map(|&id| &ends[id]);
+    let shadowed = TokenSet::from_iter(lost.flat_map(TokenSet::iter));
+    if shadowed.is_empty() {
         return None;
     }
 
@@ -111,5 +143,5 @@ fn with_round(pool: &Pool, head: StateId, ends: &[Option<usize>]) -> Option<Pool
     }
     result.make_calls_whole();
     result.minimize();
-    Some(result)
+    Some(Rounds { pool: result, shadowed })
 }

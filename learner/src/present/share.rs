@@ -70,12 +70,14 @@ fn use_existing_rules(rules: &mut Rules) {
 
 /// Puts `reference` wherever `pattern` stands.
 pub fn replace(bodies: &mut [Term], pattern: &Term, reference: &Term) {
-    for body in bodies.iter_mut().filter(|body| body.preorder().any(|it| holds(it, pattern))) {
+    for body in bodies.iter_mut().filter(|body| occurs(pattern, body)) {
         let mut change = |term: Term| match (term, pattern) {
             (term, _) if !holds(&term, pattern) => term,
             (Term::Choice(mut list), Term::Choice(wanted)) => {
-                list.retain(|it| !wanted.contains(it));
-                Term::choice(list.into_iter().chain([reference.clone()]), Factoring::Gentle)
+                let ending = ending_of_all(&list, wanted).unwrap_or_default().to_vec();
+                list.retain(|it| it.without_ending(&ending).is_none_or(|it| !wanted.contains(&it)));
+                list.push(Term::sequence([reference.clone()].into_iter().chain(ending)));
+                Term::choice(list, Factoring::Gentle)
             }
             (Term::Sequence(parts), Term::Sequence(wanted)) => {
                 let mut list = Vec::new();
@@ -94,17 +96,29 @@ pub fn replace(bodies: &mut [Term], pattern: &Term, reference: &Term) {
     }
 }
 
+fn occurs(pattern: &Term, term: &Term) -> bool {
+    holds(term, pattern) || term.children().iter().any(|it| occurs(pattern, it))
+}
+
 /// Whether a term is the pattern, or has its parts or alternatives among its own.
 fn holds(term: &Term, pattern: &Term) -> bool {
     match (term, pattern) {
-        (Term::Choice(list), Term::Choice(wanted)) => {
-            wanted.iter().all(|it| list.binary_search(it).is_ok())
-        }
+        (Term::Choice(list), Term::Choice(wanted)) => ending_of_all(list, wanted).is_some(),
         (Term::Sequence(parts), Term::Sequence(wanted)) => {
             parts.windows(wanted.len()).any(|run| run == wanted)
         }
         _ => term == pattern,
     }
+}
+
+/// What follows each of the `wanted` in a `list` of alternatives: `x` for `a | b` in `a x | b x | c`.
+fn ending_of_all<'t>(list: &'t [Term], wanted: &[Term]) -> Option<&'t [Term]> {
+    let after = |head| {
+        let head = Term::parts(head);
+        list.iter().filter_map(move |way| way.parts().strip_prefix(head))
+    };
+    let (first, others) = wanted.split_first().filter(|_| wanted.len() <= list.len())?;
+    after(first).find(|&ending| others.iter().all(|head| after(head).any(|it| it == ending)))
 }
 
 /// The `separator x` of each `x (separator x)*`, with the number of parts in `x`.

@@ -289,10 +289,11 @@ impl Vocabulary {
         term.alternatives().iter().map(word).reduce(|first, next| next.and(first))?
     }
 
-    /// The text of a mark. Any line end counts as one.
+    /// The text of a mark, or of a choice of marks that look the same. Any line end counts as one.
     pub fn mark(&self, term: &Term) -> Option<&str> {
         if let Term::Choice(list) = term {
-            return list.iter().all(|it| self.mark(it) == Some("\n")).then_some("\n");
+            let first = self.mark(list.first()?).filter(|it| !it.is_empty())?;
+            return list.iter().all(|it| self.mark(it) == Some(first)).then_some(first);
         }
         match self.look(term)? {
             Look::Mark(text) => Some(text),

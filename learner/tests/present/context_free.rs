@@ -130,7 +130,7 @@ fn lookahead_spares_a_copy_of_a_large_rule() {
 
 #[test]
 fn a_small_copy_spares_lookahead() {
-    let checked = exact(r#"s = "(" names_ ("," "...")? ")" ; names_ = NAME ("," NAME)* ;"#);
+    let checked = exact(r#"s = "(" pair_ ("," "...")? ")" ; pair_ = NAME ("," NAME)? ;"#);
     assert!(checked.is_ll1() && !is_marked(&checked), "{}", checked.grammar());
 }
 
@@ -210,6 +210,49 @@ fn a_statement_wins_a_bracket_from_the_next_beside_a_look_past_that_bracket() {
     assert_has(&checked, "stmts = stmt* ;");
     assert_verdicts(&checked, &["f() g(a)() local b (c) = d;"], &["f() (c) = d;"]);
     assert_eq!(compared(&hypothesis, 100).1, [""; 0]);
+}
+
+#[test]
+fn a_call_wins_the_bracket_that_it_starts_with_from_the_next_statement() {
+    let checked = exact(
+        r#"block = head ;
+           head  = rest | "(" e_ ")" args_+ rest ;
+           rest  = () | NAME args_+ rest | "do" block? "end" head | "local" NAME "=" NAME head
+                 | "if" e_ "then" block? "end" head | "while" e_ "do" block? "end" head ;
+           args_ = "(" (e_ ("," e_)*)? ")" | "{" (e_ ("," e_)*)? "}" ;
+           e_    = "nil" | "[" e_ "]" ;"#,
+    );
+    assert_has(&checked, "stmts = stmt* ;");
+    assert_verdicts(&checked, &["f() (nil) do end (nil){}"], &["do end (nil)", "f (nil) nil"]);
+}
+
+#[test]
+fn a_list_is_a_loop_even_if_line_ends_follow_its_separator() {
+    let checked =
+        exact(r#"v = NAME | "[" "\n"* items_? "]" ; items_ = v "\n"* ("," "\n"* items_?)? ;"#);
+    let tree = Interpreter::new(&checked).parse("[a,\n\n\n\nb,c,\n\n\n\n]").unwrap();
+    let array = tree.root().children().next().unwrap();
+    let items = array.children().filter(|it| it.kind().rule().is_some()).map(|it| it.text());
+    assert_eq!(Vec::from_iter(items), ["a", "b", "c"], "{}", checked.grammar());
+}
+
+#[test]
+fn a_list_with_a_special_last_item_is_a_loop() {
+    let checked = exact(r#"s = "import" NAME ("." NAME)* ("." "*")? ";" ;"#);
+    assert_has(&checked, r#"= "import" (NAME % ".") ("." "*")? ";" ;"#);
+    let checked = exact(r#"s = "(" names_ ("," "...")? ")" ; names_ = NAME ("," NAME)* ;"#);
+    assert_has(&checked, r#"= "(" (NAME % ",") ("," "...")? ")" ;"#);
+}
+
+#[test]
+fn a_rule_is_named_for_where_it_stands_whatever_is_added_to_it() {
+    for more in ["", r#""?"?"#] {
+        let checked = exact(&format!(
+            r#"s = "var" t_ NAME ";" | "fn" t_ NAME "(" t_ NAME ")" s | "{{" s* "}}" ;
+               t_ = ("int" | "real" | "<" t_ ">") ("[" "]")* {more} ;"#
+        ));
+        assert_has(&checked, r#""var" type NAME ";""#);
+    }
 }
 
 #[test]

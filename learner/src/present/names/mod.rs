@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{RuleId, Token, TokenSet};
 
-use self::kinds::{Kinds, noun};
+use self::kinds::{Kinds, is_vague, noun};
 pub use self::tokens::name_tokens;
 use super::rules::Rules;
 use super::term::Term;
@@ -18,9 +18,8 @@ use crate::network::graph;
 /// How many of the rules around a rule may lend it a word.
 const NAMING_ANCESTORS: usize = 4;
 
-/// Words that tell no rule from another.
-const VAGUE: [&str; 8] =
-    ["part", "tail", "item", "term", "stmt", "definition", "operand", "document"];
+/// Besides those that say nothing at all, these words tell no rule from another.
+const COMMON: [&str; 4] = ["stmt", "definition", "operand", "document"];
 
 /// Hands out each name once.
 #[derive(Default)]
@@ -90,7 +89,8 @@ pub fn name_rules(rules: &Rules, tokens: &[Token], vocabulary: &Vocabulary) -> V
             .chain(users)
             .chain(["other".to_owned()]);
         let is_new = |quality: &String| {
-            !VAGUE.contains(&quality.as_str())
+            !is_vague(quality)
+                && !COMMON.contains(&quality.as_str())
                 && kind.split('_').all(|word| {
                     word != quality.strip_suffix('s').unwrap_or(quality) && word != quality
                 })
@@ -100,13 +100,23 @@ pub fn name_rules(rules: &Rules, tokens: &[Token], vocabulary: &Vocabulary) -> V
             let outer = qualities[at + 1..].iter().filter(move |it| *it != inner);
             outer.map(move |outer| format!("{outer}_{inner}"))
         });
-        let qualified = qualities.iter().cloned().chain(pairs).map(|it| format!("{it}_{kind}"));
-        let either = kinds.either(rule).filter(|_| !is_plainer);
-        let own = Some(kind.clone())
-            .filter(|it| either.is_none() || !["item", "term"].contains(&it.as_str()));
+        let qualities = Vec::from_iter(qualities.iter().cloned().chain(pairs));
+        let descriptions = if rule.0 == 0 { Vec::new() } else { kinds.descriptions(rule) };
+        // A choice of terms of which nothing more can be said is at least a `term`.
+        let is_choice = matches!(rules.bodies[rule.0], Term::Choice(_));
+        let is_telling = !is_vague(&kind)
+            || rule.0 == 0
+            || kind == "term" && is_choice && descriptions.is_empty();
+        let own = is_telling.then(|| kind.clone()).into_iter();
+        let bases = Vec::from_iter(own.chain(descriptions.into_iter().filter(|_| !is_plainer)));
+        let qualified = bases.first().into_iter().chain([&kind]).flat_map(|base| {
+            let apt = qualities.iter().filter(|it| !base.contains(it.as_str()));
+            apt.map(move |it| format!("{it}_{base}"))
+        });
+        let wishes = bases.iter().cloned().chain(qualified);
         let plain = Some(kind.as_str()).filter(|it| is_well_formed(it)).unwrap_or(noun(&kind));
         let plain = Some(plain).filter(|it| is_well_formed(it)).unwrap_or("part");
-        names[rule.0] = register.claim(own.into_iter().chain(either).chain(qualified), plain);
+        names[rule.0] = register.claim(wishes, plain);
     }
     names
 }

@@ -94,6 +94,7 @@ pub fn show_briefly(states: &[CharState]) -> Option<String> {
     let stand_ins = ('\u{4E00}'..).step_by(2).take(atoms.len()).map(|c| class::of([c]));
     let (plain, printer) = (Printer::new(stand_ins.collect()), Printer::new(atoms));
     let term = without_slack(best(&pool, &printer, MOST_SPLITS)?, &plain);
+    let term = term.rewrite(Factoring::Eager, &mut |it| open_loop(it, &printer));
     Some(printer.text(&term.rewrite(Factoring::Eager, &mut |it| join_heads(it, &printer))))
 }
 
@@ -214,6 +215,22 @@ fn join_loops(term: Term) -> Term {
         }
     }
     Term::sequence(list)
+}
+
+/// `(b a*)+` is `b (a | b)*`: in a comment, one character of some kind and then any. It is kept
+/// unless `a | b` is much the longer class.
+fn open_loop(term: Term, printer: &Printer) -> Term {
+    if let Term::Repeat(body, count @ (Count::Any | Count::AtLeastOne)) = &term
+        && let [b, Term::Repeat(a, Count::Any)] = body.parts()
+        && a.is_token_choice()
+        && b.is_token_choice()
+        && let both = Term::choice([(**a).clone(), b.clone()], Factoring::Eager)
+        && printer.cost(&both) <= 2 * printer.cost(a)
+    {
+        let run = Term::sequence([b.clone(), both.repeated(Count::Any)]);
+        return if *count == Count::Any { run.repeated(Count::Optional) } else { run };
+    }
+    term
 }
 
 /// `x (s? x)*` is better known as `x+ (s x+)*`.

@@ -46,6 +46,9 @@ impl<'a> Kinds<'a> {
         if let Some((item, _)) = lists.find(|it| goes_on(it.1)) {
             return format!("{}_list", noun(&self.word(item)));
         }
+        let has_number = |way: &'a Term| {
+            head(way).alternatives().iter().any(|it| vocabulary.class(it) == Some(Class::Number))
+        };
         let kind = match within {
             _ if keywords == list.len() && keywords > 4 => "keyword",
             _ if keywords == list.len() => {
@@ -101,7 +104,12 @@ impl<'a> Kinds<'a> {
             {
                 "expression"
             }
-            _ if commands > 0 && (scalars == 0 || commands * 2 > list.len()) => {
+            "expr" if self.is_in_phrase(rule) && list.iter().any(has_number) => "primary",
+            _ if self.is_in_phrase(rule) && scalars == 0 => "term",
+            _ if commands > 0
+                && !self.is_in_phrase(rule)
+                && (scalars == 0 || commands * 2 > list.len()) =>
+            {
                 self.statement(rule, within)
             }
             _ if scalars > 0 => "value",

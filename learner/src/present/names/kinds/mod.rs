@@ -1,17 +1,21 @@
 //! What each rule is, judged by its shape: a statement, a list, an operand.
 
 mod choices;
+mod describe;
 mod operators;
+mod roles;
 mod sequences;
 
 use ostend_grammar::{Count, RuleId, Token};
 
+pub use self::describe::is_vague;
+use self::roles::Role;
 use crate::network::graph;
 use crate::present::rules::Rules;
 use crate::present::term::Term;
 use crate::present::vocabulary::{Class, Look, Vocabulary, mark_name};
 
-/// A kind depends on those of a rule's parts and of its user, so all are judged this many times.
+/// A kind depends on those of a rule's parts and of its user, so all are judged up to this many times.
 const PASSES: usize = 5;
 /// Only so many rules are looked at to tell one kind from another.
 const MOST_COMPARED: usize = 200;
@@ -58,6 +62,7 @@ pub struct Kinds<'a> {
     shared: Vec<bool>,
     recursive: Vec<bool>,
     is_declarative: bool,
+    roles: Vec<Option<Role>>,
     kinds: Vec<String>,
 }
 
@@ -74,11 +79,25 @@ impl<'a> Kinds<'a> {
             words.split(' ').any(|it| vocabulary.looks.contains(&Look::Keyword(it.into())))
         };
         let is_declarative = has(DEFINING) && !has(COMMANDING);
-        let mut this =
-            Self { rules, tokens, vocabulary, users, shared, recursive, is_declarative, kinds };
+        let roles = roles::of(rules, vocabulary);
+        let mut this = Self {
+            rules,
+            tokens,
+            vocabulary,
+            users,
+            shared,
+            recursive,
+            is_declarative,
+            roles,
+            kinds,
+        };
         for _ in 0..PASSES {
+            let before = this.kinds.clone();
             for index in (0..graph.len()).rev().chain(0..graph.len()) {
-                this.kinds[index] = this.judge(RuleId(index));
+                this.kinds[index] = this.in_role(RuleId(index), this.judge(RuleId(index)));
+            }
+            if this.kinds == before {
+                break;
             }
         }
         this
@@ -102,21 +121,6 @@ impl<'a> Kinds<'a> {
     /// The keyword that starts the one rule which uses this one.
     fn stem(&self, rule: RuleId) -> Option<&str> {
         self.lead(self.user(rule).filter(|_| !self.shared[rule.0])?)
-    }
-
-    /// For a choice of two things, a word for each: `call_or_assignment`.
-    pub fn either(&self, rule: RuleId) -> Option<String> {
-        let word = |way: &Term| match *way {
-            Term::Rule(rule) => Some(
-                self.lead(rule).map_or_else(|| noun(&self.kinds[rule.0]).into(), str::to_owned),
-            ),
-            _ => self.vocabulary.class(way).map(|_| self.word(way)),
-        };
-        let [first, second] = self.rules.bodies[rule.0].alternatives() else { return None };
-        let words = [word(first)?, word(second)?];
-        let is_telling =
-            words[0] != words[1] && !words.iter().any(|it| super::VAGUE.contains(&it.as_str()));
-        is_telling.then(|| words.join("_or_"))
     }
 
     /// Whether the first rule has all the tokens that the second has itself.
@@ -158,7 +162,10 @@ impl<'a> Kinds<'a> {
             match self.vocabulary.look(leaf) {
                 Some(Look::Keyword(word)) => words.extend(words.is_empty().then(|| word.clone())),
                 Some(Look::Mark(text)) => {
-                    symbols.extend(text.chars().next().and_then(mark_name).map(str::to_owned))
+                    let name = text.chars().next().and_then(mark_name);
+                    symbols.extend(
+                        name.filter(|_| self.vocabulary.nesting(leaf) >= 0).map(str::to_owned),
+                    )
                 }
                 _ if self.is_blank(leaf) => {}
                 _ => marks.push(noun(&self.word(leaf)).to_owned()),
@@ -307,7 +314,6 @@ impl<'a> Kinds<'a> {
                 None if self.parts(body).first().is_some_and(|it| self.is_mark(it, ": =")) => {
                     "value"
                 }
-                None if self.follows(rule, ":") => "type",
                 None if self.follows(rule, "=") => "value",
                 None if around.parts().last().map(bare) == Some(&this) => "tail",
                 None => UNKNOWN,

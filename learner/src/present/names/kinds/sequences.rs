@@ -1,6 +1,6 @@
 //! The kinds of rules whose body is a sequence.
 
-use super::{Kinds, List, bare, is_loop, noun, plural};
+use super::{Kinds, List, bare, is_loop, is_vague, noun, plural};
 use crate::present::term::Term;
 use crate::present::vocabulary::{Class, mark_name};
 
@@ -80,9 +80,23 @@ impl<'a> Kinds<'a> {
                 "element"
             }
             _ if self.is_mark(first, "@") && family.is_none() => "annotation",
+            _ if self.word(parts[required]) == "type"
+                && self.is_name_after(parts[required], parts) =>
+            {
+                if self.is_mark(last, ";") {
+                    "declaration"
+                } else {
+                    "parameter"
+                }
+            }
             _ if self.is_typed_name(&parts[required..]) => "field",
             _ if self.is_mark(first, "=") && parts.iter().any(|it| self.is_mark(it, ",")) => {
                 "range"
+            }
+            _ if named
+                && matches!(parts, [_, more] if is_loop(more) && self.is_mark(&bare(more).parts()[0], ".")) =>
+            {
+                "path"
             }
             _ if self.is_range(parts) => "range",
             _ if named
@@ -139,6 +153,13 @@ impl<'a> Kinds<'a> {
         Some(kind.into())
     }
 
+    /// Whether the parts are `first` and a name, but for optional ones and a final mark.
+    fn is_name_after(&self, first: &'a Term, parts: &[&'a Term]) -> bool {
+        let is_telling = |it: &&&'a Term| !it.is_nullable() && !self.is_mark(it, ";");
+        let required = Vec::from_iter(parts.iter().filter(is_telling));
+        matches!(required[..], [&own, name] if own == first && self.word(name) == "name")
+    }
+
     /// Whether the parts start with a type, and a name that gets a value.
     fn is_typed_name(&self, parts: &[&'a Term]) -> bool {
         let [kind, name, rest @ ..] = parts else { return false };
@@ -157,8 +178,11 @@ impl<'a> Kinds<'a> {
 
     fn can_be_arguments(&self, term: &'a Term) -> bool {
         let is_group = |way: &'a Term| way.parts().len() > 1 && self.is_mark(&way.parts()[0], "(");
-        noun(&self.word(term)) == "arguments"
-            || matches!(term, Term::Choice(ways) if ways.iter().any(is_group))
+        let ways = term.alternatives();
+        let mut all =
+            ways.iter().chain(ways.iter().flat_map(|it| self.resolved(it).alternatives()));
+        ways.len() > 1 && ways.iter().any(is_group)
+            || all.any(|it| noun(&self.word(it)) == "arguments")
     }
 
     fn compares(&self, operators: &'a Term) -> bool {
@@ -205,7 +229,7 @@ impl<'a> Kinds<'a> {
             ('(', "expr" | "expression" | "sum" | "product" | "comparison") => "paren_expr",
             ('{', "field" | "assignment") if is_separated => "table",
             ('{', "field" | "element") if many => return plural(&item),
-            ('{', _) if many && !is_separated => "block",
+            ('{', _) if many && !is_separated || is_vague(&item) => "block",
             ('{', noun) if many => return format!("{noun}_set"),
             (_, noun) => return format!("{}_{noun}", mark_name(open).unwrap_or("bracket")),
         };
