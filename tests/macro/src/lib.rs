@@ -82,6 +82,21 @@ for n in sys.stdin.buffer:
     print(int(bool(re.fullmatch(pattern, sys.stdin.buffer.read(int(n))))), flush=True)
 ";
 
+/// An oracle that prints the value of an expression in which `+` binds more tightly than `*`.
+const PRODUCTS: &str = "\
+import math, re, sys
+def value(text):
+    while inner := re.search(r'(?<![0-9])[(]([^()]*)[)](?![0-9])', text):
+        text = text[:inner.start()] + str(value(inner[1])) + text[inner.end():]
+    assert re.fullmatch('[0-9]+([+*][0-9]+)*', text)
+    return math.prod(sum(map(int, factor.split('+'))) for factor in text.split('*'))
+for n in sys.stdin.buffer:
+    try:
+        print(1, value(sys.stdin.buffer.read(int(n)).decode()), flush=True)
+    except AssertionError:
+        print(0, flush=True)
+";
+
 /// One test, since trybuild has one folder for the package.
 #[test]
 fn errors_are_clear_and_learning_is_cached_but_never_stale() {
@@ -96,6 +111,8 @@ fn errors_are_clear_and_learning_is_cached_but_never_stale() {
     package.write("foreign/c.txt", "c");
     package.write("words/1.txt", "abba");
     package.write("sums.txt", "x\n+ x x\n+ + x x x\n+ x + x x\n");
+    package.write("products.txt", "7\n1+2*3\n(4*5)+60\n");
+    package.write("products.py", PRODUCTS);
     package.write("oracle.py", ORACLE);
     package.write("rules/letters.py", "LETTERS = b'a'");
     package.write("more.txt", "b");
