@@ -62,6 +62,11 @@ pub trait Lexicon {
     /// What a message calls a token.
     fn describe(&self, token: Self::Kind) -> &str;
 
+    /// The characters in the openers of strings and comments, for recovery to try.
+    fn opener_characters(&self) -> &str {
+        ""
+    }
+
     /// The tokens for line ends and indentation, if there are any.
     #[inline(always)]
     fn layout(&self) -> Option<Layout<Self::Kind>> {

@@ -1,5 +1,7 @@
 //! Errors and recovery.
 
+use ostend_grammar::Checked;
+use ostend_grammar::interpret::Interpreter;
 use ostend_runtime::{Cause, Position};
 
 use crate::generated::json::{self, Kind, ast};
@@ -102,6 +104,60 @@ fn one_missing_token_spoils_one_statement() {
         let whole =
             whole.filter(|it| it.kind() == statements::Kind::Statement && it.text() == statement);
         assert_eq!((whole.count(), errors.len()), (20, 1), "{broken}: {errors:?}");
+    }
+}
+
+/// Lua in small. `field` and the list of fields each look at two tokens.
+const SCRIPTS: &str = r#"ostend 2
+file  = (NAME "=" expr)* ;
+expr  = TEXT | LONG | "{" (field %% ",")? "}" | NAME ("(" (expr % ",")? ")" | "[" expr "]")* ;
+field = NAME "=" expr | expr ;
+NAME  = /[a-z]+/ ;
+TEXT  = /"[^"\n]*"/ ;
+LONG  = counted "[" "="* "[" to "]" "="* "]" ;
+skip  = /\s+/ ;
+skip  = counted "--[" "="* "[" to "]" "="* "]" ;
+skip  = /--[^\n\[]*(\[[^\n\[=]*)?/ ;
+"#;
+
+/// For a statement among good ones: how many errors it gives, and the texts of the error nodes.
+fn recover_script(statement: &str) -> (usize, Vec<String>) {
+    let checked = Checked::read(SCRIPTS, "scripts").unwrap();
+    let text = format!("a = b\n{statement}\n{}", "c = {d, e = f(g)}\n".repeat(3));
+    let parser = Interpreter::new(&checked);
+    let (tree, errors) = parser.recover(&text);
+    assert_eq!(errors.first(), parser.validate(&text).err().as_ref());
+    crate::reference::assert_holds_its_source(&tree, statement);
+    let nodes = tree.root().tokens().filter(|node| node.has_errors());
+    (errors.len(), nodes.map(|node| node.text().to_owned()).collect())
+}
+
+#[test]
+fn a_string_or_a_comment_that_lacks_a_character_of_its_opener_is_one_error() {
+    let prose = "Say it (twice!), so that a newcomer, or anybody: follows.";
+    for (before, broken) in [
+        ("s = ", format!("[{prose}\n{prose}]]")),
+        ("s = ", format!("[ [{prose}]]")),
+        ("s = ", format!("==[{}]==]", prose.repeat(1000))),
+        ("s = ", format!("[=={prose} é]==]")),
+        ("s = ", format!("({prose}\"")),
+        ("", format!("--[\n{prose}\n{prose}]]")),
+    ] {
+        assert_eq!(recover_script(&format!("{before}{broken}")), (1, vec![broken]));
+    }
+}
+
+#[test]
+fn brackets_that_close_in_their_place_are_no_end_of_a_string() {
+    let errors = recover_script("s = [ t\nu = v\nw = = x\ny = z\na = b[c[d]]").0;
+    assert_eq!(errors, 2);
+}
+
+#[test]
+fn a_bracket_is_found_missing_far_back_and_within_a_look_ahead() {
+    let far = format!("s = f({}h), a = b, c = d}}", "g(h), ".repeat(60));
+    for statement in [&far, "s = {f a, b), c}", "s = {a, b,\nt = u\nv = w"] {
+        assert_eq!(recover_script(statement), (1, vec![String::new()]), "{statement}");
     }
 }
 

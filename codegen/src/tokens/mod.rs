@@ -7,7 +7,7 @@ mod plan;
 
 use std::collections::BTreeMap;
 
-use ostend_grammar::interpret::describe;
+use ostend_grammar::interpret::{describe, opener_characters};
 use ostend_grammar::{Checked, Pattern, Role, TokenId};
 use ostend_runtime::scan::Lead;
 pub(crate) use plan::Plan;
@@ -113,6 +113,8 @@ pub(crate) fn module(
             }
         )
     });
+    let openers = Some(opener_characters(checked)).filter(|it| !it.is_empty());
+    let openers = openers.map(|it| quote!(fn opener_characters(&self) -> &'static str { #it }));
     let layout = checked.layout().map(|it| layout::methods(it, names));
     let (functions, tables) = (writer.functions, writer.tables.items());
     let items = quote! {
@@ -153,6 +155,7 @@ pub(crate) fn module(
                 match token { #(#descriptions)* _ => "" }
             }
 
+            #openers
             #layout
             #tight_start
             #tight_end

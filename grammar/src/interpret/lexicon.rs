@@ -4,7 +4,7 @@ use ostend_runtime::scan::{self, Bracket, Counted, Cursor, Lead, Match, Scan};
 use ostend_runtime::{Context, Lexicon, Quoted};
 use regex_syntax::hir::ClassUnicode;
 
-use super::{Dispatch, Kind};
+use super::{Dispatch, Kind, opener_characters};
 use crate::automaton::contains;
 use crate::{CharDfa, Checked, Grammar, Layout, LayoutTokens, Pattern, Role, TokenId};
 
@@ -26,6 +26,7 @@ pub(super) struct Tokens<'g> {
     grammar: &'g Grammar,
     tokens: Vec<Token<'g>>,
     dispatch: Dispatch,
+    openers: String,
     layout: Option<&'g LayoutTokens>,
 }
 
@@ -68,7 +69,13 @@ impl<'g> Tokens<'g> {
             description: describe(grammar, id),
         });
         let (dispatch, layout) = (Dispatch::new(checked), checked.layout());
-        Tokens { grammar, tokens: tokens.collect(), dispatch, layout }
+        Tokens {
+            grammar,
+            tokens: tokens.collect(),
+            dispatch,
+            openers: opener_characters(checked),
+            layout,
+        }
     }
 }
 
@@ -176,6 +183,10 @@ impl Lexicon for Tokens<'_> {
 
     fn describe(&self, kind: Kind) -> &str {
         kind.token().map_or("", |id| &self.tokens[id.0].description)
+    }
+
+    fn opener_characters(&self) -> &str {
+        &self.openers
     }
 
     #[inline]

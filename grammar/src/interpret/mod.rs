@@ -15,6 +15,7 @@ mod dispatch;
 mod kind;
 mod levels;
 mod lexicon;
+mod openers;
 mod steps;
 
 use ostend_runtime::Comments;
@@ -27,6 +28,7 @@ pub use kind::{Kind, Label};
 pub use levels::Operators;
 use lexicon::Tokens;
 pub use lexicon::describe;
+pub use openers::opener_characters;
 pub use steps::Steps;
 
 use crate::{Checked, RuleId};

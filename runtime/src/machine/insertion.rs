@@ -1,37 +1,56 @@
-//! Mends an error by one token that is missing some way before it, as an opening bracket is.
+//! Mends an error by something that is missing some way before it, as an opening bracket is.
 //!
 //! In `[1, "a": 2}]` the parser has taken `"a"` for a value when the `:` shows the error, and no
 //! repair at the `:` fits the `}`. As in Burke and Fisher's method, a scout that builds nothing runs
 //! ahead to the error, so the real parse can still take a `{` before the `"a"` and undoes no node.
+//!
+//! What is missing is a token, or else [a character](super::opener) that starts a string or a comment.
 
 use super::miss::Miss;
 use super::repair::HORIZON;
 use super::run::{Halt, Horizon, Run};
+use super::trail::{FAR, Trail};
 use crate::builder::Build;
-use crate::scan::Lexer;
+use crate::scan::{Lexeme, Lexer};
 use crate::{Kind, Lexicon};
 
-/// How many tokens before an error one may be missing.
-const WINDOW: usize = 16;
+/// How many tokens before an error one may be missing. The windows of two errors never overlap.
+const WINDOW: usize = 512;
 /// A scout copies the parser's stack, so there is none where that has more frames than this.
 const SCOUT_FRAMES: usize = 1024;
 
-/// A token to insert, for the next error.
+/// What to insert, for the next error.
 pub(super) struct Insertion<'a, L: Lexicon> {
     /// How many tokens come before it.
     pub(super) after: usize,
-    pub(super) token: L::Kind,
+    pub(super) missing: Missing<L::Kind>,
     /// The parse as it would stand at the error.
     pub(super) scout: Run<'a, L, ()>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Missing<K> {
+    Token(K),
+    /// A character, with which the text would have this token or this piece of trivia.
+    Opener(Lexeme<K>),
+}
+
+impl<L: Lexicon> Insertion<'_, L> {
+    /// How many tokens come before it and its token, if it adds one to those of the text.
+    pub(super) fn token(&self) -> Option<(usize, L::Kind)> {
+        let Missing::Token(token) = self.missing else { return None };
+        Some((self.after, token))
+    }
+}
+
 impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// The insertion after which the parser gets further than after any repair at the next error.
-    /// At least `least` tokens come before it.
+    /// At least `least` tokens come before it. `fuel` is for [lost openers](super::opener).
     pub(super) fn plan_insertion(
         &self,
         lexer: &mut Lexer<'_>,
         mut least: usize,
+        fuel: &mut usize,
     ) -> Option<Insertion<'a, L>> {
         let mut scout = (self.frames.len() <= SCOUT_FRAMES).then(|| self.fork())?;
         loop {
@@ -44,49 +63,40 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         }
         let mut furthest = (least <= scout.taken).then(|| scout.reach_after_repair(lexer))??;
         let horizon = Horizon::byte(scout.ahead.start.saturating_add(HORIZON).max(furthest));
+        let least = least.max(scout.taken.saturating_sub(WINDOW));
+        let trail = Trail::new(self, lexer, least..=scout.taken);
 
-        let (mut follower, mut best) = (self.fork(), None);
-        loop {
-            if follower.taken >= least.max(scout.taken.saturating_sub(WINDOW)) {
-                for token in self.program.members(&follower.next()) {
-                    let mut trial = follower.excerpt(follower.frames.len(), follower.state);
-                    trial.behind = follower.behind;
-                    trial.insert(token);
-                    let reach = if token == L::Kind::END {
-                        0
-                    } else {
-                        trial.reach(lexer, horizon).unwrap_or(usize::MAX)
-                    };
-                    // Of equally good places, the last one changes the fewest nodes.
-                    if reach > furthest
-                        || reach == furthest && best.is_some_and(|(at, _)| at < follower.taken)
-                    {
-                        (furthest, best) = (reach, Some((follower.taken, token)));
-                    }
+        // Of equally good places, the last one changes the fewest nodes.
+        let mut best = None;
+        for at in trail.places().rev() {
+            for token in trail.candidates(lexer, at) {
+                let reach =
+                    if furthest < FAR { trail.reach_with(lexer, (at, token), horizon) } else { 0 };
+                if reach > furthest {
+                    (furthest, best) = (reach, Some((at, Missing::Token(token))));
                 }
             }
-            if follower.taken == scout.taken || !follower.take_one(lexer) {
-                return best.map(|(after, token)| Insertion { after, token, scout });
+            if furthest == FAR {
+                break;
             }
         }
+        let opener = scout.find_lost_opener(lexer, &trail, furthest, fuel);
+        opener.or(best).map(|(after, missing)| Insertion { after, missing, scout })
     }
 
-    /// Makes a token without text the next one. Its node will be an error.
-    pub(super) fn insert(&mut self, token: L::Kind) {
-        self.ahead = self.behind.insert(token, self.lexicon.bracket(token));
-        self.miss = Miss::default();
-    }
-
-    /// Takes the next token, if it can.
-    fn take_one(&mut self, lexer: &mut Lexer<'_>) -> bool {
-        loop {
-            match self.resume(lexer, Horizon::taken(self.taken + 1)) {
-                Halt::Horizon => break,
-                Halt::Breach(_) | Halt::Mismatch(_) => {}
-                Halt::Done | Halt::Unexpected | Halt::TooDeep => return false,
+    /// Goes on as if the text had what is missing. Its node will be an error.
+    pub(super) fn insert(&mut self, lexer: &mut Lexer<'_>, missing: Missing<L::Kind>) {
+        (self.miss, self.foreseen) = (Miss::default(), None);
+        match missing {
+            Missing::Token(token) => {
+                self.ahead = self.behind.insert(token, self.lexicon.bracket(token));
             }
+            Missing::Opener(trivia) if self.lexicon.is_trivia(trivia.kind) => {
+                self.builder.token(L::Kind::ERROR, trivia.start, trivia.end);
+                self.behind = self.behind.past_trivia(trivia.end);
+                self.look(lexer, self.behind);
+            }
+            Missing::Opener(token) => self.ahead = self.behind.respell(token),
         }
-        self.look(lexer, self.behind);
-        true
     }
 }

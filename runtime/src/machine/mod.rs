@@ -2,17 +2,19 @@
 
 mod insertion;
 mod miss;
+mod opener;
 mod program;
 mod repair;
 mod report;
 mod run;
 mod survey;
+mod trail;
 mod trial;
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use insertion::Insertion;
+use insertion::{Insertion, Missing};
 pub use program::{Program, Step, Test};
 use report::Reporter;
 use run::{Halt, Horizon, Run};
@@ -92,22 +94,27 @@ impl<L: Lexicon> Machine<'_, L> {
             errors.push(reporter.trivia(self.lexicon, &mut lexer, 0, expected));
         }
         let (mut repaired_at, mut reported_to) = (None, None);
-        let mut planned = recover.then(|| run.plan_insertion(&mut lexer, 0)).flatten();
+        let fuel = &mut opener::fuel_for(text);
+        let mut planned = recover.then(|| run.plan_insertion(&mut lexer, 0, fuel)).flatten();
         while recover || errors.is_empty() {
+            run.foreseen = planned.as_ref().and_then(Insertion::token);
             let halt = match &planned {
                 Some(insertion) if insertion.after == run.taken => Halt::Horizon,
                 Some(insertion) => run.resume(&mut lexer, Horizon::taken(insertion.after)),
                 None => run.resume(&mut lexer, Horizon::NONE),
             };
             match halt {
-                Halt::Horizon if let Some(Insertion { token, scout, .. }) = planned.take() => {
+                Halt::Horizon if let Some(Insertion { after, missing, scout }) = planned.take() => {
                     if reported_to.is_none_or(|at| scout.ahead.spot() > at) {
                         errors.push(reporter.unexpected(&scout, &mut lexer));
                     }
-                    (repaired_at, reported_to) =
-                        (Some((scout.taken + 1, None)), Some(scout.miss.at));
-                    run.insert(token);
-                    planned = run.plan_insertion(&mut lexer, scout.taken + 1 + SETTLED);
+                    let taken = 1 + match missing {
+                        Missing::Token(_) => scout.taken,
+                        Missing::Opener(_) => after,
+                    };
+                    (repaired_at, reported_to) = (Some((taken, None)), Some(scout.miss.at));
+                    run.insert(&mut lexer, missing);
+                    planned = run.plan_insertion(&mut lexer, taken + SETTLED, fuel);
                 }
                 Halt::Done | Halt::Horizon => {
                     if self.lexicon.tight_end() && run.behind.at < text.len() {
@@ -136,7 +143,7 @@ impl<L: Lexicon> Machine<'_, L> {
                     } else if !(recover && run.repair(&mut lexer)) {
                         break;
                     }
-                    planned = run.plan_insertion(&mut lexer, run.taken + SETTLED);
+                    planned = run.plan_insertion(&mut lexer, run.taken + SETTLED, fuel);
                 }
                 Halt::Mismatch(original) => {
                     errors.push(reporter.mismatch(run.ahead.with_lines(()), original));

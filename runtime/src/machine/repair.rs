@@ -190,7 +190,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// A run in this state that builds nothing, with the last few of the first `depth` frames.
-    pub(super) fn excerpt(&self, depth: usize, state: u32) -> Run<'a, L, ()> {
+    fn excerpt(&self, depth: usize, state: u32) -> Run<'a, L, ()> {
         let mut trial = Run::new(self.lexicon, self.program, usize::MAX, ());
         let (bottom, width) = (depth.saturating_sub(TRIAL_FRAMES), self.program.width);
         let frames = self.frames[bottom..depth].iter();
@@ -198,6 +198,14 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         trial.follows = self.follows[bottom * width..(depth + 1) * width].to_vec();
         trial.state = state;
         trial
+    }
+
+    /// An excerpt that stands where this run does.
+    pub(super) fn branch(&self) -> Run<'a, L, ()> {
+        let mut branch = self.excerpt(self.frames.len(), self.state);
+        (branch.ahead, branch.behind) = (self.ahead, self.behind);
+        (branch.taken, branch.seen) = (self.taken, self.seen);
+        branch
     }
 
     /// Where the next error is, unless that is past the horizon.

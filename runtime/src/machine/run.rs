@@ -8,7 +8,7 @@ use super::miss::Miss;
 use super::program::{Next, Program, Step, contains, insert};
 use super::trial::try_mark;
 use crate::builder::Build;
-use crate::lookahead::{Prediction, predict};
+use crate::lookahead::{MAX_TOKENS, Prediction, predict};
 use crate::scan::{Lexeme, Lexer, Lines, Point, Spot, Token};
 use crate::{Context, Kind, Lexicon};
 
@@ -82,6 +82,11 @@ pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
     pub(super) behind: Point,
     /// How many tokens have been taken.
     pub(super) taken: usize,
+    /// How many tokens the decisions that look ahead have depended on.
+    pub(super) seen: usize,
+    /// A token that recovery is going to insert, and how many come before it. Decisions look ahead
+    /// at it as if it were in the text.
+    pub(super) foreseen: Option<(usize, L::Kind)>,
     /// A bit for each restriction whose subject may stand here.
     allowed: u64,
     pub(super) miss: Miss,
@@ -112,6 +117,8 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             ahead,
             behind: Point::default(),
             taken: 0,
+            seen: 0,
+            foreseen: None,
             allowed: 0,
             miss: Miss::default(),
             builder,
@@ -136,6 +143,8 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             ahead: self.ahead,
             behind: self.behind,
             taken: self.taken,
+            seen: self.seen,
+            foreseen: None,
             allowed: self.allowed,
         }
     }
@@ -269,14 +278,18 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     #[inline(never)]
     fn choose(&mut self, lexer: &mut Lexer<'_>, row: u32, fork: u32) -> u32 {
         let (table, follow) = ((&self.program.rows[..], row), self.follow(self.frames.len()));
-        // A line end is not needed where the text can end, which the table knows of one rule only.
-        let (layout, mut is_off_table) = (self.lexicon.layout(), false);
+        let mut is_off_table =
+            self.foreseen.is_some_and(|(after, _)| after < self.taken + MAX_TOKENS);
+        let (layout, mut seen) = (self.lexicon.layout(), self.taken + 1);
         let is_doubtful = |token| {
+            // A line end is not needed where the text can end, which the table knows of one rule only.
             is_off_table |= layout.is_some_and(|it| it.is_needed_end(token));
+            seen += 1;
             true
         };
         let found =
             predict(table, (self.lexicon, lexer), self.ahead, &Next::of(follow), is_doubtful);
+        self.seen = self.seen.max(seen);
         let way = match found {
             Prediction { way: Some(way), is_certain: true, .. } if !is_off_table => way,
             _ => self.survey(lexer, fork),

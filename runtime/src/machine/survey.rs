@@ -61,7 +61,13 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
                 self.visit_next(thread, &calls, |set| unite(&mut expected, set));
             }
             if position > 0 {
-                ahead = lexer.next(self.lexicon, ahead.after(), &Next::of(&expected));
+                ahead = match self.foreseen {
+                    Some((after, token)) if after == self.taken + position => {
+                        ahead.after().insert(token, self.lexicon.bracket(token))
+                    }
+                    _ => lexer.next(self.lexicon, ahead.after(), &Next::of(&expected)),
+                };
+                self.seen = self.seen.max(self.taken + position + 1);
             }
             if !Next::of(&expected).allows(ahead.kind) {
                 self.miss.update(Miss { at: ahead.spot(), expected });

@@ -10,6 +10,7 @@ mod cursor;
 mod dead_ends;
 mod delimited;
 mod layout;
+mod respell;
 mod runs;
 
 use core::ops::Range;
@@ -18,6 +19,7 @@ pub use cursor::Cursor;
 pub use delimited::Counted;
 pub use layout::{Bracket, Layout, Stands, ends_line, is_blank};
 pub(crate) use layout::{Keeping, Lines, Phase, Point, Spot, Token};
+pub(crate) use respell::respellings;
 
 use crate::machine::Results;
 use crate::{Context, Kind, Lexicon};

@@ -58,7 +58,7 @@ impl Lines {
 }
 
 /// A place between two tokens, from which a lexer can read on.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Point {
     /// The end of the token before.
     pub(crate) at: usize,
@@ -70,6 +70,17 @@ impl Point {
     pub(crate) fn insert<K>(self, kind: K, bracket: Option<Bracket>) -> Token<K> {
         let lines = Lines { is_inserted: true, ..self.lines.past(bracket) };
         Lexeme::new(kind, self.at, self.at).with_lines(lines)
+    }
+
+    /// The next token, if recovery takes some of the text for this one.
+    pub(crate) fn respell<K>(self, lexeme: Lexeme<K>) -> Token<K> {
+        lexeme.with_lines(Lines { is_inserted: true, ..self.lines.in_text() })
+    }
+
+    /// The place within the same gap, if recovery takes the text up to `at` for trivia.
+    pub(crate) fn past_trivia(self, at: usize) -> Self {
+        let resume = if self.lines.phase == Phase::Text { 0 } else { at };
+        Point { at, lines: Lines { resume, ..self.lines } }
     }
 
     /// This point as it is, with one bracket closed, and with all closed. A repair that gives up the
