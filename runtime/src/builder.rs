@@ -77,6 +77,9 @@ impl<K: Kind> TreeBuilder<K> {
         has_errors: bool,
     ) -> Option<Tree<'s, K>> {
         (self.nodes.slots.len() <= MAX_TREE_TEXT).then_some(())?;
+        if has_errors {
+            start_at_first_tokens(&mut self.nodes.slots);
+        }
         self.nesting.finish(&mut self.nodes, precedence);
         let Memory { slots, cases } = self.nodes;
         self.nesting.is_done().then_some(Tree { source, slots, cases, has_errors })
@@ -151,6 +154,20 @@ impl<K: Kind> Build<K> for TreeBuilder<K> {
             slots.push(Slot { kind, label, start, end });
         } else {
             *slots = grown(core::mem::take(slots), (kind, label), (start, end), self.bytes);
+        }
+    }
+}
+
+/// Makes each rule's node start no later than its text. Recovery can find a token in what was
+/// trivia when the node was opened, as in a comment that is the start of a string.
+#[cold]
+fn start_at_first_tokens<K: Kind>(slots: &mut [Slot<K>]) {
+    let mut text_start = u32::MAX;
+    for slot in slots.iter_mut().rev() {
+        if slot.kind.is_rule() {
+            slot.start = slot.start.min(text_start);
+        } else if slot.start < slot.end {
+            text_start = slot.start;
         }
     }
 }

@@ -34,7 +34,9 @@ fn mirror(source: &str) -> String {
         "ostend 2
         all0 = tag0:TAG0 ({calls}) $tag0 (&(all1) all1 | all2) ;
         all1 = {labelled} ;
-        all2 = \"a\" TAG0 | \"a\" \"b\" ;
+        all2 = \"a\" TAG0 | \"a\" \"b\" END0 ;
+        END0 = line end where needed ;
+        skip = /\\s+/ ;
         only all2 in all0 ;
         contextual \"a\" ;
         TAG0 = /[a-z]+/ ;"

@@ -148,6 +148,14 @@ fn a_string_or_a_comment_that_lacks_a_character_of_its_opener_is_one_error() {
 }
 
 #[test]
+fn the_root_holds_a_mended_comment_at_the_start() {
+    let checked = Checked::read(SCRIPTS, "scripts").unwrap();
+    let text = "--[\nSay it (twice!), so: that, all follow. ]]\na = b";
+    let (tree, errors) = Interpreter::new(&checked).recover(text);
+    assert_eq!((errors.len(), tree.root().text()), (1, text));
+}
+
+#[test]
 fn brackets_that_close_in_their_place_are_no_end_of_a_string() {
     let errors = recover_script("s = [ t\nu = v\nw = = x\ny = z\na = b[c[d]]").0;
     assert_eq!(errors, 2);

@@ -146,6 +146,21 @@ fn the_interpreter_follows_the_definitions() {
     assert!(accepted > 500 && rejected > 500, "{accepted} accepted, {rejected} rejected");
 }
 
+#[test]
+fn recovery_with_layout_starts_at_the_first_error_and_loses_no_text() {
+    for seed in 1000..1012 {
+        let checked = random::with_layout(seed);
+        let (interpreter, grammar) = (Interpreter::new(&checked), checked.grammar().to_string());
+        for text in &inputs(&checked, 4) {
+            let (context, (tree, errors)) =
+                (format!("on {text:?} with\n{grammar}"), interpreter.recover(text));
+            assert_eq!(errors.first(), interpreter.validate(text).err().as_ref(), "{context}");
+            assert_eq!(interpreter.accepts(text), errors.is_empty(), "{context}");
+            assert_holds_its_source(&tree, &context);
+        }
+    }
+}
+
 /// Long runs of one piece of a sentence make scans overshoot, so that their memory is used.
 #[test]
 fn remembered_scans_give_what_fresh_ones_do() {

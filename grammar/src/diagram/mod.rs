@@ -10,7 +10,8 @@ use railroad::{Comment, Diagram, Node, VerticalGrid};
 use self::track::{Drawing, draw, draw_restriction, draw_rules, pattern, track};
 use crate::notation::{escape_unprintable, quote};
 use crate::{
-    Caveat, Checked, Grammar, NodeId, NodeKind, Role, RuleId, Sampler, Token, TokenId, TokenSet,
+    Caveat, Checked, Grammar, Layout, NodeId, NodeKind, Pattern, Role, RuleId, Sampler, Token,
+    TokenId, TokenSet,
 };
 
 const TRACK_STYLE: &str = include_str!("track.css");
@@ -159,9 +160,12 @@ fn heading(token: &Token) -> &str {
 
 fn definition(token: &Token) -> String {
     let guard = token.not_before.as_ref().map(|it| format!(" !/{}/", escape_unprintable(it)));
-    let skipped =
-        if token.name.is_some() && token.role == Role::Trivia { " (skipped)" } else { "" };
-    format!("{}{}{skipped}", token.pattern, guard.unwrap_or_default())
+    let role = match (&token.pattern, token.role) {
+        (_, Role::Trivia) if token.name.is_some() => " (skipped)",
+        (Pattern::Layout(Layout::LineEnd { .. }), Role::Contextual) => " (contextual)",
+        _ => "",
+    };
+    format!("{}{}{role}", token.pattern, guard.unwrap_or_default())
 }
 
 /// A diagram that shows at its natural size, rather than stretched to fill what holds it.

@@ -1,7 +1,7 @@
 use ostend_grammar::decide::{Effort, Excess, compare};
 use ostend_grammar::export::{Format, approximate};
 use ostend_grammar::interpret::{Cause, Interpreter};
-use ostend_grammar::{Checked, Grammar, Mutator, Role, RuleId, Sampler, random};
+use ostend_grammar::{Checked, Grammar, Mutator, Role, RuleId, Sampler, diagram, random};
 
 use crate::{assert_verdicts, grammar, read};
 
@@ -200,6 +200,13 @@ fn a_subtree_is_indented_for_its_new_place() {
     let mut mutator = Mutator::new(&checked, 1);
     let mut mutants = (0..1000).filter_map(|_| mutator.mutate("if a:\n  b\n  c\n", 100));
     assert!(mutants.any(|it| it == "if a:\n  b\n  if a:\n    b\n    c\n"));
+}
+
+#[test]
+fn diagrams_define_layout_tokens() {
+    let page = diagram::html(&read(BLOCKS), "blocks");
+    assert!(page.contains("<code>indent</code>") && page.contains("line end except in"), "{page}");
+    assert!(diagram::svg(&read(DIRECTIVES)).contains("line end (contextual)"));
 }
 
 #[test]

@@ -289,19 +289,28 @@ impl<'s> Lexer<'s> {
     }
 
     /// The first token after `from` that is not trivia.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next<L: Lexicon>(
         &mut self,
         lexicon: &L,
         from: Point,
         context: &impl Context<L::Kind>,
     ) -> Token<L::Kind> {
-        if let Some(layout) = lexicon.layout() {
-            return self.next_in_layout((lexicon, layout), from, context);
+        match lexicon.layout() {
+            Some(layout) => self.next_in_layout((lexicon, layout), from, context),
+            None => self.next_plain(lexicon, from.at, context).with_lines(Lines::default()),
         }
-        let glanced = self.glance(lexicon, from.at);
-        let lexeme = glanced.unwrap_or_else(|start| self.read(lexicon, start, context));
-        lexeme.with_lines(Lines::default())
+    }
+
+    /// [`Lexer::next`] for a grammar without layout, which has no [`Lines`] to pass in and out.
+    #[inline]
+    fn next_plain<L: Lexicon>(
+        &mut self,
+        lexicon: &L,
+        start: usize,
+        context: &impl Context<L::Kind>,
+    ) -> Lexeme<L::Kind> {
+        self.glance(lexicon, start).unwrap_or_else(|start| self.read(lexicon, start, context))
     }
 
     /// What stands at `start`, for a message or to be skipped: a token, even if it is trivia, or
