@@ -246,9 +246,14 @@ pub enum Layout {
     LineEnd {
         /// Pairs of literals that the grammar has, such as `("(", ")")`, between which no line ends.
         except_in: Vec<(String, String)>,
+        /// Literals such as `"}"`, before which it also stands within a line, if the parser needs it.
+        before: Vec<String>,
     },
     /// The end of a line, where the parser can take that and cannot take what comes next.
-    NeededLineEnd,
+    NeededLineEnd {
+        /// Literals such as `"}"`, before which it may also stand within a line.
+        before: Vec<String>,
+    },
     /// The next line is indented more deeply. It is global, and comes after a global line end.
     Indent,
     /// The next line, or the end of the input, closes a level of indentation. It is global too.

@@ -36,6 +36,8 @@ pub const QUERIES_PER_CONTEXT: usize = 120;
 pub const LONGEST_DELIMITER: usize = 10;
 /// Free text is tested for having ended at this many of the places where it might.
 pub const CLOSERS_TRIED: usize = 6;
+/// Brackets nest this deeply in the code inside a string. Each level is a state of its automaton.
+pub const DEPTH_OF_CODE: usize = 3;
 /// An escape in a string has at most this many characters.
 pub const LONGEST_ESCAPE: usize = 12;
 /// Kinds of lexeme with a mark in them that are looked for in a language without blanks.
@@ -160,6 +162,12 @@ pub const CONTEXTS_OF_CORE: usize = 2;
 pub const MISSES_OF_COMPLETION: usize = 3;
 /// New edges make further relatives, so that is done this often.
 pub const ROUNDS_OF_COMPLETION: usize = 2;
+/// A hypothesis with cores is completed and audited in turn, at most so often before its first trial.
+pub const AUDITS_OF_PROGRAMS: usize = 6;
+/// An audit then also takes so many random walks through each automaton, for each of its states.
+pub const WALKS_PER_STATE: usize = 4;
+/// A separator is tried as a way back to so many earlier states.
+pub const STARTS_OF_ITEM: usize = 4;
 
 // Sharing
 
@@ -244,6 +252,8 @@ pub const DOUBTS_PER_QUIRK: usize = 5;
 pub const STATES_PER_GUESS: usize = 3;
 /// Where this many keywords can replace each other, the words of the examples are tried too.
 pub const KEYWORDS_OF_OPEN_SET: usize = 4;
+/// Programs have so many times the words.
+pub const WORDS_OF_PROGRAMS: usize = 4;
 /// That is done for so many sets of keywords, the largest first.
 pub const OPEN_SETS: usize = 3;
 /// Words of the dictionary that are tried as keywords.

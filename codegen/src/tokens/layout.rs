@@ -14,15 +14,22 @@ pub(super) fn methods(layout: &LayoutTokens, names: &Names) -> TokenStream {
         let (indent, dedent) = (names.path(indent), names.path(dedent));
         quote!(Some((#indent, #dedent)))
     });
-    let bracket = (!layout.openers.is_empty()).then(|| {
-        let [openers, closers] =
-            [&layout.openers, &layout.closers].map(|it| names.pattern(it.iter()));
+    let sorts = [
+        (&layout.openers, quote!(Open)),
+        (&layout.closers, quote!(Close)),
+        (&layout.stops, quote!(Stop)),
+    ];
+    let arms =
+        Vec::from_iter(sorts.into_iter().filter(|it| !it.0.is_empty()).map(|(tokens, sort)| {
+            let tokens = names.pattern(tokens.iter());
+            quote!(#tokens => Some(Bracket::#sort),)
+        }));
+    let bracket = (!arms.is_empty()).then(|| {
         quote! {
             #[inline]
             fn bracket(&self, token: Kind) -> Option<Bracket> {
                 match token {
-                    #openers => Some(Bracket::Open),
-                    #closers => Some(Bracket::Close),
+                    #(#arms)*
                     _ => None,
                 }
             }

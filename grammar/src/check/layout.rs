@@ -24,13 +24,16 @@ pub struct LayoutTokens {
     pub openers: TokenSet,
     /// The tokens that end one.
     pub closers: TokenSet,
+    /// The tokens before which a line end stands without a line break, if the parser needs it.
+    pub stops: TokenSet,
 }
 
 impl LayoutTokens {
-    /// Whether a token starts or ends a stretch without line ends.
+    /// What a token does to line ends.
     pub fn bracket(&self, token: TokenId) -> Option<Bracket> {
         let open = self.openers.contains(token).then_some(Bracket::Open);
-        open.or(self.closers.contains(token).then_some(Bracket::Close))
+        let close = self.closers.contains(token).then_some(Bracket::Close);
+        open.or(close).or(self.stops.contains(token).then_some(Bracket::Stop))
     }
 }
 
@@ -45,16 +48,27 @@ pub(super) fn check(
         _ => indent.zip(dedent),
     };
     let token = line_end.map(|id| &grammar.tokens[id.0]);
-    let (stands, except_in) = match token.map(|it| (&it.pattern, it.role)) {
-        Some((Pattern::Layout(Layout::LineEnd { except_in }), role)) => {
-            (if role == Role::Global { Stands::Always } else { Stands::IfAllowed }, &except_in[..])
+    let (stands, except_in, before) = match token.map(|it| (&it.pattern, it.role)) {
+        Some((Pattern::Layout(Layout::LineEnd { except_in, before }), role)) => {
+            let stands = if role == Role::Global { Stands::Always } else { Stands::IfAllowed };
+            (stands, &except_in[..], &before[..])
         }
-        _ => (Stands::IfNeeded, &[][..]),
+        Some((Pattern::Layout(Layout::NeededLineEnd { before }), _)) => {
+            (Stands::IfNeeded, &[][..], &before[..])
+        }
+        _ => (Stands::IfNeeded, &[][..], &[][..]),
     };
     if let Some((indent, _)) = blocks.filter(|_| stands != Stands::Always) {
         return Err(fault(grammar, indent, "`indent` needs a global `line end` token"));
     }
     let Some(line_end) = line_end else { return Ok(None) };
+    if stands == Stands::Always && !before.is_empty() {
+        return Err(fault(
+            grammar,
+            line_end,
+            "`or before` needs a contextual line end, or one `where needed`",
+        ));
+    }
     let skips_break = |id: TokenId| {
         grammar.tokens[id.0].role == Role::Trivia
             && LINE_BREAKS.iter().any(|it| automaton.token(id).matches(it))
@@ -64,9 +78,9 @@ pub(super) fn check(
         let message = r"line breaks must be skipped, as by `skip = /[ \t\r\n]+/ ;`";
         return Err(fault(grammar, line_end, message));
     }
-    let [openers, closers] =
-        brackets(grammar, except_in).map_err(|message| fault(grammar, line_end, &message))?;
-    Ok(Some(LayoutTokens { line_end, stands, blocks, openers, closers }))
+    let [openers, closers, stops] = brackets(grammar, except_in, before)
+        .map_err(|message| fault(grammar, line_end, &message))?;
+    Ok(Some(LayoutTokens { line_end, stands, blocks, openers, closers, stops }))
 }
 
 /// The line end, the indent and the dedent.
@@ -75,7 +89,7 @@ fn declared(grammar: &Grammar) -> Result<[Option<TokenId>; 3], Fault> {
     for (id, token) in grammar.tokens.iter().enumerate() {
         let (id, Pattern::Layout(layout)) = (TokenId(id), &token.pattern) else { continue };
         let (slot, sort) = match layout {
-            Layout::LineEnd { .. } | Layout::NeededLineEnd => (0, "line end"),
+            Layout::LineEnd { .. } | Layout::NeededLineEnd { .. } => (0, "line end"),
             Layout::Indent => (1, "indent"),
             Layout::Dedent => (2, "dedent"),
         };
@@ -94,19 +108,30 @@ fn declared(grammar: &Grammar) -> Result<[Option<TokenId>; 3], Fault> {
     Ok(found)
 }
 
-/// The tokens that are the first texts of the pairs, and those that are the second.
-fn brackets(grammar: &Grammar, pairs: &[(String, String)]) -> Result<[TokenSet; 2], String> {
+/// The tokens that are the first texts of the pairs, those that are the second, and the `stops`.
+fn brackets(
+    grammar: &Grammar,
+    pairs: &[(String, String)],
+    stops: &[String],
+) -> Result<[TokenSet; 3], String> {
     let mut literals: HashMap<&str, TokenSet> = HashMap::new();
     for (id, token) in grammar.tokens.iter().enumerate().filter(|it| it.1.role != Role::Trivia) {
         if let Pattern::Literal { text, .. } = &token.pattern {
             literals.entry(text).or_default().insert(TokenId(id));
         }
     }
-    let mut sides = [TokenSet::new(), TokenSet::new()];
-    for (side, text) in pairs.iter().flat_map(|(open, close)| [(0, open), (1, close)]) {
+    let mut sides = [TokenSet::new(), TokenSet::new(), TokenSet::new()];
+    let brackets = pairs.iter().flat_map(|(open, close)| [(0, open), (1, close)]);
+    for (side, text) in brackets.chain(stops.iter().map(|it| (2, it))) {
         match literals.get(text.as_str()) {
             None => return Err(format!("{} is no literal of this grammar", quote(text))),
-            Some(tokens) if tokens.intersects(&sides[1 - side]) => {
+            Some(tokens) if side == 2 && sides[..2].iter().any(|it| it.intersects(tokens)) => {
+                return Err(format!(
+                    "{} cannot stand after both `except in` and `or before`",
+                    quote(text)
+                ));
+            }
+            Some(tokens) if side < 2 && tokens.intersects(&sides[1 - side]) => {
                 return Err(format!("{} cannot both open and close a bracket", quote(text)));
             }
             Some(tokens) => _ = sides[side].union_with(tokens),

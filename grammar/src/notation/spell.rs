@@ -69,13 +69,24 @@ impl fmt::Display for Pattern {
                     |(a, b): &(String, String)| format!("{} {fill}* {}", quote(a), quote(b));
                 write!(f, "counted {} to {}", around(open), around(close))
             }
-            Pattern::Layout(Layout::LineEnd { except_in }) => {
+            Pattern::Layout(Layout::LineEnd { except_in, before }) => {
                 f.write_str(if except_in.is_empty() { "line end" } else { "line end except in" })?;
-                except_in.iter().try_for_each(|it| write!(f, " {} {}", quote(&it.0), quote(&it.1)))
+                except_in
+                    .iter()
+                    .try_for_each(|it| write!(f, " {} {}", quote(&it.0), quote(&it.1)))?;
+                write_before(f, before)
             }
-            Pattern::Layout(Layout::NeededLineEnd) => f.write_str("line end where needed"),
+            Pattern::Layout(Layout::NeededLineEnd { before }) => {
+                f.write_str("line end where needed")?;
+                write_before(f, before)
+            }
             Pattern::Layout(Layout::Indent) => f.write_str("indent"),
             Pattern::Layout(Layout::Dedent) => f.write_str("dedent"),
         }
     }
+}
+
+fn write_before(f: &mut fmt::Formatter<'_>, literals: &[String]) -> fmt::Result {
+    f.write_str(if literals.is_empty() { "" } else { " or before" })?;
+    literals.iter().try_for_each(|it| write!(f, " {}", quote(it)))
 }

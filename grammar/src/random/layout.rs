@@ -38,7 +38,13 @@ fn add_layout(grammar: &mut Grammar, sort: u64, rng: &mut Rng) {
         add(None, Pattern::Literal { text: text.into(), any_case: false }, Role::Global)
     });
     let except_in = Vec::from_iter((rng.u8(..4) > 0).then(|| ("«".into(), "»".into())));
-    let layout = if sort == 1 { Layout::NeededLineEnd } else { Layout::LineEnd { except_in } };
+    let has_stop = sort == 1 || sort == 2 && except_in.is_empty();
+    let before = Vec::from_iter((has_stop && rng.bool()).then(|| "»".into()));
+    let layout = if sort == 1 {
+        Layout::NeededLineEnd { before }
+    } else {
+        Layout::LineEnd { except_in, before }
+    };
     let role = if sort == 2 { Role::Contextual } else { Role::Global };
     let end = add(Some("NEWLINE"), Pattern::Layout(layout), role);
     let blocks = (sort == 0).then(|| {
@@ -53,6 +59,7 @@ fn add_layout(grammar: &mut Grammar, sort: u64, rng: &mut Rng) {
             1 => Expr::Choice(vec![token, end.clone()]),
             2 => Expr::Sequence(vec![token, repeat(end.clone(), Count::Optional)]),
             3 => Expr::Sequence(vec![open.clone(), token, close.clone()]),
+            4 if has_stop => Expr::Sequence(vec![open.clone(), token, end.clone(), close.clone()]),
             _ => token,
         });
     }

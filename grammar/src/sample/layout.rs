@@ -51,9 +51,11 @@ impl Derivation<'_, '_> {
             Stands::IfAllowed => self.expected.contains(layout.line_end),
             Stands::IfNeeded => false,
         };
+        let stays_in_line =
+            latest.is_some() && layout.stops.contains(token) && self.sampler.rng.bool();
         let written = if needed.is_some_and(|at| self.notes.goes_on[at].contains(token)) {
             false
-        } else if latest.is_some() || is_first && layout.blocks.is_some() {
+        } else if latest.is_some() && !stays_in_line || is_first && layout.blocks.is_some() {
             self.write(token, echo, |this, draw| this.write_line_start(layout, draw))
         } else {
             self.write(token, echo, |this, draw| {
@@ -64,7 +66,7 @@ impl Derivation<'_, '_> {
         let brackets = match layout.bracket(token) {
             Some(Bracket::Open) => brackets + 1,
             Some(Bracket::Close) => brackets.saturating_sub(1),
-            None => brackets,
+            Some(Bracket::Stop) | None => brackets,
         };
         self.lines = Lines { latest: None, brackets, block, needed: None };
         written

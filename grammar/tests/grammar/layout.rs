@@ -150,6 +150,8 @@ fn layout_that_does_not_go_together_is_refused() {
         ("contextual A = line end ; B = indent ; C = dedent ;", "needs a global `line end`"),
         ("contextual B = indent ;", "in B: `indent` must be declared `global`"),
         ("skip A = line end ;", "in A: `line end` cannot be skipped"),
+        (r#"A = line end or before ")" ;"#, "`or before` needs a contextual line end"),
+        (r#"A = line end where needed or before "]" ;"#, r#""]" is no literal of this grammar"#),
         ("A = line end !/a/ ;", "it can have no guard"),
         (r#"A = line end except in "(" "]" ;"#, r#"in A: "]" is no literal of this grammar"#),
         (r#"A = line end except in "(" "(" ;"#, "cannot both open and close a bracket"),

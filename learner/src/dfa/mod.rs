@@ -9,7 +9,8 @@
 pub(crate) mod alphabet;
 pub(crate) mod unicode;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::Range;
 
 use crate::query::{Asked, Search, first_failure};
 use crate::tuning;
@@ -50,11 +51,21 @@ pub(crate) struct Dfa<S> {
     words: Vec<Vec<S>>,
     /// For a prefix, the suffixes that have told it from another.
     suffixes: BTreeMap<Vec<S>, Vec<Vec<S>>>,
+    /// The edges that no word has asked for. They last until it is built again.
+    links: BTreeSet<(usize, S)>,
+    /// The prefixes that may not end in such an edge.
+    unlinked: BTreeSet<Vec<S>>,
 }
 
 impl<S> Default for Dfa<S> {
     fn default() -> Self {
-        Dfa { states: Vec::new(), words: Vec::new(), suffixes: BTreeMap::new() }
+        Dfa {
+            states: Vec::new(),
+            words: Vec::new(),
+            suffixes: BTreeMap::new(),
+            links: BTreeSet::new(),
+            unlinked: BTreeSet::new(),
+        }
     }
 }
 
@@ -137,10 +148,11 @@ impl<S: Copy + Ord> Dfa<S> {
         word
     }
 
-    /// Forgets all but the distinguishing suffixes.
+    /// Forgets all but what has told states apart.
     pub fn clear(&mut self) {
         self.states.clear();
         self.words.clear();
+        self.links.clear();
     }
 
     /// Makes the automaton accept a member.
@@ -174,13 +186,41 @@ impl<S: Copy + Ord> Dfa<S> {
         let ins = self.ways_into(from).into_iter().map(|it| [&it, first, ending].concat());
         let words = Vec::from_iter(own.iter().cloned().chain(outs).chain(ins));
         language.expect(words.iter().cloned())?;
-        let is_linked = words.iter().all_ok(|it| language.contains(it))?;
-        for (&symbol, word) in symbols.iter().zip(own).filter(|_| is_linked) {
+        let prefixes = Vec::from_iter(symbols.iter().map(|&it| [access, &[it]].concat()));
+        let is_linked = !prefixes.iter().any(|it| self.unlinked.contains(it))
+            && words.iter().all_ok(|it| language.contains(it))?
+            && prefixes.iter().take(1).all_ok(|it| self.may_join(it, ending, to, language))?;
+        for &symbol in symbols.iter().filter(|_| is_linked) {
             self.states[from].edges.insert(symbol, to);
             self.states[to].sources.push((from, symbol));
-            self.words.push(word);
+            self.links.insert((from, symbol));
         }
         Ok(is_linked)
+    }
+
+    /// Takes back for good the links that `word` passes at these `places`. Returns whether there are any.
+    pub fn unlink(
+        &mut self,
+        word: &[S],
+        places: Range<usize>,
+        language: &impl Language<S>,
+    ) -> Asked<bool> {
+        let edges = self
+            .path(word)
+            .into_iter()
+            .zip(word.iter().copied())
+            .take(places.end)
+            .skip(places.start);
+        let links = Vec::from_iter(edges.filter(|it| self.links.contains(it)));
+        if !links.is_empty() {
+            let mut rebuilt = self.clone();
+            rebuilt.unlinked.extend(
+                links.iter().map(|&(from, it)| [&self.states[from].access[..], &[it]].concat()),
+            );
+            rebuilt.rebuild(language)?;
+            *self = rebuilt;
+        }
+        Ok(!links.is_empty())
     }
 
     /// A few prefixes that lead to a state, each through another.
@@ -210,6 +250,7 @@ impl<S: Copy + Ord> Dfa<S> {
     fn rebuild(&mut self, language: &impl Language<S>) -> Asked {
         loop {
             self.states.clear();
+            self.links.clear();
             let words = self.words.clone();
             if words.iter().all_ok(|word| self.insert(word, language))? {
                 return Ok(());

@@ -32,6 +32,7 @@ impl Lexer<'_, '_> {
     pub fn terminals(
         &self,
         used: &BTreeSet<TokenId>,
+        stops: &[TokenId],
     ) -> (Vec<Terminal>, BTreeMap<TokenId, TokenId>) {
         let lexicon = &self.lexicon;
         let is_matched = |id: TokenId, text: &str| {
@@ -90,7 +91,7 @@ impl Lexer<'_, '_> {
             if let Some(text) = token.matcher.literal().filter(|_| token.matcher.is_padded) {
                 terminal.shape = padded(text);
             }
-            terminal = lexicon.layout_terminal(id).unwrap_or(terminal);
+            terminal = lexicon.layout_terminal(id, used, stops).unwrap_or(terminal);
             ids.insert(id, TokenId(terminals.len()));
             terminals.push(terminal);
         }

@@ -260,10 +260,11 @@ impl Lexer<'_, '_> {
                 });
                 self.part_from_longer_openers()?;
             }
-            // Another type would be no better for text that has quotes in its code.
-            None if self.types.values().any(|it| {
-                !it.definition.blind.is_empty() && it.definition.is_of_family(opener)
-            }) => {}
+            // Another type would be no better for text whose code this one cannot follow.
+            None if self
+                .types
+                .values()
+                .any(|it| it.definition.code.is_some() && it.definition.is_of_family(opener)) => {}
             None => {
                 let _charge = tester.queries.charge(Purpose::TokenTypes);
                 let with_junk = [opener, tester.junk, &text[body..span.end]];

@@ -14,7 +14,9 @@ use ostend_grammar::{Role, TokenId};
 use super::Lexer;
 use super::context::{Context, marks};
 use super::lines::{LineRule, Lines};
-use crate::network::{CharState, Shape, StateId};
+use super::matcher::Matcher;
+use super::membership::Extent;
+use crate::network::{CharState, Shape, StateId, Terminal};
 use crate::present::class;
 use crate::query::{Asked, Search};
 use crate::tuning;
@@ -41,6 +43,31 @@ impl Lexer<'_, '_> {
         let end = self.lexicon.lines.as_ref().map(|it| it.end);
         let end = end.unwrap_or_else(|| self.push_layout("<nl>"));
         Rc::make_mut(&mut self.lexicon).lines = Some(Lines { end, rule });
+    }
+
+    /// Lets a CR be a blank only before an LF, unless it ends the lines of `text` by itself too.
+    pub(super) fn test_lone_return(&mut self, text: &str) -> Asked {
+        let blanks = TokenId(0);
+        let Shape::Automaton(states) = &self.lexicon[blanks].matcher.terminal.shape else {
+            return Ok(());
+        };
+        let (all, back) = (class::union(states[0].edges.iter().map(|it| &it.0)), class::of(['\r']));
+        if states.len() > 2
+            || !class::overlap(&all, &back)
+            || self.tester.queries.accepts(&text.replace('\n', "\r"))?
+        {
+            return Ok(());
+        }
+        let edges = vec![(class::without(&all, &back), StateId(1)), (back, StateId(2))];
+        let states =
+            [(false, edges.clone()), (true, edges), (false, vec![(class::of(['\n']), StateId(1))])];
+        let shape = Shape::Automaton(
+            states.map(|(accepting, edges)| CharState { accepting, edges }).into(),
+        );
+        self.change(blanks, |token| {
+            token.matcher = Matcher::new(Terminal { shape, ..token.matcher.terminal.clone() })
+        });
+        Ok(())
     }
 
     /// Whether most of the first `texts` that are indented need that, and take any width.
@@ -143,5 +170,20 @@ impl Lexer<'_, '_> {
         let states = [&[(mark, 1)], &breaks[..], &breaks[..1], &[]].map(state);
         self.push(Shape::Automaton(states.into()), Role::Trivia, &format!("{mark}\n"));
         Ok(true)
+    }
+
+    /// Tries whether a mark that continues a line does so in a comment too.
+    pub(super) fn continue_comments(&mut self) -> Asked {
+        let trivia = Vec::from_iter(
+            self.lexicon.ids().filter(|&id| self.lexicon[id].role() == Role::Trivia),
+        );
+        let witness = |id: &TokenId| self.lexicon[*id].witness.text(0);
+        let carriers = Vec::from_iter(
+            trivia.iter().map(witness).filter(|it| it.len() == 2 && it.ends_with('\n')),
+        );
+        let comments = trivia.iter().filter(|&&id| self.extent(id) == Some(Extent::Open));
+        let texts = comments
+            .flat_map(|id| carriers.iter().map(move |it| (*id, format!("{}{it}q", witness(id)))));
+        Vec::from_iter(texts).into_iter().try_for_each(|(id, text)| self.correct_type(id, &text))
     }
 }

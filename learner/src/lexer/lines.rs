@@ -70,17 +70,27 @@ impl Lexicon {
         }
     }
 
-    /// A token of the layout, as a grammar states it.
-    pub(super) fn layout_terminal(&self, id: TokenId) -> Option<Terminal> {
-        let line_end = |except_in| Layout::LineEnd { except_in };
+    /// A token of the layout, as a grammar states it whose rules read the tokens in `used`. A line end
+    /// may also stand before the `stops`.
+    pub(super) fn layout_terminal(
+        &self,
+        id: TokenId,
+        used: &BTreeSet<TokenId>,
+        stops: &[TokenId],
+    ) -> Option<Terminal> {
+        let before = Vec::from_iter(stops.iter().map(|&it| self[it].witness.text(0)));
+        let line_end = |except_in| Layout::LineEnd { except_in, before: before.clone() };
         let (layout, role) = match &self.lines.as_ref().filter(|_| self[id].is_layout)?.rule {
             LineRule::Indented { indent, .. } if id == *indent => (Layout::Indent, Role::Global),
             LineRule::Indented { dedent, .. } if id == *dedent => (Layout::Dedent, Role::Global),
             LineRule::Indented { brackets, .. } => {
-                let texts = brackets.iter().map(|it| it.map(|id| self[id].witness.text(0)).into());
+                let brackets = brackets.iter().filter(|it| it.iter().all(|it| used.contains(it)));
+                let texts = brackets.map(|it| it.map(|id| self[id].witness.text(0)).into());
                 (line_end(texts.collect()), Role::Global)
             }
-            LineRule::StandsFor { is_eager: false, .. } => (Layout::NeededLineEnd, Role::Global),
+            LineRule::StandsFor { is_eager: false, .. } => {
+                (Layout::NeededLineEnd { before }, Role::Global)
+            }
             LineRule::StandsFor { .. } | LineRule::After(_) => {
                 (line_end(Vec::new()), Role::Contextual)
             }

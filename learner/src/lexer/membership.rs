@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use ostend_grammar::TokenId;
 use regex_syntax::hir::ClassUnicode;
 
+use super::code::Code;
 use super::context::{Context, Sort, Tester, gaps, is_mark, is_word};
 use super::matcher::Matcher;
 use crate::dfa::Language;
@@ -66,8 +67,8 @@ pub(crate) struct Definition {
     pub is_single: bool,
     /// Whether any digit counts as a 1, because each run of them is learned apart.
     pub has_fields: bool,
-    /// Marks that count as letters, because the oracle reads code between them.
-    pub blind: Vec<char>,
+    /// What encloses code in a member. The oracle is shown a letter in its place.
+    pub code: Option<Code>,
     /// How every member starts.
     pub opener: String,
     /// How other tokens start, and so no member does.
@@ -92,7 +93,7 @@ impl Definition {
             after: None,
             is_single: false,
             has_fields: false,
-            blind: Vec::new(),
+            code: None,
             context,
             wider: Vec::new(),
             second: None,
@@ -107,13 +108,13 @@ impl Definition {
 
     /// The definition of the members that another context takes.
     pub fn at(&self, context: Context) -> Self {
-        let Definition { within, is_single, has_fields, blind, opener, rivals, hallmark, .. } =
+        let Definition { within, is_single, has_fields, code, opener, rivals, hallmark, .. } =
             self.clone();
         Definition {
             within,
             is_single,
             has_fields,
-            blind,
+            code,
             opener,
             rivals,
             hallmark,
@@ -158,8 +159,8 @@ impl Definition {
 
     /// What the oracle is shown for `text`.
     pub fn as_asked(&self, text: &str) -> String {
-        text.replace(|c: char| self.has_fields && c.is_ascii_digit(), "1")
-            .replace(&self.blind[..], "q")
+        let text = text.replace(|c: char| self.has_fields && c.is_ascii_digit(), "1");
+        self.code.as_ref().map_or(text.clone(), |it| it.hidden_in(&text))
     }
 
     /// Whether a seed of free text ends with this character.

@@ -9,7 +9,7 @@
 //! | [`spacing`] | what may stand between tokens |
 //! | [`tokenise`] | finds the place where a text is cut wrongly |
 //! | [`free_text`], [`words`] | make or extend the token for that place |
-//! | [`quoted`] | prefixes, suffixes and code in quoted text |
+//! | [`quoted`], [`code`] | prefixes, suffixes and code in quoted text |
 //! | [`family`] | which type a name or a number belongs to |
 //! | [`touching`] | tokens that no blank may follow |
 //! | [`types`], [`token_type`] | choose the contexts of a type, and learn its automaton |
@@ -18,6 +18,7 @@
 //! | [`keywords`] | which words are reserved, and where |
 //! | [`refute`] | mends tokens that match too much |
 
+mod code;
 mod compounds;
 pub(crate) mod context;
 mod delimiters;
@@ -166,6 +167,9 @@ impl<'q, 'o> Lexer<'q, 'o> {
         }
         self.is_surveyed = true;
         self.find_suspending_brackets(&Vec::from_iter(texts()))?;
+        if self.lexicon.lines.is_some() {
+            texts().take(tuning::MARKS_TRIED).try_for_each(|it| self.test_lone_return(it))?;
+        }
         self.find_wildcards()?;
         for id in Vec::from_iter(self.types.keys().copied()) {
             self.settle_type(id)?;
@@ -174,6 +178,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
         let confirmed = texts().filter_ok(|it| self.tokenise(it))?;
         self.find_reserved_words(&confirmed, dictionary)?;
         self.try_other_openers()?;
+        self.continue_comments()?;
         for id in self.lexicon.ids() {
             // It was made for a mark that turned out to open or to be part of another token.
             let is_mark =

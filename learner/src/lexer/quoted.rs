@@ -13,6 +13,7 @@ use std::ops::Range;
 use ostend_grammar::{Role, TokenId};
 
 use super::Lexer;
+use super::code::Code;
 use super::context::{Context, gaps, is_mark, is_word};
 use super::membership::Extent;
 use super::token_type::TokenType;
@@ -81,15 +82,17 @@ impl Lexer<'_, '_> {
         Ok(true)
     }
 
-    /// Makes a closed type blind to the marks around code in `lexeme`, if it has any.
+    /// Tells a closed type the marks around code in `lexeme`, if it has any.
     pub(super) fn overlook_code(&mut self, id: TokenId, lexeme: &str) -> Asked {
-        let learner = self.types.get(&id).filter(|it| it.definition.extent == Extent::Closed);
+        let learner = self
+            .types
+            .get(&id)
+            .filter(|it| it.definition.extent == Extent::Closed && it.definition.code.is_none());
         let learner = learner.filter(|_| self.is_spaced() && self.quote(id).is_some());
         let Some(TokenType { definition, .. }) = learner else { return Ok(()) };
         let (quotes, junk) = (&definition.opener, self.tester.junk);
         let fits = |parts: &[&str]| self.tester.fits(&definition.context, parts);
-        let is_inner =
-            |c: char| is_mark(c) && !quotes.contains(c) && !definition.blind.contains(&c);
+        let is_inner = |c: char| is_mark(c) && !quotes.contains(c);
         let mut seen = BTreeSet::new();
         let places = gaps(lexeme).filter(|it| is_inner(it.1) && seen.insert(it.1));
         for (at, opener, _) in Vec::from_iter(places) {
@@ -101,11 +104,17 @@ impl Lexer<'_, '_> {
             let closes = |it: &&str| {
                 Ok(fits(&[head, " q ", it, junk, quotes])? && !fits(&[head, junk, it, quotes])?)
             };
-            if let Some(closer) = closers.find_ok(closes)? {
-                log::debug!("code between {opener:?} and {closer:?}");
+            if let Some(close) = closers.find_ok(closes)?.and_then(|it| it.chars().next()) {
+                let is_plain = fits(&[quotes, &opener.to_string(), junk, quotes])?;
+                let code = Code {
+                    sigil: head.chars().nth_back(1).filter(|_| is_plain),
+                    open: opener,
+                    close,
+                };
+                log::debug!("{code:?}");
                 self.change(id, |token| token.is_unchecked = true);
                 return self.update_type(id, |it, tester| {
-                    it.definition.blind.extend(closer.chars().chain([opener]));
+                    it.definition.code = Some(code);
                     it.relearn(tester)
                 });
             }

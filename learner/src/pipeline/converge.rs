@@ -61,6 +61,11 @@ impl Run<'_, '_, '_> {
                 self.probe(&Guess::ALL, deadline.max(least))?;
             }
             settled = if self.hypothesis() == before { settled + 1 } else { 0 };
+            // What the last round has added must not be lost for want of a trial.
+            if idle >= self.patience() && settled == 0 && self.structure.size() != size {
+                self.read_examples(false)?;
+                self.keep_if_better()?;
+            }
         }
         Ok(())
     }

@@ -55,7 +55,11 @@ impl Run<'_, '_, '_> {
 
     /// One grammar for the hypothesis. It may take the time of `grace` after a stop.
     pub(super) fn written(&self, prefers_marks: bool, grace: Duration) -> Asked<Option<Candidate>> {
-        let hypothesis = Hypothesis { prefers_marks, ..self.hypothesis() };
+        let hypothesis = Hypothesis {
+            prefers_marks,
+            skips_operators: self.structure.has_cores() && !self.is_finishing,
+            ..self.hypothesis()
+        };
         let (sender, receiver) = mpsc::channel();
         let write = move || _ = sender.send(present::of_hypothesis(&hypothesis));
         let spawned = thread::Builder::new().stack_size(STACK).spawn(write);

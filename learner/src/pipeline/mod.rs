@@ -26,7 +26,7 @@ use crate::lexer::Lexer;
 use crate::lexer::spacing::Spacing;
 use crate::query::{Asked, Queries};
 use crate::structure::{Guess, Structure, are_ample};
-use crate::{LearnError, Learned, Options, tuning};
+use crate::{LearnError, Learned, Options, Purpose, tuning};
 
 /// One run of the learner.
 struct Run<'a, 'q, 'o> {
@@ -49,6 +49,8 @@ struct Run<'a, 'q, 'o> {
     size_when_shared: usize,
     /// Whether an audit has changed the structure since it was probed.
     is_unprobed: bool,
+    /// Whether the grammar at hand is the last, and so worth the time to find its operators.
+    is_finishing: bool,
     /// What trying words as names may still cost.
     queries_for_words: usize,
     /// The limits that tests have run into, each with texts that are refused only for it.
@@ -84,6 +86,7 @@ fn run(
         queries_for_words: tuning::QUERIES_FOR_WORDS,
         size_when_shared: 0,
         is_unprobed: false,
+        is_finishing: false,
         limits: BTreeMap::new(),
         draft: None,
         states_of_next_draft: tuning::STATES_OF_FIRST_DRAFT,
@@ -102,6 +105,10 @@ impl<'a> Run<'a, '_, '_> {
         self.restart(Vec::new())?;
         self.read_examples(true)?;
         self.read_examples(false)?;
+        if self.structure.has_cores() {
+            // A part that is shared too early keeps the wrong calls that it has.
+            self.audit()?;
+        }
         self.share()?;
         self.audit()?;
         self.lexer.share_forms()?;
@@ -126,6 +133,9 @@ impl<'a> Run<'a, '_, '_> {
 
     /// Makes precise what ample examples have taught, so that probing can only add to it.
     fn generalise_files(&mut self) -> Asked {
+        if self.structure.has_cores() {
+            return self.generalise_programs();
+        }
         self.converge(None)?;
         let (queries, spent) = (self.queries, self.queries.count());
         let most = self.options.max_queries.unwrap_or(spent.max(tuning::QUERIES_AFTER_FILES));
@@ -142,6 +152,36 @@ impl<'a> Run<'a, '_, '_> {
         generalised.map(drop)
     }
 
+    /// Cores and their completion leave little for other guesses to find, and those cost precision.
+    fn generalise_programs(&mut self) -> Asked {
+        self.probe_unseen_tokens(self.queries.count() + 2 * tuning::PROBING_AFTER_FILES)?;
+        // An audit costs less than a trial, and each has the edges to test that the last has let in.
+        for _ in 0..tuning::AUDITS_OF_PROGRAMS {
+            self.read_examples(false)?;
+            let _charge = self.queries.charge(Purpose::Auditing);
+            if self.structure.is_outgrown() || !self.structure.audit(&mut self.rng)? {
+                break;
+            }
+        }
+        self.converge(None)?;
+        self.finish()
+    }
+
+    /// Writes the best hypothesis again with its operators, unless it then does worse.
+    fn finish(&mut self) -> Asked {
+        let Some(state) = self.best_state.clone() else { return Ok(()) };
+        (self.lexer, self.structure, self.is_finishing) = (state.0, state.1, true);
+        self.draft = self.best.take();
+        self.keep_if_better()?;
+        let is_worse = |new: &Candidate, old: &Candidate| {
+            new.unlearned > old.unlearned || new.imprecision > 2.0 * old.imprecision + tuning::ROUGH
+        };
+        if self.best.as_ref().zip(self.draft.as_ref()).is_none_or(|(new, old)| is_worse(new, old)) {
+            self.best = self.draft.take();
+        }
+        Ok(())
+    }
+
     fn share(&mut self) -> Asked {
         let count = self.queries.count();
         self.structure.share(count + count / tuning::QUERIES_PER_SHARING)?;
@@ -150,7 +190,7 @@ impl<'a> Run<'a, '_, '_> {
     }
 
     fn hypothesis(&self) -> Hypothesis {
-        self.structure.hypothesis(|used| self.lexer.terminals(used))
+        self.structure.hypothesis(|used, stops| self.lexer.terminals(used, stops))
     }
 
     fn dictionary(&self) -> &'a [String] {

@@ -69,7 +69,11 @@ impl Run<'_, '_, '_> {
         let most = if are_ample(self.texts) { tuning::QUERIES_PER_GUESS } else { usize::MAX };
         self.lexer.is_guessing = true;
         let is_studied = self.queries.within(most, || {
-            Ok(self.lexer.tokenise(text)? && {
+            // To learn a large grammar again is too much to pay for a guess.
+            let is_cheap = |run: &Self| {
+                !run.structure.has_cores() || !run.structure.is_upset_by(run.lexer.lexicon())
+            };
+            Ok(self.lexer.tokenise(text)? && is_cheap(self) && {
                 self.follow_lexer()?;
                 self.study(text, false)?;
                 self.structure.tokens(text).is_some()

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Run;
+use crate::hypothesis::Symbol;
 use crate::lexer::context::{is_word, marks};
 use crate::query::Asked;
 use crate::structure::are_ample;
@@ -36,7 +37,14 @@ impl Run<'_, '_, '_> {
         }
         let mut words = Vec::from_iter(counts);
         words.sort_by_key(|it| Reverse(it.1));
-        words.into_iter().map(|it| it.0).take(tuning::WORDS_TRIED).collect()
+        words
+            .into_iter()
+            .map(|it| it.0)
+            .take(
+                tuning::WORDS_TRIED
+                    * if self.structure.has_cores() { tuning::WORDS_OF_PROGRAMS } else { 1 },
+            )
+            .collect()
     }
 
     pub(super) fn probe_unseen_tokens(&mut self, mut deadline: usize) -> Asked {
@@ -81,6 +89,13 @@ impl Run<'_, '_, '_> {
             }
             if !words.is_empty() && tokens.len() > 1 {
                 guesses.extend(self.dictionary().iter().cloned());
+            }
+            if !words.is_empty() && self.structure.has_cores() {
+                let unused =
+                    lexicon.ids().filter(|&id| self.structure.is_unused(Symbol::Token(id)));
+                guesses.extend(
+                    unused.filter_map(|id| lexicon[id].matcher.literal()).map(str::to_owned),
+                );
             }
             if words.len() >= tuning::KEYWORDS_OF_OPEN_SET && open_sets > 0 {
                 guesses.extend(mentioned.iter().cloned());

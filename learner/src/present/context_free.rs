@@ -62,7 +62,8 @@ pub fn of_hypothesis(hypothesis: &Hypothesis) -> Result<Checked, PresentError> {
         let fits = grammar.conflicts().is_ok_and(|it| it.len() <= conflicts);
         (fits && echoes.are_bound(&found.rules)).then_some(grammar)
     };
-    let found = operators::find(&version.rules, &vocabulary, &version.shadowed, with_tables);
+    let find = || operators::find(&version.rules, &vocabulary, &version.shadowed, with_tables);
+    let found = (!hypothesis.skips_operators).then(find).flatten();
     let mut grammar = found.unwrap_or(plain);
     if conflicts > 0 {
         grammar.settle_conflicts().map_err(invalid)?;

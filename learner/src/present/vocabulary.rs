@@ -50,6 +50,10 @@ impl Look {
             Pattern::Literal { text, .. } => Self::Mark(text.trim().into()),
             Pattern::Nested { .. } => Self::Class(delimited, Some("nested".into())),
             Pattern::Counted { .. } => Self::Class(delimited, Some("long".into())),
+            Pattern::Layout(_) => Self::Class(Class::Newline, None),
+            Pattern::Regex(regex) if let Some(word) = directive(regex) => {
+                Self::Keyword(word.to_lowercase())
+            }
             regex => CharDfa::new(regex)
                 .map_or(Self::Class(Class::Text, None), |it| Self::of_automaton(&it, trivia)),
         }
@@ -161,6 +165,13 @@ impl Look {
                 .then(|| Self::Class(Class::Word, Some(word.to_lowercase())))
         }
     }
+}
+
+/// The word of a regex for a mark, any blanks and a word, as in `# define`.
+fn directive(regex: &str) -> Option<&str> {
+    let (mark, word) = regex.split_once(r"[\t ]*")?;
+    (mark.len() <= 2 && !word.is_empty() && word.chars().all(|c| c.is_ascii_alphabetic()))
+        .then_some(word)
 }
 
 /// The text that every match starts with.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use ostend_grammar::{RuleId, TokenId};
 
-use super::nonterminal::{Forms, Site};
+use super::nonterminal::{Core, Forms, Site};
 use super::parser::Derivation;
 use super::{Phrase, START, Structure};
 use crate::hypothesis::Symbol;
@@ -83,6 +83,19 @@ impl Structure<'_, '_> {
                         );
                     }
                 }
+            }
+        }
+        for id in self
+            .live()
+            .into_iter()
+            .filter(|&id| self.has_cores() && !self[id].dfa.states.is_empty())
+        {
+            for variant in (0..tuning::WALKS_PER_STATE * self[id].dfa.states.len()).map(|it| it % 2)
+            {
+                tests.push((
+                    id,
+                    self.fill_with(&self[id].dfa.walk(rng, tuning::STEPS_AUDITED), variant),
+                ));
             }
         }
         tests.sort_by_key(|it| it.1.len());
@@ -204,10 +217,21 @@ impl Structure<'_, '_> {
         let mut is_changed = false;
         for &(at, callee) in &needed {
             let site: Site = self.site(*id, &parts[..at].concat(), &parts[at + 1..].concat());
-            let is_shadowed = self.is_shadowed(*id, callee, &parts[at]);
+            let is_shadowed = self.is_shadowed(callee, &parts[at]);
             if is_shadowed || self.is_excused(*id, &site, callee, &parts[at])? {
                 return Ok(self.is_stale);
             }
+        }
+        for &(at, _) in &needed {
+            let mut dfa = self[*id].dfa.clone();
+            if dfa.unlink(form, at.saturating_sub(1)..at + 2, &Forms(self, *id))? {
+                self[*id].dfa = dfa;
+                return Ok(true);
+            }
+        }
+        // Two items that may not stand in a row, though each may anywhere else, are a quirk.
+        if needed.len() > 1 && needed.iter().all(|it| self[it.1].core == Some(Core::Item)) {
+            return Ok(false);
         }
         let is_joint =
             !needed.is_empty() && children.iter().flatten().count() > 1 && !self.corpus.is_ample;
@@ -222,6 +246,10 @@ impl Structure<'_, '_> {
                     self.show(form)
                 );
                 is_changed = true;
+                let site = self.site(*id, &parts[..at].concat(), &parts[at + 1..].concat());
+                if self[callee].core == Some(Core::Value) && !site.left.is_empty() {
+                    self.narrow_core(callee, site)?;
+                }
             }
         }
         // Each witness fits by itself, so only this form can be struck out.

@@ -4,11 +4,11 @@
 //! What is added makes no lesson, and lasts until the next replay. Then it is added again from
 //! remembered answers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::{Role, RuleId};
 
-use super::nonterminal::Forms;
+use super::nonterminal::{Core, Forms};
 use super::{Form, Structure};
 use crate::dfa::{Dfa, Language};
 use crate::hypothesis::Symbol;
@@ -21,6 +21,7 @@ impl Structure<'_, '_> {
             for _ in 0..tuning::ROUNDS_OF_COMPLETION {
                 let size = self.size();
                 let mut series = self.link_relatives(id)?;
+                series.extend(self.link_separators(id)?);
                 series.extend(self.ways_of_siblings(id));
                 series.extend(self.other_insides(id));
                 self.link_keywords(id)?;
@@ -76,14 +77,18 @@ impl Structure<'_, '_> {
             series.extend((own > 0 && dfa.states[other].accepting).then(|| vec![access.clone()]));
             let mut credit = tuning::MISSES_OF_COMPLETION;
             for (to, mut symbols) in dfa.groups(other) {
-                symbols.retain(|it| !dfa.states[own].edges.contains_key(it));
-                let forms = Vec::from_iter(
-                    symbols.iter().map(|&it| [&access[..], &dfa.ending_via(it, to)].concat()),
-                );
-                let is_new = |form: &&Form| !self.derives(id, &self.fill(form));
+                let form = |it: Symbol| [&access[..], &dfa.ending_via(it, to)].concat();
+                symbols.retain(|&it| {
+                    !dfa.states[own].edges.contains_key(&it)
+                        && !self.derives_as_written(id, &self.fill(&form(it)))
+                });
+                let forms = Vec::from_iter(symbols.iter().copied().map(form));
+                let mut lasts = dfa.states[own].sources.iter().map(|it| it.1);
                 if credit == 0
-                    || !forms.iter().any(|it| is_new(&it))
-                    || self.continues_value(&access, &forms[0][access.len()..])?
+                    || forms.is_empty()
+                    || lasts
+                        .by_ref()
+                        .any_ok(|&it| self.continues_value(&[it], &forms[0][access.len()..]))?
                 {
                     continue;
                 }
@@ -96,6 +101,64 @@ impl Structure<'_, '_> {
                 credit += tuning::MISSES_OF_COMPLETION;
                 series
                     .extend(self.link_fitting(id, &mut dfa, own, symbols, to)?.map(|it| vec![it]));
+            }
+        }
+        self[id].dfa = dfa;
+        self.recompile();
+        Ok(series)
+    }
+
+    /// The mark that leads back to an earlier state in the most nonterminals, as a comma does.
+    fn separator(&self) -> Option<Symbol> {
+        let mut users: BTreeMap<Symbol, BTreeSet<RuleId>> = BTreeMap::new();
+        for id in self.live().into_iter().filter(|&id| self[id].core.is_none()) {
+            let states = &self[id].dfa.states;
+            let edges = states.iter().flat_map(|from| from.edges.iter().map(move |it| (from, it)));
+            let is_back = |from: &[Symbol], to: usize| {
+                from.starts_with(&states[to].access) || from.len() == 1
+            };
+            for (_, (&symbol, _)) in
+                edges.filter(|(from, it)| from.accepting && is_back(&from.access, *it.1))
+            {
+                users.entry(symbol).or_default().insert(id);
+            }
+        }
+        let is_mark = |it: Symbol| {
+            matches!(it, Symbol::Token(id) if self.lexicon[id].is_literal()) && !self.is_keyword(it)
+        };
+        let most = users.iter().filter(|it| is_mark(*it.0)).max_by_key(|it| it.1.len());
+        most.filter(|it| it.1.len() >= tuning::FEWEST_WITNESSES).map(|it| *it.0)
+    }
+
+    /// Tries each part as an item of a list, as the examples may show only one: `with a, b`.
+    /// Returns the forms that may fit, but with other states.
+    fn link_separators(&mut self, id: RuleId) -> Asked<Vec<Vec<Form>>> {
+        let (mut dfa, mut series) = (self[id].dfa.clone(), Vec::new());
+        if let Some(separator) =
+            self.separator().filter(|_| !self[id].is_bag && self[id].core != Some(Core::Value))
+        {
+            for from in 0..dfa.states.len() {
+                let access = dfa.states[from].access.clone();
+                let nesting = self.corpus.brackets.nesting(&access);
+                let starts = (0..access.len())
+                    .rev()
+                    .filter(|&at| nesting.ends(at).any(|end| end == access.len()));
+                for to in Vec::from_iter(
+                    starts.take(tuning::STARTS_OF_ITEM).map(|at| dfa.path(&access)[at]),
+                )
+                .into_iter()
+                .rev()
+                {
+                    let form = [&access[..], &dfa.ending_via(separator, to)].concat();
+                    if !dfa.states[from].edges.contains_key(&separator)
+                        && !self.derives(id, &self.fill(&form))
+                    {
+                        series.extend(
+                            self.link_fitting(id, &mut dfa, from, vec![separator], to)?
+                                .map(|it| vec![it]),
+                        );
+                    }
+                }
             }
         }
         self[id].dfa = dfa;
@@ -187,8 +250,8 @@ impl Structure<'_, '_> {
         Ok(())
     }
 
-    /// Links those of the `symbols` that fit between two states. Returns a form that fits, if the
-    /// link does not.
+    /// Links those of the `symbols` that fit between two states. Returns a form that fits if the
+    /// link does not, and the first state may have to be split.
     fn link_fitting(
         &self,
         id: RuleId,
@@ -202,6 +265,7 @@ impl Structure<'_, '_> {
         language.expect(symbols.iter().map(form))?;
         let fitting = symbols.into_iter().filter_ok(|it| self.has_form(id, &form(it)))?;
         let Some(first) = fitting.first().map(form) else { return Ok(None) };
-        Ok((!dfa.link(from, &fitting, to, &language)?).then_some(first))
+        let is_merged = dfa.states[from].sources.len() > 1;
+        Ok((!dfa.link(from, &fitting, to, &language)? && is_merged).then_some(first))
     }
 }

@@ -175,12 +175,14 @@ impl Structure<'_, '_> {
         else {
             return Ok(None);
         };
+        // Many of the items of a block may be declarations, which the body of a loop cannot be.
+        let most = witnesses.len() * if *kind == Core::Value { 1 } else { 2 } / 3;
         let (mut taken, mut misses) = (Vec::new(), 0);
         for witness in witnesses.iter().chain(decisive.iter().filter(|it| !witnesses.contains(it)))
         {
             match self.is_valid(&site.with(witness))? {
                 true => taken.push(witness.clone()),
-                false if witness.len() == 1 || 3 * (misses + 1) > witnesses.len() => {
+                false if witness.len() == 1 && *kind == Core::Value || misses >= most => {
                     return Ok(None);
                 }
                 false => misses += 1,
@@ -279,14 +281,14 @@ impl Structure<'_, '_> {
 
     /// Whether a nonterminal is no core and holds all values, as a list of arguments does. It would
     /// pass for a value in many places, until it learns its first rare phrase. So would one with few
-    /// witnesses for a name. The items at the top of a file would draw all lessons there.
-    pub(super) fn is_unfit_beside_cores(&self, caller: RuleId, id: RuleId) -> Asked<bool> {
+    /// witnesses for a name.
+    pub(super) fn is_unfit_beside_cores(&self, id: RuleId) -> Asked<bool> {
         let callee = &self[id];
         let Some(value) = self.cores(Core::Value).next().filter(|_| !callee.is_shared) else {
             return Ok(false);
         };
         match callee.core {
-            Some(_) => Ok(self.precedence(caller, id) > 0 && callee.contexts[0].left.is_empty()),
+            Some(_) => Ok(false),
             None => {
                 Ok(callee.witnesses.len() <= tuning::FEWEST_WITNESSES
                     || self.includes(id, value)?)
@@ -318,15 +320,26 @@ impl Structure<'_, '_> {
             .any_ok(|&core| self[id].decisive.iter().all_ok(|it| self.holds(core, it)))
     }
 
-    /// Whether a value starts like an item of the `caller`. The parser gives `{ a } , b` to a
-    /// block, and so never takes it for a value.
-    pub(super) fn is_shadowed(&self, caller: RuleId, callee: RuleId, value: &[Symbol]) -> bool {
-        let closer = self.corpus.brackets.nesting(value).closer(0);
-        (self[caller].core, self[callee].core) == (Some(Core::Item), Some(Core::Value))
-            && closer.is_some_and(|it| self.derives(caller, &[value[0], value[it]]))
+    /// Whether a value starts like an item. The parser gives `{ a } , b` to a block, and so never
+    /// takes it for a value.
+    pub(super) fn is_shadowed(&self, callee: RuleId, value: &[Symbol]) -> bool {
+        let closer = self
+            .corpus
+            .brackets
+            .nesting(value)
+            .closer(0)
+            .filter(|_| self[callee].core == Some(Core::Value));
+        closer.is_some_and(|it| {
+            self.cores(Core::Item).any(|id| self.derives(id, &[value[0], value[it]]))
+        })
     }
 
-    pub(super) fn has_cores(&self) -> bool {
+    /// Whether another core of items calls this one.
+    pub(super) fn has_other_items(&self, id: RuleId) -> bool {
+        self.cores(Core::Item).any(|it| it != id && self.flat_calls.contains(&(it, id)))
+    }
+
+    pub fn has_cores(&self) -> bool {
         self.cores(Core::Value).next().is_some()
     }
 
@@ -342,7 +355,7 @@ impl Structure<'_, '_> {
         self.ids().filter(move |&id| self[id].core == Some(kind))
     }
 
-    fn is_keyword(&self, symbol: Symbol) -> bool {
+    pub(super) fn is_keyword(&self, symbol: Symbol) -> bool {
         matches!(symbol, Symbol::Token(id) if self.lexicon[id].matcher.literal().is_some_and(|it| it.contains(char::is_alphabetic)))
     }
 

@@ -291,6 +291,14 @@ impl Structure<'_, '_> {
             (chart.reached().min(pieces.len() - 1), self.corpus.brackets.nesting(&sentence));
         let mut spans = Vec::new();
         for (start, id) in chart.open().into_iter().filter(|it| self[it.1].restricted.is_none()) {
+            // The top of a file may take a statement only with odd limits.
+            let is_top = self[id].core.is_some() && self[id].contexts[0].left.is_empty();
+            if is_top
+                && self.corpus.brackets.depth(&sentence[..start]) > 0
+                && self.has_other_items(id)
+            {
+                continue;
+            }
             let may_end = |&end: &usize| {
                 end > error
                     && self[id].lasts.contains(&sentence[end - 1])

@@ -44,7 +44,11 @@ impl Structure<'_, '_> {
             }
         }
         let width = |id: RuleId| self.widest_first.iter().rev().position(|&it| it == id);
-        holes.sort_by_key(|(id, span)| (span.len(), width(*id)));
+        // A new kind of item goes to the widest core, which may then hand it on.
+        let is_item = |id: RuleId| self[id].core == Some(Core::Item);
+        holes.sort_by_key(|(id, span)| {
+            (span.len(), is_item(*id).then(|| std::cmp::Reverse(width(*id))).ok_or(width(*id)))
+        });
         holes.into_iter().filter(move |(id, span)| {
             self.derives(
                 START,
@@ -155,12 +159,16 @@ impl Structure<'_, '_> {
             self[id].dfa.state_after(form).is_some_and(|it| it.edges.contains_key(&rest[0]));
         let mut options = Vec::new();
         for (rank, &callee) in self.widest_first.iter().enumerate() {
-            let (is_flat, is_core) = (!is_nested(callee), self[callee].core.is_some());
+            // An item may end in any other: `else ▮`.
+            let is_tail = !form.is_empty()
+                && [id, callee].iter().all(|&it| self[it].core == Some(Core::Item))
+                && id != callee;
+            let (is_flat, is_core) = (!is_nested(callee) && !is_tail, self[callee].core.is_some());
             let is_restricted = self[callee].witnesses.iter().any(|it| self.has_restricted(it));
             if is_flat
                 && (self.ambiguous_calls.contains(&(id, callee))
                     || self.is_item(callee)
-                    || self.is_unfit_beside_cores(id, callee)?
+                    || self.is_unfit_beside_cores(callee)?
                     || self.is_item(id) && callee == START
                     || self.calls_flat(callee, id)
                     || is_restricted && self.includes(id, callee)?)
@@ -208,6 +216,19 @@ impl Structure<'_, '_> {
             let fits = self.may_call(id, form, callee, right)?;
             *self.calls_tried.entry((place, callee)).or_default() |= fits;
             if !fits {
+                // Not every value may follow the `*` in `[* a]`.
+                let is_last = !options
+                    .iter()
+                    .any(|it| it.0.1.0 == length && it.1 > rank && self[it.2].core.is_some());
+                if self[callee].core == Some(Core::Value)
+                    && self[id].core.is_none()
+                    && is_last
+                    && !form.is_empty()
+                    && let Some(narrower) = self.narrow_core(callee, self.site(id, form, right))?
+                    && self.holds(narrower, part)?
+                {
+                    return Ok(Some((narrower, at + length)));
+                }
                 continue;
             }
             if self[callee].core.is_some() {

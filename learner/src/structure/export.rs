@@ -11,10 +11,14 @@ use crate::lexer::lexicon::Kin;
 use crate::network::{StateId, Terminal};
 
 impl Structure<'_, '_> {
-    /// The hypothesis. `terminals` is given the tokens that are in use, and numbers them anew.
+    /// The hypothesis. `terminals` is given the tokens that are in use and those that end a line, and
+    /// numbers them anew.
     pub fn hypothesis(
         &self,
-        terminals: impl FnOnce(&BTreeSet<TokenId>) -> (Vec<Terminal>, BTreeMap<TokenId, TokenId>),
+        terminals: impl FnOnce(
+            &BTreeSet<TokenId>,
+            &[TokenId],
+        ) -> (Vec<Terminal>, BTreeMap<TokenId, TokenId>),
     ) -> Hypothesis {
         let ids = Vec::from_iter(self.reachable_from(START));
         let symbols =
@@ -25,7 +29,10 @@ impl Structure<'_, '_> {
         });
         let (implied, end) =
             (self.lexicon.implied_mark(), self.lexicon.lines.as_ref().map(|it| it.end));
-        let (tokens, renumbered) = terminals(&used.chain(end).collect());
+        let used = BTreeSet::from_iter(used.chain(end));
+        let stops =
+            Vec::from_iter(used.iter().copied().filter(|&it| self.ends_items(Symbol::Token(it))));
+        let (tokens, renumbered) = terminals(&used, &stops);
         // Only a rule can be unchecked, so each such token gets one.
         let unchecked =
             Vec::from_iter(renumbered.keys().copied().filter(|&id| self.lexicon[id].is_unchecked));
@@ -58,7 +65,7 @@ impl Structure<'_, '_> {
                 };
                 let is_broken = self
                     .with_break(id, at)
-                    .is_some_and(|it| self.queries.known(&it) != Some(false));
+                    .is_some_and(|it| it.iter().all(|it| self.queries.known(it) != Some(false)));
                 let broken = implied.zip(end).filter(|_| is_broken).map(|((mark, _), end)| {
                     (Symbol::Token(end), state.edges[&Symbol::Token(mark)])
                 });
@@ -79,6 +86,7 @@ impl Structure<'_, '_> {
                 .collect(),
             accepts_empty: self.accepts_empty,
             prefers_marks: false,
+            skips_operators: false,
             restrictions: Vec::new(),
             unchecked: ids
                 .iter()

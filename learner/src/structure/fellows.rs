@@ -31,7 +31,7 @@ impl Structure<'_, '_> {
             }
             for form in forms {
                 if !self[id].dfa.accepts(&form)
-                    && !self.derives(id, &self.fill(&form))
+                    && !self.derives_as_written(id, &self.fill(&form))
                     && self.has_form(id, &form)?
                 {
                     self.add_form(id, form)?;

@@ -5,8 +5,10 @@ use std::ops::Range;
 use ostend_grammar::RuleId;
 
 use super::excerpt::Piece;
+use super::nonterminal::Site;
 use super::parser::Input;
 use super::{START, Structure};
+use crate::dfa::State;
 use crate::hypothesis::Symbol;
 use crate::query::Asked;
 use crate::shrink::Cut;
@@ -83,23 +85,48 @@ impl Structure<'_, '_> {
 
     /// Whether a piece closes a bracket that some example has the mark before.
     fn is_closer(&self, piece: &Piece) -> bool {
-        self.closes_items(Symbol::Token(piece.readings.first()))
+        let (closer, mark) = (Symbol::Token(piece.readings.first()), self.lexicon.implied_mark());
+        self.corpus.brackets.depth(&[closer]) < 0
+            && self.corpus.are_neighbours(mark.map(|it| Symbol::Token(it.0)), Some(closer))
     }
 
-    pub(super) fn closes_items(&self, closer: Symbol) -> bool {
-        let mark = self.lexicon.implied_mark().map(|it| Symbol::Token(it.0));
-        self.corpus.brackets.depth(&[closer]) < 0 && self.corpus.are_neighbours(mark, Some(closer))
+    /// Whether a nonterminal is a list whose last item the oracle takes without the mark. Lessons
+    /// have the mark there too, so that no item is learned twice.
+    pub(super) fn needs_last_mark(&self, id: RuleId) -> bool {
+        self.lexicon.implied_mark().is_some() && self[id].is_list && self.has_cores()
     }
 
-    /// The text that shows whether a line break may stand for the mark after a state. There is none
-    /// where the mark would stand alone, as an empty statement does.
-    pub(super) fn with_break(&self, id: RuleId, state: usize) -> Option<String> {
+    pub(super) fn may_end_item(&self, last: Symbol) -> bool {
+        self.lexicon.implied_mark().is_some_and(|it| Symbol::Token(it.0) == last)
+            || self.corpus.brackets.depth(&[last]) < 0
+    }
+
+    /// Whether a symbol closes a list whose last item may do without the mark, as `}` does.
+    pub(super) fn ends_items(&self, closer: Symbol) -> bool {
+        let follows_list = |state: &&State<Symbol>| {
+            state.access.last().and_then(|&it| self.callee(it)).is_some_and(|it| self[it].is_list)
+        };
+        let mut states =
+            self.live().into_iter().flat_map(|id| &self[id].dfa.states).filter(follows_list);
+        self.lexicon.implied_mark().is_some()
+            && self.corpus.brackets.depth(&[closer]) < 0
+            && states.any(|it| it.edges.contains_key(&closer))
+    }
+
+    /// The texts that show whether a line break may stand for the mark after a state. There are none
+    /// where the mark stands alone, as an empty statement does, or does not end a phrase.
+    pub(super) fn with_break(&self, id: RuleId, state: usize) -> Option<Vec<String>> {
         let (states, end) = (&self[id].dfa.states, self.lexicon.lines.as_ref()?.end);
         let &target = states[state].edges.get(&Symbol::Token(self.lexicon.implied_mark()?.0))?;
-        let site = self.site(id, &states[state].access, &states[target].ending);
-        let words = [self.words(&site.left), vec![(end, None)], self.words(&site.right)].concat();
-        (state != 0 && state != target && self[id].restricted.is_none())
-            .then(|| self.lexicon.render(&words))
+        let text = |site: &Site| {
+            let left = self.words(&[&site.left[..], &self.fill(&states[state].access)].concat());
+            self.lexicon.render(&[left, vec![(end, None)], self.words(&site.right)].concat())
+        };
+        let is_end = state != 0
+            && state != target
+            && states[target].accepting
+            && self[id].restricted.is_none();
+        is_end.then(|| self[id].contexts.iter().map(text).collect())
     }
 
     /// Asks at each edge of the mark whether a line break may stand for it.
@@ -108,7 +135,8 @@ impl Structure<'_, '_> {
             .live()
             .into_iter()
             .flat_map(|id| (0..self[id].dfa.states.len()).map(move |it| (id, it)));
-        self.queries
-            .prefetch(&Vec::from_iter(states.filter_map(|(id, it)| self.with_break(id, it))))
+        self.queries.prefetch(&Vec::from_iter(
+            states.filter_map(|(id, it)| self.with_break(id, it)).flatten(),
+        ))
     }
 }

@@ -133,6 +133,7 @@ impl<'q, 'o> Structure<'q, 'o> {
             ambiguous_calls: BTreeSet::new(),
             calls_tried: BTreeMap::new(),
             oddities: BTreeSet::new(),
+
             false_forms: BTreeSet::new(),
             proposed: BTreeSet::new(),
         }
@@ -160,10 +161,18 @@ impl<'q, 'o> Structure<'q, 'o> {
     /// Takes over a newer lexicon, unless it writes some lesson differently. Then nothing that was
     /// learned can be relied on, and the result is the lessons' texts, to start again from.
     pub fn adopt(&mut self, lexicon: &Rc<Lexicon>) -> Option<Vec<String>> {
-        let old = std::mem::replace(&mut self.lexicon, Rc::clone(lexicon));
-        if old != *lexicon {
+        let is_upset = self.is_upset_by(lexicon);
+        if std::mem::replace(&mut self.lexicon, Rc::clone(lexicon)) != *lexicon {
             self.verdicts = Rc::default();
         }
+        let mut texts = is_upset.then(|| Vec::from_iter(self.lessons.values().cloned()))?;
+        texts.sort_by_key(String::len);
+        Some(texts)
+    }
+
+    /// Whether a newer lexicon writes some lesson differently.
+    pub fn is_upset_by(&self, lexicon: &Lexicon) -> bool {
+        let old = &self.lexicon;
         let is_changed = |id| {
             old[id].witness != lexicon[id].witness
                 || old[id].separator != lexicon[id].separator
@@ -173,12 +182,9 @@ impl<'q, 'o> Structure<'q, 'o> {
             self.corpus.values.contains(&Symbol::Token(id))
                 || self.lessons.keys().any(|it| it.contains(&Symbol::Token(id)))
         };
-        let mut texts = (old.ids().any(|id| is_changed(id) && is_used(id))
+        old.ids().any(|id| is_changed(id) && is_used(id))
             || old.lines != lexicon.lines && !self.lessons.is_empty()
-            || lexicon.ids().skip(old.tokens.len()).any(|id| lexicon.loose(id) != id))
-        .then(|| Vec::from_iter(self.lessons.values().cloned()))?;
-        texts.sort_by_key(String::len);
-        Some(texts)
+            || lexicon.ids().skip(old.tokens.len()).any(|id| lexicon.loose(id) != id)
     }
 
     /// The accepted texts that the automata are built from.
@@ -235,6 +241,14 @@ impl<'q, 'o> Structure<'q, 'o> {
 
     fn derives(&self, id: RuleId, symbols: &[Symbol]) -> bool {
         self.parse(id, symbols).accepts()
+    }
+
+    /// The same, with no soft keyword taken for a name.
+    fn derives_as_written(&self, id: RuleId, symbols: &[Symbol]) -> bool {
+        let chart = self.parse(id, symbols);
+        let is_same =
+            |(&taken, &written): (&Symbol, &Symbol)| taken == written || !self.is_keyword(written);
+        chart.accepts() && (!self.has_cores() || chart.taken.iter().zip(symbols).all(is_same))
     }
 
     /// Makes the parser follow the automata.

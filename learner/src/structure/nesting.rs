@@ -84,11 +84,15 @@ impl Structure<'_, '_> {
             // A sample may hold a restricted token that is not known yet. If the place really is
             // wider, a lesson will show it.
             let mut misses = 0;
+            let holds = |it: &Phrase| match self.needs_last_mark(callee) {
+                true => self.is_taken(callee, it),
+                false => self.holds(callee, it),
+            };
             let is_as_wide = fitting.iter().all_ok(|it| {
-                misses += usize::from(!self.holds(callee, it)?);
+                misses += usize::from(!holds(it)?);
                 Ok(misses * tuning::SAMPLES_PER_MISS <= fitting.len())
             })?;
-            if is_as_wide && odd.iter().all_ok(|it| self.holds(callee, it))? {
+            if is_as_wide && odd.iter().all_ok(|it| holds(it))? {
                 // The top of a file may have shown none of the statements that it takes.
                 if self[callee].is_list {
                     self.find_item_core(&self[callee].contexts[0].clone(), fitting)?;

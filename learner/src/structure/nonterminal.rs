@@ -201,6 +201,9 @@ impl Structure<'_, '_> {
                 && is_taken(phrase)?
                 && !self.is_row(id, phrase)?);
         }
+        if self.needs_last_mark(id) && !phrase.last().is_some_and(|&it| self.may_end_item(it)) {
+            return Ok(false);
+        }
         let starts_well = phrase
             .first()
             .is_some_and(|first| leaders.as_ref().is_none_or(|it| it.contains(first)));

@@ -193,7 +193,14 @@ impl Structure<'_, '_> {
                 });
                 let is_item = places.iter().all(|it| self[it.id].dfa.states[it.to].accepting)
                     && parts.iter().all(|it| parts.first().is_some_and(|first| it[0] == first[0]));
+                // The end of a value is where its core says, and not where a follower stands.
+                let is_open = parts.iter().any(|it| {
+                    it.last()
+                        .and_then(|&it| self.callee(it))
+                        .is_some_and(|it| self[it].core == Some(Core::Value))
+                });
                 if !is_tail
+                    && !is_open
                     && gain >= if is_item { tuning::LEAST_GAIN } else { tuning::LEAST_PROMISE }
                     && best.as_ref().is_none_or(|it| gain > it.gain)
                 {

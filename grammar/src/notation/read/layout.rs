@@ -22,7 +22,7 @@ impl Reader<'_> {
         self.keyword("end")?;
         if self.eat_word(&Word::Name("where"))? {
             self.keyword("needed")?;
-            return Ok(Layout::NeededLineEnd);
+            return Ok(Layout::NeededLineEnd { before: self.before()? });
         }
         let mut except_in = Vec::new();
         if self.eat_word(&Word::Name("except"))? {
@@ -35,6 +35,18 @@ impl Reader<'_> {
                 except_in.push((open, self.text()?));
             }
         }
-        Ok(Layout::LineEnd { except_in })
+        Ok(Layout::LineEnd { except_in, before: self.before()? })
+    }
+
+    /// The literals after `or before`, if that is next.
+    fn before(&mut self) -> Result<Vec<String>> {
+        let mut literals = Vec::new();
+        if self.eat_word(&Word::Name("or"))? {
+            self.keyword("before")?;
+            while literals.is_empty() || matches!(self.word, Word::Literal { .. }) {
+                literals.push(self.text()?);
+            }
+        }
+        Ok(literals)
     }
 }

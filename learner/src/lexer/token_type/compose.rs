@@ -118,7 +118,8 @@ fn extremes(states: &[CharState]) -> Vec<String> {
 impl TokenType {
     pub fn states(&self) -> Vec<CharState> {
         let rivals = self.definition.rivals.iter();
-        rivals.fold(self.with_fields(), |states, rival| without(&states, rival))
+        let states = rivals.fold(self.with_fields(), |states, rival| without(&states, rival));
+        self.definition.code.iter().fold(states, |states, code| code.woven_into(states))
     }
 
     fn learned_states(&self) -> Vec<CharState> {

@@ -165,7 +165,8 @@ impl TokenType {
     /// Learns from a text on which the automaton may be wrong, and looks for more such.
     pub fn learn(&mut self, text: &str, tester: Tester) -> Asked {
         let _charge = tester.queries.charge(Purpose::TokenTypes);
-        let text = Vec::from_iter(text.chars());
+        let plain = self.definition.code.as_ref().map(|it| it.hidden_in(text));
+        let text = Vec::from_iter(plain.as_deref().unwrap_or(text).chars());
         if self.correct(&text, tester)? {
             self.explore(tester)?;
         }
@@ -186,6 +187,7 @@ impl TokenType {
         (self.dfa, self.scrutinised, self.bounds) = Default::default();
         self.allowance = tuning::QUERIES_PER_TYPE;
         for seed in self.definition.seeds().to_vec() {
+            let seed = self.definition.code.as_ref().map_or(seed.clone(), |it| it.hidden_in(&seed));
             self.correct(&Vec::from_iter(seed.chars()), tester)?;
         }
         self.explore(tester)

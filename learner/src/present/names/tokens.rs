@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use ostend_grammar::{Role, Token};
+use ostend_grammar::{Layout, Pattern, Role, Token};
 
 use super::Register;
 use crate::present::class;
@@ -22,6 +22,12 @@ pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary)
     for id in order {
         let token = &mut tokens[id];
         let (usual, plain) = match &looks[id] {
+            _ if let Pattern::Layout(layout) = &token.pattern => {
+                (Some(layout_name(layout).to_owned()), "layout".to_owned())
+            }
+            Look::Keyword(word) if !token.pattern.is_literal() => {
+                (Some(format!("{word}_directive")), word.clone())
+            }
             Look::Class(class, _) if token.role == Role::Trivia && *class != Class::Comment => {
                 continue;
             }
@@ -41,6 +47,14 @@ pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary)
         let fallback = Some(own.as_str()).filter(|it| super::is_well_formed(it)).unwrap_or("token");
         token.name =
             Some(register.claim(wishes.map(|it| it.to_uppercase()), &fallback.to_uppercase()));
+    }
+}
+
+fn layout_name(layout: &Layout) -> &'static str {
+    match layout {
+        Layout::LineEnd { .. } | Layout::NeededLineEnd { .. } => "newline",
+        Layout::Indent => "indent",
+        Layout::Dedent => "dedent",
     }
 }
 

@@ -45,14 +45,15 @@ impl Flat {
         let mut rivals = BTreeSet::new();
         let automaton = automata::explore(nfa.closure([entry]), MOST_STATES, |nodes| {
             let edges = nodes.iter().flat_map(|&node| &nfa.nodes[node]);
-            let edges = BTreeSet::from_iter(edges.filter_map(|&(on, next)| Some((on?, next))));
-            let mut targets: BTreeMap<Symbol, Vec<usize>> = BTreeMap::new();
-            for (at, &(on, next)) in edges.iter().enumerate() {
-                let is_rival = |other: &Symbol| *other == on || matches!(on, Symbol::Call(_));
-                rivals.extend(
-                    edges.iter().take(at).map(|it| it.0).filter(is_rival).map(|it| [it, on]),
-                );
-                targets.entry(on).or_default().push(next);
+            let mut targets: BTreeMap<Symbol, BTreeSet<usize>> = BTreeMap::new();
+            for (on, next) in edges.filter_map(|&(on, next)| Some((on?, next))) {
+                targets.entry(on).or_default().insert(next);
+            }
+            for (&on, nexts) in &targets {
+                rivals.extend((nexts.len() > 1).then_some([on, on]));
+                if matches!(on, Symbol::Call(_)) {
+                    rivals.extend(targets.range(..on).map(|it| [*it.0, on]));
+                }
             }
             let edges = targets.into_iter().map(|(on, next)| (on, nfa.closure(next)));
             Some((nodes.contains(&END), edges.collect()))
@@ -131,14 +132,19 @@ impl Nfa<'_> {
         Some(entry)
     }
 
-    /// The nodes that these reach without reading.
-    fn closure(&self, nodes: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
-        let (mut closure, mut pending) = (BTreeSet::new(), Vec::from_iter(nodes));
+    /// The nodes that these reach without reading, as far as they read or accept, in order.
+    fn closure(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let (mut is_seen, mut pending) = (vec![false; self.nodes.len()], Vec::from_iter(nodes));
+        let mut closure = Vec::new();
         while let Some(node) = pending.pop() {
-            if closure.insert(node) {
-                pending.extend(self.nodes[node].iter().filter(|it| it.0.is_none()).map(|it| it.1));
+            if !std::mem::replace(&mut is_seen[node], true) {
+                let edges = &self.nodes[node];
+                pending.extend(edges.iter().filter(|it| it.0.is_none()).map(|it| it.1));
+                closure
+                    .extend((node == END || edges.iter().any(|it| it.0.is_some())).then_some(node));
             }
         }
+        closure.sort_unstable();
         closure
     }
 }

@@ -159,7 +159,7 @@ impl Structure<'_, '_> {
     }
 
     /// Whether a keyword is known only from being refused as a name.
-    fn is_unused(&self, symbol: Symbol) -> bool {
+    pub fn is_unused(&self, symbol: Symbol) -> bool {
         let is_word = matches!(symbol, Symbol::Token(id) if self.lexicon[id].matcher.literal().is_none_or(|it| it.contains(char::is_alphabetic)));
         is_word && !self.lessons.keys().any(|it| it.contains(&symbol))
     }

@@ -65,6 +65,9 @@ impl Lexer<'_> {
             }
             if ends_line(&text[start..end]) {
                 note(start, end);
+            } else if end == text.len() && text[start..].ends_with(['\n', '\r']) {
+                // The line is continued, and nothing follows.
+                break Lexeme::new(L::Kind::ERROR, start, end);
             }
             at = end;
         };

@@ -46,7 +46,7 @@ impl Lines {
         let brackets = match bracket {
             Some(Bracket::Open) => self.brackets.saturating_add(1),
             Some(Bracket::Close) => self.brackets.saturating_sub(1),
-            None => self.brackets,
+            Some(Bracket::Stop) | None => self.brackets,
         };
         Lines { brackets, ..self }
     }

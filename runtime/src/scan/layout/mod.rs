@@ -45,13 +45,15 @@ pub enum Stands {
     IfNeeded,
 }
 
-/// A token that starts or ends a stretch without line ends.
+/// What a token does to line ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bracket {
-    /// It starts one.
+    /// It starts a stretch without them.
     Open,
-    /// It ends the latest.
+    /// It ends the latest such stretch.
     Close,
+    /// One stands before it without a line break, if the parser needs that: `{ a }`.
+    Stop,
 }
 
 /// What a lexer keeps for layout.
@@ -107,7 +109,10 @@ impl<'s> Lexer<'s> {
             self.gap(lexicon, if lines.phase == Phase::Text { at } else { lines.resume }, context);
         let layout_token = match lines.phase {
             Phase::Text if at == 0 => self.start_text(&mut lines, &gap, layout),
-            Phase::Text => self.end_line(&mut lines, &gap, layout, context),
+            Phase::Text => {
+                let is_stop = lexicon.bracket(gap.next.kind) == Some(Bracket::Stop);
+                self.end_line(&mut lines, (&gap, is_stop), layout, context)
+            }
             Phase::LineEnd => self.start_line(&mut lines, &gap, layout),
             _ => None,
         };
@@ -135,18 +140,20 @@ impl<'s> Lexer<'s> {
     fn end_line<K: Kind>(
         &self,
         lines: &mut Lines,
-        gap: &gap::Gap<K>,
+        (gap, is_stop): (&gap::Gap<K>, bool),
         layout: Layout<K>,
         context: &impl Context<K>,
     ) -> Option<K> {
         let (next, is_last) = (gap.next.kind, gap.next.kind == K::END);
-        let resume = gap.first_break.or(is_last.then_some(gap.next.start))?;
+        let resume = gap.first_break.or((is_last || is_stop).then_some(gap.next.start))?;
         let is_allowed = || context.allows(layout.line_end);
         let stands = match layout.stands {
             _ if lines.brackets > 0 => false,
             Stands::Always => !(is_last && self.layout.is_phrase) || is_allowed(),
-            Stands::IfAllowed => is_allowed(),
-            Stands::IfNeeded => is_allowed() && (next == K::ERROR || !context.allows(next)),
+            Stands::IfAllowed if is_last || gap.first_break.is_some() => is_allowed(),
+            Stands::IfAllowed | Stands::IfNeeded => {
+                is_allowed() && (next == K::ERROR || !context.allows(next))
+            }
         };
         stands.then(|| {
             (lines.phase, lines.resume) = (Phase::LineEnd, resume);
