@@ -6,16 +6,18 @@
 //! | needs a line break, or else a certain mark | the line break stands for that mark |
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use ostend_grammar::{Role, TokenId};
 
 use super::Lexer;
-use super::context::{Context, marks};
+use super::context::{Context, is_word, marks};
 use super::lines::{LineRule, Lines};
 use super::matcher::Matcher;
 use super::membership::Extent;
+use super::tokenise::Cutting;
 use crate::network::{CharState, Shape, StateId, Terminal};
 use crate::present::class;
 use crate::query::{Asked, Search};
@@ -131,6 +133,39 @@ impl Lexer<'_, '_> {
                 && !tester.fits(&context, &[mark, tester.junk, "\n"])?)
         })?;
         Ok(mark.map(|it| it.trim().to_owned()))
+    }
+
+    /// Decides whether a line break stands for its mark even where the next line could go on. Then
+    /// it may not come before a mark that can follow a line's end and cannot start a line.
+    pub(super) fn test_eagerness(&mut self, texts: &[&str]) -> Asked {
+        let Some((mark, _)) = self.lexicon.implied_mark() else { return Ok(()) };
+        let (tester, spelled) = (self.tester, self.lexicon[mark].witness.text(0));
+        let (mut lasts, mut kinds, mut places) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        for Cutting { text, words, loose, .. } in texts.iter().map(|it| self.cut(it).0) {
+            for (pair, ids) in words.windows(2).zip(loose.windows(2)) {
+                let is_mark =
+                    self.lexicon[ids[1]].matcher.literal().is_some_and(|it| !it.contains(is_word));
+                if self.lexicon.line_break(&text[pair[0].span.end..pair[1].span.start]).is_some() {
+                    lasts.insert(ids[0]);
+                } else if is_mark && lasts.contains(&ids[0]) && kinds.insert(ids[1]) {
+                    places.push((text, pair[0].span.end));
+                }
+            }
+        }
+        // A line may end there, and what follows cannot start one.
+        let places = places.into_iter().filter_ok(|&(text, at)| {
+            let rest = text[at..].find('\n').map_or("", |it| &text[at + it..]);
+            Ok(!tester.takes(text, at, &spelled)?
+                && tester.queries.accepts(&[&text[..at], &spelled, rest].concat())?)
+        })?;
+        let refused = places.iter().filter_ok(|&&(text, at)| Ok(!tester.takes(text, at, "\n")?))?;
+        if !places.is_empty() {
+            self.set_lines(LineRule::StandsFor {
+                mark,
+                is_eager: 2 * refused.len() > places.len(),
+            });
+        }
+        Ok(())
     }
 
     /// Such a mark for a language that takes a line break at many boundaries, but not at all.

@@ -176,6 +176,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
             self.settle_quoted(id)?;
         }
         let confirmed = texts().filter_ok(|it| self.tokenise(it))?;
+        self.test_eagerness(&confirmed)?;
         self.find_reserved_words(&confirmed, dictionary)?;
         self.try_other_openers()?;
         self.continue_comments()?;

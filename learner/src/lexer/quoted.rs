@@ -2,6 +2,7 @@
 //!
 //! | it has | as in | and so |
 //! | --- | --- | --- |
+//! | one character only | `'a'` | it is found without junk |
 //! | a prefix | `f"…"` | the prefix is a token that must touch a quote |
 //! | a suffix | `/…/gi` | its type takes that in |
 //! | code inside | `` `a ${b} c` `` | its type takes the code for text, and is unchecked |
@@ -15,7 +16,7 @@ use ostend_grammar::{Role, TokenId};
 use super::Lexer;
 use super::code::Code;
 use super::context::{Context, gaps, is_mark, is_word};
-use super::membership::Extent;
+use super::membership::{Definition, Extent};
 use super::token_type::TokenType;
 use super::tokenise::Cutting;
 use super::witness::Witness;
@@ -40,6 +41,50 @@ impl Lexer<'_, '_> {
                 && self.tester.fits(&context, &["q"])?)
         })?;
         Ok(closer.map(|at| at + mark.len()))
+    }
+
+    /// Makes a token of one quoted character, if the mark that ends at `at` opens such a text. No
+    /// junk fits there, but any one character does. Returns whether it has.
+    pub(super) fn admit_character(&mut self, cutting: &Cutting, at: usize) -> Asked<bool> {
+        let (text, tester) = (cutting.text, self.tester);
+        let opener = cutting.words.iter().find(|it| it.span.end == at && it.span.len() == 1);
+        let Some(quote) =
+            opener.map(|it| &text[it.span.clone()]).filter(|it| !it.contains(is_word))
+        else {
+            return Ok(false);
+        };
+        let closers = text[at..]
+            .match_indices(quote)
+            .map(|it| it.0)
+            .take_while(|&it| it <= tuning::LONGEST_ESCAPE);
+        let contexts = closers
+            .filter(|&it| it > 0)
+            .map(|it| (at - 1..at + it + 1, Context::of(text, at - 1..at + it + 1)));
+        let takes_any = |context: &Context| {
+            tester
+                .junk
+                .split(' ')
+                .filter(|it| !it.is_empty())
+                .all_ok(|it| tester.fits(context, &[quote, it, quote]))
+        };
+        let Some((span, context)) = contexts.find_ok(|it| takes_any(&it.1))? else {
+            return Ok(false);
+        };
+        let is_known = |it: &(&TokenId, &TokenType)| {
+            it.1.definition.extent == Extent::Closed && it.1.definition.opener == quote
+        };
+        let id = match self.types.iter().find(is_known) {
+            Some((&id, _)) => id,
+            None => {
+                let plain = format!("{quote}q{quote}");
+                let mut definition =
+                    Definition::new(Extent::Closed, self.short_context(&context, &[&plain], &[])?);
+                definition.opener = quote.to_owned();
+                self.new_type(definition, &plain)?
+            }
+        };
+        self.extend_type(id, &text[span])?;
+        Ok(true)
     }
 
     /// Mends the place `at` between a word and quoted text that touch. Returns whether it is one.

@@ -113,7 +113,9 @@ impl Lexer<'_, '_> {
     /// Mends a place between two lexemes where no blank may stand. They are one token, or else the
     /// first must touch the second.
     pub(super) fn mend_joint(&mut self, cutting: &Cutting, at: usize) -> Asked {
-        if self.is_spaced() && self.admit_affix(cutting, at)? {
+        if self.is_spaced()
+            && (self.admit_affix(cutting, at)? || self.admit_character(cutting, at)?)
+        {
             return Ok(());
         }
         let span = self.unbroken(cutting, at..at)?;

@@ -15,7 +15,10 @@ impl Run<'_, '_, '_> {
         let clean_trials = if deadline.is_some() { tuning::CLEAN_TRIALS } else { 1 };
         let last = self.queries.count() + self.queries.count().max(tuning::PROBING_QUERIES) / 2;
         while settled < clean_trials && idle < self.patience() {
-            if self.structure.size() * 100 > self.size_when_shared * tuning::GROWTH_BEFORE_SHARING {
+            // Completion gives cores many edges, and no parts to share.
+            let has_grown =
+                self.structure.size() * 100 > self.size_when_shared * tuning::GROWTH_BEFORE_SHARING;
+            if has_grown && !self.structure.has_cores() {
                 self.read_examples(false)?;
                 self.share()?;
                 self.audit()?;

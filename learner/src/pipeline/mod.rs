@@ -26,7 +26,7 @@ use crate::lexer::Lexer;
 use crate::lexer::spacing::Spacing;
 use crate::query::{Asked, Queries};
 use crate::structure::{Guess, Structure, are_ample};
-use crate::{LearnError, Learned, Options, Purpose, tuning};
+use crate::{LearnError, Learned, Options, tuning};
 
 /// One run of the learner.
 struct Run<'a, 'q, 'o> {
@@ -154,16 +154,26 @@ impl<'a> Run<'a, '_, '_> {
 
     /// Cores and their completion leave little for other guesses to find, and those cost precision.
     fn generalise_programs(&mut self) -> Asked {
-        self.probe_unseen_tokens(self.queries.count() + 2 * tuning::PROBING_AFTER_FILES)?;
+        let (queries, spent) =
+            (self.queries, self.queries.count().max(tuning::QUERIES_AFTER_FILES));
+        let most = self.options.max_queries.unwrap_or(spent / 2);
+        queries.within(most, || {
+            self.probe_unseen_tokens(queries.count() + 2 * tuning::PROBING_AFTER_FILES)
+        })?;
         // An audit costs less than a trial, and each has the edges to test that the last has let in.
+        let deadline = queries.count() + spent / 3;
         for _ in 0..tuning::AUDITS_OF_PROGRAMS {
             self.read_examples(false)?;
-            let _charge = self.queries.charge(Purpose::Auditing);
-            if self.structure.is_outgrown() || !self.structure.audit(&mut self.rng)? {
+            if queries.count() > deadline
+                || self.structure.is_outgrown()
+                || !self.structure.audit(&mut self.rng)?
+            {
                 break;
             }
         }
-        self.converge(None)?;
+        self.read_examples(false)?;
+        self.keep_if_better()?;
+        queries.within(most, || self.converge(None))?;
         self.finish()
     }
 

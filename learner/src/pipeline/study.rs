@@ -15,7 +15,7 @@ impl Run<'_, '_, '_> {
         log::debug!("RESTART with {} lessons", lessons.len());
         self.structure = Structure::new(self.queries, self.lexer.lexicon(), &self.confirmed);
         self.size_when_shared = 0;
-        self.structure.begin()?;
+        self.structure.begin(&self.confirmed)?;
         for is_patient in [true, false] {
             for text in &lessons {
                 self.study(text, is_patient)?;

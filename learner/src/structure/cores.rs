@@ -79,7 +79,19 @@ impl Structure<'_, '_> {
                 .chain(site.right.first())
                 .any(|it| operands.contains(&joined(it)))
         });
-        let held = common(&columns);
+        // A comma may stand in all those places, and beside no operator.
+        let mut held = common(&columns);
+        let is_separator =
+            |it: &&Phrase| it.len() == 3 && **it == joined(&it[1]) && !operands.contains(*it);
+        let followers = BTreeSet::from_iter(held.iter().filter(is_separator).map(|it| it[1]));
+        held.retain(|it| {
+            !self
+                .corpus
+                .brackets
+                .nesting(it)
+                .ends(0)
+                .any(|end| it.get(end).is_some_and(|it| followers.contains(it)))
+        });
         let nests = |it: &&Phrase| it.iter().any(|&it| self.corpus.brackets.encloses(it));
         log::debug!("CORE of {} phrases, at {} of {count} places", held.len(), columns.len());
         if columns.len() < tuning::FEWEST_WITNESSES
@@ -107,7 +119,9 @@ impl Structure<'_, '_> {
             left = &left & &best.taken;
             contexts.push(best.site.clone());
         }
-        self.add_core(Core::Value, contexts, held.into_iter().collect()).map(drop)
+        let core =
+            Nonterminal { contexts, followers, core: Some(Core::Value), ..Nonterminal::default() };
+        self.add_core(core, held.into_iter().collect()).map(drop)
     }
 
     /// Adds a nonterminal for the items of `list`, if several of its `phrases` may stand in a row
@@ -162,7 +176,12 @@ impl Structure<'_, '_> {
         if !self.cores(Core::Item).any(is_made) && !self.cores(Core::Item).any_ok(is_as_wide)? {
             let before = Site { right: [&neighbour[..], &list.right].concat(), ..list.clone() };
             let after = Site { left: [&list.left[..], &neighbour].concat(), ..list.clone() };
-            self.add_core(Core::Item, vec![before, after], items.clone())?;
+            let core = Nonterminal {
+                contexts: vec![before, after],
+                core: Some(Core::Item),
+                ..Nonterminal::default()
+            };
+            self.add_core(core, items.clone())?;
         }
         // The last item may do without the mark that a line break stands for, but few do.
         Ok(if self.lexicon.implied_mark().is_some() { items } else { phrases })
@@ -201,7 +220,8 @@ impl Structure<'_, '_> {
             return Ok(None);
         }
         let contexts = [site].into_iter().chain(contexts.iter().rev().take(2).cloned()).collect();
-        self.add_core(*kind, contexts, taken).map(Some)
+        let (followers, core) = (self[core].followers.clone(), Some(*kind));
+        self.add_core(Nonterminal { contexts, followers, core, ..Nonterminal::default() }, taken)
     }
 
     /// Whether a phrase is worth asking about as a call of the core `id`: the examples have its
@@ -282,13 +302,16 @@ impl Structure<'_, '_> {
     /// Whether a nonterminal is no core and holds all values, as a list of arguments does. It would
     /// pass for a value in many places, until it learns its first rare phrase. So would one with few
     /// witnesses for a name.
-    pub(super) fn is_unfit_beside_cores(&self, id: RuleId) -> Asked<bool> {
+    pub(super) fn is_unfit_beside_cores(&self, caller: RuleId, id: RuleId) -> Asked<bool> {
         let callee = &self[id];
         let Some(value) = self.cores(Core::Value).next().filter(|_| !callee.is_shared) else {
             return Ok(false);
         };
         match callee.core {
-            Some(_) => Ok(false),
+            Some(_) => {
+                Ok(self[caller].core == Some(Core::Value)
+                    && self.is_before_block(&callee.contexts[0]))
+            }
             None => {
                 Ok(callee.witnesses.len() <= tuning::FEWEST_WITNESSES
                     || self.includes(id, value)?)
@@ -334,6 +357,12 @@ impl Structure<'_, '_> {
         })
     }
 
+    /// Whether a bracket follows a place, as in `if ▮ { }`. Values there lack those that end in such
+    /// a bracket, and are no constituents of other values.
+    pub(super) fn is_before_block(&self, site: &Site) -> bool {
+        site.right.first().is_some_and(|&it| self.corpus.brackets.encloses(it))
+    }
+
     /// Whether another core of items calls this one.
     pub(super) fn has_other_items(&self, id: RuleId) -> bool {
         self.cores(Core::Item).any(|it| it != id && self.flat_calls.contains(&(it, id)))
@@ -359,28 +388,19 @@ impl Structure<'_, '_> {
         matches!(symbol, Symbol::Token(id) if self.lexicon[id].matcher.literal().is_some_and(|it| it.contains(char::is_alphabetic)))
     }
 
-    fn add_core(
-        &mut self,
-        kind: Core,
-        contexts: Vec<Site>,
-        mut phrases: Vec<Phrase>,
-    ) -> Asked<RuleId> {
+    /// Adds a core, if it holds enough of the `phrases`.
+    fn add_core(&mut self, core: Nonterminal, phrases: Vec<Phrase>) -> Asked<Option<RuleId>> {
         let lasts = phrases.iter().filter_map(|it| it.last().copied()).collect();
-        let core = Nonterminal {
-            contexts,
-            lasts,
-            core: Some(kind),
-            parent: Some(START),
-            ..Nonterminal::default()
-        };
-        self.nonterminals.push(core);
+        self.nonterminals.push(Nonterminal { lasts, parent: Some(START), ..core });
         let id = RuleId(self.nonterminals.len() - 1);
-        let held = phrases.iter().cloned().filter_ok(|it| self.holds(id, it));
-        let core = self.nonterminals.pop().unwrap_or_default();
-        phrases = Some(held?).filter(|it| !it.is_empty()).unwrap_or(phrases);
-        let id = self.add_nonterminal(core, phrases)?;
+        let held = phrases.into_iter().filter_ok(|it| self.holds(id, it));
+        let (core, held) = (self.nonterminals.pop().unwrap_or_default(), held?);
+        if held.len() < tuning::FEWEST_WITNESSES {
+            return Ok(None);
+        }
+        let id = self.add_nonterminal(core, held)?;
         self.part_decisive(id)?;
-        Ok(id)
+        Ok(Some(id))
     }
 
     /// Whether a phrase that the contexts of an item take is two items.

@@ -1,19 +1,63 @@
 //! Line breaks that stand for a mark, as they may for `;`. The rules are learned with the mark alone.
 
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use ostend_grammar::RuleId;
+use ostend_grammar::{RuleId, TokenId};
 
 use super::excerpt::Piece;
 use super::nonterminal::Site;
 use super::parser::Input;
-use super::{START, Structure};
+use super::{Phrase, START, Structure};
 use crate::dfa::State;
 use crate::hypothesis::Symbol;
+use crate::lexer::lexicon::Lexeme;
 use crate::query::Asked;
 use crate::shrink::Cut;
 
 impl Structure<'_, '_> {
+    /// The sentences of `texts` with the mark where a line break stands for it, if one may. The
+    /// oracle is asked once for each two tokens that a break parts.
+    pub(super) fn marked_sentences(&self, texts: &[&str]) -> Asked<Option<Vec<Phrase>>> {
+        let Some((mark, _)) = self.lexicon.implied_mark() else { return Ok(None) };
+        let spelled = self.lexicon[mark].witness.text(0);
+        let cut = Vec::from_iter(
+            texts.iter().filter_map(|&text| Some((text, self.lexicon.lexemes(text)?))),
+        );
+        // For each two, whether the mark may stand between them, and whether a blank may.
+        let mut pairs: BTreeMap<[Option<TokenId>; 2], [bool; 2]> = BTreeMap::new();
+        let sides = |text: &str, lexemes: &[Lexeme], at: usize| {
+            let (left, right) = (&lexemes[at], lexemes.get(at + 1));
+            let gap = left.span.end..right.map_or(text.len(), |it| it.span.start);
+            let is_broken =
+                right.is_none() || self.lexicon.line_break(&text[gap.clone()]).is_some();
+            is_broken.then(|| ([Some(left), right].map(|it| Some(it?.readings.first())), gap))
+        };
+        for (text, lexemes) in &cut {
+            for (pair, gap) in (0..lexemes.len()).filter_map(|at| sides(text, lexemes, at)) {
+                if let Entry::Vacant(entry) = pairs.entry(pair) {
+                    let takes = |it: &str| {
+                        self.queries
+                            .accepts(&[&text[..gap.start], it, " ", &text[gap.end..]].concat())
+                    };
+                    let takes_mark = takes(&spelled)?;
+                    entry.insert([takes_mark, !takes_mark || takes("")?]);
+                }
+            }
+        }
+        let lasts = BTreeSet::from_iter(pairs.iter().filter(|it| !it.1[1]).map(|it| it.0[0]));
+        let marked = cut.iter().map(|(text, lexemes)| {
+            let symbols = lexemes.iter().enumerate().flat_map(|(at, it)| {
+                let pair = sides(text, lexemes, at).map(|it| it.0);
+                let is_end = pair.is_some_and(|it| pairs[&it][0] && lasts.contains(&it[0]));
+                [it.readings.first()].into_iter().chain(is_end.then_some(mark))
+            });
+            symbols.map(Symbol::Token).collect()
+        });
+        Ok(Some(marked.collect()))
+    }
+
     /// The pieces with the mark wherever the parser takes a line break for it. From its first
     /// error on they keep their line breaks.
     pub(super) fn with_implied<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Piece<'t>> {

@@ -139,9 +139,13 @@ impl<'q, 'o> Structure<'q, 'o> {
         }
     }
 
-    /// Finds the first witnesses of the start.
-    pub fn begin(&mut self) -> Asked {
+    /// Finds the first witnesses of the start, in the `texts` that it was made with.
+    pub fn begin(&mut self, texts: &[&str]) -> Asked {
         let _charge = self.queries.charge(Purpose::Nonterminals);
+        if let Some(sentences) = self.marked_sentences(texts)? {
+            sentences.iter().for_each(|it| self.corpus.note(it));
+            self.corpus.sentences = sentences.into();
+        }
         self.corpus.brackets = self.find_brackets()?;
         self.corpus.find_inner_directives(&self.lexicon);
         self.accepts_empty = self.queries.accepts("")?;
