@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use ostend_grammar::Checked;
 use ostend_learner::examples::{Collection, Reader};
-use ostend_learner::oracle::{Command, CommandOracle, Limits, Mode, Pool, learn_checked};
+use ostend_learner::oracle::{Checks, Command, CommandOracle, Limits, Mode, Pool, learn_checked};
 use ostend_learner::positive::{self, Tokens};
 use ostend_learner::{Example, Options, precedence};
 use syn::{Error, LitStr, Result};
@@ -27,7 +27,7 @@ const SEARCH_PATHS: &[&str] = if cfg!(unix) { &["PATH", "PYTHONPATH", "NODE_PATH
 
 /// What the grammar is learned from, besides the examples.
 enum Method {
-    Oracle(Box<Command>),
+    Oracle(Box<Command>, Checks),
     ExamplesAlone(Tokens),
 }
 
@@ -60,7 +60,7 @@ pub(crate) fn learn(root: &Path, path: &LitStr, settings: &Settings) -> Result<S
 
     let mut paths = reader.entries(&given);
     let mut variables: &[&str] = &[];
-    if let Method::Oracle(command) = &method {
+    if let Method::Oracle(command, _) = &method {
         let sources: Vec<PathBuf> =
             record.sources.into_keys().chain(command.named_files()).collect();
         // An installed file keeps the time of its package, and only its folder shows that it is new.
@@ -106,7 +106,15 @@ impl Method {
             .map_err(|error| Error::new(line.span(), error))?;
         command.extension = extension;
         command.output_is_meaning = settings.output_is_meaning;
-        Ok(Method::Oracle(Box::new(command)))
+        let checks = match &settings.syntax_only {
+            Some(Some(pattern)) => Checks::Ignore(Some(
+                pattern.value().parse().map_err(|error| Error::new(pattern.span(), error))?,
+            )),
+            Some(None) => Checks::Ignore(None),
+            None if settings.all_checks => Checks::Follow,
+            None => Checks::Report,
+        };
+        Ok(Method::Oracle(Box::new(command), checks))
     }
 
     /// A digest of all that decides the grammar, but for the oracle's files. The examples' names
@@ -115,13 +123,13 @@ impl Method {
         let mut texts: Vec<&str> = examples.iter().map(|example| example.text.as_str()).collect();
         texts.sort_unstable();
         let method = match self {
-            Method::Oracle(command) => {
+            Method::Oracle(command, checks) => {
                 let places = SEARCH_PATHS.iter().filter(|name| **name != "PATH").map(env::var_os);
                 // Of `PATH`, only what it leads to matters.
                 let search_path = env::var_os("PATH").unwrap_or_default();
                 let mut programs = command.named_files();
                 programs.retain(|it| env::split_paths(&search_path).any(|dir| it.starts_with(dir)));
-                let settings = (command.identity().settings, command.output_is_meaning);
+                let settings = (command.identity().settings, command.output_is_meaning, checks);
                 format!("{:?}", (settings, programs, Vec::from_iter(places)))
             }
             Method::ExamplesAlone(tokens) => format!("{tokens:?}"),
@@ -136,10 +144,12 @@ impl Method {
         examples: &[Example],
     ) -> std::result::Result<Record, Box<dyn std::error::Error>> {
         match self {
-            Method::Oracle(command) => from_oracle(command, examples).map_err(|error| {
-                let hint = command.placeholder_hint().map(|hint| format!("\nhint: {hint}"));
-                format!("{error}{}", hint.unwrap_or_default()).into()
-            }),
+            Method::Oracle(command, checks) => {
+                from_oracle(command, checks, examples).map_err(|error| {
+                    let hint = command.placeholder_hint().map(|hint| format!("\nhint: {hint}"));
+                    format!("{error}{}", hint.unwrap_or_default()).into()
+                })
+            }
             Method::ExamplesAlone(tokens) => {
                 let options = positive::Options { tokens: *tokens, ..positive::Options::default() };
                 let grammar = positive::learn(examples, &options)?.grammar.to_string();
@@ -151,13 +161,18 @@ impl Method {
 
 fn from_oracle(
     command: &Command,
+    checks: &Checks,
     examples: &[Example],
 ) -> std::result::Result<Record, Box<dyn std::error::Error>> {
     let program = CommandOracle::new(command.clone(), Limits::default())?;
     // The longest example makes the oracle load the most. An edit during learning shows next time.
     let longest = examples.iter().map(|it| it.text.as_str()).max_by_key(|it| (it.len(), *it));
     let sources = program.sources(longest.unwrap_or_default()).files;
-    let options = Options { dictionary: command.words(examples), ..Options::default() };
+    let options = Options {
+        dictionary: command.words(examples),
+        checks: checks.clone(),
+        ..Options::default()
+    };
     let jobs = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut oracle = Pool::new(program.clone(), jobs);
     let mut learned = learn_checked(examples, &mut oracle, &options, &mut |_| {})?;

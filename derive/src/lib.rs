@@ -33,6 +33,8 @@ mod watch;
 /// | `oracle = "COMMAND"` | the oracle, which runs in the folder of `Cargo.toml` |
 /// | `oracle_mode = "MODE"` | `file`, `stdin`, `arg` or `persistent` |
 /// | `output_is_meaning` | inputs that mean the same get the same output, which shows precedence |
+/// | `syntax_only`, `syntax_only = "REGEX"` | the oracle's checks beyond syntax, and messages that match, leave the grammar exact |
+/// | `all_checks` | take every refusal as it is, even if its messages are not about syntax |
 /// | `tokens = "UNIT"` | without an oracle: `chars` or `words` |
 /// | `recheck = false` | where cargo cannot watch the examples, as on Windows, a build script tells it when they or the oracle change |
 #[proc_macro_derive(Parser, attributes(ostend))]

@@ -15,21 +15,27 @@ pub(crate) struct Settings {
     pub(crate) oracle: Option<LitStr>,
     pub(crate) oracle_mode: Option<LitStr>,
     pub(crate) output_is_meaning: bool,
+    /// With the pattern, if one is given.
+    pub(crate) syntax_only: Option<Option<LitStr>>,
+    pub(crate) all_checks: bool,
     pub(crate) tokens: Option<LitStr>,
     pub(crate) recheck: bool,
 }
 
-const NAMES: &str = "grammar, module, allow_inexact, examples, lines, oracle, oracle_mode, output_is_meaning, tokens and recheck";
+const NAMES: &str = "grammar, module, allow_inexact, examples, lines, oracle, oracle_mode, output_is_meaning, syntax_only, all_checks, tokens and recheck";
 /// Each setting that has a meaning only beside another.
-const NEEDS: [(&str, &str); 6] = [
+const NEEDS: [(&str, &str); 8] = [
     ("lines", "examples"),
     ("oracle", "examples"),
     ("oracle_mode", "oracle"),
     ("output_is_meaning", "oracle"),
+    ("syntax_only", "oracle"),
+    ("all_checks", "oracle"),
     ("tokens", "examples"),
     ("recheck", "examples"),
 ];
-const CONFLICTS: [(&str, &str); 2] = [("examples", "grammar"), ("tokens", "oracle")];
+const CONFLICTS: [(&str, &str); 3] =
+    [("examples", "grammar"), ("tokens", "oracle"), ("all_checks", "syntax_only")];
 
 impl Settings {
     pub(crate) fn read(input: &DeriveInput) -> Result<Self> {
@@ -69,6 +75,11 @@ impl Settings {
             "oracle" => self.oracle = Some(value(meta)?),
             "oracle_mode" => self.oracle_mode = Some(value(meta)?),
             "output_is_meaning" => self.output_is_meaning = flag(meta)?,
+            "syntax_only" => {
+                self.syntax_only =
+                    Some(meta.input.peek(Token![=]).then(|| value(meta)).transpose()?);
+            }
+            "all_checks" => self.all_checks = flag(meta)?,
             "tokens" => self.tokens = Some(value(meta)?),
             "recheck" => self.recheck = flag(meta)?,
             _ => return Err(meta.error(format!("there is no setting `{name}`; there are {NAMES}"))),

@@ -2,7 +2,7 @@
 
 use ostend_grammar::{Checked, Grammar};
 
-use crate::oracle::Stop;
+use crate::oracle::{Checks, Stop};
 
 /// A text that belongs to the language.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub struct Options {
     pub max_queries: Option<usize>,
     /// A grammar to [mend](crate::refine), in place of learning one. Examples are then optional.
     pub refine: Option<Checked>,
+    /// What [`learn_checked`](crate::oracle::learn_checked) does about checks beyond syntax.
+    pub checks: Checks,
 }
 
 /// What the learner is busy with.

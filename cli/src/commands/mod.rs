@@ -40,7 +40,7 @@ pub enum Command {
     Parse(parse::Args),
     Generate(generate::Args),
     Sample(sample::Args),
-    Verify(verify::Args),
+    Verify(Box<verify::Args>),
     Compare(compare::Args),
     Export(export::Args),
     Diagram(diagram::Args),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use ostend_grammar::Grammar;
 use ostend_learner::examples::Reader;
-use ostend_learner::oracle::{Limits, Pool};
+use ostend_learner::oracle::{Checks, Limits, Pool, SyntaxOnly};
 use ostend_learner::verify::{self, Options, Share, Untested, Verification};
 use serde_json::{Value, json};
 
@@ -59,7 +59,9 @@ pub fn run(args: &Args) -> Outcome {
     let mut program = args.oracle.start(files.extension.as_deref(), &Limits::default())?;
     let mut workers = Pool::new(program.clone(), args.oracle.jobs());
     let options = Options { samples: args.samples as usize, seed: args.seed };
-    let found = verify::verify(&checked, &files.examples, &mut workers, options)
+    let mut syntax =
+        SyntaxOnly::new(&mut workers, args.oracle.checks(), &files.examples, Some(&checked));
+    let found = verify::verify(&checked, &files.examples, &mut syntax, options)
         .map_err(|unfit| oracle::explain(&unfit, &mut program))?;
 
     found.notice.iter().for_each(terminal::warn);
@@ -75,14 +77,26 @@ pub fn run(args: &Args) -> Outcome {
                 .trim_end(),
         );
     }
+    let checks = syntax.overruled();
+    let checks_differ = !checks.is_empty() && matches!(args.oracle.checks(), Checks::Report);
+    if checks_differ {
+        let hint = oracle::CHECKS_HINT;
+        terminal::warn(format!(
+            "the oracle checks more than syntax, so the test fails\nhint: {hint}"
+        ));
+    }
+    let passed = found.passed() && !checks_differ;
     let mut out = terminal::stdout();
     if args.json {
-        writeln!(out, "{:#}", as_json(&found, checked.grammar()))?;
+        writeln!(out, "{:#}", as_json(&found, checked.grammar(), &checks, passed))?;
     } else {
         print(&mut out, &found, checked.grammar())?;
+        for check in &checks {
+            writeln!(out, "beyond syntax, and in no figure: {}", harmless(check))?;
+        }
     }
     out.flush()?;
-    Ok(found.passed().into())
+    Ok(passed.into())
 }
 
 fn print(out: &mut impl Write, found: &Verification, grammar: &Grammar) -> io::Result<()> {
@@ -124,16 +138,17 @@ fn print(out: &mut impl Write, found: &Verification, grammar: &Grammar) -> io::R
     Ok(())
 }
 
-fn as_json(found: &Verification, grammar: &Grammar) -> Value {
+fn as_json(found: &Verification, grammar: &Grammar, checks: &[String], passed: bool) -> Value {
     let share = |share: Share| json!({ "agreed": share.agreed, "total": share.total });
     json!({
         "version": 1,
-        "passed": found.passed(),
+        "passed": passed,
         "precision": share(found.precision),
         "recall": share(found.recall),
         "near_misses": share(found.near_misses),
         "untested": found.untested.map(|untested| untested.to_string()),
         "deliberate": found.deliberate,
+        "checks_beyond_syntax": checks,
         "uncovered_rules": uncovered(found, grammar),
         "differing_files": found.differing_files,
         "disagreements": oracle::disagreements_as_json(&found.disagreements),

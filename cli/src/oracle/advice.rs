@@ -7,6 +7,10 @@ use ostend_learner::oracle::{CommandOracle, Log, Mode, Stop, Unfit};
 use crate::outcome::Error;
 use crate::terminal::{self, quoted};
 
+/// What a user can do about an oracle that checks more than syntax.
+pub const CHECKS_HINT: &str =
+    "--syntax-only says that syntax is all you want; --all-checks takes every refusal as it is";
+
 /// The error for an unfit oracle: what is wrong, what it printed, and what to try.
 pub fn explain(unfit: &Unfit, oracle: &mut CommandOracle) -> Error {
     let persistent = oracle.command().mode() == Mode::Persistent;

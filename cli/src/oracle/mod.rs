@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ostend_learner::Disagreement;
-use ostend_learner::oracle::{Command, CommandOracle, Judge, Limits, Mode, Pattern};
+use ostend_learner::oracle::{Checks, Command, CommandOracle, Judge, Limits, Mode, Pattern};
 use serde_json::{Value, json};
 
-pub use self::advice::{command_hints, describe, explain, report_trouble};
+pub use self::advice::{CHECKS_HINT, command_hints, describe, explain, report_trouble};
 use crate::outcome::Error;
 use crate::signals::interrupt_on_signal;
 
@@ -45,6 +45,16 @@ pub struct Args {
     /// Invalid means that the output matches this, whatever the exit status, short of a crash
     #[arg(long, value_name = "REGEX")]
     reject_output: Option<Pattern>,
+    /// Only syntax is wanted, so the oracle's other checks are no difference from it
+    ///
+    /// A compiler also refuses undeclared names and duplicates. Such checks are told by their
+    /// messages and left out, which without this option makes the grammar inexact. Lines of output
+    /// that match REGEX are taken for such messages too.
+    #[arg(long, value_name = "REGEX", num_args = 0..=1, require_equals = true)]
+    syntax_only: Option<Option<Pattern>>,
+    /// Take every refusal as it is, even if its messages are not about syntax
+    #[arg(long, conflicts_with = "syntax_only")]
+    all_checks: bool,
     /// Inputs that mean the same get the same output, and others do not
     ///
     /// The output may be a value, a tree or compiled code. `learn` then finds out whether `a+b*c` is
@@ -85,6 +95,18 @@ impl Args {
         Ok(oracle)
     }
 
+    /// What to do about checks beyond syntax. Whoever gives a pattern has said what a refusal is.
+    pub fn checks(&self) -> Checks {
+        let has_pattern = self.accept_output.is_some() || self.reject_output.is_some();
+        match &self.syntax_only {
+            Some(pattern) => Checks::Ignore(pattern.clone()),
+            None if self.all_checks || has_pattern || self.oracle_mode == Mode::Persistent => {
+                Checks::Follow
+            }
+            None => Checks::Report,
+        }
+    }
+
     pub fn jobs(&self) -> NonZeroUsize {
         crate::in_order::jobs_or_cores(self.jobs)
     }
@@ -96,7 +118,9 @@ impl Args {
             accept_output: self.accept_output.clone(),
             reject_output: self.reject_output.clone(),
         };
-        if self.oracle_mode == Mode::Persistent && !judge.is_default() {
+        if self.oracle_mode == Mode::Persistent
+            && (!judge.is_default() || matches!(self.syntax_only, Some(Some(_))))
+        {
             return Err(Error::message(
                 "a persistent oracle answers `1` or `0`, so exit statuses and patterns do not apply",
             ));

@@ -136,7 +136,7 @@ fn a_journal_that_is_named_stays_and_answers_the_next_run() {
 
     let unreadable = [
         ("my notes", "not a journal", "move it away"),
-        ("ostend journal 2\n", "later release", "delete it"),
+        ("ostend journal 3\n", "later release", "delete it"),
         ("ostend journal 1\r\n", "damaged", "delete it"),
     ];
     for (content, cause, way_out) in unreadable {

@@ -1,5 +1,7 @@
 //! The `ostend` command, run as its users run it.
 
+#[cfg(unix)]
+mod compilers;
 mod examples;
 mod fit;
 mod grammar_tools;

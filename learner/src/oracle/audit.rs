@@ -8,7 +8,7 @@
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar};
 
-use super::{Oracle, Stop, Supervisor, Unfit, Verdict};
+use super::{Oracle, Stop, Supervisor, SyntaxOnly, Unfit, Verdict};
 use crate::{Example, LearnError, Learned, Options, Progress};
 
 /// Of each so many answers...
@@ -22,21 +22,25 @@ const MOST_SUSPECTS: usize = 4000;
 /// So many inputs that got no answer are tried again, as the cause may have passed.
 const MOST_SILENCES: usize = 100;
 
-/// Checks `oracle`, and learns from it even if it is flaky.
+/// Checks `oracle`, and learns from it even if it is flaky or [checks more than syntax](SyntaxOnly).
 pub fn learn_checked(
     examples: &[Example],
     oracle: &mut dyn Oracle,
     options: &Options,
     progress: &mut dyn FnMut(&Progress),
 ) -> Result<Learned, LearnError> {
-    let mut supervisor = Supervisor::new(oracle);
+    let mut syntax =
+        SyntaxOnly::new(oracle, options.checks.clone(), examples, options.refine.as_ref());
+    let mut supervisor = Supervisor::new(&mut syntax);
     match supervisor.vet(examples) {
         Ok(refused) if !refused.is_empty() => {
             let names = refused.into_keys().map(|index| examples[index].name.clone());
             Err(LearnError::RejectedExamples(names.collect()))
         }
         Ok(_) | Err(Unfit::Stopped(Stop::Queries | Stop::Time | Stop::Interrupted)) => {
-            supervisor.learn(examples, options, progress)
+            let mut learned = supervisor.learn(examples, options, progress)?;
+            syntax.disclose(&mut learned);
+            Ok(learned)
         }
         Err(unfit) => Err(LearnError::Oracle(unfit.to_string())),
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::{Oracle, Stop, Verdict};
+use super::{Answer, Oracle, Stop, Verdict};
 
 /// When to stop asking. Clones share their interruption.
 #[derive(Clone, Debug, Default)]
@@ -50,15 +50,25 @@ impl<O> Budget<O> {
     pub fn new(oracle: O, limits: Limits) -> Self {
         Budget { oracle, limits, asked: 0 }
     }
-}
 
-impl<O: Oracle> Oracle for Budget<O> {
-    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+    fn spend(&mut self, inputs: &[&str]) -> Result<(), Stop> {
         self.limits.check()?;
         self.asked += inputs.len();
         if !inputs.is_empty() && self.limits.max_queries.is_some_and(|max| self.asked > max) {
             return Err(Stop::Queries);
         }
+        Ok(())
+    }
+}
+
+impl<O: Oracle> Oracle for Budget<O> {
+    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        self.spend(inputs)?;
         self.oracle.ask(inputs)
+    }
+
+    fn ask_with_output(&mut self, inputs: &[&str]) -> Result<Vec<Answer>, Stop> {
+        self.spend(inputs)?;
+        self.oracle.ask_with_output(inputs)
     }
 }

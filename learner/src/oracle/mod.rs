@@ -6,6 +6,7 @@
 //! | wrapper | its job |
 //! | --- | --- |
 //! | [`Supervisor`] | remembers answers, sits out an outage, and votes if the oracle is flaky |
+//! | [`SyntaxOnly`] | accepts what is refused only for checks beyond syntax |
 //! | [`Budget`] | counts queries, and stops at the [`Limits`] |
 //! | [`Pool`] | shares a batch among workers |
 //! | [`Journalled`] | writes each answer down, and replays those of an unfinished run |
@@ -19,6 +20,7 @@ mod journal;
 mod pool;
 mod sentinel;
 mod supervisor;
+mod syntax;
 mod vet;
 
 pub use audit::learn_checked;
@@ -29,6 +31,7 @@ pub use command::{
 pub use journal::{Journal, JournalError, Journalled, Start};
 pub use pool::Pool;
 pub use supervisor::Supervisor;
+pub use syntax::{Checks, SyntaxOnly};
 pub use vet::Unfit;
 
 /// An oracle's answer about one input.
@@ -40,6 +43,21 @@ pub enum Verdict {
     Reject,
     /// The oracle timed out or crashed. This never counts as a yes.
     NoAnswer,
+}
+
+/// A verdict, and what the oracle printed with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// All of its messages, one a line, or else none.
+    pub output: String,
+}
+
+impl From<Verdict> for Answer {
+    fn from(verdict: Verdict) -> Self {
+        Answer { verdict, output: String::new() }
+    }
 }
 
 /// Why an oracle will answer no more.
@@ -68,6 +86,11 @@ pub trait Oracle {
     /// interrupted, but never for the limit on queries. A wrapper must pass it on.
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop>;
 
+    /// Like [`Oracle::ask`], with the messages that [`SyntaxOnly`] goes by. By default there are none.
+    fn ask_with_output(&mut self, inputs: &[&str]) -> Result<Vec<Answer>, Stop> {
+        Ok(self.ask(inputs)?.into_iter().map(Answer::from).collect())
+    }
+
     /// Gives the verdict on one input.
     fn ask_one(&mut self, input: &str) -> Result<Verdict, Stop> {
         Ok(self.ask(&[input])?.pop().unwrap_or(Verdict::NoAnswer))
@@ -79,6 +102,14 @@ impl<F: FnMut(&str) -> bool> Oracle for F {
         let verdict = |accepted| if accepted { Verdict::Accept } else { Verdict::Reject };
         Ok(inputs.iter().map(|input| verdict(self(input))).collect())
     }
+}
+
+/// The answer about one input, with its output only if that is wanted.
+fn answer(oracle: &mut impl Oracle, input: &str, with_output: bool) -> Result<Answer, Stop> {
+    if !with_output {
+        return oracle.ask_one(input).map(Answer::from);
+    }
+    Ok(oracle.ask_with_output(&[input])?.pop().unwrap_or(Verdict::NoAnswer.into()))
 }
 
 /// Locks `mutex`. What the oracles keep behind one stays sound if a thread panics.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Oracle, Stop, Verdict};
+use super::{Answer, Oracle, Stop, Verdict, answer};
 
 /// Less work than this is done sooner than other threads can be set to it.
 const WORTH_SHARING: Duration = Duration::from_micros(800);
@@ -29,7 +29,7 @@ impl<O: Oracle + Send> Pool<O> {
     }
 
     /// Each worker takes the next input whenever it is free, so a slow one holds up no other.
-    fn share(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+    fn share(&mut self, inputs: &[&str], with_output: bool) -> Result<Vec<Answer>, Stop> {
         let next = AtomicUsize::new(0);
         let work = |worker: &mut O| {
             let mut answers = Vec::new();
@@ -37,7 +37,7 @@ impl<O: Oracle + Send> Pool<O> {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(input) = inputs.get(index) else { return Ok(answers) };
                 let give_up = |_: &Stop| next.store(inputs.len(), Ordering::Relaxed);
-                answers.push((index, worker.ask_one(input).inspect_err(give_up)?));
+                answers.push((index, answer(worker, input, with_output).inspect_err(give_up)?));
             }
         };
         let (own, others) = self.workers.split_at_mut(1);
@@ -53,37 +53,45 @@ impl<O: Oracle + Send> Pool<O> {
                 .chain([own])
                 .collect()
         });
-        let mut verdicts = vec![Verdict::NoAnswer; inputs.len()];
+        let mut answers = vec![Answer::from(Verdict::NoAnswer); inputs.len()];
         for share in shares {
-            for (index, verdict) in share? {
-                verdicts[index] = verdict;
+            for (index, answer) in share? {
+                answers[index] = answer;
             }
         }
-        Ok(verdicts)
+        Ok(answers)
     }
 
     fn record(&mut self, latency: Duration) {
         self.latency = (self.latency * 3 + latency) / 4;
     }
+
+    fn answers(&mut self, inputs: &[&str], with_output: bool) -> Result<Vec<Answer>, Stop> {
+        if inputs.is_empty() {
+            self.workers[0].ask(inputs)?;
+        }
+        let mut answers = Vec::with_capacity(inputs.len());
+        while let rest @ [input, ..] = &inputs[answers.len()..] {
+            let start = Instant::now();
+            let workers = self.workers.len().min(rest.len());
+            if workers > 1 && self.latency.mul_f64(rest.len() as f64) > WORTH_SHARING {
+                answers.extend(self.share(rest, with_output)?);
+                self.record(start.elapsed().mul_f64(workers as f64 / rest.len() as f64));
+            } else {
+                answers.push(answer(&mut self.workers[0], input, with_output)?);
+                self.record(start.elapsed());
+            }
+        }
+        Ok(answers)
+    }
 }
 
 impl<O: Oracle + Send> Oracle for Pool<O> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        if inputs.is_empty() {
-            return self.workers[0].ask(inputs);
-        }
-        let mut verdicts = Vec::with_capacity(inputs.len());
-        while let rest @ [input, ..] = &inputs[verdicts.len()..] {
-            let start = Instant::now();
-            let workers = self.workers.len().min(rest.len());
-            if workers > 1 && self.latency.mul_f64(rest.len() as f64) > WORTH_SHARING {
-                verdicts.extend(self.share(rest)?);
-                self.record(start.elapsed().mul_f64(workers as f64 / rest.len() as f64));
-            } else {
-                verdicts.push(self.workers[0].ask_one(input)?);
-                self.record(start.elapsed());
-            }
-        }
-        Ok(verdicts)
+        Ok(self.answers(inputs, false)?.into_iter().map(|it| it.verdict).collect())
+    }
+
+    fn ask_with_output(&mut self, inputs: &[&str]) -> Result<Vec<Answer>, Stop> {
+        self.answers(inputs, true)
     }
 }

@@ -7,3 +7,4 @@ mod precedence;
 mod refine;
 mod released;
 mod supervisor;
+mod syntax;

@@ -7,7 +7,7 @@ use ostend_grammar::Sampler;
 use ostend_learner::examples::{self, Collection, Reader};
 use ostend_learner::oracle::{
     Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Start, Stop,
-    Supervisor, Trace, Unfit,
+    Supervisor, SyntaxOnly, Trace, Unfit,
 };
 use ostend_learner::precedence::{self, Meaning};
 use ostend_learner::{Example, Learned, Options, refine};
@@ -161,6 +161,7 @@ fn options(
             rejects,
             max_queries: own.max_queries,
             refine: destination.earlier().cloned(),
+            checks: args.oracle.checks(),
         }),
     }
 }
@@ -224,7 +225,9 @@ impl Run<'_> {
         let (args, jobs) = (self.args, self.args.oracle.jobs());
         let workers = Pool::new(Journalled::new(self.program.clone(), journal.cloned()), jobs);
         let mut budget = Budget::new(workers, self.limits.clone());
-        let mut supervisor = Supervisor::new(&mut budget);
+        let (checks, earlier) = (options.checks.clone(), options.refine.as_ref());
+        let mut syntax = SyntaxOnly::new(&mut budget, checks, &found.examples, earlier);
+        let mut supervisor = Supervisor::new(&mut syntax);
         let meter = Meter::start(self.program.clone(), jobs, args.quiet);
 
         let learned = self.vet(&mut supervisor, &mut found, &meter).map(|()| {
@@ -251,6 +254,7 @@ impl Run<'_> {
             }
             learned => learned,
         };
+        syntax.disclose(&mut learned);
         if self.program.command().output_is_meaning && learned.stopped.is_none() {
             let mut output = |input: &str| match args.membership.max_queries {
                 Some(most) if self.program.log().queries >= most => Err(Stop::Queries),
@@ -262,7 +266,8 @@ impl Run<'_> {
         *unfinished = learned.stopped.is_some();
 
         let (log, skipped) = (self.program.log(), &found.unusable);
-        let report = Report { learned: &learned, log, skipped, took: self.started.elapsed() };
+        let (checks, took) = (syntax.overruled(), self.started.elapsed());
+        let report = Report { learned: &learned, log, skipped, checks, took };
         report.show(args, written.as_deref());
         report.keep_unanswered(self.destination, self.program.command().extension.as_deref())?;
         if let Some(path) = &args.membership.report {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use ostend_learner::examples::Unusable;
-use ostend_learner::oracle::{Log, Stop};
+use ostend_learner::oracle::{Checks, Log, Stop};
 use ostend_learner::{Disagreement, Learned, Unlearned};
 use serde_json::{Value, json};
 
@@ -19,6 +19,8 @@ pub struct Report<'a> {
     pub learned: &'a Learned,
     pub log: Log,
     pub skipped: &'a [Unusable],
+    /// The checks beyond syntax that were left out.
+    pub checks: Vec<String>,
     pub took: Duration,
 }
 
@@ -47,12 +49,18 @@ impl Report<'_> {
         }
         oracle::report_trouble(&self.log);
         if self.learned.is_exact() {
-            args.say("No input is known on which the grammar and the oracle differ.");
+            let other = if self.checks.is_empty() { "" } else { " other" };
+            args.say(format!(
+                "No{other} input is known on which the grammar and the oracle differ."
+            ));
         } else {
             terminal::warn(self.inexactness());
             args.say(
                 "hint: `ostend verify` measures how close it is; the macro needs `allow_inexact`",
             );
+            if !self.checks.is_empty() && matches!(args.oracle.checks(), Checks::Report) {
+                args.say(format!("hint: {}", oracle::CHECKS_HINT));
+            }
             if args.refine.is_some() && !self.learned.unlearned.is_empty() {
                 args.say("hint: what no small edit mends may be learned afresh, without --refine");
             }
@@ -125,6 +133,7 @@ impl Report<'_> {
             "stopped": stopped,
             "disagreements": oracle::disagreements_as_json(&learned.disagreements),
             "notices": learned.notices,
+            "checks_beyond_syntax": self.checks,
             "examples": learned.examples,
             "predicted": learned.predicted,
             "unlearned": unlearned.collect::<Value>(),

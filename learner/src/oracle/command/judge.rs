@@ -18,6 +18,12 @@ impl FromStr for Pattern {
     }
 }
 
+impl Pattern {
+    pub(crate) fn is_match(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
+}
+
 /// What counts as a yes: all that is set here must hold. If nothing is, exit status 0 alone.
 ///
 /// A crash is no answer. That includes the statuses by which a shell reports one, 126, 127 and 128

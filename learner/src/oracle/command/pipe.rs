@@ -105,6 +105,8 @@ pub struct Capture(mpsc::Receiver<Output>);
 impl Capture {
     /// Enough for a message.
     pub const MESSAGE_BYTES: usize = 4 << 10;
+    /// Enough for all the messages about one input.
+    pub const MESSAGES_BYTES: usize = 256 << 10;
     /// Enough to search for a pattern.
     pub const SEARCH_BYTES: usize = 16 << 20;
 

@@ -10,14 +10,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::folder::{Folder, is_plain};
+use super::folder::{Folder, PREFIX, is_plain};
 use super::judge::ending;
 use super::persistent::{Fault, Server, framed};
 use super::pipe::Capture;
 use super::process::{Silence, Watchdog};
 use super::warden::Warden;
 use super::{Command, CommandError, Mode};
-use crate::oracle::{Limits, Oracle, Stop, Verdict, lock};
+use crate::oracle::{Answer, Limits, Oracle, Stop, Verdict, lock};
 use crate::precedence::Meaning;
 
 /// What a program did with one input.
@@ -140,11 +140,22 @@ impl CommandOracle {
             return Ok(seen);
         }
         self.stop_server();
-        let mut seen = self.observe(input)?;
+        let mut seen = self.observe(input, false)?;
         if let Some(errors) = self.stop_server() {
             seen.output = errors;
         }
         Ok(seen)
+    }
+
+    /// `output` as any worker of any run would have got it.
+    fn without_own_names(&self, output: String) -> String {
+        let Some(folder) = self.folder() else { return output };
+        let mut names = folder.iter().filter_map(OsStr::to_str);
+        let output = match names.rfind(|name| name.starts_with(PREFIX)) {
+            Some(name) => output.replace(name, "ostend"),
+            None => output,
+        };
+        output.replace(&file_stem(self.number), &file_stem(0))
     }
 
     /// Ends the persistent process, if there is one, and gives its standard error.
@@ -152,7 +163,8 @@ impl CommandOracle {
         Some(self.server.take()?.dialogue.end(self.watchdog.as_ref()?).1.text)
     }
 
-    fn observe(&mut self, input: &str) -> Result<Observation, Stop> {
+    /// The output is its end, or with `all_messages` the whole or nothing.
+    fn observe(&mut self, input: &str, all_messages: bool) -> Result<Observation, Stop> {
         let shared = Arc::clone(&self.shared);
         shared.limits.check()?;
         if let Some(reason) = shared.command.reason_to_withhold(input) {
@@ -160,7 +172,7 @@ impl CommandOracle {
             return Ok(no_answer(format!("not passed to the oracle, as {reason}"), String::new()));
         }
         let start = Instant::now();
-        let seen = self.run(input).map_err(|error| {
+        let seen = self.run(input, all_messages).map_err(|error| {
             let program = shared.command.program.display();
             Stop::Failed(format!("cannot run the oracle `{program}`: {error}"))
         })?;
@@ -172,14 +184,14 @@ impl CommandOracle {
         Ok(seen)
     }
 
-    fn run(&mut self, input: &str) -> io::Result<Observation> {
+    fn run(&mut self, input: &str, all_messages: bool) -> io::Result<Observation> {
         let shared = &*self.shared;
         let watchdog = match &mut self.watchdog {
             Some(watchdog) => watchdog,
             none => none.insert(shared.watchdog()?),
         };
         let patience = shared.command.timeout.unwrap_or_else(|| lock(&shared.log).patience());
-        let query = Query { shared, watchdog, patience, input };
+        let query = Query { shared, watchdog, patience, input, all_messages };
         match shared.command.mode {
             Mode::Persistent => query.put_to_server(&mut self.server),
             Mode::File | Mode::Stdin | Mode::Arg => query.put_to_new_process(self.number),
@@ -238,7 +250,7 @@ impl Shared {
 
     fn write_file(&self, input: &str, worker: usize) -> io::Result<Option<PathBuf>> {
         let Some(folder) = &self.folder else { return Ok(None) };
-        let mut path = folder.path().join(format!("input{worker}"));
+        let mut path = folder.path().join(file_stem(worker));
         // The path may end up in a shell script, so an odd extension is left off.
         let plain = |text: &&str| is_plain(text) && !text.contains('/');
         path.set_extension(self.command.extension.as_deref().filter(plain).unwrap_or(""));
@@ -264,13 +276,22 @@ impl Drop for CommandOracle {
 impl Oracle for CommandOracle {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
         self.shared.limits.check()?;
-        inputs.iter().map(|input| Ok(self.observe(input)?.verdict)).collect()
+        inputs.iter().map(|input| Ok(self.observe(input, false)?.verdict)).collect()
+    }
+
+    fn ask_with_output(&mut self, inputs: &[&str]) -> Result<Vec<Answer>, Stop> {
+        self.shared.limits.check()?;
+        let answer = |input: &&str| {
+            let Observation { verdict, output, .. } = self.observe(input, true)?;
+            Ok(Answer { verdict, output: self.without_own_names(output) })
+        };
+        inputs.iter().map(answer).collect()
     }
 }
 
 impl Meaning for CommandOracle {
     fn output(&mut self, input: &str) -> Result<Option<String>, Stop> {
-        let seen = self.observe(input)?;
+        let seen = self.observe(input, false)?;
         Ok((seen.verdict == Verdict::Accept).then_some(seen.output))
     }
 }
@@ -281,6 +302,7 @@ struct Query<'a> {
     watchdog: &'a Watchdog,
     patience: Duration,
     input: &'a str,
+    all_messages: bool,
 }
 
 impl Query<'_> {
@@ -288,10 +310,23 @@ impl Query<'_> {
         let command = &self.shared.command;
         let invocation = self.shared.invocation(self.input, worker)?;
         let searched = command.judge.reads_output() || command.output_is_meaning;
-        let kept = if searched { Capture::SEARCH_BYTES } else { Capture::MESSAGE_BYTES };
+        let kept = match (searched, self.all_messages) {
+            (true, _) => Capture::SEARCH_BYTES,
+            (false, true) => Capture::MESSAGES_BYTES,
+            (false, false) => Capture::MESSAGE_BYTES,
+        };
         let (status, mut output) = self.watchdog.run(invocation, self.patience, kept)?;
         let verdict = status.map(|status| (command.judge.verdict(status, &output), status));
-        let is_whole = command.output_is_meaning && matches!(verdict, Some((Verdict::Accept, _)));
+        let is_whole = match verdict {
+            None | Some((Verdict::NoAnswer, _)) => false,
+            Some((verdict, _)) => {
+                self.all_messages || (command.output_is_meaning && verdict == Verdict::Accept)
+            }
+        };
+        if is_whole && self.all_messages && output.truncated {
+            // The one message about syntax may have been the first.
+            output.text.clear();
+        }
         let excess =
             output.text.len().saturating_sub(if is_whole { kept } else { Capture::MESSAGE_BYTES });
         let output = output.text.split_off(output.text.ceil_char_boundary(excess));
@@ -331,6 +366,10 @@ impl Query<'_> {
         lock(&self.shared.log).has_hung = true;
         format!("timed out after {:.1?}", self.patience)
     }
+}
+
+fn file_stem(worker: usize) -> String {
+    format!("input{worker}")
 }
 
 fn no_answer(ending: String, output: String) -> Observation {

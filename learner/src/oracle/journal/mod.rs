@@ -9,6 +9,10 @@
 //! INPUT
 //! ```
 //!
+//! A file becomes version 2 with its first record that has the oracle's output. That has the
+//! output's `LENGTH CHECKSUM` at the end of its first line, and the output right after the input.
+//! The verdict is always the program's own, so it holds whatever is made of the output.
+//!
 //! A record answers one query, once. An input that was asked about three times thus gets its three
 //! answers in turn, and a vote comes out as it did.
 
@@ -25,11 +29,15 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use self::past::Past;
-use self::record::{read_line, read_record, record};
-use super::{Identity, Oracle, Stop, Verdict, lock};
+use self::record::{Record, read_line};
+use super::{Answer, Identity, Oracle, Stop, Verdict, answer, lock};
 
 const MAGIC: &str = "ostend journal ";
 const VERSION: &str = "1";
+const VERSION_WITH_OUTPUT: &str = "2";
+
+/// A verdict, and the output if that was recorded.
+type Recorded = (Verdict, Option<Box<str>>);
 
 /// Why a journal cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -77,7 +85,9 @@ struct Book {
     path: PathBuf,
     file: File,
     /// Answers of earlier runs that have not been replayed yet, by the digest of their input.
-    unused: FxHashMap<u128, VecDeque<Verdict>>,
+    unused: FxHashMap<u128, VecDeque<Recorded>>,
+    /// Whether this run has raised the file's version.
+    is_marked: bool,
 }
 
 impl Journal {
@@ -114,7 +124,7 @@ impl Journal {
         if past.sound_bytes == 0 {
             file.write_all(format!("{MAGIC}{VERSION}\n{}\n", header(&now)).as_bytes())?;
         }
-        let book = Book { path: path.to_owned(), file, unused: past.answers };
+        let book = Book { path: path.to_owned(), file, unused: past.answers, is_marked: false };
         Ok((Journal(Arc::new(Mutex::new(book))), start))
     }
 
@@ -125,9 +135,9 @@ impl Journal {
         let mut reader = BufReader::new(&*file);
         let start = read_line(&mut reader)?.len() + read_line(&mut reader)?.len();
         let mut kept = BufWriter::new(tempfile::tempfile()?);
-        while let Some((input, accepted, _)) = read_record(&mut reader)? {
-            if keep(&input, accepted) {
-                kept.write_all(record(&input, accepted).as_bytes())?;
+        while let Some((record, _)) = Record::read(&mut reader)? {
+            if keep(&record.input, record.accepted) {
+                kept.write_all(record.text().as_bytes())?;
             }
         }
         let mut kept = kept.into_inner()?;
@@ -143,15 +153,34 @@ impl Journal {
         fs::remove_file(&lock(&self.0).path)
     }
 
-    fn replay(&self, input: &str) -> Option<Verdict> {
-        lock(&self.0).unused.get_mut(&xxh3_128(input.as_bytes()))?.pop_front()
+    /// A refusal that was recorded without its output cannot say what it was for.
+    fn replay(&self, input: &str, with_output: bool) -> Option<Answer> {
+        let mut book = lock(&self.0);
+        let unused = book.unused.get_mut(&xxh3_128(input.as_bytes()))?;
+        let serves = |(verdict, output): &Recorded| {
+            !with_output || output.is_some() || *verdict == Verdict::Accept
+        };
+        let (verdict, output) = unused.remove(unused.iter().position(serves)?)?;
+        Some(Answer { verdict, output: output.unwrap_or_default().into() })
     }
 
-    /// One unbuffered write, so that the record outlives the process.
-    fn append(&self, input: &str, accepted: bool) -> Result<(), Stop> {
+    fn append(&self, record: &Record) -> Result<(), Stop> {
         let mut book = lock(&self.0);
-        let written = book.file.write_all(record(input, accepted).as_bytes());
+        let written = book.append(record);
         written.map_err(|error| Stop::Failed(format!("{}: {error}", book.path.display())))
+    }
+}
+
+impl Book {
+    /// One unbuffered write, so that the record outlives the process.
+    fn append(&mut self, record: &Record) -> io::Result<()> {
+        if record.output.is_some() && !self.is_marked {
+            self.file.seek(io::SeekFrom::Start(MAGIC.len() as u64))?;
+            self.file.write_all(VERSION_WITH_OUTPUT.as_bytes())?;
+            self.file.seek(io::SeekFrom::End(0))?;
+            self.is_marked = true;
+        }
+        self.file.write_all(record.text().as_bytes())
     }
 }
 
@@ -169,23 +198,37 @@ impl<O> Journalled<O> {
     }
 }
 
+impl<O: Oracle> Journalled<O> {
+    fn answer(&mut self, input: &str, with_output: bool) -> Result<Answer, Stop> {
+        if let Some(answer) = self.journal.as_ref().and_then(|it| it.replay(input, with_output)) {
+            return Ok(answer);
+        }
+        let answer = answer(&mut self.oracle, input, with_output)?;
+        // A timeout may have been the machine's fault, so it is not held against the input.
+        if let Some(journal) = self.journal.as_ref().filter(|_| answer.verdict != Verdict::NoAnswer)
+        {
+            let accepted = answer.verdict == Verdict::Accept;
+            let is_telling = with_output && !(accepted && answer.output.is_empty());
+            let output = is_telling.then(|| answer.output.clone());
+            journal.append(&Record { input: input.to_owned(), accepted, output })?;
+        }
+        Ok(answer)
+    }
+}
+
 impl<O: Oracle> Oracle for Journalled<O> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        let Some(journal) = self.journal.as_ref().filter(|_| !inputs.is_empty()) else {
+        if self.journal.is_none() || inputs.is_empty() {
             return self.oracle.ask(inputs);
-        };
-        let answer = |input: &&str| {
-            if let Some(verdict) = journal.replay(input) {
-                return Ok(verdict);
-            }
-            let verdict = self.oracle.ask_one(input)?;
-            // A timeout may have been the machine's fault, so it is not held against the input.
-            if verdict != Verdict::NoAnswer {
-                journal.append(input, verdict == Verdict::Accept)?;
-            }
-            Ok(verdict)
-        };
-        inputs.iter().map(answer).collect()
+        }
+        inputs.iter().map(|input| Ok(self.answer(input, false)?.verdict)).collect()
+    }
+
+    fn ask_with_output(&mut self, inputs: &[&str]) -> Result<Vec<Answer>, Stop> {
+        if self.journal.is_none() || inputs.is_empty() {
+            return self.oracle.ask_with_output(inputs);
+        }
+        inputs.iter().map(|input| self.answer(input, true)).collect()
     }
 }
 

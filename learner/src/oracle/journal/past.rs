@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::record::{read_line, read_record};
-use super::{JournalError, MAGIC, VERSION, header, path_key};
+use super::record::{Record, read_line};
+use super::{JournalError, MAGIC, Recorded, VERSION, VERSION_WITH_OUTPUT, header, path_key};
 use crate::oracle::{Identity, Oracle, Stop, Verdict};
 
 /// How many answers of each kind the oracle must repeat before a journal is trusted.
@@ -22,7 +22,7 @@ const MAX_STREAK: usize = 64;
 #[derive(Default)]
 pub struct Past {
     header: String,
-    pub answers: FxHashMap<u128, VecDeque<Verdict>>,
+    pub answers: FxHashMap<u128, VecDeque<Recorded>>,
     /// Rejected and accepted inputs with the lowest digests, which is a fair sample.
     samples: [BTreeMap<u128, String>; 2],
     /// The first input that was accepted, which is an example.
@@ -42,9 +42,10 @@ struct Streak {
 impl Past {
     pub fn read(reader: &mut impl BufRead) -> Result<Self, JournalError> {
         let first = read_line(reader)?;
-        if !format!("{MAGIC}{VERSION}\n").starts_with(&first) {
+        let known = [VERSION, VERSION_WITH_OUTPUT];
+        if !known.iter().any(|version| format!("{MAGIC}{version}\n").starts_with(&first)) {
             let version = first.strip_prefix(MAGIC).ok_or(JournalError::Foreign)?.trim();
-            let is_later = version != VERSION && version.parse::<u32>().is_ok();
+            let is_later = !known.contains(&version) && version.parse::<u32>().is_ok();
             return Err(if is_later {
                 JournalError::Version(version.to_owned())
             } else {
@@ -53,16 +54,19 @@ impl Past {
         }
         let mut past = Past { header: read_line(reader)?, ..Past::default() };
         past.sound_bytes = (first.len() + past.header.len()) as u64;
-        while let Some((input, accepted, bytes)) = read_record(reader)? {
-            past.add(input, accepted);
+        while let Some((record, bytes)) = Record::read(reader)? {
+            past.add(record);
             past.sound_bytes += bytes;
         }
         Ok(past)
     }
 
-    fn add(&mut self, input: String, accepted: bool) {
+    fn add(&mut self, Record { input, accepted, output }: Record) {
         let digest = xxh3_128(input.as_bytes());
-        self.answers.entry(digest).or_default().push_back(verdict(accepted));
+        self.answers
+            .entry(digest)
+            .or_default()
+            .push_back((verdict(accepted), output.map(Box::from)));
         if accepted {
             self.example.get_or_insert_with(|| input.clone());
         }
