@@ -44,7 +44,7 @@ mod tail_lists;
 mod token_set;
 
 pub use automaton::{Automaton, CharDfa, CharDfaState, PatternError, State};
-pub use check::{Checked, Clash, Conflict, LayoutTokens, Node, NodeId, NodeKind, Scope};
+pub use check::{Checked, Clash, Conflict, LayoutTokens, Node, NodeId, NodeKind, Reach, Scope};
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
 pub use operators::{Fixity, Operators};

@@ -24,6 +24,8 @@ pub struct Hypothesis {
     pub accepts_empty: bool,
     /// Whether to mark a look ahead rather than copy rules, even if the parser may lose texts by it.
     pub prefers_marks: bool,
+    /// How far a marked look ahead reads.
+    pub reach: ostend_grammar::Reach,
     /// Whether to do without `operators` rules, which take most of the time for a large grammar.
     pub skips_operators: bool,
     /// Nonterminals that are allowed only inside others.

@@ -332,3 +332,6 @@ pub const WEIGHT_OF_BULK: f64 = 0.25 / 16.0;
 pub const RULES_OF_SMALL_GRAMMAR: usize = 20;
 /// Examples of up to this many bytes may each be one token.
 pub const LONGEST_WHOLE_TEXT: usize = 64;
+
+/// Two cores of items count as one if they differ in at most one of this many witnesses.
+pub const WITNESSES_PER_MISFIT: usize = 12;

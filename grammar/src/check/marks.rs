@@ -45,11 +45,22 @@ pub(super) struct Marker<'t> {
     paths: Paths<'t>,
     /// For each node, whether there is a conflict at it or within it. A mark copies no such node.
     is_unsettled: &'t [bool],
+    reach: Reach,
+}
+
+/// How much of its way a mark reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    /// As little as is not seen to take a text from another way. The search for one is bounded.
+    #[default]
+    Short,
+    /// All of it, and the token after it. That is harder to read, and takes the fewest texts.
+    Whole,
 }
 
 impl<'t> Marker<'t> {
-    pub fn new(tree: &'t Tree, is_unsettled: &'t [bool]) -> Self {
-        Marker { tree, paths: Paths::new(tree), is_unsettled }
+    pub fn new(tree: &'t Tree, is_unsettled: &'t [bool], reach: Reach) -> Self {
+        Marker { tree, paths: Paths::new(tree), is_unsettled, reach }
     }
 
     /// The mark for the `body` of a `repeat`, unless making the repeat greedy does as well.
@@ -97,10 +108,17 @@ impl<'t> Marker<'t> {
         followed.filter(|_| longest.is_none()).unwrap_or_else(|| self.shortened(way, &rivals))
     }
 
-    /// The shortest mark for a way that is not seen to take more from its rivals than the whole way.
+    /// The shortest mark within reach that is not seen to take more from its rivals than the whole way.
     fn shortened(&mut self, way: NodeId, rivals: &[Path]) -> Mark {
-        let cut = self.cuts(way).into_iter().find(|cut| !self.cut_takes_more(way, cut, rivals));
-        Mark { way, parts: cut.unwrap_or_else(|| vec![way]), then: TokenSet::new() }
+        let plain = |parts| Mark { way, parts, then: TokenSet::new() };
+        let mark = match self.reach {
+            Reach::Short => {
+                let mut cuts = self.cuts(way).into_iter();
+                cuts.find(|cut| !self.cut_takes_more(way, cut, rivals)).map(plain)
+            }
+            Reach::Whole => self.with_follow(way),
+        };
+        mark.unwrap_or_else(|| plain(vec![way]))
     }
 
     /// The proper beginnings of a way that end in a token, shortest first. They may end within a call.

@@ -18,6 +18,7 @@ pub use self::conflict::{Clash, Conflict};
 use self::decisions::Decisions;
 pub(crate) use self::layout::LINE_BREAKS;
 pub use self::layout::LayoutTokens;
+pub use self::marks::Reach;
 pub use self::restrictions::Scope;
 use self::restrictions::Scopes;
 use crate::interpret::Kind;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::decisions::Decider;
-use super::marks::{Mark, Marker};
+use super::marks::{Mark, Marker, Reach};
 use super::{NodeId, NodeKind, Tree};
 use crate::{Clash, Conflict, Count, Expr, Grammar, GrammarError, Rule, TokenSet};
 
@@ -53,11 +53,16 @@ impl Grammar {
     ///
     /// Left recursion and other faults in the rules are errors, as is passing a limit.
     pub fn settle_conflicts(&mut self) -> Result<(), GrammarError> {
+        self.settle_conflicts_with(Reach::Short)
+    }
+
+    /// As [`Grammar::settle_conflicts`], with marks of the given reach.
+    pub fn settle_conflicts_with(&mut self, reach: Reach) -> Result<(), GrammarError> {
         Tree::new(self).map_err(|fault| *fault.error)?;
         let spelled = |rule: &Rule| rule.body.spelled_out().unwrap_or_else(|| rule.body.clone());
         let mut plain = self.clone();
         plain.rules.iter_mut().for_each(|rule| rule.body = spelled(rule));
-        plain.settle_plain()?;
+        plain.settle_plain(reach)?;
         for (id, settled) in plain.rules.iter().enumerate() {
             let rule = &mut self.rules[id];
             if spelled(rule) == settled.body {
@@ -79,14 +84,14 @@ impl Grammar {
     }
 
     /// Settles a grammar without shorthand, which has a node for each expression.
-    fn settle_plain(&mut self) -> Result<(), GrammarError> {
+    fn settle_plain(&mut self, reach: Reach) -> Result<(), GrammarError> {
         loop {
             let tree = Tree::new(self).map_err(|fault| *fault.error)?;
             let exprs = self.rules.iter().flat_map(|rule| rule.body.preorder()).collect();
             let editor = Editor { tree: &tree, exprs };
             let mut edits = editor.for_empty_texts();
             if edits.is_empty() {
-                edits = editor.for_conflicts();
+                edits = editor.for_conflicts(reach);
             }
             if edits.is_empty() {
                 return Ok(());
@@ -199,7 +204,7 @@ impl Editor<'_> {
     }
 
     /// One mark for each conflict that has no other within it.
-    fn for_conflicts(&self) -> Edits {
+    fn for_conflicts(&self, reach: Reach) -> Edits {
         let tree = self.tree;
         let conflicts: Vec<Conflict> = Decider::new(tree).conflicts().collect();
         let mut is_unsettled = vec![false; tree.nodes.len()];
@@ -210,7 +215,7 @@ impl Editor<'_> {
         for id in (0..tree.nodes.len()).rev() {
             is_unsettled[id] |= has_unsettled(id, &is_unsettled);
         }
-        let mut marker = Marker::new(tree, &is_unsettled);
+        let mut marker = Marker::new(tree, &is_unsettled, reach);
         let innermost =
             conflicts.iter().filter(|it| !has_unsettled(it.node(tree).0, &is_unsettled));
         let edits = innermost.map(|conflict| {

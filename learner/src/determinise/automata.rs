@@ -223,8 +223,9 @@ fn drop_unproductive(grammar: &mut Hypothesis) {
     grammar.nonterminals.iter_mut().for_each(|it| *it = trimmed(it, &productive));
 }
 
-/// Lets calls go to the first of the nonterminals that differ in name only, even recursively.
-pub fn merge_equal(grammar: &mut Hypothesis) {
+/// For each nonterminal where its states start among all, and for each of those a class. States
+/// of one class differ in name only, even recursively.
+fn classes(grammar: &Hypothesis) -> (Vec<usize>, Vec<usize>) {
     let named = named(grammar);
     let (mut entries, mut states, mut initial) = (Vec::new(), Vec::new(), Vec::new());
     for (id, nonterminal) in grammar.nonterminals.iter().enumerate() {
@@ -243,6 +244,33 @@ pub fn merge_equal(grammar: &mut Hypothesis) {
             (on, class[entry + target.0])
         }))
     });
+    (entries, class)
+}
+
+/// Replaces by a call each copy of a nonterminal of over `least` size that ends another. To tell
+/// `(a)` from the cast `(a) b` copies all that may follow, which is a whole expression.
+pub fn call_copies(grammar: &mut Hypothesis, least: usize) {
+    let (entries, class) = classes(grammar);
+    let mut large = reachable(grammar);
+    large.retain(|it| size(&grammar.nonterminals[it.0]) > least);
+    for (id, nonterminal) in grammar.nonterminals.iter_mut().enumerate() {
+        let (mut states, end) = (nonterminal.states.clone(), StateId(nonterminal.states.len()));
+        for (at, state) in states.iter_mut().enumerate().skip(1) {
+            let is_copied = |it: &&RuleId| class[entries[it.0]] == class[entries[id] + at];
+            if let Some(&original) = large.iter().find(is_copied).filter(|it| it.0 != id) {
+                state.edges = [(Symbol::Call(original), end)].into();
+            }
+        }
+        if states != nonterminal.states {
+            states.push(State { accepting: true, ..State::default() });
+            *nonterminal = minimal(&states);
+        }
+    }
+}
+
+/// Lets calls go to the first of the nonterminals that differ in name only, even recursively.
+pub fn merge_equal(grammar: &mut Hypothesis) {
+    let (entries, class) = classes(grammar);
     let first = |rule: RuleId| entries.iter().position(|&it| class[it] == class[entries[rule.0]]);
     let change = |on| Some(callee(on).and_then(first).map_or(on, |it| Symbol::Call(RuleId(it))));
     for nonterminal in &mut grammar.nonterminals {

@@ -43,6 +43,8 @@ const PRICE_OF_LL1: usize = 8;
 /// Factoring may make a grammar so many times as large, and add the size of a small one.
 const MOST_GROWTH: usize = 3;
 const SMALL: usize = 200;
+/// A copy of a nonterminal that is larger than this becomes a call.
+const LEAST_CALLED: usize = 20;
 
 /// A hypothesis with the same language, in which one token settles every decision if that copies
 /// little. Otherwise only what the notation's lookahead does not settle is factored.
@@ -66,6 +68,7 @@ pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
     automata::merge_equal(&mut grammar);
     if !is_mended {
         recursion::open_loops(&mut grammar, &effort());
+        automata::call_copies(&mut grammar, LEAST_CALLED);
         return grammar;
     }
 

@@ -436,10 +436,13 @@ impl Lexer<'_, '_> {
         self.part_from_longer_openers()
     }
 
-    /// Whether `text` may follow the first few examples wherever a blank may.
+    /// Whether `text` may stand at both ends of the first few examples, wherever a blank may. A
+    /// string may follow `msgstr "a"`, but cannot come before the first entry.
     fn may_end_examples(&self, text: &str) -> Asked<bool> {
         self.examples.iter().take(tuning::LINKS_TRIED).all_ok(|it| {
-            Ok(self.tester.takes(it, it.len(), text)? || !self.tester.takes_blank(it, it.len())?)
+            [it.len(), 0].into_iter().all_ok(|&at| {
+                Ok(self.tester.takes(it, at, text)? || !self.tester.takes_blank(it, at)?)
+            })
         })
     }
 

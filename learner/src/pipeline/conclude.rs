@@ -56,7 +56,12 @@ impl Run<'_, '_, '_> {
         }
         // What was learned since the last trial is untested, so it must accept more examples to win.
         let is_behind = self.best.as_ref().is_none_or(|it| it.unlearned > 0 && stopped.is_some());
-        let latest = is_behind.then(|| self.written(are_ample(self.texts), tuning::GRACE));
+        let style = if are_ample(self.texts) {
+            super::draft::Style::ShortMarks
+        } else {
+            super::draft::Style::Factored
+        };
+        let latest = is_behind.then(|| self.written(style, tuning::GRACE));
         let all = [self.best.take(), latest.and_then(Result::ok).flatten(), self.draft.take()];
         let best = all.into_iter().flatten().min_by_key(|it| it.unlearned);
         let Some(best) = best else {

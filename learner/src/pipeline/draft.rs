@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ostend_grammar::Checked;
 use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::{Checked, Reach};
 
 use super::Run;
 use super::trial::Candidate;
@@ -19,17 +19,28 @@ use crate::{present, tuning};
 const POLL: Duration = Duration::from_millis(20);
 const STACK: usize = 16 << 20;
 
+/// How a grammar makes the choices that no number of tokens settles.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    ShortMarks,
+    /// In a large grammar, the search can miss that `&(expr)` takes `a = 1` from the assignment.
+    WholeMarks,
+    /// Rules are copied until their common beginnings can be factored out.
+    Factored,
+}
+
 impl Run<'_, '_, '_> {
     /// The grammar of the hypothesis as it is, untested. To tell a selector from a declaration
     /// without a mark copies many rules, which is worth it only if the marks lose much.
     pub(super) fn candidate(&self) -> Asked<Option<Candidate>> {
         self.structure.try_breaks()?;
         if !are_ample(self.texts) {
-            return self.written(false, Duration::ZERO);
+            return self.written(Style::Factored, Duration::ZERO);
         }
         let mut costed = Vec::new();
-        for prefers_marks in [true, false] {
-            let Some(candidate) = self.written(prefers_marks, Duration::ZERO)? else { continue };
+        let whole = self.structure.has_cores().then_some(Style::WholeMarks);
+        for style in [Style::ShortMarks].into_iter().chain(whole).chain([Style::Factored]) {
+            let Some(candidate) = self.written(style, Duration::ZERO)? else { continue };
             let losses = self.losses(&candidate.grammar)?;
             log::debug!(
                 "WRITTEN: {:.4} for rules, {losses:.4} for losses",
@@ -48,15 +59,16 @@ impl Run<'_, '_, '_> {
         let states = self.structure.states();
         if self.best.is_none() && states >= self.states_of_next_draft {
             self.states_of_next_draft = 2 * states;
-            self.draft = self.written(true, Duration::ZERO)?.or(self.draft.take());
+            self.draft = self.written(Style::ShortMarks, Duration::ZERO)?.or(self.draft.take());
         }
         Ok(())
     }
 
     /// One grammar for the hypothesis. It may take the time of `grace` after a stop.
-    pub(super) fn written(&self, prefers_marks: bool, grace: Duration) -> Asked<Option<Candidate>> {
+    pub(super) fn written(&self, style: Style, grace: Duration) -> Asked<Option<Candidate>> {
         let hypothesis = Hypothesis {
-            prefers_marks,
+            prefers_marks: style != Style::Factored,
+            reach: if style == Style::WholeMarks { Reach::Whole } else { Reach::Short },
             skips_operators: self.structure.has_cores() && !self.is_finishing,
             ..self.hypothesis()
         };

@@ -66,7 +66,7 @@ pub fn of_hypothesis(hypothesis: &Hypothesis) -> Result<Checked, PresentError> {
     let found = (!hypothesis.skips_operators).then(find).flatten();
     let mut grammar = found.unwrap_or(plain);
     if conflicts > 0 {
-        grammar.settle_conflicts().map_err(invalid)?;
+        grammar.settle_conflicts_with(hypothesis.reach).map_err(invalid)?;
     }
     write::dress(&mut grammar, &vocabulary);
     Checked::new(grammar).map_err(invalid)

@@ -79,19 +79,7 @@ impl Structure<'_, '_> {
                 .chain(site.right.first())
                 .any(|it| operands.contains(&joined(it)))
         });
-        // A comma may stand in all those places, and beside no operator.
-        let mut held = common(&columns);
-        let is_separator =
-            |it: &&Phrase| it.len() == 3 && **it == joined(&it[1]) && !operands.contains(*it);
-        let followers = BTreeSet::from_iter(held.iter().filter(is_separator).map(|it| it[1]));
-        held.retain(|it| {
-            !self
-                .corpus
-                .brackets
-                .nesting(it)
-                .ends(0)
-                .any(|end| it.get(end).is_some_and(|it| followers.contains(it)))
-        });
+        let held = common(&columns);
         let nests = |it: &&Phrase| it.iter().any(|&it| self.corpus.brackets.encloses(it));
         log::debug!("CORE of {} phrases, at {} of {count} places", held.len(), columns.len());
         if columns.len() < tuning::FEWEST_WITNESSES
@@ -119,8 +107,7 @@ impl Structure<'_, '_> {
             left = &left & &best.taken;
             contexts.push(best.site.clone());
         }
-        let core =
-            Nonterminal { contexts, followers, core: Some(Core::Value), ..Nonterminal::default() };
+        let core = Nonterminal { contexts, core: Some(Core::Value), ..Nonterminal::default() };
         self.add_core(core, held.into_iter().collect()).map(drop)
     }
 
@@ -207,6 +194,19 @@ impl Structure<'_, '_> {
                 false => misses += 1,
             }
         }
+        // Two cores for `if (a) ▮ else` and `do ▮ while` that differ in a rare item would make the
+        // optional `else` a choice between two whole statements.
+        let is_near = |&id: &RuleId| {
+            let (own, count) = (&self[id].witnesses, self[id].witnesses.len() + taken.len());
+            let extra = own.iter().filter_ok(|it| Ok(!self.is_valid(&site.with(it))?))?.len();
+            let lacking = taken.iter().filter_ok(|it| Ok(!self.holds(id, it)?))?.len();
+            Ok((extra + lacking) * tuning::WITNESSES_PER_MISFIT <= count)
+        };
+        if *kind == Core::Item
+            && let Some(near) = self.cores(*kind).find_ok(is_near)?
+        {
+            return Ok(Some(near));
+        }
         let is_known = |&id: &RuleId| {
             Ok(self[id].contexts[0] == site
                 || self[id]
@@ -220,8 +220,7 @@ impl Structure<'_, '_> {
             return Ok(None);
         }
         let contexts = [site].into_iter().chain(contexts.iter().rev().take(2).cloned()).collect();
-        let (followers, core) = (self[core].followers.clone(), Some(*kind));
-        self.add_core(Nonterminal { contexts, followers, core, ..Nonterminal::default() }, taken)
+        self.add_core(Nonterminal { contexts, core: Some(*kind), ..Nonterminal::default() }, taken)
     }
 
     /// Whether a phrase is worth asking about as a call of the core `id`: the examples have its
@@ -302,16 +301,13 @@ impl Structure<'_, '_> {
     /// Whether a nonterminal is no core and holds all values, as a list of arguments does. It would
     /// pass for a value in many places, until it learns its first rare phrase. So would one with few
     /// witnesses for a name.
-    pub(super) fn is_unfit_beside_cores(&self, caller: RuleId, id: RuleId) -> Asked<bool> {
+    pub(super) fn is_unfit_beside_cores(&self, id: RuleId) -> Asked<bool> {
         let callee = &self[id];
         let Some(value) = self.cores(Core::Value).next().filter(|_| !callee.is_shared) else {
             return Ok(false);
         };
         match callee.core {
-            Some(_) => {
-                Ok(self[caller].core == Some(Core::Value)
-                    && self.is_before_block(&callee.contexts[0]))
-            }
+            Some(_) => Ok(false),
             None => {
                 Ok(callee.witnesses.len() <= tuning::FEWEST_WITNESSES
                     || self.includes(id, value)?)
@@ -355,12 +351,6 @@ impl Structure<'_, '_> {
         closer.is_some_and(|it| {
             self.cores(Core::Item).any(|id| self.derives(id, &[value[0], value[it]]))
         })
-    }
-
-    /// Whether a bracket follows a place, as in `if ▮ { }`. Values there lack those that end in such
-    /// a bracket, and are no constituents of other values.
-    pub(super) fn is_before_block(&self, site: &Site) -> bool {
-        site.right.first().is_some_and(|&it| self.corpus.brackets.encloses(it))
     }
 
     /// Whether another core of items calls this one.

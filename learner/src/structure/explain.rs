@@ -168,7 +168,7 @@ impl Structure<'_, '_> {
             if is_flat
                 && (self.ambiguous_calls.contains(&(id, callee))
                     || self.is_item(callee)
-                    || self.is_unfit_beside_cores(id, callee)?
+                    || self.is_unfit_beside_cores(callee)?
                     || self.is_item(id) && callee == START
                     || self.calls_flat(callee, id)
                     || is_restricted && self.includes(id, callee)?)
@@ -221,9 +221,7 @@ impl Structure<'_, '_> {
                     .iter()
                     .any(|it| it.0.1.0 == length && it.1 > rank && self[it.2].core.is_some());
                 if self[callee].core == Some(Core::Value)
-                    && (self[id].core.is_none()
-                        || self[id].core == Some(Core::Item)
-                            && self.is_before_block(&self.site(id, form, right)))
+                    && self[id].core.is_none()
                     && is_last
                     && !form.is_empty()
                     && let Some(narrower) = self.narrow_core(callee, self.site(id, form, right))?

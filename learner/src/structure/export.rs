@@ -86,6 +86,7 @@ impl Structure<'_, '_> {
                 .collect(),
             accepts_empty: self.accepts_empty,
             prefers_marks: false,
+            reach: Default::default(),
             skips_operators: false,
             restrictions: Vec::new(),
             unchecked: ids

@@ -17,10 +17,10 @@ use crate::query::Asked;
 use crate::shrink::Cut;
 
 impl Structure<'_, '_> {
-    /// The sentences of `texts` with the mark where a line break stands for it, if one may. The
+    /// The sentences of `texts` with the mark where a line break stands for it, if it always does. The
     /// oracle is asked once for each two tokens that a break parts.
     pub(super) fn marked_sentences(&self, texts: &[&str]) -> Asked<Option<Vec<Phrase>>> {
-        let Some((mark, _)) = self.lexicon.implied_mark() else { return Ok(None) };
+        let Some((mark, true)) = self.lexicon.implied_mark() else { return Ok(None) };
         let spelled = self.lexicon[mark].witness.text(0);
         let cut = Vec::from_iter(
             texts.iter().filter_map(|&text| Some((text, self.lexicon.lexemes(text)?))),
