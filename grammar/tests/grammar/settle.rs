@@ -1,5 +1,5 @@
 use ostend_grammar::random::{self, Features};
-use ostend_grammar::{Checked, ErrorKind, Grammar};
+use ostend_grammar::{Checked, ErrorKind, Grammar, Reach};
 
 use crate::{FIXTURES, assert_verdicts, read};
 
@@ -74,6 +74,19 @@ fn no_way_is_lost_to_one_that_it_starts_with() {
     assert_verdicts(&checked, &["((()))", "((()))b", "((()))bc", "((()))d"], &["((()))c"]);
     let late = settled(r#"s = "(" ("," p)* ("," p "=")* ")" ; p = "a"+ ;"#);
     assert_verdicts(&late, &["(,aaaa,aaaa=)", "(,aaaa)", "(,aaaa=,a=)"], &["(,a=,a)"]);
+}
+
+#[test]
+fn a_whole_mark_reads_its_way_and_the_next_token() {
+    let text = r#"ostend 1
+        s = (p "=" p | p) ";" ; p = "(" p? ")" ;"#;
+    let marked = |reach| {
+        let mut grammar = Grammar::read(text).unwrap();
+        grammar.settle_conflicts_with(reach).unwrap();
+        first_rule(&read(&grammar.to_string()))
+    };
+    assert_eq!(marked(Reach::Short), r#"(&(p "=") p "=" p | p) ";""#);
+    assert_eq!(marked(Reach::Whole), r#"(&(p "=" p ";") p "=" p | p) ";""#);
 }
 
 #[test]

@@ -135,7 +135,7 @@ impl Lexicon {
                     push(*end);
                     while levels.pop_if(|it| !level.starts_with(*it)).is_some() {
                         push(*dedent);
-                        levels.iter().any(|&it| it == level).then_some(())?;
+                        levels.contains(&level).then_some(())?;
                     }
                     if levels.last() != Some(&level) {
                         levels.push(level);

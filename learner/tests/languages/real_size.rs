@@ -56,3 +56,35 @@ fn a_soft_keyword_by_itself_is_a_statement_and_not_a_name() {
         NAME = /[a-z]+/ ; NUMBER = /[0-9]+/ ; skip = /[ \n]+/ ;"#;
     assert_learned(target, 1500, 20_000, 20);
 }
+
+const SUM: &str = r#"
+    sum  = term % ("+" | "-" | "*" | "<") ;
+    term = (NAME | NUMBER | "(" sum ")") ("." NAME | "[" sum "]")* ;
+    NAME = /[a-z]+/ ; NUMBER = /[0-9]+/ ; skip = /[ \n]+/ ;"#;
+
+#[test]
+fn blocks_are_told_by_their_indentation() {
+    let target = r#"ostend 2
+        steps = step+ ;
+        step  = "while" sum ":" NEWLINE INDENT steps DEDENT | "let" NAME "=" sum NEWLINE ;
+        NEWLINE = line end except in "(" ")" "[" "]" ; INDENT = indent ; DEDENT = dedent ;"#;
+    assert_learned(&[target, SUM].concat(), 600, 40_000, 20);
+}
+
+#[test]
+fn a_line_break_stands_for_a_semicolon() {
+    let target = r#"ostend 2
+        steps = step+ ;
+        step  = "while" "(" sum ")" "{" steps "}" | "let" NAME "=" sum (";" | END) ;
+        END   = line end where needed ;"#;
+    assert_learned(&[target, SUM].concat(), 600, 40_000, 20);
+}
+
+#[test]
+fn a_directive_ends_with_its_line() {
+    let target = r##"ostend 2
+        steps = step+ ;
+        step  = "while" "(" sum ")" "{" steps "}" | "let" NAME "=" sum ";" | "#if" sum NEWLINE ;
+        contextual NEWLINE = line end ;"##;
+    assert_learned(&[target, SUM].concat(), 600, 40_000, 20);
+}
