@@ -47,7 +47,7 @@ impl Lexer<'_, '_> {
         Rc::make_mut(&mut self.lexicon).lines = Some(Lines { end, rule });
     }
 
-    /// Lets a CR be a blank only before an LF, unless it ends the lines of `text` by itself too.
+    /// Lets a CR be a blank only where it may end the lines of `text`: by itself, or before an LF.
     pub(super) fn test_lone_return(&mut self, text: &str) -> Asked {
         let blanks = TokenId(0);
         let Shape::Automaton(states) = &self.lexicon[blanks].matcher.terminal.shape else {
@@ -60,11 +60,14 @@ impl Lexer<'_, '_> {
         {
             return Ok(());
         }
-        let edges = vec![(class::without(&all, &back), StateId(1)), (back, StateId(2))];
-        let states =
-            [(false, edges.clone()), (true, edges), (false, vec![(class::of(['\n']), StateId(1))])];
+        let mut edges = vec![(class::without(&all, &back), StateId(1))];
+        let takes_pairs =
+            self.tester.queries.accepts(&text.replace("\r\n", "\n").replace('\n', "\r\n"))?;
+        edges.extend(takes_pairs.then_some((back, StateId(2))));
+        let after_return = takes_pairs.then(|| (false, vec![(class::of(['\n']), StateId(1))]));
+        let states = [(false, edges.clone()), (true, edges)].into_iter().chain(after_return);
         let shape = Shape::Automaton(
-            states.map(|(accepting, edges)| CharState { accepting, edges }).into(),
+            states.map(|(accepting, edges)| CharState { accepting, edges }).collect(),
         );
         self.change(blanks, |token| {
             token.matcher = Matcher::new(Terminal { shape, ..token.matcher.terminal.clone() })

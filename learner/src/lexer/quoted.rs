@@ -37,8 +37,10 @@ impl Lexer<'_, '_> {
         let closers = closers.take(if mark.len() == 1 { tuning::MARKS_TRIED } else { 0 });
         let closer = closers.find_ok(|&at| {
             let context = Context::of(text, body..at);
+            // In `<a>one</a>`, a later `>` would pass for the end, but the text can do without it.
             Ok(self.tester.fits(&context, &[self.tester.junk])?
-                && self.tester.fits(&context, &["q"])?)
+                && self.tester.fits(&context, &["q"])?
+                && !self.tester.fits(&Context::of(text, body..at + mark.len()), &["q"])?)
         })?;
         Ok(closer.map(|at| at + mark.len()))
     }

@@ -34,8 +34,8 @@ impl Structure<'_, '_> {
             Vec::from_iter(used.iter().copied().filter(|&it| self.ends_items(Symbol::Token(it))));
         let (tokens, renumbered) = terminals(&used, &stops);
         // Only a rule can be unchecked, so each such token gets one.
-        let unchecked =
-            Vec::from_iter(renumbered.keys().copied().filter(|&id| self.lexicon[id].is_unchecked));
+        let unchecked = self.lexicon.ids().filter(|&id| self.lexicon[id].is_unchecked);
+        let unchecked = Vec::from_iter(unchecked.filter(|id| renumbered.contains_key(id)));
         let own_rule =
             |id: TokenId| Some(RuleId(ids.len() + unchecked.iter().position(|&it| it == id)?));
         let wrapper = |id: &TokenId| {

@@ -147,14 +147,32 @@ impl Structure<'_, '_> {
 
     /// Whether a symbol closes a list whose last item may do without the mark, as `}` does.
     pub(super) fn ends_items(&self, closer: Symbol) -> bool {
-        let follows_list = |state: &&State<Symbol>| {
-            state.access.last().and_then(|&it| self.callee(it)).is_some_and(|it| self[it].is_list)
+        let mut texts = self.without_last_marks().into_iter();
+        texts.any(|(it, text)| it == closer && self.queries.known(&text) != Some(false))
+    }
+
+    /// Each bracket that closes a list, with a text in which the last item lacks the mark.
+    fn without_last_marks(&self) -> Vec<(Symbol, String)> {
+        let Some((mark, _)) = self.lexicon.implied_mark() else { return Vec::new() };
+        let text = |id: RuleId, state: &State<Symbol>, closer: Symbol, to: usize| {
+            let (&last, head) = state.access.split_last()?;
+            let list = &self[self.callee(last).filter(|&it| self[it].is_list)?];
+            let mut items =
+                list.witnesses.iter().filter_map(|it| it.strip_suffix(&[Symbol::Token(mark)]));
+            let item = items.find(|it| !it.is_empty())?;
+            let tail = self.fill(&self[id].dfa.ending_via(closer, to));
+            let phrase = [&self.fill(head)[..], item, &tail].concat();
+            Some(self.lexicon.render(&self.words(&self[id].contexts.first()?.with(&phrase))))
         };
-        let mut states =
-            self.live().into_iter().flat_map(|id| &self[id].dfa.states).filter(follows_list);
-        self.lexicon.implied_mark().is_some()
-            && self.corpus.brackets.depth(&[closer]) < 0
-            && states.any(|it| it.edges.contains_key(&closer))
+        let mut texts = Vec::new();
+        for id in self.live() {
+            for state in &self[id].dfa.states {
+                let closers =
+                    state.edges.iter().filter(|it| self.corpus.brackets.depth(&[*it.0]) < 0);
+                texts.extend(closers.filter_map(|(&it, &to)| Some((it, text(id, state, it, to)?))));
+            }
+        }
+        texts
     }
 
     /// The texts that show whether a line break may stand for the mark after a state. There are none
@@ -173,14 +191,14 @@ impl Structure<'_, '_> {
         is_end.then(|| self[id].contexts.iter().map(text).collect())
     }
 
-    /// Asks at each edge of the mark whether a line break may stand for it.
+    /// Asks at each edge of the mark whether a line break or a closing bracket may stand for it.
     pub fn try_breaks(&self) -> Asked {
         let states = self
             .live()
             .into_iter()
             .flat_map(|id| (0..self[id].dfa.states.len()).map(move |it| (id, it)));
-        self.queries.prefetch(&Vec::from_iter(
-            states.filter_map(|(id, it)| self.with_break(id, it)).flatten(),
-        ))
+        let broken = states.filter_map(|(id, it)| self.with_break(id, it)).flatten();
+        let closed = self.without_last_marks().into_iter().map(|it| it.1);
+        self.queries.prefetch(&Vec::from_iter(broken.chain(closed)))
     }
 }

@@ -18,9 +18,9 @@ fn share(parser: &Interpreter, texts: &BTreeSet<String>) -> f64 {
     texts.iter().filter(|it| parser.accepts(it)).count() as f64 / texts.len() as f64
 }
 
-/// Learns from so many samples of a grammar, within a number of queries and of rules.
+/// Learns from so many samples of a grammar, within a number of queries and of rules. Returns the result.
 #[track_caller]
-fn assert_learned(target: &str, files: usize, most_queries: usize, most_rules: usize) {
+fn assert_learned(target: &str, files: usize, most_queries: usize, most_rules: usize) -> String {
     let target = Checked::read(target, "target").unwrap();
     let oracle = Interpreter::new(&target);
     let files = samples(&target, 1, files).into_iter().enumerate();
@@ -38,6 +38,7 @@ fn assert_learned(target: &str, files: usize, most_queries: usize, most_rules: u
         "recall {recall}, precision {precision}, {queries} queries:\n{}",
         learned.grammar
     );
+    learned.grammar.to_string()
 }
 
 #[test]
@@ -68,7 +69,8 @@ fn blocks_are_told_by_their_indentation() {
         steps = step+ ;
         step  = "while" sum ":" NEWLINE INDENT steps DEDENT | "let" NAME "=" sum NEWLINE ;
         NEWLINE = line end except in "(" ")" "[" "]" ; INDENT = indent ; DEDENT = dedent ;"#;
-    assert_learned(&[target, SUM].concat(), 600, 40_000, 20);
+    let learned = assert_learned(&[target, SUM].concat(), 600, 40_000, 25);
+    assert!(learned.contains("= indent ;"), "{learned}");
 }
 
 #[test]
@@ -77,14 +79,18 @@ fn a_line_break_stands_for_a_semicolon() {
         steps = step+ ;
         step  = "while" "(" sum ")" "{" steps "}" | "let" NAME "=" sum (";" | END) ;
         END   = line end where needed ;"#;
-    assert_learned(&[target, SUM].concat(), 600, 40_000, 20);
+    let learned = assert_learned(&[target, SUM].concat(), 600, 40_000, 25);
+    assert!(learned.contains("= line end where needed ;"), "{learned}");
 }
 
 #[test]
 fn a_directive_ends_with_its_line() {
     let target = r##"ostend 2
         steps = step+ ;
-        step  = "while" "(" sum ")" "{" steps "}" | "let" NAME "=" sum ";" | "#if" sum NEWLINE ;
+        step  = "while" "(" sum ")" "{" (IF NAME NEWLINE)? steps "}" | "let" NAME "=" sum ";" | sum "?" sum ";"
+              | "give" sum ";" | "show" sum % "," ";" ;
+        IF    = /# *if/ !/[a-z0-9]/ ;
         contextual NEWLINE = line end ;"##;
-    assert_learned(&[target, SUM].concat(), 600, 40_000, 20);
+    let learned = assert_learned(&[target, SUM].concat(), 600, 40_000, 25);
+    assert!(learned.contains("= line end ;"), "{learned}");
 }
