@@ -326,8 +326,8 @@ pub const DIGITS_OF_LARGE_NUMBER: usize = 7;
 pub const FAULTS_OF_POOR_GRAMMAR: f64 = 0.25;
 /// So have they if a fifth of the samples is refused,
 pub const WEIGHT_OF_IMPRECISION: f64 = 1.25;
-/// or if an inexact grammar is sixteen times as long as its examples.
-pub const WEIGHT_OF_BULK: f64 = 0.25 / 16.0;
+/// or if an inexact grammar is eight times as long as its examples.
+pub const WEIGHT_OF_BULK: f64 = 0.25 / 8.0;
 /// The same goes for an exact one with this many rules.
 pub const RULES_OF_SMALL_GRAMMAR: usize = 20;
 /// Examples of up to this many bytes may each be one token.
