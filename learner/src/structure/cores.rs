@@ -153,7 +153,12 @@ impl Structure<'_, '_> {
         }
         let (items, neighbour) = best;
         // Where no mark ends a statement, as in Lua, two would pass for one.
-        let is_ended = |it: &&Phrase| matches!(it[..], [.., last @ Symbol::Token(id)] if self.lexicon[id].is_literal() && self.corpus.brackets.depth(&[last]) == 0);
+        let is_ended = |it: &&Phrase| match it[..] {
+            [.., last @ Symbol::Token(id)] => {
+                self.lexicon[id].is_literal() && self.corpus.brackets.depth(&[last]) == 0
+            }
+            _ => false,
+        };
         let has_ends =
             self.cores(Core::Item).next().is_some() || items.iter().filter(is_ended).count() > 1;
         if items.len() < tuning::FEWEST_WITNESSES || !has_ends {
