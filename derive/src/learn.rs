@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use ostend_grammar::Checked;
 use ostend_learner::examples::{Collection, Reader};
-use ostend_learner::oracle::{Checks, Command, CommandOracle, Limits, Mode, Pool, learn_checked};
+use ostend_learner::oracle::{Checks, Command, CommandOracle, Limits, Mode, Pool, Speculative, learn_checked};
 use ostend_learner::positive::{self, Tokens};
 use ostend_learner::{Example, Options, precedence};
 use syn::{Error, LitStr, Result};
@@ -174,7 +174,7 @@ fn from_oracle(
         ..Options::default()
     };
     let jobs = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-    let mut oracle = Pool::new(program.clone(), jobs);
+    let mut oracle = Speculative::new(Pool::new(program.clone(), jobs), jobs);
     let mut learned = learn_checked(examples, &mut oracle, &options, &mut |_| {})?;
     if command.output_is_meaning {
         precedence::measure(&mut learned, examples, &mut program.clone());

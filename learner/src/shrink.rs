@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::query::Asked;
+use crate::query::{Asked, Queries};
 
 /// Puts something shorter in the place of a part.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,27 +29,26 @@ impl<T: Clone> Cut<T> {
 /// Applies `cuts`, the largest first, until none leaves a sequence that `keeps` the property.
 /// Every cut must make progress towards an end, as one that shortens does.
 pub(crate) fn shrink<T: Clone>(
+    queries: &Queries,
     mut items: Vec<T>,
-    mut cuts: impl FnMut(&[T]) -> Vec<Cut<T>>,
-    mut keeps: impl FnMut(&[T]) -> Asked<bool>,
+    cuts: impl Fn(&[T]) -> Vec<Cut<T>>,
+    keeps: impl Fn(&[T]) -> Asked<bool>,
 ) -> Asked<Vec<T>> {
-    // Larger cuts have just failed, so they wait for the next pass.
-    let mut largest = usize::MAX;
-    'cutting: loop {
-        let mut offered = cuts(&items);
-        offered.retain(|cut| cut.gain() <= largest);
-        offered.sort_by_key(|cut| Reverse(cut.gain()));
-        for cut in offered {
-            let shorter = cut.apply(&items);
-            if keeps(&shorter)? {
-                (items, largest) = (shorter, cut.gain());
-                continue 'cutting;
+    queries.rehearsed(&mut items, |items| {
+        // Larger cuts have just failed, so they wait for the next pass.
+        let mut largest = usize::MAX;
+        loop {
+            let mut offered = cuts(items);
+            offered.retain(|cut| cut.gain() <= largest);
+            offered.sort_by_key(|cut| Reverse(cut.gain()));
+            match queries.find(offered, |cut| keeps(&cut.apply(items)))? {
+                Some(cut) => (*items, largest) = (cut.apply(items), cut.gain()),
+                None if largest == usize::MAX => return Ok(()),
+                None => largest = usize::MAX,
             }
         }
-        if std::mem::replace(&mut largest, usize::MAX) == usize::MAX {
-            return Ok(items);
-        }
-    }
+    })?;
+    Ok(items)
 }
 
 /// Stretches of 1, 2, 4... items out of `length`. They start at odd places as well as even ones, so

@@ -233,6 +233,8 @@ pub const LESSONS_PER_TEXT: usize = 400;
 
 // Probing and testing
 
+/// A search is rehearsed for so many items at a time, since a wrong guess means starting again.
+pub const ITEMS_REHEARSED: usize = 96;
 /// Queries that are sent together when none depends on another.
 pub const BATCH: usize = 32;
 /// Sentences that are likely to be accepted are asked about in rows of this many.

@@ -113,7 +113,7 @@ impl Tester<'_, '_> {
                 });
                 sides.flatten().map(Cut::deletion).collect()
             };
-            let kept = shrink(parts.collect(), cuts, |parts| {
+            let kept = shrink(self.queries, parts.collect(), cuts, |parts| {
                 Ok(self.queries.count() < deadline && keeps(&joined(parts))?)
             })?;
             context = joined(&kept);

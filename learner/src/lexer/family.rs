@@ -62,7 +62,7 @@ impl Lexer<'_, '_> {
                 .map(Cut::deletion)
                 .collect(),
         };
-        let gist = shrink(lexeme.chars().collect(), cuts, |it| {
+        let gist = shrink(self.tester.queries, lexeme.chars().collect(), cuts, |it| {
             let text = String::from_iter(it);
             Ok(text.starts_with(is_word)
                 && it.iter().any(|&c| Some(c) == mark)

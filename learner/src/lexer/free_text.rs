@@ -200,6 +200,8 @@ impl Lexer<'_, '_> {
         let tester = self.tester;
         let id = match self.lexicon.ids().find(|&id| self.lexicon[id].is_bare) {
             Some(id) => id,
+            // No example has it, and it would be offered to every rule: `#!` in a script's first line.
+            None if self.is_guessing && self.is_ample => return Ok(()),
             None => {
                 let is_free = |it: &Context| tester.fits(it, &[tester.junk]);
                 let keeps = |it: &Context| {

@@ -140,7 +140,8 @@ impl<'q, 'o> Lexer<'q, 'o> {
     pub fn survey<'t>(&mut self, texts: &[&'t str], dictionary: &[String]) -> Asked<Vec<&'t str>> {
         self.examples =
             texts.iter().take(tuning::TEXTS_SURVEYED).map(|&it| it.to_owned()).collect();
-        self.find_blanks(texts)?;
+        let queries = self.tester.queries;
+        queries.rehearsed(self, |it| it.find_blanks(texts))?;
         let stride = texts.len().div_ceil(tuning::TEXTS_CONFIRMED).max(1);
         let texts = || texts.iter().copied().step_by(stride);
         self.surveyed = texts().map(str::to_owned).collect();
@@ -176,13 +177,13 @@ impl<'q, 'o> Lexer<'q, 'o> {
         }
         self.find_wildcards()?;
         for id in Vec::from_iter(self.types.keys().copied()) {
-            self.settle_type(id)?;
-            self.settle_quoted(id)?;
+            queries.rehearsed(self, |it| it.settle_type(id))?;
+            queries.rehearsed(self, |it| it.settle_quoted(id))?;
         }
         let confirmed = texts().filter_ok(|it| self.tokenise(it))?;
         self.test_eagerness(&confirmed)?;
-        self.find_reserved_words(&confirmed, dictionary)?;
-        self.try_other_openers()?;
+        queries.rehearsed(self, |it| it.find_reserved_words(&confirmed, dictionary))?;
+        queries.rehearsed(self, Self::try_other_openers)?;
         self.continue_comments()?;
         for id in self.lexicon.ids() {
             // It was made for a mark that turned out to open or to be part of another token.

@@ -150,7 +150,8 @@ impl Lexer<'_, '_> {
                 self.lexicon[id].matcher.matches(&text) && self.find_literal(&text).is_none();
             Ok(is_member && !self.tester.fits(context, &[&text])?)
         };
-        shrink(refused.chars().collect(), cuts, is_refused).map(String::from_iter)
+        shrink(self.tester.queries, refused.chars().collect(), cuts, is_refused)
+            .map(String::from_iter)
     }
 
     /// Narrows a type to the members that a context takes, and adds one as wide as it was, whose

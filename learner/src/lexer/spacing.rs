@@ -42,6 +42,10 @@ impl Spacing {
     /// Tests places of different kinds in `texts`, shortest first.
     pub fn survey(queries: &Queries, texts: &[&str]) -> Asked<Self> {
         let _charge = queries.charge(Purpose::Boundaries);
+        queries.rehearse(|| Self::find(queries, texts))
+    }
+
+    fn find(queries: &Queries, texts: &[&str]) -> Asked<Self> {
         let mut kinds = BTreeSet::new();
         let sort = |c| Some(Sort::of(c)).filter(|it| !it.is_word());
         let places = texts.iter().take(tuning::TEXTS_SURVEYED).flat_map(|&text| {

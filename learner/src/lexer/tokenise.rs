@@ -14,9 +14,17 @@ use super::membership::Extent;
 use crate::query::{Asked, Search, first_failure};
 use crate::{Purpose, tuning};
 
-/// A token that might open free text: with the token that it touches on its left, and the sort of
-/// character on its right.
-type Opening = (Option<TokenId>, TokenId, Option<Sort>);
+/// A token that might open free text, and its surroundings.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Opening {
+    token: TokenId,
+    /// The token that it touches on its left.
+    touched: Option<TokenId>,
+    /// The sort of character on its right.
+    next: Option<Sort>,
+    /// Whether it starts a file. An oracle may skip a first line that starts with `#`.
+    is_first: bool,
+}
 
 /// What the confirmed texts have shown.
 #[derive(Clone, Default)]
@@ -61,6 +69,7 @@ impl Cutting<'_> {
 }
 
 /// What is wrong with the way that a text is cut.
+#[derive(Clone)]
 enum Fault {
     /// Junk may stand at this place, which is in no free text.
     FreeText(usize),
@@ -97,11 +106,16 @@ impl Lexer<'_, '_> {
         if self.is_surveyed && self.can_spare_a_text() && self.seen.failures.contains(text) {
             return Ok(false);
         }
+        self.tester.queries.rehearsed(self, |it| it.mend_all(text))
+    }
+
+    fn mend_all(&mut self, text: &str) -> Asked<bool> {
         let start = self.clone();
         let mut mended: BTreeMap<Option<usize>, (usize, Self)> = BTreeMap::new();
         for _ in 0..tuning::MENDS_PER_TEXT {
             let (cutting, stuck) = self.cut(text);
-            let Some(fault) = self.find_fault(&cutting, stuck)? else {
+            let Some(fault) = self.tester.queries.rehearse(|| self.find_fault(&cutting, stuck))?
+            else {
                 self.remember(&cutting);
                 self.gate_quoted(None)?;
                 self.classify_keywords()?;
@@ -112,7 +126,7 @@ impl Lexer<'_, '_> {
             let (mends, first) = mended.entry(place).or_insert_with(|| (0, self.clone()));
             *mends += 1;
             if *mends <= tuning::MENDS_PER_PLACE {
-                self.mend(&cutting, fault)?;
+                self.tester.queries.rehearsed(self, |it| it.mend(&cutting, fault.clone()))?;
             }
             if before == self.lexicon {
                 log::debug!("no mend at {:?}", place.map(|at| text[at..].lines().next()));
@@ -284,7 +298,8 @@ impl Lexer<'_, '_> {
                 .filter(|_| self.opened_by(word.readings.first()).is_some()));
             let next = text[word.span.end..].chars().next().map(Sort::of);
             let next = next.filter(|it| !matches!(it, Sort::Mark(_)));
-            ((touched.map(|it| it.readings.first()), word.readings.first(), next), word.span.end)
+            let (token, touched) = (word.readings.first(), touched.map(|it| it.readings.first()));
+            (Opening { token, touched, next, is_first: index == 0 && self.is_ample }, word.span.end)
         };
         let ends_in_mark = |word: &Lexeme| {
             !text[..word.span.end].ends_with(is_word)

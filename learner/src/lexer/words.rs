@@ -335,7 +335,8 @@ impl Lexer<'_, '_> {
         })?;
         let Some((own, all)) = linked else { return Ok(false) };
         let cuts = |it: &[Range<usize>]| deletions(it.len()).map(Cut::deletion).collect();
-        let pair = shrink(all, cuts, |it| Ok(it.contains(&own) && takes_name(it)?))?;
+        let pair =
+            shrink(self.tester.queries, all, cuts, |it| Ok(it.contains(&own) && takes_name(it)?))?;
         let [first, second] = &pair[..] else { return Ok(false) };
 
         let mut gates = Vec::new();

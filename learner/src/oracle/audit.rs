@@ -8,7 +8,7 @@
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar};
 
-use super::{Oracle, Stop, Supervisor, SyntaxOnly, Unfit, Verdict};
+use super::{Answer, Oracle, Speculator, Stop, Supervisor, SyntaxOnly, Unfit, Verdict};
 use crate::{Example, LearnError, Learned, Options, Progress};
 
 /// Of each so many answers...
@@ -56,9 +56,13 @@ impl Supervisor<'_> {
     ) -> Result<Learned, LearnError> {
         let learned = self.until_sound(|supervisor| {
             let revisions = supervisor.revisions();
+            // One wrong answer of an oracle that is not sound would lead to many.
+            supervisor.dead_prefixes = (revisions == 0).then(Default::default);
             let mut audited =
                 Audited { supervisor, revisions, round: Vec::new(), accepted: 0, asked: 0 };
-            let learned = crate::learn(examples, &mut audited, options, progress)?;
+            let learned = crate::learn(examples, &mut audited, options, progress);
+            supervisor.dead_prefixes = None;
+            let learned = learned?;
             if learned.stopped.is_none()
                 && supervisor.revisions() == revisions
                 && !supervisor.is_voting()
@@ -167,5 +171,13 @@ impl Oracle for Audited<'_, '_> {
             self.note(inputs, &verdicts);
         }
         Ok(verdicts)
+    }
+
+    fn speculator(&mut self) -> Option<&mut dyn Speculator> {
+        self.supervisor.speculator()
+    }
+
+    fn peek(&self, input: &str) -> Option<Answer> {
+        self.supervisor.peek(input)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::{Answer, Oracle, Stop, Verdict};
+use super::{Answer, Oracle, Speculator, Stop, Verdict};
 
 /// When to stop asking. Clones share their interruption.
 #[derive(Clone, Debug, Default)]
@@ -70,5 +70,14 @@ impl<O: Oracle> Oracle for Budget<O> {
     fn ask_with_output(&mut self, inputs: &[&str]) -> Result<Vec<Answer>, Stop> {
         self.spend(inputs)?;
         self.oracle.ask_with_output(inputs)
+    }
+
+    /// Whoever limits the queries wants none of them wasted on a wrong guess.
+    fn speculator(&mut self) -> Option<&mut dyn Speculator> {
+        self.oracle.speculator().filter(|_| self.limits.max_queries.is_none())
+    }
+
+    fn peek(&self, input: &str) -> Option<Answer> {
+        self.oracle.peek(input)
     }
 }

@@ -5,9 +5,10 @@
 //!
 //! | wrapper | its job |
 //! | --- | --- |
-//! | [`Supervisor`] | remembers answers, sits out an outage, and votes if the oracle is flaky |
+//! | [`Supervisor`] | remembers answers, infers some from error positions, sits out an outage, and votes if the oracle is flaky |
 //! | [`SyntaxOnly`] | accepts what is refused only for checks beyond syntax |
 //! | [`Budget`] | counts queries, and stops at the [`Limits`] |
+//! | [`Speculative`] | gives idle workers the queries that are likely to come next |
 //! | [`Pool`] | shares a batch among workers |
 //! | [`Journalled`] | writes each answer down, and replays those of an unfinished run |
 //!
@@ -17,8 +18,11 @@ mod audit;
 mod budget;
 pub(crate) mod command;
 mod journal;
+mod message;
 mod pool;
+mod positions;
 mod sentinel;
+mod speculation;
 mod supervisor;
 mod syntax;
 mod vet;
@@ -30,6 +34,7 @@ pub use command::{
 };
 pub use journal::{Journal, JournalError, Journalled, Start};
 pub use pool::Pool;
+pub use speculation::{Capacity, Speculative, Speculator};
 pub use supervisor::Supervisor;
 pub use syntax::{Checks, SyntaxOnly};
 pub use vet::Unfit;
@@ -91,6 +96,17 @@ pub trait Oracle {
         Ok(self.ask(inputs)?.into_iter().map(Answer::from).collect())
     }
 
+    /// What can answer queries ahead of time, if that pays now. A wrapper should pass this on.
+    fn speculator(&mut self) -> Option<&mut dyn Speculator> {
+        None
+    }
+
+    /// The likely answer about `input`, if there is one at hand. This is only a hint, and changes
+    /// nothing. A wrapper that passes on [`Oracle::speculator`] must pass this on too.
+    fn peek(&self, _input: &str) -> Option<Answer> {
+        None
+    }
+
     /// Gives the verdict on one input.
     fn ask_one(&mut self, input: &str) -> Result<Verdict, Stop> {
         Ok(self.ask(&[input])?.pop().unwrap_or(Verdict::NoAnswer))
@@ -104,12 +120,21 @@ impl<F: FnMut(&str) -> bool> Oracle for F {
     }
 }
 
-/// The answer about one input, with its output only if that is wanted.
-fn answer(oracle: &mut impl Oracle, input: &str, with_output: bool) -> Result<Answer, Stop> {
-    if !with_output {
-        return oracle.ask_one(input).map(Answer::from);
+/// The answers about `inputs`, with the output only if that is wanted.
+fn answers(
+    oracle: &mut (impl Oracle + ?Sized),
+    inputs: &[&str],
+    with_output: bool,
+) -> Result<Vec<Answer>, Stop> {
+    if with_output {
+        return oracle.ask_with_output(inputs);
     }
-    Ok(oracle.ask_with_output(&[input])?.pop().unwrap_or(Verdict::NoAnswer.into()))
+    Ok(oracle.ask(inputs)?.into_iter().map(Answer::from).collect())
+}
+
+/// The same for one input.
+fn answer(oracle: &mut impl Oracle, input: &str, with_output: bool) -> Result<Answer, Stop> {
+    Ok(answers(oracle, &[input], with_output)?.pop().unwrap_or(Verdict::NoAnswer.into()))
 }
 
 /// Locks `mutex`. What the oracles keep behind one stays sound if a thread panics.

@@ -35,7 +35,7 @@ pub enum Health {
 }
 
 /// Watches the answers of an oracle for an outage.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Sentinel {
     /// Inputs that the oracle is known to refuse, and to accept.
     controls: [Vec<String>; 2],

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::positions::DeadPrefixes;
 use super::sentinel::{Health, Sentinel};
-use super::{Oracle, Stop, Unfit, Verdict};
+use super::{Answer, Oracle, Speculator, Stop, Unfit, Verdict, answers};
 
 /// The chance of a wrong verdict that voting aims for.
 const TOLERATED_ERROR: f64 = 1e-7;
@@ -78,11 +79,16 @@ impl Voting {
 ///
 /// Once it has [checked](Supervisor::check) the oracle, it also watches for an outage. It waits for
 /// the end of one, and forgets the answers that it may have spoilt.
+///
+/// While it [learns](Supervisor::learn), it refuses without a query what starts like an earlier input,
+/// up to the error that the oracle found in that.
 pub struct Supervisor<'a> {
     oracle: &'a mut dyn Oracle,
     tallies: FxHashMap<Box<str>, Tally>,
     voting: Option<Voting>,
     pub(super) sentinel: Sentinel,
+    /// What error positions have shown, while they are used.
+    pub(super) dead_prefixes: Option<DeadPrefixes>,
     /// Why the oracle was given up in an outage.
     failure: Option<Stop>,
 }
@@ -95,6 +101,7 @@ impl<'a> Supervisor<'a> {
             tallies: FxHashMap::default(),
             voting: None,
             sentinel: Sentinel::default(),
+            dead_prefixes: None,
             failure: None,
         }
     }
@@ -201,14 +208,17 @@ impl<'a> Supervisor<'a> {
         while !inputs.is_empty() {
             let batch;
             (batch, inputs) = inputs.split_at(inputs.len().min(self.sentinel.room()));
-            let verdicts = self.oracle.ask(batch)?;
-            if verdicts.len() != batch.len() {
+            let answers = answers(self.oracle, batch, self.dead_prefixes.is_some())?;
+            if answers.len() != batch.len() {
                 return Err(Stop::Failed("the oracle must give one verdict for each input".into()));
             }
             let mut outvoted = 0;
-            for (&input, verdict) in batch.iter().zip(verdicts) {
-                self.sentinel.note(input, verdict);
-                outvoted += self.vote(input, verdict);
+            for (&input, answer) in batch.iter().zip(&answers) {
+                self.sentinel.note(input, answer.verdict);
+                outvoted += self.vote(input, answer.verdict);
+                if let Some(prefixes) = &mut self.dead_prefixes {
+                    prefixes.note(self.oracle, input, answer)?;
+                }
             }
             // A contradiction may be the first sign of an outage, which says nothing of flakiness.
             let outages = self.sentinel.outages;
@@ -275,6 +285,30 @@ impl<'a> Supervisor<'a> {
 
 impl Oracle for Supervisor<'_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        if inputs.is_empty() { self.oracle.ask(inputs) } else { self.settle(inputs, 1) }
+        if inputs.is_empty() {
+            return self.oracle.ask(inputs);
+        }
+        let Some(prefixes) = &mut self.dead_prefixes else { return self.settle(inputs, 1) };
+        let is_open =
+            |input: &&str| self.tallies.contains_key(*input) || !prefixes.rules_out(input);
+        let are_open = Vec::from_iter(inputs.iter().map(is_open));
+        let open = inputs.iter().zip(&are_open).filter(|it| *it.1).map(|it| *it.0);
+        let mut verdicts = self.settle(&Vec::from_iter(open), 1)?.into_iter();
+        let verdict = |is_open: bool| is_open.then(|| verdicts.next()).flatten();
+        Ok(are_open.into_iter().map(verdict).map(|it| it.unwrap_or(Verdict::Reject)).collect())
+    }
+
+    fn speculator(&mut self) -> Option<&mut dyn Speculator> {
+        self.oracle.speculator()
+    }
+
+    fn peek(&self, input: &str) -> Option<Answer> {
+        match self.tallies.get(input) {
+            Some(tally) => Some(tally.verdict().into()),
+            None if self.dead_prefixes.as_ref().is_some_and(|it| it.has_one(input)) => {
+                Some(Verdict::Reject.into())
+            }
+            None => self.oracle.peek(input),
+        }
     }
 }

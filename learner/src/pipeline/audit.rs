@@ -28,10 +28,10 @@ impl Run<'_, '_, '_> {
     /// Tries unusual members of each type at each of its places.
     fn audit_members(&mut self) -> Asked {
         for (tokens, site) in self.structure.token_sites() {
-            for member in
-                Vec::from_iter(tokens.iter().flat_map(|&id| self.lexer.unusual_members(id)))
-            {
-                let text = site.with(&[&member]);
+            let members = tokens.iter().flat_map(|&id| self.lexer.unusual_members(id));
+            let texts = Vec::from_iter(members.map(|it| site.with(&[&it])));
+            self.queries.prefetch(&texts)?;
+            for text in texts {
                 if !self.queries.accepts(&text)? {
                     self.reconcile(&text)?;
                 }
@@ -69,6 +69,8 @@ impl Run<'_, '_, '_> {
                 let places = own.iter().filter(|it| suspects.contains(&it.with(&[&word])));
                 let places = Vec::from_iter(places.filter(is_name));
                 let asked = self.queries.count();
+                self.queries
+                    .prefetch(&Vec::from_iter(places.iter().map(|it| it.with(&[&word]))))?;
                 let refused = places
                     .into_iter()
                     .filter_ok(|it| Ok(!self.queries.accepts(&it.with(&[&word]))?))?;

@@ -19,6 +19,7 @@ pub(crate) struct Remembering<'q, 'o>(pub &'q Queries<'o>);
 impl Oracle for Remembering<'_, '_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
         let verdict = |accepted| if accepted { Verdict::Accept } else { Verdict::Reject };
+        self.0.prefetch(inputs)?;
         inputs.iter().map(|input| self.0.accepts(input).map(verdict)).collect()
     }
 }

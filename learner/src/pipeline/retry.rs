@@ -72,8 +72,11 @@ fn faults(queries: &Queries, learned: &Result<Learned, LearnError>, texts: &[&st
     }
     let (mut sampler, _charge) =
         (Sampler::new(&candidate.grammar, 0), queries.charge(Purpose::Testing));
-    let samples = (0..tuning::SAMPLES_PER_TRIAL / 2).map_while(|_| sampler.sample());
-    let refused = samples.filter_ok(|it| Ok(!queries.accepts(it)?));
+    let samples =
+        Vec::from_iter((0..tuning::SAMPLES_PER_TRIAL / 2).map_while(|_| sampler.sample()));
+    let refused = queries
+        .prefetch(&samples)
+        .and_then(|()| samples.iter().filter_ok(|it| Ok(!queries.accepts(it)?)));
     let imprecision =
         refused.map_or(1.0, |it| it.len() as f64 * 2.0 / tuning::SAMPLES_PER_TRIAL as f64);
     let bytes: usize = texts.iter().map(|it| it.len()).sum();

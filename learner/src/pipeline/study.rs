@@ -15,7 +15,7 @@ impl Run<'_, '_, '_> {
         log::debug!("RESTART with {} lessons", lessons.len());
         self.structure = Structure::new(self.queries, self.lexer.lexicon(), &self.confirmed);
         self.size_when_shared = 0;
-        self.structure.begin(&self.confirmed)?;
+        self.queries.rehearsed(&mut self.structure, |it| it.begin(&self.confirmed))?;
         for is_patient in [true, false] {
             for text in &lessons {
                 self.study(text, is_patient)?;
@@ -137,7 +137,8 @@ impl Run<'_, '_, '_> {
         }
         let _charge = self.queries.charge(Purpose::Auditing);
         let tokens = self.structure.spelled_tokens(text).unwrap_or_default();
-        if self.lexer.refute(text, &tokens)? == Blame::NameUsedTwice {
+        let blame = self.queries.rehearsed(&mut self.lexer, |it| it.refute(text, &tokens))?;
+        if blame == Blame::NameUsedTwice {
             self.note_limit(Limit::NameUsedTwice, text);
         }
         Ok(true)

@@ -3,6 +3,8 @@
 
 mod forecast;
 mod pooling;
+mod predictor;
+mod rehearsal;
 mod search;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -11,8 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::forecast::{Forecast, Rest};
 pub(crate) use self::pooling::Row;
+use self::predictor::Predictor;
+use self::rehearsal::Stage;
 pub(crate) use self::search::{Search, first_failure};
-use crate::oracle::{Oracle, Stop, Verdict};
+use crate::oracle::{Oracle, Stop};
 use crate::{Effort, Progress, Purpose};
 
 /// What was found by asking, unless the oracle stopped first.
@@ -40,6 +44,8 @@ pub(crate) struct Queries<'a> {
     longest_accepted: Cell<usize>,
     /// The shortest example that is not empty.
     first_accepted: OnceCell<String>,
+    stage: RefCell<Stage>,
+    predictor: RefCell<Predictor>,
 }
 
 /// Counts queries for one purpose until it is dropped.
@@ -78,6 +84,8 @@ impl<'a> Queries<'a> {
             row: RefCell::default(),
             longest_accepted: Cell::new(0),
             first_accepted: OnceCell::new(),
+            stage: RefCell::default(),
+            predictor: RefCell::default(),
         }
     }
 
@@ -116,10 +124,8 @@ impl<'a> Queries<'a> {
         if self.count() >= self.budget.get() {
             return Err(Stop::Queries);
         }
-        let verdicts = self.oracle.borrow_mut().ask(&new)?;
-        for (&text, verdict) in new.iter().zip(verdicts) {
-            let is_accepted = verdict == Verdict::Accept;
-            self.answers.borrow_mut().insert(text.into(), is_accepted);
+        for (&text, is_accepted) in new.iter().zip(self.verdicts(&new)?) {
+            self.record(text, is_accepted);
             if is_accepted && !text.is_empty() {
                 self.first_accepted.get_or_init(|| text.to_owned());
                 self.longest_accepted.update(|it| it.max(text.len()));
@@ -137,7 +143,7 @@ impl<'a> Queries<'a> {
 
     /// Settles the answer about `text` without asking.
     pub fn overrule(&self, text: &str, accepted: bool) {
-        self.answers.borrow_mut().insert(text.into(), accepted);
+        self.record(text, accepted);
     }
 
     /// Counts queries for `purpose` from here on, for as long as the result lives.
@@ -205,6 +211,8 @@ impl<'a> Queries<'a> {
         change(&mut progress);
         progress.queries_left = self.forecast.get().map(|it| it.left(progress.queries));
         self.progress.set(progress);
-        (self.on_progress.borrow_mut())(&progress);
+        if !self.are_provisional() {
+            (self.on_progress.borrow_mut())(&progress);
+        }
     }
 }

@@ -171,7 +171,7 @@ impl Structure<'_, '_> {
         if abstracted != phrase {
             return Ok(!self.holds(id, &abstracted)? && self.refute_phrase(id, &abstracted)?);
         }
-        let is_changed = self.blame(&derivation)?;
+        let is_changed = self.queries.rehearsed(self, |it| it.blame(&derivation))?;
         log::debug!("refuted {is_changed} <{}> {}", id.0, self.show(phrase));
         if is_changed {
             self.queries.found(Purpose::Auditing);
@@ -207,17 +207,17 @@ impl Structure<'_, '_> {
             form.iter().enumerate().filter_map(|(at, &it)| Some((at, self.callee(it)?)))
         {
             let own = parts[at].clone();
-            let mut is_refused = |part: &[Symbol]| {
-                parts[at] = part.to_vec();
-                Ok(!self.holds(*id, &parts.concat())? && self.holds(callee, part)?)
+            let is_refused = |part: &[Symbol]| {
+                let phrase = [&parts[..at].concat(), part, &parts[at + 1..].concat()].concat();
+                Ok(!self.holds(*id, &phrase)? && self.holds(callee, part)?)
             };
             let plain = &self[callee].decisive[0];
             let cuts = |part: &[Symbol]| self.corpus.cuts(part, usize::MAX);
             parts[at] = match own == *plain || is_refused(plain)? {
                 true => plain.clone(),
-                false => {
-                    shrink(own, cuts, |part| Ok(self.derives(callee, part) && is_refused(part)?))?
-                }
+                false => shrink(self.queries, own, cuts, |part| {
+                    Ok(self.derives(callee, part) && is_refused(part)?)
+                })?,
             };
             needed.extend((parts[at] != self[callee].decisive[0]).then_some((at, callee)));
         }

@@ -21,13 +21,11 @@ impl Structure<'_, '_> {
             for _ in 0..tuning::ROUNDS_OF_COMPLETION {
                 let size = self.size();
                 let mut series = self.link_relatives(id)?;
-                series.extend(self.link_separators(id)?);
+                series.extend(self.queries.rehearsed(self, |it| it.link_separators(id))?);
                 series.extend(self.ways_of_siblings(id));
                 series.extend(self.other_insides(id));
-                self.link_keywords(id)?;
-                for forms in series {
-                    self.add_while_likely(id, forms)?;
-                }
+                self.queries.rehearsed(self, |it| it.link_keywords(id))?;
+                self.queries.for_each(self, &series, |it, forms| it.add_while_likely(id, forms))?;
                 if self.size() == size {
                     break;
                 }
@@ -37,19 +35,19 @@ impl Structure<'_, '_> {
     }
 
     /// Adds the forms that belong to a nonterminal, until too many in a row do not.
-    fn add_while_likely(&mut self, id: RuleId, forms: Vec<Form>) -> Asked {
+    fn add_while_likely(&mut self, id: RuleId, forms: &[Form]) -> Asked {
         let mut credit = tuning::MISSES_OF_COMPLETION;
         for form in forms {
             if credit == 0 || self[id].is_bag {
                 break;
-            } else if self[id].dfa.accepts(&form) || self.derives(id, &self.fill(&form)) {
+            } else if self[id].dfa.accepts(form) || self.derives(id, &self.fill(form)) {
                 continue;
-            } else if !self.has_form(id, &form)? {
+            } else if !self.has_form(id, form)? {
                 credit -= 1;
                 continue;
             }
             let before = self[id].dfa.clone();
-            self.add_form(id, form)?;
+            self.add_form(id, form.clone())?;
             credit += tuning::MISSES_OF_COMPLETION;
             // A guess that needs states of its own lies in some corner of the language.
             if self[id].dfa.states.len() > before.states.len() + 1 {
@@ -70,42 +68,53 @@ impl Structure<'_, '_> {
         for (own, other) in
             pairs.filter(|it| it.0 != it.1 && depths[it.0] == depths[it.1] && !self[id].is_bag)
         {
-            let access = dfa.states[own].access.clone();
-            if !dfa.states[own].edges.keys().any(|it| dfa.states[other].edges.contains_key(it)) {
-                continue;
-            }
-            series.extend((own > 0 && dfa.states[other].accepting).then(|| vec![access.clone()]));
-            let mut credit = tuning::MISSES_OF_COMPLETION;
-            for (to, mut symbols) in dfa.groups(other) {
-                let form = |it: Symbol| [&access[..], &dfa.ending_via(it, to)].concat();
-                symbols.retain(|&it| {
-                    !dfa.states[own].edges.contains_key(&it)
-                        && !self.derives_as_written(id, &self.fill(&form(it)))
-                });
-                let forms = Vec::from_iter(symbols.iter().copied().map(form));
-                let mut lasts = dfa.states[own].sources.iter().map(|it| it.1);
-                if credit == 0
-                    || forms.is_empty()
-                    || lasts
-                        .by_ref()
-                        .any_ok(|&it| self.continues_value(&[it], &forms[0][access.len()..]))?
-                {
-                    continue;
-                }
-                // Only some operators may follow an operand that cannot be assigned to.
-                let tried = forms.iter().step_by(forms.len().div_ceil(tuning::SYMBOLS_PER_EDGE));
-                if !tried.any_ok(|it| self.has_form(id, it))? {
-                    credit -= 1;
-                    continue;
-                }
-                credit += tuning::MISSES_OF_COMPLETION;
+            if dfa.states[own].edges.keys().any(|it| dfa.states[other].edges.contains_key(it)) {
+                let link = |dfa: &mut Dfa<Symbol>| self.link_relative(id, dfa, own, other);
                 series
-                    .extend(self.link_fitting(id, &mut dfa, own, symbols, to)?.map(|it| vec![it]));
+                    .extend(self.queries.rehearsed(&mut dfa, link)?.into_iter().map(|it| vec![it]));
             }
         }
         self[id].dfa = dfa;
         self.recompile();
         Ok(series)
+    }
+
+    /// Gives the state `own` those edges of `other` that fit.
+    fn link_relative(
+        &self,
+        id: RuleId,
+        dfa: &mut Dfa<Symbol>,
+        own: usize,
+        other: usize,
+    ) -> Asked<Vec<Form>> {
+        let access = dfa.states[own].access.clone();
+        let mut unlinked =
+            Vec::from_iter((own > 0 && dfa.states[other].accepting).then(|| access.clone()));
+        let mut credit = tuning::MISSES_OF_COMPLETION;
+        for (to, mut symbols) in dfa.groups(other) {
+            let form = |it: Symbol| [&access[..], &dfa.ending_via(it, to)].concat();
+            symbols.retain(|&it| {
+                !dfa.states[own].edges.contains_key(&it)
+                    && !self.derives_as_written(id, &self.fill(&form(it)))
+            });
+            let forms = Vec::from_iter(symbols.iter().copied().map(form));
+            let lasts = dfa.states[own].sources.iter().map(|it| it.1);
+            if credit == 0
+                || forms.is_empty()
+                || lasts.any_ok(|&it| self.continues_value(&[it], &forms[0][access.len()..]))?
+            {
+                continue;
+            }
+            // Only some operators may follow an operand that cannot be assigned to.
+            let tried = forms.iter().step_by(forms.len().div_ceil(tuning::SYMBOLS_PER_EDGE));
+            if !tried.any_ok(|it| self.has_form(id, it))? {
+                credit -= 1;
+                continue;
+            }
+            credit += tuning::MISSES_OF_COMPLETION;
+            unlinked.extend(self.link_fitting(id, dfa, own, symbols, to)?);
+        }
+        Ok(unlinked)
     }
 
     /// The mark that leads back to an earlier state in the most nonterminals, as a comma does.

@@ -157,7 +157,7 @@ impl Structure<'_, '_> {
             return Ok(doubt(text));
         };
         self.corpus.note(&symbols(&pieces));
-        let small = self.without_breaks(&self.shrunk(pieces)?)?;
+        let small = self.queries.rehearse(|| self.without_breaks(&self.shrunk(pieces.clone())?))?;
         let Some(text) = self.written(&small) else { return Ok(Outcome::Stuck) };
         log::debug!("shrunk to {text:?}");
         let mut sentence = self.with_restrictions(symbols(&small))?;
@@ -257,7 +257,7 @@ impl Structure<'_, '_> {
         loop {
             let length = pieces.len();
             pieces = self.excerpt(&pieces, keeps)?.unwrap_or(pieces);
-            pieces = self.with_implied(&shrink(pieces, |it| self.cuts(it), keeps)?);
+            pieces = self.with_implied(&shrink(self.queries, pieces, |it| self.cuts(it), keeps)?);
             if pieces.len() >= length {
                 return Ok(pieces);
             }
@@ -287,7 +287,7 @@ impl Structure<'_, '_> {
         if !keeps(&pieces)? {
             return Ok(None);
         }
-        let small = shrink(pieces, |it| self.cuts(it), keeps)?;
+        let small = shrink(self.queries, pieces, |it| self.cuts(it), keeps)?;
         let at = small.iter().position(|it| it.is_error);
         Ok(at.map(|at| Site { left: symbols(&small[..at]), right: symbols(&small[at + 1..]) }))
     }
@@ -328,7 +328,7 @@ impl Structure<'_, '_> {
             let context = &self[id].contexts[0];
             [&self.made_up(&context.left), &pieces[span], &self.made_up(&context.right)].concat()
         });
-        excerpts.filter(|it| it.len() < pieces.len()).find_ok(|it| keeps(it))
+        self.queries.find(excerpts.filter(|it| it.len() < pieces.len()).collect(), |it| keeps(it))
     }
 
     fn cuts<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Cut<Piece<'t>>> {

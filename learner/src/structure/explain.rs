@@ -63,6 +63,11 @@ impl Structure<'_, '_> {
         if sentence.is_empty() || self.derives(START, sentence) {
             return Ok(());
         }
+        self.queries.rehearsed(self, |it| it.fill_hole(sentence))
+    }
+
+    /// Teaches the smallest part of a sentence that the hypothesis lacks.
+    fn fill_hole(&mut self, sentence: &[Symbol]) -> Asked {
         let mut stand_in = None;
         let hole = self.holes(sentence).find_ok(|(id, span)| {
             // By itself `return` is a name, which does not mend `return ;`.
@@ -111,7 +116,7 @@ impl Structure<'_, '_> {
     pub(super) fn add_form(&mut self, id: RuleId, form: Vec<Symbol>) -> Asked {
         log::debug!("   <{}> → {}", id.0, self.show(&form));
         let (mut dfa, _charge) = (self[id].dfa.clone(), self.queries.charge(Purpose::Merging));
-        dfa.add(form, &Forms(self, id))?;
+        self.queries.rehearsed(&mut dfa, |it| it.add(form.clone(), &Forms(self, id)))?;
         self[id].dfa = dfa;
         self.recompile();
         Ok(())
@@ -127,12 +132,16 @@ impl Structure<'_, '_> {
             let closer = opener.and_then(|_| nesting.closer(at - 1)).filter(|&it| it > at);
             let mut call = None;
             if let Some(end) = closer {
-                call =
-                    self.inside_of_bracket(id, &form, phrase, at..end)?.map(|callee| (callee, end));
+                call = self
+                    .queries
+                    .rehearsed(self, |it| it.inside_of_bracket(id, &form, phrase, at..end))?
+                    .map(|callee| (callee, end));
             }
             if call.is_none() && !self[id].is_bag {
                 let ends = Vec::from_iter(nesting.ends(at));
-                call = self.find_call(id, &form, &phrase[at..], &ends, at)?;
+                call = self
+                    .queries
+                    .rehearsed(self, |it| it.find_call(id, &form, &phrase[at..], &ends, at))?;
             }
             if let Some((callee, end)) = call {
                 self.teach(callee, &phrase[at..end])?;

@@ -29,14 +29,12 @@ impl Structure<'_, '_> {
                     forms.extend(others.into_iter().map(form));
                 }
             }
-            for form in forms {
-                if !self[id].dfa.accepts(&form)
-                    && !self.derives_as_written(id, &self.fill(&form))
-                    && self.has_form(id, &form)?
-                {
-                    self.add_form(id, form)?;
-                }
-            }
+            self.queries.for_each(self, &forms, |it, form| {
+                let is_lacking = !it[id].dfa.accepts(form)
+                    && !it.derives_as_written(id, &it.fill(form))
+                    && it.has_form(id, form)?;
+                if is_lacking { it.add_form(id, form.clone()) } else { Ok(()) }
+            })?;
         }
         Ok(())
     }

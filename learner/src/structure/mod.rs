@@ -54,7 +54,7 @@ use self::parser::{Chart, Input, Parser};
 pub(crate) use self::probe::Guess;
 use crate::hypothesis::Symbol;
 use crate::lexer::lexicon::Lexicon;
-use crate::query::{Asked, Queries, Search};
+use crate::query::{Asked, Queries};
 use crate::{Purpose, tuning};
 
 /// Tokens in a row. The only calls among them are of restricted phrases.
@@ -155,7 +155,8 @@ impl<'q, 'o> Structure<'q, 'o> {
         self.corpus.brackets = self.find_brackets()?;
         self.corpus.find_inner_directives(&self.lexicon);
         self.accepts_empty = self.queries.accepts("")?;
-        let mut samples = self.corpus.samples(&[]).into_iter().filter_ok(|it| self.is_valid(it))?;
+        let samples = self.corpus.samples(&[]);
+        let mut samples = self.fitting(&Site::default(), samples)?;
         if self.corpus.is_ample {
             self.find_value_core()?;
             samples = self.find_item_core(&Site::default(), samples)?;

@@ -68,13 +68,10 @@ impl Structure<'_, '_> {
             Vec::from_iter(samples.into_iter().chain(values).filter(|it| !self.has_restricted(it)));
         let mut seen = std::collections::BTreeSet::new();
         samples.retain(|it| seen.insert(it.clone()));
-        let mut fitting = samples.into_iter().filter_ok(|it| self.is_valid(&site.with(it)))?;
+        let mut fitting = self.fitting(&site, samples)?;
         let odd = self.odd_insides.get(&opener).into_iter().flatten().cloned();
         // A block may take a value as a statement where the top of a file does not.
-        let odd = odd
-            .chain([part.to_vec()])
-            .chain(self.value_items())
-            .filter_ok(|it| self.is_valid(&site.with(it)))?;
+        let odd = self.fitting(&site, odd.chain([part.to_vec()]).chain(self.value_items()))?;
 
         let mut narrower = Vec::new();
         for callee in self.widest_first.clone() {
@@ -110,8 +107,8 @@ impl Structure<'_, '_> {
             return Ok(None);
         }
         // A bracket often takes whatever may stand in its own place, as a list does any value.
-        let siblings = self.siblings(id, &left[..left.len() - 1]).into_iter();
-        fitting.extend(siblings.filter_ok(|it| self.is_valid(&site.with(it)))?);
+        let siblings = self.siblings(id, &left[..left.len() - 1]);
+        fitting.extend(self.fitting(&site, siblings)?);
         self.odd_insides.entry(opener).or_default().insert(part.to_vec());
         self.queries.found(Purpose::Nonterminals);
         let fitting = self.find_item_core(&site, fitting)?;

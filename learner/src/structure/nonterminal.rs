@@ -158,9 +158,22 @@ impl Structure<'_, '_> {
                 return self.queries.recalled(verdict);
             }
             let verdict = self.render(&words).iter().any_ok(|it| self.queries.accepts(it))?;
-            self.verdicts.borrow_mut().insert(key, verdict);
+            if !self.queries.are_provisional() {
+                self.verdicts.borrow_mut().insert(key, verdict);
+            }
             Ok(verdict)
         })
+    }
+
+    /// Those of `phrases` that the oracle accepts at a `site`.
+    pub(super) fn fitting(
+        &self,
+        site: &Site,
+        phrases: impl IntoIterator<Item = Phrase>,
+    ) -> Asked<Vec<Phrase>> {
+        let phrases = Vec::from_iter(phrases);
+        let fits = |phrase: &Phrase| self.is_valid(&site.with(phrase));
+        self.queries.rehearse(|| phrases.iter().cloned().filter_ok(fits))
     }
 
     /// Tries in one query whether all `phrases` fit those of the `sites` that a bracket encloses.
@@ -292,7 +305,7 @@ impl Structure<'_, '_> {
             self.show(&self[id].contexts[0].right),
             Vec::from_iter(self[id].witnesses.iter().map(|it| self.show(it))).join(" | ")
         );
-        self.adopt_witnesses(id)?;
+        self.queries.rehearsed(self, |it| it.adopt_witnesses(id))?;
         Ok(id)
     }
 }

@@ -72,7 +72,7 @@ impl Structure<'_, '_> {
         sites.extend(grouped.filter_ok(|it| self.is_valid(&it.with(&[value])))?);
         let mut columns = Vec::new();
         for site in sites {
-            let taken = phrases.iter().cloned().filter_ok(|it| self.is_valid(&site.with(it)))?;
+            let taken = self.fitting(&site, phrases.clone())?;
             columns.push(Column { site, taken: taken.into_iter().collect() });
         }
         let most = columns.iter().map(|it| it.taken.len()).max().unwrap_or(0);

@@ -7,7 +7,7 @@ use ostend_grammar::{Checked, Sampler};
 use ostend_learner::coverage::Coverage;
 use ostend_learner::examples::{self, Collection, Reader};
 use ostend_learner::oracle::{
-    Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Start, Stop,
+    Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Speculative, Start, Stop,
     Supervisor, SyntaxOnly, Trace, Unfit,
 };
 use ostend_learner::precedence::{self, Meaning};
@@ -225,7 +225,7 @@ impl Run<'_> {
     ) -> Outcome {
         let (args, jobs) = (self.args, self.args.oracle.jobs());
         let workers = Pool::new(Journalled::new(self.program.clone(), journal.cloned()), jobs);
-        let mut budget = Budget::new(workers, self.limits.clone());
+        let mut budget = Budget::new(Speculative::new(workers, jobs), self.limits.clone());
         let (checks, earlier) = (options.checks.clone(), options.refine.as_ref());
         let mut syntax = SyntaxOnly::new(&mut budget, checks, &found.examples, earlier);
         let mut supervisor = Supervisor::new(&mut syntax);

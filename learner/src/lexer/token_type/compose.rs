@@ -215,7 +215,7 @@ impl TokenType {
                 Ok(self.would_take(text, tester)? != accepts(&states, text.chars()))
             };
             let texts = extremes(&states).into_iter().filter(|it| !tried.contains(it));
-            let Some(text) = texts.find_ok(is_wrong)? else { break };
+            let Some(text) = tester.queries.find(texts.collect(), is_wrong)? else { break };
             self.correct_fields(&Vec::from_iter(text.chars()), tester)?;
             tried.insert(text);
         }

@@ -31,7 +31,9 @@ impl TokenType {
         for _ in 0..tuning::FINDINGS_PER_TYPE {
             if tester.queries.count() >= before + allowance
                 || self.dfa.states.len() >= tuning::STATES_PER_TYPE
-                || !steps.iter().any_ok(|step| step(self, tester))?
+                || !steps
+                    .iter()
+                    .any_ok(|step| tester.queries.rehearsed(self, |it| step(it, tester)))?
             {
                 break;
             }
@@ -45,11 +47,12 @@ impl TokenType {
 
     /// Learns from the first of `words` on which the automaton is wrong and can be mended.
     fn try_words(&mut self, words: Vec<Word>, tester: Tester) -> Asked<bool> {
-        words.into_iter().any_ok(|word| {
-            let is_wrong = self.membership(tester).contains(word)? != self.matches(word);
-            let was_accepted = self.matches(word);
-            Ok(is_wrong && self.correct(word, tester)? && self.matches(word) != was_accepted)
-        })
+        let mended = tester.queries.position(self, &words, |own, word| {
+            let was_accepted = own.matches(word);
+            let is_wrong = own.membership(tester).contains(word)? != was_accepted;
+            Ok(is_wrong && own.correct(word, tester)? && own.matches(word) != was_accepted)
+        })?;
+        Ok(mended.is_some())
     }
 
     /// Goes round each loop many times.

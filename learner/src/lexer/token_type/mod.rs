@@ -140,7 +140,8 @@ impl TokenType {
         let _charge = tester.queries.charge(Purpose::TokenTypes);
         let members = Vec::from_iter(model.cover().iter().map(|it| translate(it)));
         // Escapes are in the longest members, and are where two types differ.
-        if !members.iter().rev().all_ok(|it| self.membership(tester).holds(it))? {
+        let holds_all = || members.iter().rev().all_ok(|it| self.membership(tester).holds(it));
+        if !tester.queries.rehearse(holds_all)? {
             return Ok(());
         }
         self.alphabet = model.alphabet.clone();
@@ -195,6 +196,10 @@ impl TokenType {
 
     /// Makes the automaton right about `text`, as far as it can. Returns whether it has changed.
     fn correct(&mut self, text: &[char], tester: Tester) -> Asked<bool> {
+        tester.queries.rehearsed(self, |it| it.mend(text, tester))
+    }
+
+    fn mend(&mut self, text: &[char], tester: Tester) -> Asked<bool> {
         let definition = self.definition.clone();
         let language = Membership { definition: &definition, tester };
         let is_member = language.contains(text)?;
@@ -212,7 +217,7 @@ impl TokenType {
             let is_wrong = |it: &[char]| {
                 Ok(self.matches(it) != is_member && language.contains(it)? == is_member)
             };
-            let small = shrink(text.to_vec(), cuts, is_wrong)?;
+            let small = shrink(tester.queries, text.to_vec(), cuts, is_wrong)?;
             let word = self.word(&small);
             let letters = BTreeSet::from_iter(small.iter().filter(|c| c.is_alphabetic()));
             if !is_member

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::kinds::{Kind, Kinds};
-use super::message::{Message, Reply};
+use crate::oracle::message::{Message, Reply};
 use crate::oracle::{Oracle, Stop, Verdict};
 
 /// Some must be tokens of the language: a tool may scan all its input before it parses any, and a

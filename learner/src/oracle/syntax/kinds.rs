@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::message::{HOLE, Message, Reply};
 use crate::oracle::Verdict;
+use crate::oracle::message::{HOLE, Message, Reply};
 
 /// No more templates or words are kept, as a tool may print whole documents.
 const MAX_KEPT: usize = 50_000;

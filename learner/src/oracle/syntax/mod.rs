@@ -5,7 +5,6 @@
 //!
 //! | module | its job |
 //! | --- | --- |
-//! | `message` | reduces what the tool prints to templates |
 //! | `kinds` | remembers what each template means |
 //! | `junk` | tells from junk at the end of a text whether the tool has parsed all of it |
 //! | `survey`, `edits` | find out from the examples whether the tool checks names |
@@ -14,14 +13,13 @@
 mod edits;
 mod junk;
 mod kinds;
-mod message;
 mod sorter;
 mod survey;
 
 use ostend_grammar::{Caveat, Checked, Sampler};
 
 use self::sorter::Sorter;
-use super::{Oracle, Pattern, Stop, Verdict};
+use super::{Answer, Oracle, Pattern, Speculator, Stop, Verdict};
 use crate::{Example, Learned};
 
 /// How the reason starts that a grammar gives for each check that it does not make.
@@ -46,8 +44,10 @@ pub enum Checks {
 enum State {
     /// The oracle has refused nothing yet.
     Waiting,
-    /// Its verdicts pass through.
+    /// Its verdicts pass through, and it is not asked for messages.
     Off,
+    /// All its messages seem to be about syntax, so its answers pass through.
+    Idle,
     On(Box<Sorter>),
 }
 
@@ -87,7 +87,7 @@ impl<'a> SyntaxOnly<'a> {
     pub fn overruled(&self) -> Vec<String> {
         match &self.state {
             State::On(sorter) => sorter.overruled(),
-            State::Waiting | State::Off => Vec::new(),
+            State::Waiting | State::Off | State::Idle => Vec::new(),
         }
     }
 
@@ -114,25 +114,39 @@ impl<'a> SyntaxOnly<'a> {
 
 impl Oracle for SyntaxOnly<'_> {
     fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        Ok(self.ask_with_output(inputs)?.into_iter().map(|it| it.verdict).collect())
+    }
+
+    fn ask_with_output(&mut self, inputs: &[&str]) -> Result<Vec<Answer>, Stop> {
         if inputs.is_empty() || matches!(self.state, State::Off) {
-            return self.oracle.ask(inputs);
+            return Ok(self.oracle.ask(inputs)?.into_iter().map(Answer::from).collect());
         }
-        let answers = self.oracle.ask_with_output(inputs)?;
+        let mut answers = self.oracle.ask_with_output(inputs)?;
         let refusal = answers.iter().find(|it| it.verdict == Verdict::Reject);
         if let (State::Waiting, Some(refusal)) = (&self.state, refusal) {
-            let sorter = match refusal.output.trim() {
-                "" => None,
-                _ => survey::run(self.oracle, &self.texts, &self.checks)?,
+            self.state = match refusal.output.trim() {
+                "" => State::Off,
+                _ => survey::run(self.oracle, &self.texts, &self.checks)?
+                    .map_or(State::Idle, |it| State::On(Box::new(it))),
             };
-            self.state = sorter.map_or(State::Off, |it| State::On(Box::new(it)));
         }
-        let State::On(sorter) = &mut self.state else {
-            return Ok(answers.iter().map(|it| it.verdict).collect());
-        };
-        inputs
-            .iter()
-            .zip(&answers)
-            .map(|(input, it)| sorter.verdict(self.oracle, input, it))
-            .collect()
+        if let State::On(sorter) = &mut self.state {
+            for (input, answer) in inputs.iter().zip(&mut answers) {
+                answer.verdict = sorter.verdict(self.oracle, input, answer)?;
+            }
+        }
+        Ok(answers)
+    }
+
+    fn speculator(&mut self) -> Option<&mut dyn Speculator> {
+        self.oracle.speculator()
+    }
+
+    fn peek(&self, input: &str) -> Option<Answer> {
+        let mut answer = self.oracle.peek(input)?;
+        if let State::On(sorter) = &self.state {
+            answer.verdict = sorter.likely_verdict(input, &answer);
+        }
+        Some(answer)
     }
 }

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::junk::{Fate, Junk};
 use super::kinds::{Kind, Kinds};
-use super::message::{HOLE, Message, Reply};
+use crate::oracle::message::{HOLE, Message, Reply};
 use crate::oracle::{Answer, Oracle, Pattern, Stop, Verdict};
 
 /// After so many experiments, each of up to ten queries, a new template is taken for syntax.
@@ -84,6 +84,15 @@ impl Sorter {
         Ok(verdict)
     }
 
+    /// The verdict as far as it can be told without an experiment.
+    pub fn likely_verdict(&self, input: &str, answer: &Answer) -> Verdict {
+        let reply = Reply::read(input, answer);
+        let is_overruled = reply.verdict == Verdict::Reject
+            && !self.junk.is_blamed_in(&reply)
+            && self.known_checks(&reply).is_some_and(|it| !it.is_empty());
+        if is_overruled { Verdict::Accept } else { reply.verdict }
+    }
+
     fn kind(&self, message: &Message) -> Option<Kind> {
         match self.kinds.get(message) {
             Some(Kind::Later) => Some(Kind::Later),
@@ -95,6 +104,25 @@ impl Sorter {
         }
     }
 
+    fn of_kind(&self, reply: &Reply, kind: Option<Kind>) -> Vec<Message> {
+        reply.messages.iter().filter(|it| self.kind(it) == kind).cloned().collect()
+    }
+
+    /// As [`Sorter::failed_checks`], unless that takes an experiment.
+    fn known_checks(&self, reply: &Reply) -> Option<Vec<Message>> {
+        let has = |kind| reply.messages.iter().any(|it| self.kind(it) == kind);
+        // One message of a later phase shows that parsing succeeded, whatever the others are.
+        if has(Some(Kind::Later)) {
+            let is_check =
+                |it: &&Message| !matches!(self.kind(it), Some(Kind::Remark | Kind::Syntax));
+            return Some(reply.messages.iter().filter(is_check).cloned().collect());
+        }
+        if has(Some(Kind::Syntax)) {
+            return Some(Vec::new());
+        }
+        (!has(None)).then(|| self.of_kind(reply, Some(Kind::Check)))
+    }
+
     /// The messages that are not about syntax, or none if any is.
     fn failed_checks(
         &mut self,
@@ -102,22 +130,10 @@ impl Sorter {
         input: &str,
         reply: &Reply,
     ) -> Result<Vec<Message>, Stop> {
-        let of = |sorter: &Self, kind| {
-            Vec::from_iter(reply.messages.iter().filter(|it| sorter.kind(it) == kind).cloned())
-        };
-        let unknown = of(self, None);
-        // One message of a later phase shows that parsing succeeded, whatever the others are.
-        if !of(self, Some(Kind::Later)).is_empty() {
-            let is_check =
-                |it: &&Message| !matches!(self.kind(it), Some(Kind::Remark | Kind::Syntax));
-            return Ok(reply.messages.iter().filter(is_check).cloned().collect());
+        if let Some(checks) = self.known_checks(reply) {
+            return Ok(checks);
         }
-        if !of(self, Some(Kind::Syntax)).is_empty() {
-            return Ok(Vec::new());
-        }
-        if unknown.is_empty() {
-            return Ok(of(self, Some(Kind::Check)));
-        }
+        let unknown = self.of_kind(reply, None);
         if self.experiments == MAX_EXPERIMENTS {
             return Ok(Vec::new());
         }

@@ -10,9 +10,9 @@ use std::ops::Range;
 
 use super::junk::{Fate, Junk, followed};
 use super::kinds::{Kind, Kinds};
-use super::message::{Message, Reply};
 use super::sorter::Sorter;
 use super::{Checks, edits};
+use crate::oracle::message::{Message, Reply};
 use crate::oracle::{Oracle, Stop, Verdict};
 
 /// So many accepted texts are experimented on, and so many are tried to find them.

@@ -32,6 +32,11 @@ impl Message {
         Vec::from_iter(words.map(|(at, word)| if at == place { "*" } else { word })).join(" ")
     }
 
+    /// Its numbers, such as a line and a column.
+    pub fn numbers(&self) -> impl Iterator<Item = usize> {
+        self.line.split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.parse().ok())
+    }
+
     /// Whether `other` has most of this one's words.
     pub fn resembles(&self, other: &Message) -> bool {
         2 * self.words.iter().filter(|it| other.words.contains(it)).count() > self.words.len()
@@ -82,8 +87,7 @@ impl Reply {
 
     /// The numbers in the messages, such as their positions.
     pub fn numbers(&self) -> impl Iterator<Item = usize> {
-        let runs = self.messages.iter().flat_map(|it| it.line.split(|c: char| !c.is_ascii_digit()));
-        runs.filter_map(|run| run.parse().ok())
+        self.messages.iter().flat_map(Message::numbers)
     }
 }
 
