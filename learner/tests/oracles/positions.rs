@@ -45,7 +45,7 @@ fn learned(message: fn(&str, &str) -> String) -> (String, usize) {
         block = (NAME "=" value ";" | "if" value "{" block "}")* ;
         value = NAME | /[0-9]+/ | "[" (value ("," value)*)? "]" ;
         NAME = /[a-z]+/ ;
-        skip /[ \n]+/ ;"#;
+        skip BLANK = /[ \n]+/ ;"#;
     let grammar = Checked::read(grammar, "test").unwrap();
     let examples = ["a = [1, b];\nif a { c = []; }", "size = 20;"]
         .map(|text| Example { name: String::new(), text: text.to_owned() });

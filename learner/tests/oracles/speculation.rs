@@ -65,7 +65,7 @@ fn more_workers_need_fewer_rounds_for_the_same_queries_and_grammar() {
         block = (NAME "=" value ";" | "if" value "{" block "}")* ;
         value = NAME | /[0-9]+/ | "[" (value ("," value)*)? "]" ;
         NAME = /[a-z]+/ ;
-        skip / +/ ;"#;
+        skip BLANK = / +/ ;"#;
     let grammar = Checked::read(grammar, "test").unwrap();
     let examples = ["a = [1, b]; if a { c = []; }", "size = 20;"]
         .map(|text| Example { name: String::new(), text: text.to_owned() });
