@@ -1,6 +1,7 @@
 //! What the modules of a generated parser have in common.
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -19,7 +20,7 @@ pub(crate) fn with_imports(imports: &[Imports<'_>], items: &TokenStream) -> Toke
     let mut used = BTreeSet::new();
     path_starts(items.clone(), &mut used);
     let imports = imports.iter().map(|(path, names)| {
-        let path = parse_path(path);
+        let path = code(path);
         let names = names.iter().filter(|&&name| used.contains(name));
         match names.map(|name| format_ident!("{name}")).collect::<Vec<_>>().as_slice() {
             [] => quote!(),
@@ -30,13 +31,27 @@ pub(crate) fn with_imports(imports: &[Imports<'_>], items: &TokenStream) -> Toke
     quote!(#(#imports)* #items)
 }
 
-pub(crate) fn parse_path(path: &str) -> TokenStream {
-    path.parse().expect("paths in the generator are valid")
+/// Code that the generator spells as text.
+pub(crate) fn code(text: &str) -> TokenStream {
+    text.parse().expect("the generator's own code is valid")
+}
+
+/// The name of a variant without fields.
+pub(crate) fn variant(value: impl Debug) -> TokenStream {
+    code(&format!("{value:?}"))
+}
+
+/// The position of an item in a list, which gets it if it is new.
+pub(crate) fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|it| *it == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }
 
 /// A number in binary.
 pub(crate) fn bits(bits: u64) -> TokenStream {
-    parse_path(&format!("{bits:#b}"))
+    code(&format!("{bits:#b}"))
 }
 
 /// Whether code uses a name.

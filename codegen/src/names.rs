@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ostend_grammar::Grammar;
 use ostend_grammar::interpret::Kind;
 pub(crate) use ostend_grammar::naming::camel_case;
 use ostend_grammar::naming::{UniqueNames, token_name};
+use ostend_grammar::{Grammar, RuleId, TokenId};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
@@ -24,7 +24,6 @@ pub(crate) struct Names {
 
 impl Names {
     pub(crate) fn new(grammar: &Grammar, labels: &[&str]) -> Self {
-        use ostend_grammar::{RuleId, TokenId};
         let mut scope = Scope::new(["Self"]);
         let mut kinds = BTreeMap::new();
         kinds.insert(Kind::ERROR, scope.upper("Error", ""));

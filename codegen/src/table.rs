@@ -6,9 +6,9 @@ use ostend_runtime::lookahead::{Edge, Goal};
 use ostend_runtime::machine::{Step, Test};
 use ostend_runtime::operators::{Labels, Operator};
 use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
-use crate::module::{Imports, attributes, with_imports};
+use crate::module::{Imports, attributes, variant, with_imports};
 use crate::names::Names;
 
 const IMPORTS: &[Imports<'_>] = &[
@@ -16,8 +16,8 @@ const IMPORTS: &[Imports<'_>] = &[
     (
         "::ostend_runtime::machine::Step",
         &[
-            "Ahead", "Call", "Case", "Echo", "Either", "Fail", "Keep", "Look", "Mark", "Require",
-            "Return", "Scope", "Take",
+            "Ahead", "Call", "Case", "Echo", "Either", "Fail", "Keep", "Look", "Require", "Return",
+            "Scope", "SetLabel", "Take",
         ],
     ),
     ("::ostend_runtime::machine", &["Step", "Test"]),
@@ -82,8 +82,7 @@ fn precedence(Operators { rules, labels }: &Operators, names: &Names) -> TokenSt
     let operators = rules.iter().flat_map(|(&rule, own)| own.iter().map(move |it| (rule, it)));
     let arms = operators.map(|(rule, (&(symbol, is_prefix), &Operator { fixity, level }))| {
         let (rule, symbol) = (names.path(rule), names.path(symbol));
-        let (fixity, level) =
-            (format_ident!("{}", format!("{fixity:?}")), Literal::u32_unsuffixed(level));
+        let (fixity, level) = (variant(fixity), Literal::u32_unsuffixed(level));
         quote!((#rule, #symbol, #is_prefix) => (Fixity::#fixity, #level),)
     });
     let rules = names.pattern(rules.keys().copied());
@@ -118,7 +117,7 @@ fn label(label: Label, names: &Names) -> TokenStream {
 }
 
 fn edge(Edge(token, goal, reach): Edge<Kind>, names: &Names) -> TokenStream {
-    let (token, reach) = (names.path(token), format_ident!("{}", format!("{reach:?}")));
+    let (token, reach) = (names.path(token), variant(reach));
     let (goal, number) = match goal {
         Goal::Way(way) => (quote!(Way), Literal::u32_unsuffixed(way)),
         Goal::Row(row) => (quote!(Row), Literal::u32_unsuffixed(row)),
@@ -146,7 +145,7 @@ fn step(step: Step<Kind>, names: &Names) -> TokenStream {
         }
         Step::Require(restriction, next) => (quote!(Require), number(restriction.into()), to(next)),
         Step::Fail => return quote!(Fail),
-        Step::Mark(it, next) => (quote!(Mark), label(it), to(next)),
+        Step::SetLabel(it, next) => (quote!(SetLabel), label(it), to(next)),
         Step::Keep(it, next) => (quote!(Keep), label(it), to(next)),
         Step::Echo(it, next) => (quote!(Echo), label(it), to(next)),
         Step::Return => return quote!(Return),

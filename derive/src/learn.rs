@@ -17,8 +17,8 @@ use syn::{Error, LitStr, Result};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::cache::{self, Entry, Record};
-use crate::expand::Source;
 use crate::settings::Settings;
+use crate::source::Source;
 use crate::watch;
 
 /// The variables that say where an oracle, and what it loads, is found. Cargo changes `PATH` on

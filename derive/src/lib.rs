@@ -6,6 +6,7 @@ mod expand;
 #[cfg(feature = "learn")]
 mod learn;
 mod settings;
+mod source;
 #[cfg(feature = "learn")]
 mod watch;
 

@@ -3,7 +3,7 @@
 use core::iter::FusedIterator;
 use core::ops::Range;
 
-use crate::scan::{Keeping, Lexer};
+use crate::scan::{LayoutState, Lexer};
 use crate::{Context, Kind, Lexicon, Node, Tree};
 
 /// A skipped token that is not just white space.
@@ -29,14 +29,14 @@ impl<'s, L: Lexicon> Comments<'s, L> {
     pub fn before(node: Node<'s, L::Kind>, lexicon: &'s L) -> Self {
         let end = node.span().start;
         let rest = end - node.leading_trivia().len()..end;
-        Comments { lexicon, lexer: Lexer::new(node.source(), Keeping::default()), rest }
+        Comments { lexicon, lexer: Lexer::new(node.source(), LayoutState::default()), rest }
     }
 
     /// Those after the last token of a tree.
     pub fn after(tree: &Tree<'s, L::Kind>, lexicon: &'s L) -> Self {
         let end = tree.source().len();
         let rest = end - tree.trailing_trivia().len()..end;
-        Comments { lexicon, lexer: Lexer::new(tree.source(), Keeping::default()), rest }
+        Comments { lexicon, lexer: Lexer::new(tree.source(), LayoutState::default()), rest }
     }
 }
 

@@ -17,7 +17,7 @@ pub mod builder;
 mod comments;
 pub mod descent;
 mod error;
-mod language;
+mod kind;
 pub mod lookahead;
 pub mod machine;
 pub mod operators;
@@ -29,9 +29,11 @@ pub mod view;
 
 pub use comments::{Comment, Comments, Scanned};
 pub use error::{Cause, Error, Position};
-pub use language::{Context, Kind, Lexicon};
-pub use parser::{Parsed, Parser, Recovered};
+pub use kind::{Context, Kind};
+pub use machine::Recovered;
+pub use parser::{Parsed, Parser};
 pub use quote::Quoted;
+pub use scan::Lexicon;
 pub use tree::{Children, Event, Memory, Node, Tree};
 
 /// How many rules may wait for another to end, unless a parser is told otherwise.

@@ -10,7 +10,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::tree::{Cases, Slot};
+use crate::tree::{Cases, Slot, past};
 use crate::{Kind, MAX_TREE_TEXT};
 
 /// The most nodes in a row that is nested at once. No node is thus moved more often than this.
@@ -198,13 +198,6 @@ impl<K: Kind> Nesting<K> {
     pub(crate) fn truncate(&mut self, pending: usize) {
         self.operations.truncate(pending);
     }
-}
-
-/// The slot after a node's last descendant.
-#[inline(always)]
-fn past<K: Kind>(slots: &[Slot<K>], node: u32) -> u32 {
-    let slot = &slots[node as usize];
-    if slot.kind.is_rule() { slot.end } else { node + 1 }
 }
 
 /// Whether a rule's node has several children.

@@ -6,12 +6,9 @@ use core::marker::PhantomData;
 
 use crate::builder::TreeBuilder;
 use crate::descent::{Descent, Language, Refusal, program};
-use crate::machine::Machine;
+use crate::machine::{Machine, Recovered};
 use crate::view::{KindOf, Rule, View};
 use crate::{DEFAULT_MAX_DEPTH, Error, Memory, Tree};
-
-/// A tree that may hold error nodes, and all the errors in its text.
-pub type Recovered<'s, K> = (Tree<'s, K>, Vec<Error<K>>);
 
 /// Parses texts as phrases of the rule `R`.
 #[derive(Clone, Copy, Debug)]

@@ -28,6 +28,13 @@ impl<K: Kind> Slot<K> {
     }
 }
 
+/// The slot after a node's last descendant.
+#[inline(always)]
+pub(crate) fn past<K: Kind>(slots: &[Slot<K>], node: u32) -> u32 {
+    let slot = &slots[node as usize];
+    if slot.kind.is_rule() { slot.end } else { node + 1 }
+}
+
 /// Where the last token among `slots` ends.
 pub(crate) fn last_end<K: Kind>(slots: &[Slot<K>]) -> u32 {
     slots.iter().enumerate().rev().find_map(|(index, slot)| slot.leaf_end(index)).unwrap_or(0)
@@ -142,7 +149,7 @@ impl<'t, K: Kind> Node<'t, K> {
 
     /// The index after the last descendant.
     fn past(self) -> usize {
-        if self.kind().is_rule() { self.slot().end as usize } else { self.index + 1 }
+        past(&self.tree.slots, self.index as u32) as usize
     }
 
     /// This node. On a typed view, it gives the untyped node.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::interpret::Kind;
-use ostend_grammar::{Checked, NodeId, NodeKind};
+use ostend_grammar::{Checked, Count, NodeId, NodeKind};
 
 /// What the children of one accessor have in common.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,7 +129,6 @@ impl<'a> Finder<'a> {
 
 /// The field of a node, from the fields with one key of those of its children that have it.
 fn join<'a>(node: &NodeKind, parts: &[Field<'a>]) -> Field<'a> {
-    use ostend_grammar::Count;
     let (leasts, mosts) = (parts.iter().map(|it| it.least), parts.iter().map(|it| it.most));
     let (least, most) = match node {
         NodeKind::Choice(alternatives) => {

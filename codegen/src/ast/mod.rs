@@ -1,6 +1,7 @@
 //! Typed views: a struct for each sequence and an enum for each choice.
 
 mod choice;
+mod enumeration;
 mod fields;
 mod operators;
 mod sequence;
@@ -14,7 +15,7 @@ use quote::{format_ident, quote};
 
 use self::choice::heights;
 use crate::docs;
-use crate::module::{Imports, attributes, parse_path, with_imports};
+use crate::module::{Imports, attributes, code, with_imports};
 use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
@@ -60,7 +61,7 @@ impl Writer<'_> {
     /// One of [`IMPORTS`], by its full path if a rule has taken its name.
     fn import(&self, name: &str) -> TokenStream {
         let source = IMPORTS.iter().chain(PRELUDE).find(|(_, names)| names.contains(&name));
-        let path = source.filter(|_| self.views.contains(name)).map(|(path, _)| parse_path(path));
+        let path = source.filter(|_| self.views.contains(name)).map(|(path, _)| code(path));
         let (path, name) = (path.into_iter(), format_ident!("{name}"));
         quote!(#(#path::)* #name)
     }

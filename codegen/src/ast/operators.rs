@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Writer;
-use super::choice::Variant;
+use super::enumeration::Variant;
 use super::fields::{Field, Key};
 use crate::docs;
 use crate::names::Scope;

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::Writer;
-use super::choice::Variant;
+use super::enumeration::Variant;
 use super::fields::{Field, Key, fields};
 use crate::docs;
 use crate::names::{Scope, camel_case, plural};

@@ -7,6 +7,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Writer;
+use crate::module::intern;
 
 /// The watched tokens that can come after a part of a rule.
 #[derive(Clone, Default)]
@@ -36,11 +37,7 @@ impl Writer<'_> {
         if after.tokens.is_empty() {
             return Some(if after.ends { quote!(follow) } else { quote!(Next::EMPTY) });
         }
-        let position = self.sets.iter().position(|set| *set == after.tokens).unwrap_or_else(|| {
-            self.sets.push(after.tokens.clone());
-            self.sets.len() - 1
-        });
-        let name = format_ident!("NEXT_{position}");
+        let name = format_ident!("NEXT_{}", intern(&mut self.sets, after.tokens.clone()));
         Some(if after.ends { quote!(#name.or(follow)) } else { quote!(#name) })
     }
 

@@ -1,8 +1,8 @@
-//! Decisions that one token does not settle, and restrictions.
+//! Decisions that one token does not settle.
 
 use std::collections::BTreeMap;
 
-use ostend_grammar::{NodeId, RuleId, TokenSet};
+use ostend_grammar::{NodeId, TokenSet};
 use ostend_runtime::lookahead::{Edge, Goal};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
@@ -11,7 +11,7 @@ use super::context::After;
 use super::speculation::Repetition;
 use super::{Site, Writer};
 use crate::docs;
-use crate::module::{arm, bits, mentions};
+use crate::module::{arm, mentions};
 
 impl Writer<'_> {
     /// Tries the marked alternatives in order, and then chooses among the others.
@@ -136,44 +136,5 @@ impl Writer<'_> {
         });
         let otherwise = otherwise.map_or(quote!(return Err(Failed)), way);
         Some(quote!(match p.peek() { #(#arms)* _ => #otherwise }))
-    }
-
-    /// A rule's statements, under what the rule allows and forbids.
-    pub(super) fn scoped(&self, rule: RuleId, body: TokenStream) -> TokenStream {
-        let scope = self.checked.scope(rule);
-        if scope.allows | scope.forbids == 0 {
-            return body;
-        }
-        let (allows, forbids) = (bits(scope.allows), bits(scope.forbids));
-        quote!(let outer = p.enter_scope(#allows, #forbids); #body p.leave_scope(outer);)
-    }
-
-    /// The check before a restricted token or call.
-    pub(super) fn require(&self, id: NodeId) -> Option<TokenStream> {
-        let restrictions = Some(self.checked.restricted(id)).filter(|&it| it != 0).map(bits)?;
-        Some(quote!(p.require(#restrictions)?;))
-    }
-
-    /// The constants of `Language` that a plain LL(1) grammar does without.
-    pub(super) fn tables(&self) -> TokenStream {
-        let marks = (!self.steps.marks.is_empty()).then(|| {
-            quote!(
-                const MARKS: &'static [&'static [Step<Kind>]] = super::table::MARKS;
-            )
-        });
-        let rows = (!self.checked.lookahead_table().is_empty()).then(|| {
-            quote!(
-                const LOOKAHEAD: &'static [&'static [Edge<Kind>]] = super::table::LOOKAHEAD;
-            )
-        });
-        let breaches = &self.steps.breaches;
-        let breaches = (!breaches.is_empty())
-            .then(|| quote!(const BREACHES: &'static [&'static str] = &[#(#breaches),*];));
-        let precedence = self.steps.operators.is_some().then(|| {
-            quote!(
-                const PRECEDENCE: Option<&'static dyn Precedence<Kind>> = Some(&Self);
-            )
-        });
-        quote!(#marks #rows #breaches #precedence)
     }
 }

@@ -1,8 +1,10 @@
 //! One function for each rule, with the rule's shape.
 
 mod context;
+mod language;
 mod list;
 mod lookahead;
+mod restrictions;
 mod speculation;
 
 use std::collections::{BTreeMap, HashMap};
@@ -318,21 +320,5 @@ impl Writer<'_> {
         let &rule = self.starting.get(tokens).filter(|_| tokens.len() > spelled)?;
         let name = || self.scope.lower(&format!("starts_{}", self.names.lower(rule)), "");
         Some(self.tests.entry(rule).or_insert_with(name).clone())
-    }
-
-    fn descend(&mut self) -> TokenStream {
-        let follow = self.after_start().map(|follow| quote!(, #follow));
-        let arms = (0..self.functions.len()).map(RuleId).map(|rule| {
-            let first = self.next(&self.before(self.checked.body(rule), &After::default()));
-            let first = first.unwrap_or_else(|| quote!(()));
-            let (kind, function) = (self.names.path(rule), &self.functions[rule.0]);
-            quote!(#kind => p.begin(#first).and_then(|()| #function(p #follow)),)
-        });
-        quote! {
-            #[inline]
-            fn descend(rule: Kind, p: &mut Parser<'_, '_, impl Build<Kind>>) -> Outcome {
-                match rule { #(#arms)* _ => Err(Failed) }
-            }
-        }
     }
 }

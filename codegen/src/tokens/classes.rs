@@ -4,6 +4,8 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
+use crate::module::intern;
+
 /// More ranges beyond ASCII than this go in a table.
 const SPELLED_RANGES: usize = 6;
 
@@ -11,13 +13,6 @@ const SPELLED_RANGES: usize = 6;
 #[derive(Default)]
 pub(super) struct Tables {
     chars: Vec<ClassUnicode>,
-}
-
-fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|it| *it == item).unwrap_or_else(|| {
-        list.push(item);
-        list.len() - 1
-    })
 }
 
 impl Tables {
@@ -37,7 +32,7 @@ impl Tables {
         if wide.ranges().len() <= SPELLED_RANGES {
             return (char_pattern(class), None);
         }
-        (char_pattern(&ascii), Some(format_ident!("CHARS_{}", position(&mut self.chars, wide))))
+        (char_pattern(&ascii), Some(format_ident!("CHARS_{}", intern(&mut self.chars, wide))))
     }
 
     /// A closure that tests a character for a class.

@@ -2,14 +2,15 @@
 
 use ostend_grammar::LayoutTokens;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
+use crate::module::variant;
 use crate::names::Names;
 
 /// The methods of `Lexicon` that a grammar without layout does without.
 pub(super) fn methods(layout: &LayoutTokens, names: &Names) -> TokenStream {
     let line_end = names.path(layout.line_end);
-    let stands = format_ident!("{}", format!("{:?}", layout.stands));
+    let stands = variant(layout.stands);
     let blocks = layout.blocks.map_or(quote!(None), |(indent, dedent)| {
         let (indent, dedent) = (names.path(indent), names.path(dedent));
         quote!(Some((#indent, #dedent)))

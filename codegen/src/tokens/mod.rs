@@ -3,22 +3,23 @@
 mod automaton;
 mod bytewise;
 mod classes;
+mod keywords;
 mod layout;
+mod matchers;
 mod plan;
 mod window;
 
 use std::collections::BTreeMap;
 
 use ostend_grammar::interpret::{describe, opener_characters};
-use ostend_grammar::{Checked, Pattern, Role, TokenId};
+use ostend_grammar::{Checked, Role, TokenId};
 use ostend_runtime::scan::Lead;
 pub(crate) use plan::Plan;
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use self::classes::{Tables, byte_pattern, byte_ranges};
-use crate::docs;
-use crate::module::{Imports, arm, attributes, bits, mentions, with_imports};
+use crate::module::{Imports, arm, attributes, mentions, with_imports};
 use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
@@ -98,20 +99,9 @@ pub(crate) fn module(
         let (kind, description) = (names.path(id), describe(grammar, id));
         quote!(#kind => #description,)
     });
-    let tight_start = grammar.tight_start.then(|| {
-        quote!(
-            fn tight_start(&self) -> bool {
-                true
-            }
-        )
-    });
-    let tight_end = grammar.tight_end.then(|| {
-        quote!(
-            fn tight_end(&self) -> bool {
-                true
-            }
-        )
-    });
+    let tight =
+        [(grammar.tight_start, quote!(tight_start)), (grammar.tight_end, quote!(tight_end))];
+    let tight = tight.into_iter().filter_map(|(is_tight, method)| is_tight.then_some(method));
     let openers = Some(opener_characters(checked)).filter(|it| !it.is_empty());
     let openers = openers.map(|it| quote!(fn opener_characters(&self) -> &'static str { #it }));
     let layout = checked.layout().map(|it| layout::methods(it, names));
@@ -144,7 +134,6 @@ pub(crate) fn module(
                 #body
             }
 
-
             #[inline]
             fn is_trivia(&self, #token: Kind) -> bool {
                 #is_trivia
@@ -156,8 +145,7 @@ pub(crate) fn module(
 
             #openers
             #layout
-            #tight_start
-            #tight_end
+            #(fn #tight(&self) -> bool { true })*
         }
 
         #functions
@@ -203,112 +191,5 @@ impl Writer<'_> {
         } else {
             offer
         }
-    }
-
-    /// An expression for a token's match, after a statement if finding it changes the scan.
-    fn find(&mut self, id: TokenId) -> (Option<TokenStream>, TokenStream) {
-        let kind = self.names.path(id);
-        let guard = self.checked.automaton().guard(id);
-        let bound = |found: TokenStream| (Some(quote!(let found = #found;)), quote!(found));
-        let (prelude, found) = match &self.checked.grammar().tokens[id.0].pattern {
-            Pattern::Literal { text, .. } if text.len() == 1 => (None, quote!(s.single())),
-            Pattern::Literal { text, any_case: false } => (None, quote!(s.literal(#text))),
-            Pattern::Literal { text, .. } if text.is_ascii() => (None, quote!(s.any_case(#text))),
-            Pattern::Literal { .. } => {
-                let (prelude, _) = bound(self.remembering(id));
-                return (prelude, quote!(s.whole(found)));
-            }
-            Pattern::Regex(_) if self.plan.is_direct(id) => match self.direct(id) {
-                (name, true) => bound(quote!(#name(s.cursor(), s.index()))),
-                (name, false) => (None, quote!(#name(s.cursor()))),
-            },
-            Pattern::Regex(_) => return bound(self.remembering(id)),
-            Pattern::Layout(_) => unreachable!("no byte starts a layout token"),
-            Pattern::Nested { open, close } => bound(quote!(s.nested(#kind, #open, #close))),
-            Pattern::Counted { open: (a, b), fill, close: (c, d) } => bound(
-                quote!(s.counted(#kind, Counted { open: (#a, #b), fill: #fill, close: (#c, #d) })),
-            ),
-        };
-        match guard.map(|guard| self.tables.test(guard)) {
-            Some(guard) => (prelude, quote!(s.not_before(#found, #guard))),
-            None => (prelude, found),
-        }
-    }
-
-    /// The function of a token that needs no memory, and whether it takes the scanner's index.
-    fn direct(&mut self, id: TokenId) -> (Ident, bool) {
-        let dfa = self.checked.automaton().token(id);
-        // An index and a window shorten the wait for a token's end, which bounds a small parser.
-        let is_hot = self.is_small && !self.plan.is_trivia(id);
-        let may_index = is_hot && !self.is_index_taken;
-        let body = automaton::direct(dfa, &mut self.tables, may_index);
-        let has_index = mentions(&body, "index");
-        self.is_index_taken |= has_index;
-        let (parameters, body) = match is_hot.then(|| window::matcher(dfa)).flatten() {
-            Some(end) => (
-                quote!(c: Cursor<'_>),
-                quote! {
-                    let end = match c.window() { Some(w) => #end, None => None };
-                    end.map_or_else(|| c.seldom(|mut c| { #body }), Ok)
-                },
-            ),
-            None if has_index => (quote!(mut c: Cursor<'_>, index: &mut Index), body),
-            None => (quote!(mut c: Cursor<'_>), body),
-        };
-        (self.function(id, &parameters, &body), has_index)
-    }
-
-    fn remembering(&mut self, id: TokenId) -> TokenStream {
-        let (dfa, guard) = (self.checked.automaton().token(id), self.checked.automaton().guard(id));
-        let body = automaton::remembering(dfa, &self.names.path(id), guard, &mut self.tables);
-        let name = self.function(id, &quote!(s: &mut Scan<'_, Kind>), &body);
-        quote!(#name(s))
-    }
-
-    fn function(&mut self, id: TokenId, parameter: &TokenStream, body: &TokenStream) -> Ident {
-        let name = self.scope.lower(&self.names.lower(id), "_token");
-        let docs = docs::code(&self.checked.grammar().tokens[id.0].pattern.to_string());
-        let inline = if self.is_small { quote!(#[inline(always)]) } else { quote!(#[inline]) };
-        self.functions.extend(quote!(#docs #inline fn #name(#parameter) -> Match { #body }));
-        name
-    }
-
-    /// A function from the text of a word to the keyword that it is. Most other words fail one test:
-    /// no keyword has both their first byte and their length.
-    fn lookup(&mut self, word: TokenId, keywords: &[(TokenId, &str)]) -> TokenStream {
-        let name = self.scope.lower("keyword", &format!("_{}", self.names.lower(word)));
-        let label = docs::inline(&self.checked.grammar().token_label(word));
-        let docs = docs::line(&format!("The literals that {label} also matches."));
-        let is_soft = |id| self.checked.contextual().contains(id);
-        let arms = keywords.iter().map(|&(id, text)| {
-            let (text, kind) = (Literal::byte_string(text.as_bytes()), self.names.path(id));
-            let guard = is_soft(id).then(|| quote!(if context.allows(#kind)));
-            quote!(#text #guard => Some(#kind),)
-        });
-        let mut lengths = BTreeMap::<u8, u32>::new();
-        for (_, text) in keywords {
-            *lengths.entry(text.as_bytes()[0]).or_default() |= 1 << (text.len() % 32);
-        }
-        let lengths = lengths.into_iter().map(|(first, lengths)| {
-            let (first, lengths) = (Literal::byte_character(first), bits(lengths.into()));
-            quote!(Some(#first) => #lengths,)
-        });
-        let (context, lookup) = if keywords.iter().any(|&(id, _)| is_soft(id)) {
-            (quote!(, context: &impl Context<Kind>), quote!(|word| #name(word, context)))
-        } else {
-            (quote!(), quote!(#name))
-        };
-        self.functions.extend(quote! {
-            #docs
-            #[inline]
-            fn #name(word: &[u8] #context) -> Option<Kind> {
-                let lengths: u32 = match word.first() { #(#lengths)* _ => 0 };
-                if lengths >> (word.len() % 32) & 1 == 0 {
-                    return None;
-                }
-                match word { #(#arms)* _ => None }
-            }
-        });
-        lookup
     }
 }

@@ -154,7 +154,7 @@ impl Lowering<'_> {
 
     fn symbol(&mut self, id: NodeId, step: Step<Kind>, label: Option<Label>) -> u32 {
         let step = self.push(step);
-        let step = label.map_or(step, |label| self.push(Step::Mark(label, step)));
+        let step = label.map_or(step, |label| self.push(Step::SetLabel(label, step)));
         let restrictions = members(self.checked.restricted(id));
         restrictions.fold(step, |next, restriction| self.push(Step::Require(restriction, next)))
     }

@@ -1,6 +1,6 @@
 //! Marked look aheads in rule functions.
 //!
-//! What a mark means is defined by the machine's [trial](try_mark), which is slow. Two short cuts
+//! What a mark means is defined by the machine's [trial](Trials), which is slow. Two short cuts
 //! come before it, and each gives up where it could differ from the trial:
 //!
 //! - A way that repeats its mark, as in `&(call ";") call`, is parsed at once, and its nodes are
@@ -10,26 +10,10 @@
 use alloc::boxed::Box;
 use core::mem::take;
 
-use super::{Descent, Failed, Language, Outcome, Shared, program};
+use super::{Descent, Failed, Language, Mode, Outcome, Shared, program};
 use crate::builder::Build;
-use crate::lookahead::Prediction;
-use crate::machine::try_mark;
+use crate::machine::Trials;
 use crate::scan::Token;
-
-/// How often the short cuts may read the text in vain. They remember nothing, so past this the
-/// trials take over, which do.
-pub(super) const MARK_PASSES: usize = 4;
-
-/// What the rule functions are reading for.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Mode {
-    #[default]
-    Parsing,
-    /// For a mark and for its way at once.
-    Speculating,
-    /// For a mark alone.
-    Scouting,
-}
 
 /// The function that reads what is inside a mark.
 type Scout<'s, L> = fn(&mut Descent<'_, 's, L, ()>) -> Outcome;
@@ -101,25 +85,12 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
         verdict
     }
 
-    /// The way that a trial takes at a decision, or that it fails there, if that can be told.
-    ///
-    /// A trial knows all tokens that can follow a rule, and these functions take most on trust.
-    /// Where such a token cannot follow, the trial takes the way that ends the mark, which must then
-    /// be the same. Without one it fails, and so do these functions when they get to that token.
-    #[inline(always)]
-    pub(super) fn way_in_mark(&mut self, found: &Prediction) -> Option<Option<u32>> {
-        let way = found.way.or(found.matched);
-        let Some(otherwise) = found.unless_followed else { return Some(way) };
-        if otherwise.is_none() {
-            self.shared.state.trusted_to = self.ahead.start + 1;
-        }
-        (found.is_certain && otherwise.is_none_or(|it| Some(it) == way)).then_some(way)
-    }
-
     #[cold]
     fn try_mark(&mut self, mark: u32, first: Token<L::Kind>) -> bool {
-        let Shared { lexer, program: tables, .. } = self.shared;
-        let tables = tables.get_or_insert_with(|| Box::new(program::<L>()));
-        try_mark((&L::LEXICON, lexer), tables, mark, first).is_ok()
+        let Shared { lexer, trials, .. } = self.shared;
+        let (program, trials) =
+            &mut **trials.get_or_insert_with(|| Box::new((program::<L>(), Trials::default())));
+        trials.forget_before(first.start);
+        trials.try_mark((&L::LEXICON, program), lexer, mark, first).is_ok()
     }
 }

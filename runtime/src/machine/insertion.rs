@@ -6,13 +6,13 @@
 //!
 //! What is missing is a token, or else [a character](super::opener) that starts a string or a comment.
 
-use super::miss::Miss;
+use super::input::Input;
+use super::missing::Missing;
 use super::repair::HORIZON;
 use super::run::{Halt, Horizon, Run};
 use super::trail::{FAR, Trail};
+use crate::Lexicon;
 use crate::builder::Build;
-use crate::scan::{Lexeme, Lexer};
-use crate::{Kind, Lexicon};
 
 /// How many tokens before an error one may be missing. The windows of two errors never overlap.
 const WINDOW: usize = 512;
@@ -28,13 +28,6 @@ pub(super) struct Insertion<'a, L: Lexicon> {
     pub(super) scout: Run<'a, L, ()>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Missing<K> {
-    Token(K),
-    /// A character, with which the text would have this token or this piece of trivia.
-    Opener(Lexeme<K>),
-}
-
 impl<L: Lexicon> Insertion<'_, L> {
     /// How many tokens come before it and its token, if it adds one to those of the text.
     pub(super) fn token(&self) -> Option<(usize, L::Kind)> {
@@ -48,30 +41,30 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// At least `least` tokens come before it. `fuel` is for [lost openers](super::opener).
     pub(super) fn plan_insertion(
         &self,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_, L::Kind>,
         mut least: usize,
         fuel: &mut usize,
     ) -> Option<Insertion<'a, L>> {
         let mut scout = (self.frames.len() <= SCOUT_FRAMES).then(|| self.fork())?;
         loop {
-            match scout.resume(lexer, Horizon::NONE) {
+            match scout.resume(input, Horizon::NONE) {
                 Halt::Unexpected => break,
                 // That error comes first, so its token must stay as it is.
                 Halt::Breach(_) | Halt::Mismatch(_) => least = least.max(scout.taken + 1),
                 Halt::Done | Halt::Horizon | Halt::TooDeep => return None,
             }
         }
-        let mut furthest = (least <= scout.taken).then(|| scout.reach_after_repair(lexer))??;
+        let mut furthest = (least <= scout.taken).then(|| scout.reach_after_repair(input))??;
         let horizon = Horizon::byte(scout.ahead.start.saturating_add(HORIZON).max(furthest));
         let least = least.max(scout.taken.saturating_sub(WINDOW));
-        let trail = Trail::new(self, lexer, least..=scout.taken);
+        let trail = Trail::new(self, input, least..=scout.taken);
 
         // Of equally good places, the last one changes the fewest nodes.
         let mut best = None;
         for at in trail.places().rev() {
-            for token in trail.candidates(lexer, at) {
+            for token in trail.candidates(input, at) {
                 let reach =
-                    if furthest < FAR { trail.reach_with(lexer, (at, token), horizon) } else { 0 };
+                    if furthest < FAR { trail.reach_with(input, (at, token), horizon) } else { 0 };
                 if reach > furthest {
                     (furthest, best) = (reach, Some((at, Missing::Token(token))));
                 }
@@ -80,23 +73,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                 break;
             }
         }
-        let opener = scout.find_lost_opener(lexer, &trail, furthest, fuel);
+        let opener = scout.find_lost_opener(input, &trail, furthest, fuel);
         opener.or(best).map(|(after, missing)| Insertion { after, missing, scout })
-    }
-
-    /// Goes on as if the text had what is missing. Its node will be an error.
-    pub(super) fn insert(&mut self, lexer: &mut Lexer<'_>, missing: Missing<L::Kind>) {
-        (self.miss, self.foreseen) = (Miss::default(), None);
-        match missing {
-            Missing::Token(token) => {
-                self.ahead = self.behind.insert(token, self.lexicon.bracket(token));
-            }
-            Missing::Opener(trivia) if self.lexicon.is_trivia(trivia.kind) => {
-                self.builder.token(L::Kind::ERROR, trivia.start, trivia.end);
-                self.behind = self.behind.past_trivia(trivia.end);
-                self.look(lexer, self.behind);
-            }
-            Missing::Opener(token) => self.ahead = self.behind.respell(token),
-        }
     }
 }

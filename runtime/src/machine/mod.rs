@@ -1,7 +1,10 @@
 //! The table-driven engine. Its stack is on the heap, it knows what it expects, and it recovers.
 
+mod echoes;
+mod input;
 mod insertion;
 mod miss;
+mod missing;
 mod opener;
 mod program;
 mod repair;
@@ -14,16 +17,22 @@ mod trial;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use insertion::{Insertion, Missing};
+use input::Input;
+pub(crate) use input::MARK_PASSES;
+use insertion::Insertion;
+use missing::Missing;
 pub use program::{Program, Step, Test};
+use repair::SETTLED;
 use report::Reporter;
 use run::{Halt, Horizon, Run};
-pub(crate) use trial::{Results, try_mark};
+pub(crate) use trial::Trials;
 
 use crate::builder::{Build, TreeBuilder};
 use crate::operators::Precedence;
-use crate::scan::{Keeping, Lexer};
-use crate::{Error, Kind, Lexicon, Recovered, Tree};
+use crate::{Error, Kind, Lexicon, Tree};
+
+/// A tree that may hold error nodes, and all the errors in its text.
+pub type Recovered<'s, K> = (Tree<'s, K>, Vec<Error<K>>);
 
 /// Parses with a grammar that is given as data.
 pub struct Machine<'a, L: Lexicon> {
@@ -39,17 +48,14 @@ pub struct Machine<'a, L: Lexicon> {
     pub max_depth: usize,
 }
 
-/// Errors with fewer good tokens between them are taken for one.
-const SETTLED: usize = 3;
-
 impl<L: Lexicon> Machine<'_, L> {
     /// Whether the text is in the language.
     pub fn accepts(&self, text: &str) -> bool {
-        let mut lexer = self.lexer(text);
+        let mut input = Input::new(text, self.start, self.max_depth);
         let mut run = Run::new(self.lexicon, self.program, self.max_depth, ());
-        run.begin(&mut lexer, self.start);
+        run.begin(&mut input, self.start);
         !(self.lexicon.tight_start() && run.ahead.start > 0)
-            && matches!(run.resume(&mut lexer, Horizon::NONE), Halt::Done)
+            && matches!(run.resume(&mut input, Horizon::NONE), Halt::Done)
             && !(self.lexicon.tight_end() && run.behind.at < text.len())
     }
 
@@ -75,53 +81,50 @@ impl<L: Lexicon> Machine<'_, L> {
         recovered.unwrap_or_else(|| (Tree::failed(text, self.start), vec![Error::too_long()]))
     }
 
-    fn lexer<'s>(&self, text: &'s str) -> Lexer<'s> {
-        Lexer::new(text, Keeping::new(self.start, self.max_depth))
-    }
-
     fn read<B: Build<L::Kind>>(
         &self,
         text: &str,
         builder: B,
         recover: bool,
     ) -> (B, Vec<Error<L::Kind>>) {
-        let (mut lexer, mut reporter) = (self.lexer(text), Reporter::new(text));
+        let mut input = Input::new(text, self.start, self.max_depth);
+        let mut reporter = Reporter::new(text);
         let mut run = Run::new(self.lexicon, self.program, self.max_depth, builder);
         let mut errors = Vec::new();
-        run.begin(&mut lexer, self.start);
+        run.begin(&mut input, self.start);
         if self.lexicon.tight_start() && run.ahead.start > 0 {
             let expected = self.program.members(&run.next());
-            errors.push(reporter.trivia(self.lexicon, &mut lexer, 0, expected));
+            errors.push(reporter.trivia(self.lexicon, &mut input.lexer, 0, expected));
         }
         let (mut repaired_at, mut reported_to) = (None, None);
         let fuel = &mut opener::fuel_for(text);
-        let mut planned = recover.then(|| run.plan_insertion(&mut lexer, 0, fuel)).flatten();
+        let mut planned = recover.then(|| run.plan_insertion(&mut input, 0, fuel)).flatten();
         while recover || errors.is_empty() {
             run.foreseen = planned.as_ref().and_then(Insertion::token);
             let halt = match &planned {
                 Some(insertion) if insertion.after == run.taken => Halt::Horizon,
-                Some(insertion) => run.resume(&mut lexer, Horizon::taken(insertion.after)),
-                None => run.resume(&mut lexer, Horizon::NONE),
+                Some(insertion) => run.resume(&mut input, Horizon::taken(insertion.after)),
+                None => run.resume(&mut input, Horizon::NONE),
             };
             match halt {
                 Halt::Horizon if let Some(Insertion { after, missing, scout }) = planned.take() => {
                     if reported_to.is_none_or(|at| scout.ahead.spot() > at) {
-                        errors.push(reporter.unexpected(&scout, &mut lexer));
+                        errors.push(reporter.unexpected(&scout, &mut input.lexer));
                     }
                     let taken = 1 + match missing {
                         Missing::Token(_) => scout.taken,
                         Missing::Opener(_) => after,
                     };
                     (repaired_at, reported_to) = (Some((taken, None)), Some(scout.miss.at));
-                    run.insert(&mut lexer, missing);
-                    planned = run.plan_insertion(&mut lexer, taken + SETTLED, fuel);
+                    run.insert(&mut input, missing);
+                    planned = run.plan_insertion(&mut input, taken + SETTLED, fuel);
                 }
                 Halt::Done | Halt::Horizon => {
                     if self.lexicon.tight_end() && run.behind.at < text.len() {
                         let expected = vec![L::Kind::END];
                         errors.push(reporter.trivia(
                             self.lexicon,
-                            &mut lexer,
+                            &mut input.lexer,
                             run.behind.at,
                             expected,
                         ));
@@ -132,7 +135,7 @@ impl<L: Lexicon> Machine<'_, L> {
                     let is_settled =
                         repaired_at.is_none_or(|(taken, _)| run.taken >= taken + SETTLED);
                     if is_settled && reported_to.is_none_or(|at| run.ahead.spot() > at) {
-                        errors.push(reporter.unexpected(&run, &mut lexer));
+                        errors.push(reporter.unexpected(&run, &mut input.lexer));
                         // A look ahead can place the error past the token at which the repair is made.
                         reported_to = Some(run.miss.at);
                     }
@@ -140,10 +143,10 @@ impl<L: Lexicon> Machine<'_, L> {
                     if core::mem::replace(&mut repaired_at, place) == place {
                         run.give_up(text);
                         break;
-                    } else if !(recover && run.repair(&mut lexer)) {
+                    } else if !(recover && run.repair(&mut input)) {
                         break;
                     }
-                    planned = run.plan_insertion(&mut lexer, run.taken + SETTLED, fuel);
+                    planned = run.plan_insertion(&mut input, run.taken + SETTLED, fuel);
                 }
                 Halt::Mismatch(original) => {
                     errors.push(reporter.mismatch(run.ahead.with_lines(()), original));

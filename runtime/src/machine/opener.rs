@@ -6,13 +6,13 @@
 
 use alloc::vec::Vec;
 
-use super::SETTLED;
-use super::insertion::Missing;
-use super::repair::HORIZON;
+use super::input::Input;
+use super::missing::Missing;
+use super::repair::{HORIZON, SETTLED};
 use super::run::{Horizon, Run};
 use super::trail::{FAR, Trail};
 use crate::Lexicon;
-use crate::scan::{Lexeme, Lexer, Phase, respellings};
+use crate::scan::{Lexeme, Phase, respellings};
 
 /// How many tokens before an error the opener may be.
 const WINDOW: usize = 16;
@@ -33,7 +33,7 @@ impl<L: Lexicon> Run<'_, L, ()> {
     /// tokens come before it. `trail` leads to the error.
     pub(super) fn find_lost_opener(
         &self,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_, L::Kind>,
         trail: &Trail<'_, L>,
         mut furthest: usize,
         fuel: &mut usize,
@@ -43,14 +43,14 @@ impl<L: Lexicon> Run<'_, L, ()> {
             if furthest == FAR {
                 break;
             }
-            for guess in run.guesses(lexer, fuel) {
+            for guess in run.guesses(input, fuel) {
                 let mut trial = run.branch();
-                trial.insert(lexer, Missing::Opener(guess));
-                let reach = trial.reach(lexer, Horizon::byte(guess.end.saturating_add(HORIZON)));
+                trial.insert(input, Missing::Opener(guess));
+                let reach = trial.reach(input, Horizon::byte(guess.end.saturating_add(HORIZON)));
                 *fuel = fuel.saturating_sub(trial.behind.at.saturating_sub(guess.start));
                 let goes_on = reach.is_none() || trial.taken > run.taken + SEQUEL;
                 let reach = reach.unwrap_or(FAR);
-                if goes_on && reach > furthest && !self.is_code_up_to(lexer, guess.end) {
+                if goes_on && reach > furthest && !self.is_code_up_to(input, guess.end) {
                     (furthest, best) = (reach, Some((run.taken, Missing::Opener(guess))));
                 }
             }
@@ -59,12 +59,12 @@ impl<L: Lexicon> Run<'_, L, ()> {
     }
 
     /// What the next token, or a comment before it, could have been meant to start.
-    fn guesses(&self, lexer: &mut Lexer<'_>, fuel: &mut usize) -> Vec<Lexeme<L::Kind>> {
+    fn guesses(&self, input: &mut Input<'_, L::Kind>, fuel: &mut usize) -> Vec<Lexeme<L::Kind>> {
         let (mut at, mut guesses, next) = (self.behind.at, Vec::new(), self.next());
         while self.ahead.spot().phase == Phase::Text && at <= self.ahead.start && *fuel > 0 {
-            let (piece, _) = lexer.inspect(self.lexicon, at, &next);
-            if !lexer.text[piece.span()].trim().is_empty() {
-                guesses.extend(respellings(self.lexicon, (lexer.text, at), &next, fuel));
+            let (piece, _) = input.lexer.inspect(self.lexicon, at, &next);
+            if !input.lexer.text[piece.span()].trim().is_empty() {
+                guesses.extend(respellings(self.lexicon, (input.lexer.text, at), &next, fuel));
             }
             at = piece.end.max(at + 1);
         }
@@ -73,14 +73,14 @@ impl<L: Lexicon> Run<'_, L, ()> {
 
     /// Whether a few repairs, from this error on, lead to a token that ends at `end` and is in its
     /// place. In `t[i j] … a[b[c]]`, the `]]` is no sign of a long string.
-    fn is_code_up_to(&self, lexer: &mut Lexer<'_>, end: usize) -> bool {
+    fn is_code_up_to(&self, input: &mut Input<'_, L::Kind>, end: usize) -> bool {
         let mut run = self.branch();
         for _ in 0..REPAIRS {
-            if !run.repair(lexer) || run.behind.at >= end {
+            if !run.repair(input) || run.behind.at >= end {
                 return false;
             }
             let repaired = run.taken;
-            if run.reach(lexer, Horizon::byte(end - 1)).is_none() {
+            if run.reach(input, Horizon::byte(end - 1)).is_none() {
                 return run.behind.at == end && run.taken > repaired + SETTLED;
             }
         }

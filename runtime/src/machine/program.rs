@@ -31,7 +31,7 @@ pub enum Step<K: Kind> {
     /// Require the subject of this restriction to be allowed.
     Require(u8, u32),
     /// Label the next node.
-    Mark(K::Label, u32),
+    SetLabel(K::Label, u32),
     /// Keep the text of the next token under this label, until the rule ends.
     Keep(K::Label, u32),
     /// Require the next token to have the text that was kept.
@@ -52,7 +52,7 @@ impl<K: Kind> Step<K> {
             Step::Take(token, next) => Step::Take(token, change(next)),
             Step::Call(rule, next) => Step::Call(rule, change(next)),
             Step::Either(first, second) => Step::Either(change(first), change(second)),
-            Step::Mark(label, next) => Step::Mark(label, change(next)),
+            Step::SetLabel(label, next) => Step::SetLabel(label, change(next)),
             Step::Keep(label, next) => Step::Keep(label, change(next)),
             Step::Echo(label, next) => Step::Echo(label, change(next)),
             Step::Look(row, fork) => Step::Look(row, change(fork)),
@@ -76,7 +76,7 @@ impl<K: Kind> Step<K> {
             | Step::Case(_, next)
             | Step::Scope(_, _, next)
             | Step::Require(_, next)
-            | Step::Mark(_, next)
+            | Step::SetLabel(_, next)
             | Step::Keep(_, next)
             | Step::Echo(_, next) => [Some(next), None],
             Step::Fail | Step::Return => [None, None],
@@ -201,12 +201,6 @@ impl<K: Kind> Program<K> {
 
     pub(super) fn has_marks(&self) -> bool {
         self.entries.len() > self.rules
-    }
-
-    /// The token with this index. One that no step takes is as good as an error.
-    pub(super) fn token(&self, index: usize) -> K {
-        let token = self.tokens.get(index).copied();
-        token.filter(|token| token.index() == index).unwrap_or(K::ERROR)
     }
 
     /// The first states of the ways of a [`Step::Look`].

@@ -7,11 +7,12 @@
 
 use alloc::vec::Vec;
 
+use super::input::Input;
 use super::miss::Miss;
 use super::program::{Program, Step};
 use super::run::{Frame, Halt, Horizon, Run};
 use crate::builder::Build;
-use crate::scan::{Lexer, Point};
+use crate::scan::Point;
 use crate::{Context, Kind, Lexicon};
 
 /// How many rules a repair may give up.
@@ -24,6 +25,8 @@ const DROPS: usize = 4;
 const DROP_COST: usize = 4;
 /// A trial that gets this many bytes far is as good as any.
 pub(super) const HORIZON: usize = 16 * 1024;
+/// Errors with fewer good tokens between them are taken for one.
+pub(super) const SETTLED: usize = 3;
 /// How many frames a trial copies. One that ends them all has also got far enough.
 const TRIAL_FRAMES: usize = 2 * RULES;
 
@@ -51,9 +54,9 @@ struct Cut {
 impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Leaves an error node, and a state in which the next token can be taken. Gives false if there
     /// is none and the node holds the rest of the text.
-    pub(super) fn repair(&mut self, lexer: &mut Lexer<'_>) -> bool {
-        let Some((place, cut, _)) = self.best_repair(lexer) else {
-            self.give_up(lexer.text);
+    pub(super) fn repair(&mut self, input: &mut Input<'_, L::Kind>) -> bool {
+        let Some((place, cut, _)) = self.best_repair(input) else {
+            self.give_up(input.lexer.text);
             return false;
         };
         // Rules that are complete are no part of the error.
@@ -71,7 +74,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             self.pop();
         }
         (self.state, self.miss) = (place.state, Miss::default());
-        self.look(lexer, cut.to)
+        self.look(input, cut.to)
     }
 
     /// Puts the rest of the text in an error node.
@@ -84,13 +87,13 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Where the next error is after the best repair, unless the parser then gets far enough.
-    pub(super) fn reach_after_repair(&self, lexer: &mut Lexer<'_>) -> Option<usize> {
+    pub(super) fn reach_after_repair(&self, input: &mut Input<'_, L::Kind>) -> Option<usize> {
         let here = self.stuck_at().at;
-        self.best_repair(lexer).map_or(Some(here), |(.., reach)| Some(reach?.max(here)))
+        self.best_repair(input).map_or(Some(here), |(.., reach)| Some(reach?.max(here)))
     }
 
     /// The best repair, and what its [trial](Self::trial) gave.
-    fn best_repair(&self, lexer: &mut Lexer<'_>) -> Option<(Place, Cut, Option<usize>)> {
+    fn best_repair(&self, input: &mut Input<'_, L::Kind>) -> Option<(Place, Cut, Option<usize>)> {
         let places = self.places();
         let mut repairs = Vec::new();
         // In another place, a line end may stand in the gap before the token.
@@ -98,15 +101,15 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         let mut cut = Cut { start: None, to: Point { at, ..self.behind }, cost: 0 };
         let mut rounds = 0;
         while rounds < DROPS {
-            let dropped = lexer.next(self.lexicon, cut.to, &self.next());
+            let dropped = input.lexer.next(self.lexicon, cut.to, &self.next());
             for to in cut.to.with_brackets_closed() {
-                self.find_repairs(lexer, &places, Cut { to, ..cut }, &mut repairs);
+                self.find_repairs(input, &places, Cut { to, ..cut }, &mut repairs);
             }
             if dropped.kind == L::Kind::END {
                 break;
             }
             rounds += usize::from(!repairs.is_empty());
-            let to = lexer.without(self.lexicon, (cut.to, dropped), &self.next());
+            let to = input.lexer.without(self.lexicon, (cut.to, dropped), &self.next());
             let start = cut.start.or((to.at > dropped.start).then_some(dropped.start));
             cut = Cut { start, to, cost: cut.cost + 1 };
         }
@@ -114,7 +117,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         let horizon = Horizon::byte(cut.to.at.saturating_add(HORIZON));
         let mut best = None;
         for (place, cut) in repairs {
-            let Some(reach) = self.trial(lexer, place, cut, horizon) else {
+            let Some(reach) = self.trial(input, place, cut, horizon) else {
                 return Some((place, cut, None));
             };
             if best.is_none_or(|(furthest, _)| reach > furthest) {
@@ -127,7 +130,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Adds each place at which the token after `cut` can be taken.
     fn find_repairs(
         &self,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_, L::Kind>,
         places: &[Place],
         cut: Cut,
         repairs: &mut Vec<(Place, Cut)>,
@@ -138,12 +141,12 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             let next = self.program.next(place.state, self.follow(place.depth));
             let token = fixed.unwrap_or_else(|| {
                 let watched = Watched { context: &next, asked: false.into() };
-                let token = lexer.next(self.lexicon, cut.to, &watched).kind;
+                let token = input.lexer.next(self.lexicon, cut.to, &watched).kind;
                 fixed = (!watched.asked.get()).then_some(token);
                 token
             });
             // A mark can rule out the only way that starts with the token.
-            let mut is_refused = || self.trial(lexer, place, cut, Horizon::taken(1)).is_some();
+            let mut is_refused = || self.trial(input, place, cut, Horizon::taken(1)).is_some();
             if next.allows(token) && !(self.program.has_marks() && is_refused()) {
                 repairs.push((place, cut));
             }
@@ -179,14 +182,14 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Where the next error is after this repair, unless the trial ends well.
     fn trial(
         &self,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_, L::Kind>,
         place: Place,
         cut: Cut,
         horizon: Horizon,
     ) -> Option<usize> {
         let mut trial = self.excerpt(place.depth, place.state);
-        trial.look(lexer, cut.to);
-        trial.reach(lexer, horizon)
+        trial.look(input, cut.to);
+        trial.reach(input, horizon)
     }
 
     /// A run in this state that builds nothing, with the last few of the first `depth` frames.
@@ -209,9 +212,13 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Where the next error is, unless that is past the horizon.
-    pub(super) fn reach(&mut self, lexer: &mut Lexer<'_>, horizon: Horizon) -> Option<usize> {
+    pub(super) fn reach(
+        &mut self,
+        input: &mut Input<'_, L::Kind>,
+        horizon: Horizon,
+    ) -> Option<usize> {
         loop {
-            match self.resume(lexer, horizon) {
+            match self.resume(input, horizon) {
                 Halt::Breach(_) => {}
                 Halt::Done | Halt::Horizon => return None,
                 Halt::Unexpected | Halt::Mismatch(_) | Halt::TooDeep => {

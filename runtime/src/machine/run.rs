@@ -4,12 +4,13 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::echoes::Echoes;
+use super::input::Input;
 use super::miss::Miss;
 use super::program::{Next, Program, Step, contains, insert};
-use super::trial::try_mark;
 use crate::builder::Build;
 use crate::lookahead::{MAX_TOKENS, Prediction, predict};
-use crate::scan::{Lexeme, Lexer, Lines, Point, Spot, Token};
+use crate::scan::{Lexeme, Lines, Point, Spot, Token};
 use crate::{Context, Kind, Lexicon};
 
 /// A rule that waits for another to end.
@@ -60,14 +61,6 @@ impl Horizon {
     }
 }
 
-/// A token's text, kept for an echo.
-#[derive(Clone)]
-struct Kept<L> {
-    depth: usize,
-    label: L,
-    span: Range<usize>,
-}
-
 /// A parse in progress.
 pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
     pub(super) lexicon: &'a L,
@@ -92,7 +85,7 @@ pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
     pub(super) miss: Miss,
     pub(super) builder: B,
     open: Vec<B::Open>,
-    kept: Vec<Kept<<L::Kind as Kind>::Label>>,
+    echoes: Echoes<L::Kind>,
 }
 
 impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
@@ -106,7 +99,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         let mut follows = vec![0; program.width];
         insert(&mut follows, L::Kind::END);
         let ahead = Lexeme::new(L::Kind::ERROR, 0, 0).with_lines(Lines::default());
-        let (frames, open, kept) = (Vec::new(), Vec::new(), Vec::new());
+        let (frames, open, echoes) = (Vec::new(), Vec::new(), Echoes::new());
         Run {
             lexicon,
             program,
@@ -123,7 +116,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             miss: Miss::default(),
             builder,
             open,
-            kept,
+            echoes,
         }
     }
 
@@ -133,7 +126,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             frames: self.frames.clone(),
             follows: self.follows.clone(),
             miss: self.miss.clone(),
-            kept: self.kept.clone(),
+            echoes: self.echoes.clone(),
             builder: (),
             open: Vec::new(),
             lexicon: self.lexicon,
@@ -150,9 +143,9 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Opens the start rule and looks at the first token.
-    pub(super) fn begin(&mut self, lexer: &mut Lexer<'_>, rule: L::Kind) {
+    pub(super) fn begin(&mut self, input: &mut Input<'_, L::Kind>, rule: L::Kind) {
         self.state = self.program.entry(rule);
-        self.look(lexer, self.behind);
+        self.look(input, self.behind);
         self.open.push(self.builder.open(rule, self.ahead.start));
     }
 
@@ -170,9 +163,9 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
 
     /// Reads the next token after `from`, and tells whether it can be taken.
     #[inline]
-    pub(super) fn look(&mut self, lexer: &mut Lexer<'_>, from: Point) -> bool {
+    pub(super) fn look(&mut self, input: &mut Input<'_, L::Kind>, from: Point) -> bool {
         let next = self.next();
-        let ahead = lexer.next(self.lexicon, from, &next);
+        let ahead = input.lexer.next(self.lexicon, from, &next);
         let allowed = next.allows(ahead.kind);
         self.ahead = ahead;
         allowed
@@ -192,7 +185,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     ///
     /// Each token is checked against [`Run::next`] as soon as it is seen. So only a mark that
     /// rules a way out needs a check, and other errors find the stack as the last token left it.
-    pub(super) fn resume(&mut self, lexer: &mut Lexer<'_>, horizon: Horizon) -> Halt {
+    pub(super) fn resume(&mut self, input: &mut Input<'_, L::Kind>, horizon: Horizon) -> Halt {
         if !self.next().allows(self.ahead.kind) {
             return Halt::Unexpected;
         }
@@ -206,13 +199,13 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     self.taken += 1;
                     if self.behind.at > horizon.byte || self.taken == horizon.taken {
                         return Halt::Horizon;
-                    } else if !self.look(lexer, self.behind) {
+                    } else if !self.look(input, self.behind) {
                         return Halt::Unexpected;
                     }
                 }
                 Step::Call(rule, next) => {
                     if matches!(program.step(next), Step::Return) {
-                        self.forget();
+                        self.echoes.forget(self.frames.len());
                     } else if self.frames.len() < self.max_depth {
                         self.push(next);
                     } else {
@@ -225,12 +218,10 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     let starts = contains(program.first(first), self.ahead.kind);
                     self.state = if starts { first } else { second };
                 }
-                Step::Look(row, fork) => self.state = self.choose(lexer, row, fork),
+                Step::Look(row, fork) => self.state = self.choose(input, row, fork),
                 Step::Ahead(test, first, second) => {
                     let matches = program.may_take(test, first, self.ahead.kind)
-                        && try_mark((self.lexicon, lexer), program, test.0, self.ahead)
-                            .map_err(|miss| self.miss.update(miss))
-                            .is_ok();
+                        && self.try_mark(input, test.0);
                     self.state = if matches { first } else { second };
                     if !self.next().allows(self.ahead.kind) {
                         return Halt::Unexpected;
@@ -251,21 +242,19 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                         return Halt::Breach(restriction);
                     }
                 }
-                Step::Mark(label, next) => {
+                Step::SetLabel(label, next) => {
                     self.builder.label(label);
                     self.state = next;
                 }
                 Step::Keep(label, next) => {
-                    self.keep(label);
+                    self.echoes.keep(self.frames.len(), label, self.ahead.span());
                     self.state = next;
                 }
                 Step::Echo(label, next) => {
                     self.state = next;
-                    let found = &lexer.text[self.ahead.start..self.ahead.end];
-                    if let Some(kept) = self.kept(label)
-                        && lexer.text[kept.span.clone()] != *found
-                    {
-                        return Halt::Mismatch(kept.span.clone());
+                    let (kept, text) = ((self.frames.len(), label), input.lexer.text);
+                    if let Some(original) = self.echoes.mismatch(kept, text, self.ahead.span()) {
+                        return Halt::Mismatch(original);
                     }
                 }
                 Step::Return if self.frames.is_empty() => return Halt::Done,
@@ -274,9 +263,16 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         }
     }
 
+    /// Whether a mark matches here.
+    fn try_mark(&mut self, Input { lexer, trials }: &mut Input<'_, L::Kind>, mark: u32) -> bool {
+        trials.forget_before(self.ahead.start);
+        let verdict = trials.try_mark((self.lexicon, self.program), lexer, mark, self.ahead);
+        verdict.map_err(|miss| self.miss.update(miss)).is_ok()
+    }
+
     /// The first state of the way that the next tokens call for.
     #[inline(never)]
-    fn choose(&mut self, lexer: &mut Lexer<'_>, row: u32, fork: u32) -> u32 {
+    fn choose(&mut self, input: &mut Input<'_, L::Kind>, row: u32, fork: u32) -> u32 {
         let (table, follow) = ((&self.program.rows[..], row), self.follow(self.frames.len()));
         let mut is_off_table =
             self.foreseen.is_some_and(|(after, _)| after < self.taken + MAX_TOKENS);
@@ -287,12 +283,17 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             seen += 1;
             true
         };
-        let found =
-            predict(table, (self.lexicon, lexer), self.ahead, &Next::of(follow), is_doubtful);
+        let found = predict(
+            table,
+            (self.lexicon, &mut input.lexer),
+            self.ahead,
+            &Next::of(follow),
+            is_doubtful,
+        );
         self.seen = self.seen.max(seen);
         let way = match found {
             Prediction { way: Some(way), is_certain: true, .. } if !is_off_table => way,
-            _ => self.survey(lexer, fork),
+            _ => self.survey(input, fork),
         };
         self.program.way(fork, way)
     }
@@ -306,7 +307,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Ends the current rule, and those that it was called from in tail position.
     #[inline]
     pub(super) fn pop(&mut self) {
-        self.forget();
+        self.echoes.forget(self.frames.len());
         if let Some(frame) = self.frames.pop() {
             (self.state, self.allowed) = (frame.state, frame.allowed);
             self.follows.truncate(self.follows.len() - self.program.width);
@@ -327,28 +328,5 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         {
             self.builder.close(node);
         }
-    }
-
-    fn kept(
-        &mut self,
-        label: <L::Kind as Kind>::Label,
-    ) -> Option<&mut Kept<<L::Kind as Kind>::Label>> {
-        let depth = self.frames.len();
-        let mut own = self.kept.iter_mut().rev().take_while(|kept| kept.depth == depth);
-        own.find(|kept| kept.label == label)
-    }
-
-    fn keep(&mut self, label: <L::Kind as Kind>::Label) {
-        let span = self.ahead.start..self.ahead.end;
-        match self.kept(label) {
-            Some(kept) => kept.span = span,
-            None => self.kept.push(Kept { depth: self.frames.len(), label, span }),
-        }
-    }
-
-    /// Drops what the current rule has kept.
-    #[inline]
-    fn forget(&mut self) {
-        while self.kept.pop_if(|kept| kept.depth == self.frames.len()).is_some() {}
     }
 }

@@ -7,12 +7,12 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::input::Input;
 use super::miss::Miss;
 use super::program::{Next, Step, contains, unite};
 use super::run::Run;
 use crate::builder::Build;
 use crate::lookahead::MAX_TOKENS;
-use crate::scan::Lexer;
 use crate::{Context, Lexicon};
 
 /// Where a parser could be that had taken one of the ways.
@@ -49,7 +49,7 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
     /// The only one of the ways at `fork` with which the next tokens can go on. If there is none,
     /// it is the first of those that get furthest.
     #[cold]
-    pub(super) fn survey(&mut self, lexer: &mut Lexer<'_>, fork: u32) -> u32 {
+    pub(super) fn survey(&mut self, input: &mut Input<'_, L::Kind>, fork: u32) -> u32 {
         let depth = self.frames.len();
         let ways = self.program.ways(fork).zip(0..);
         let mut threads: Vec<Thread> =
@@ -65,7 +65,7 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
                     Some((after, token)) if after == self.taken + position => {
                         ahead.after().insert(token, self.lexicon.bracket(token))
                     }
-                    _ => lexer.next(self.lexicon, ahead.after(), &Next::of(&expected)),
+                    _ => input.lexer.next(self.lexicon, ahead.after(), &Next::of(&expected)),
                 };
                 self.seen = self.seen.max(self.taken + position + 1);
             }

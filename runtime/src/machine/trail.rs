@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
-use super::insertion::Missing;
+use super::input::Input;
+use super::missing::Missing;
 use super::program::{Next, unite};
 use super::run::{Halt, Horizon, Run};
 use crate::builder::Build;
 use crate::lookahead::MAX_TOKENS;
-use crate::scan::Lexer;
 use crate::{Context, Kind, Lexicon};
 
 /// The reach of a trial that has got far enough.
@@ -34,7 +34,7 @@ impl<'a, L: Lexicon> Trail<'a, L> {
     /// Follows `run` through these places.
     pub(super) fn new<B: Build<L::Kind>>(
         run: &Run<'a, L, B>,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_, L::Kind>,
         places: RangeInclusive<usize>,
     ) -> Self {
         let (first, last) = places.into_inner();
@@ -45,7 +45,7 @@ impl<'a, L: Lexicon> Trail<'a, L> {
                 let run = follower.branch();
                 stops.push(Stop { hidden: follower.frames.len() - run.frames.len(), run });
             }
-            if follower.taken == last || !follower.take_one(lexer) {
+            if follower.taken == last || !follower.take_one(input) {
                 return Trail { places: first.max(start)..start + stops.len(), stops, start };
             }
         }
@@ -62,11 +62,11 @@ impl<'a, L: Lexicon> Trail<'a, L> {
 
     /// The tokens that could stand at a place. After `{a,` a look at the next token may have ruled
     /// out the `}`, but would not have if that had been there.
-    pub(super) fn candidates(&self, lexer: &mut Lexer<'_>, at: usize) -> Vec<L::Kind> {
+    pub(super) fn candidates(&self, input: &mut Input<'_, L::Kind>, at: usize) -> Vec<L::Kind> {
         let run = self.run(at);
         let mut tokens = run.next().words();
         // No way takes an error, so the look ahead misses and notes what it could have taken.
-        if let Some(probe) = self.decide_again(lexer, (at, L::Kind::ERROR)) {
+        if let Some(probe) = self.decide_again(input, (at, L::Kind::ERROR)) {
             unite(&mut tokens, &probe.run.miss.expected);
         }
         let mut tokens = run.program.members(&Next::of(&tokens));
@@ -78,7 +78,7 @@ impl<'a, L: Lexicon> Trail<'a, L> {
     /// none if no decision did.
     fn decide_again(
         &self,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_, L::Kind>,
         (at, token): (usize, L::Kind),
     ) -> Option<Stop<'a, L>> {
         let earlier = &self.stops[..at - self.start];
@@ -86,28 +86,28 @@ impl<'a, L: Lexicon> Trail<'a, L> {
         let mut stop =
             earlier.iter().rfind(|stop| stop.run.seen <= at).or(earlier.first())?.branch();
         stop.run.foreseen = Some((at, token));
-        stop.run.reach(lexer, Horizon::taken(at));
+        stop.run.reach(input, Horizon::taken(at));
         (stop.run.taken == at).then_some(stop)
     }
 
     /// Where the next error is with a token inserted at a place.
     pub(super) fn reach_with(
         &self,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_, L::Kind>,
         (at, token): (usize, L::Kind),
         horizon: Horizon,
     ) -> usize {
         let stops = &self.stops[at - self.start..];
         let fits = stops[0].run.next().allows(token);
         let trial =
-            if fits { Some(stops[0].branch()) } else { self.decide_again(lexer, (at, token)) };
+            if fits { Some(stops[0].branch()) } else { self.decide_again(input, (at, token)) };
         let Some(mut trial) = trial else { return 0 };
-        trial.run.insert(lexer, Missing::Token(token));
+        trial.run.insert(input, Missing::Token(token));
         for stop in stops {
             let taken = trial.run.taken + 1;
-            match trial.run.reach(lexer, Horizon::taken(taken)) {
+            match trial.run.reach(input, Horizon::taken(taken)) {
                 Some(reach) => return reach,
-                None if trial.run.taken == taken => _ = trial.run.look(lexer, trial.run.behind),
+                None if trial.run.taken == taken => _ = trial.run.look(input, trial.run.behind),
                 // It has ended all its frames, which before the error proves nothing.
                 None => return if trial.run.ahead.kind == L::Kind::END { FAR } else { 0 },
             }
@@ -116,7 +116,7 @@ impl<'a, L: Lexicon> Trail<'a, L> {
                 return 0;
             }
         }
-        trial.run.reach(lexer, horizon).unwrap_or(FAR)
+        trial.run.reach(input, horizon).unwrap_or(FAR)
     }
 }
 
@@ -134,15 +134,15 @@ impl<L: Lexicon> Stop<'_, L> {
 
 impl<L: Lexicon> Run<'_, L, ()> {
     /// Takes the next token, if it can.
-    fn take_one(&mut self, lexer: &mut Lexer<'_>) -> bool {
+    fn take_one(&mut self, input: &mut Input<'_, L::Kind>) -> bool {
         loop {
-            match self.resume(lexer, Horizon::taken(self.taken + 1)) {
+            match self.resume(input, Horizon::taken(self.taken + 1)) {
                 Halt::Horizon => break,
                 Halt::Breach(_) | Halt::Mismatch(_) => {}
                 Halt::Done | Halt::Unexpected | Halt::TooDeep => return false,
             }
         }
-        self.look(lexer, self.behind);
+        self.look(input, self.behind);
         true
     }
 }

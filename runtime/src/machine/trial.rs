@@ -7,8 +7,8 @@
 use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
-use core::ops::Range;
 
+use super::echoes::Echoes;
 use super::miss::Miss;
 use super::program::{Next, Program, Step, contains};
 use crate::lookahead::predict;
@@ -18,16 +18,17 @@ use crate::{Context, Kind, Lexicon};
 /// What takes fewer steps than this is done again and not remembered.
 const CHEAP: usize = 64;
 
-/// How the rest of a rule went, by where in the text and in which state it began.
-#[derive(Default)]
-pub(crate) struct Results(BTreeMap<(usize, u32), Vec<Remembered>>);
+/// What the trials on one text have found out.
+pub(crate) struct Trials<K: Kind> {
+    /// How the rest of a rule went, by where in the text and in which state it began.
+    results: BTreeMap<(usize, u32), Vec<Remembered<K>>>,
+}
 
-/// Tokens are given by their indices.
-struct Remembered {
-    first: (usize, Lines),
+struct Remembered<K> {
+    first: (K, Lines),
     follow: Vec<u64>,
     /// The token after the rule, if it matched.
-    after: Option<Token<usize>>,
+    after: Option<Token<K>>,
     miss: Miss,
 }
 
@@ -41,9 +42,8 @@ enum Resume<K> {
 
 struct Frame<K> {
     resume: Resume<K>,
-    /// The lengths of [`Trial::starts`] and [`Trial::kept`] when it began.
+    /// The length of [`Trial::starts`] when it began.
     starts: usize,
-    kept: usize,
 }
 
 /// A place from which the rest of a rule is being tried.
@@ -57,44 +57,58 @@ struct Trial<'a, 's, L: Lexicon> {
     lexicon: &'a L,
     program: &'a Program<L::Kind>,
     lexer: &'a mut Lexer<'s>,
+    results: &'a mut BTreeMap<(usize, u32), Vec<Remembered<L::Kind>>>,
     state: u32,
     ahead: Token<L::Kind>,
     frames: Vec<Frame<L::Kind>>,
     /// For each frame, the tokens that can follow it within its mark.
     follows: Vec<u64>,
     starts: Vec<Start<L::Kind>>,
-    kept: Vec<(<L::Kind as Kind>::Label, Range<usize>)>,
+    echoes: Echoes<L::Kind>,
     /// The steps taken so far.
     work: usize,
     miss: Miss,
 }
 
-/// Whether the text from `ahead` on starts with a phrase of a mark, and if not, how far it fits.
-pub(crate) fn try_mark<L: Lexicon>(
-    (lexicon, lexer): (&L, &mut Lexer<'_>),
-    program: &Program<L::Kind>,
-    mark: u32,
-    ahead: Token<L::Kind>,
-) -> Result<(), Miss> {
-    let results = &mut lexer.results.0;
-    while let Some(passed) = results.first_entry().filter(|it| it.key().0 < ahead.start) {
-        passed.remove();
+impl<K: Kind> Default for Trials<K> {
+    fn default() -> Self {
+        Trials { results: BTreeMap::new() }
     }
-    let mut trial = Trial {
-        lexicon,
-        program,
-        lexer,
-        state: program.mark(mark),
-        ahead,
-        frames: vec![Frame { resume: Resume::Done, starts: 0, kept: 0 }],
-        follows: vec![0; program.width],
-        starts: Vec::new(),
-        kept: Vec::new(),
-        work: 0,
-        miss: Miss::default(),
-    };
-    trial.check_next();
-    if trial.run() { Ok(()) } else { Err(trial.miss) }
+}
+
+impl<K: Kind> Trials<K> {
+    /// Drops the results for text that the parser has left behind.
+    pub(crate) fn forget_before(&mut self, at: usize) {
+        while let Some(passed) = self.results.first_entry().filter(|it| it.key().0 < at) {
+            passed.remove();
+        }
+    }
+
+    /// Whether the text from `ahead` on starts with a phrase of a mark, and if not, how far it fits.
+    pub(crate) fn try_mark<L: Lexicon<Kind = K>>(
+        &mut self,
+        (lexicon, program): (&L, &Program<K>),
+        lexer: &mut Lexer<'_>,
+        mark: u32,
+        ahead: Token<K>,
+    ) -> Result<(), Miss> {
+        let mut trial = Trial {
+            lexicon,
+            program,
+            lexer,
+            results: &mut self.results,
+            state: program.mark(mark),
+            ahead,
+            frames: vec![Frame { resume: Resume::Done, starts: 0 }],
+            follows: vec![0; program.width],
+            starts: Vec::new(),
+            echoes: Echoes::new(),
+            work: 0,
+            miss: Miss::default(),
+        };
+        trial.check_next();
+        if trial.run() { Ok(()) } else { Err(trial.miss) }
+    }
 }
 
 impl<L: Lexicon> Trial<'_, '_, L> {
@@ -154,23 +168,18 @@ impl<L: Lexicon> Trial<'_, '_, L> {
                     }
                 }
                 Step::Keep(label, next) => {
-                    let own = self.frames[depth - 1].kept;
-                    let older = self.kept[own..].iter().position(|kept| kept.0 == label);
-                    older.map(|older| self.kept.swap_remove(own + older));
-                    self.kept.push((label, self.ahead.start..self.ahead.end));
+                    self.echoes.keep(depth, label, self.ahead.span());
                     next
                 }
                 Step::Echo(label, next) => {
-                    let (text, kept) =
-                        (self.lexer.text, self.kept.iter().rfind(|it| it.0 == label));
-                    if kept.is_some_and(|it| text[it.1.clone()] != text[self.ahead.span()]) {
-                        return false;
+                    match self.echoes.mismatch((depth, label), self.lexer.text, self.ahead.span()) {
+                        Some(_) => return false,
+                        None => next,
                     }
-                    next
                 }
                 Step::Either(_, next)
                 | Step::Ahead(_, _, next)
-                | Step::Mark(_, next)
+                | Step::SetLabel(_, next)
                 | Step::Case(_, next)
                 | Step::Scope(_, _, next)
                 | Step::Require(_, next) => next,
@@ -202,7 +211,7 @@ impl<L: Lexicon> Trial<'_, '_, L> {
     }
 
     fn enter(&mut self, resume: Resume<L::Kind>, entry: u32) -> u32 {
-        self.frames.push(Frame { resume, starts: self.starts.len(), kept: self.kept.len() });
+        self.frames.push(Frame { resume, starts: self.starts.len() });
         entry
     }
 
@@ -210,33 +219,33 @@ impl<L: Lexicon> Trial<'_, '_, L> {
     fn recall(&mut self) -> Option<bool> {
         // The rest of a rule with an echo depends on what the rule has read, and a token that
         // recovery has inserted is not in the text.
-        if self.frames.last()?.kept < self.kept.len() || self.ahead.lines.is_inserted {
+        if self.echoes.has_any(self.frames.len()) || self.ahead.lines.is_inserted {
             return None;
         }
-        let mut known =
-            self.lexer.results.0.get(&(self.ahead.start, self.state)).into_iter().flatten();
-        let first = (self.ahead.kind.index(), self.ahead.lines);
-        let fits = |it: &&Remembered| it.first == first && it.follow == self.follow();
+        let mut known = self.results.get(&(self.ahead.start, self.state)).into_iter().flatten();
+        let first = (self.ahead.kind, self.ahead.lines);
+        let fits = |it: &&Remembered<_>| it.first == first && it.follow == self.follow();
         let Some(known) = known.find(fits) else {
             self.starts.push(Start { state: self.state, ahead: self.ahead, work: self.work });
             return None;
         };
         self.miss.update(known.miss.clone());
-        self.ahead = known.after.map_or(self.ahead, |it| it.with_kind(self.program.token(it.kind)));
+        self.ahead = known.after.unwrap_or(self.ahead);
         Some(known.after.is_some())
     }
 
     /// Ends the innermost frame, and remembers how it went.
     fn leave(&mut self, matched: bool) -> Resume<L::Kind> {
+        self.echoes.forget(self.frames.len());
         let Some(frame) = self.frames.pop() else { return Resume::Done };
         let follow = self.follows.len() - self.program.width;
-        let after = matched.then(|| self.ahead.with_kind(self.ahead.kind.index()));
+        let after = matched.then_some(self.ahead);
         let mut remembered_at = self.work;
         for Start { state, ahead, work } in self.starts.drain(frame.starts..).rev() {
             if remembered_at - work >= CHEAP {
                 remembered_at = work;
-                self.lexer.results.0.entry((ahead.start, state)).or_default().push(Remembered {
-                    first: (ahead.kind.index(), ahead.lines),
+                self.results.entry((ahead.start, state)).or_default().push(Remembered {
+                    first: (ahead.kind, ahead.lines),
                     follow: self.follows[follow..].to_vec(),
                     after,
                     miss: self.miss.clone(),
@@ -244,7 +253,6 @@ impl<L: Lexicon> Trial<'_, '_, L> {
             }
         }
         self.follows.truncate(follow);
-        self.kept.truncate(frame.kept);
         frame.resume
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Keeping, Lexeme, Lexer, Scan};
+use super::{LayoutState, Lexeme, Lexer, Scan};
 use crate::{Context, Lexicon};
 
 /// The most characters of an opener that stand before the lost one.
@@ -47,7 +47,7 @@ fn scan_edited<L: Lexicon>(
         *fuel = fuel.checked_sub(length)?;
         let end = text.ceil_char_boundary(place.end.saturating_add(length));
         let copy = [&text[start..place.start], new, &text[place.end..end]].concat();
-        let mut lexer = Lexer::new(&copy, Keeping::default());
+        let mut lexer = Lexer::new(&copy, LayoutState::default());
         let Scan { best: (kind, matched), nearest: (_, stuck), .. } =
             lexer.scan(lexicon, 0, context);
         if matched.max(stuck) < copy.len() || end == text.len() {

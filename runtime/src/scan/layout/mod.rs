@@ -12,6 +12,7 @@
 mod gap;
 mod levels;
 mod lines;
+mod tokens;
 
 use alloc::boxed::Box;
 use core::cmp::Reverse;
@@ -19,48 +20,14 @@ use core::cmp::Reverse;
 pub use gap::{ends_line, is_blank};
 use levels::{Change, Levels};
 pub(crate) use lines::{Lines, Phase, Point, Spot, Token};
+pub use tokens::{Bracket, Layout, Stands};
 
 use super::{Lead, Lexeme, Lexer};
 use crate::{Context, Kind, Lexicon};
 
-/// The layout tokens of a grammar.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout<K> {
-    /// The token for the end of a line.
-    pub line_end: K,
-    /// At which ends of lines it stands.
-    pub stands: Stands,
-    /// The tokens that open and close a level of indentation.
-    pub blocks: Option<(K, K)>,
-}
-
-/// At which ends of lines a token stands, outside [brackets](Bracket).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stands {
-    /// At each.
-    Always,
-    /// Where the parser can take it.
-    IfAllowed,
-    /// The same, but not at the end of a text that has no last line break.
-    IfBroken,
-    /// Where the parser can take it, and cannot take what comes next.
-    IfNeeded,
-}
-
-/// What a token does to line ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bracket {
-    /// It starts a stretch without them.
-    Open,
-    /// It ends the latest such stretch.
-    Close,
-    /// One stands before it without a line break, if the parser needs that: `{ a }`.
-    Stop,
-}
-
 /// What a lexer keeps for layout.
 #[derive(Default)]
-pub(crate) struct Keeping<'s> {
+pub(crate) struct LayoutState<'s> {
     /// Boxed, so that a grammar without layout has next to nothing to set up.
     levels: Option<Box<Levels<'s>>>,
     /// How many levels of indentation may be open.
@@ -69,23 +36,15 @@ pub(crate) struct Keeping<'s> {
     is_phrase: bool,
 }
 
-impl<'s> Keeping<'s> {
+impl<'s> LayoutState<'s> {
     /// For a text that must match `rule`.
     #[inline]
     pub(crate) fn new(rule: impl Kind, max_depth: usize) -> Self {
-        Keeping { max_depth, is_phrase: rule.index() > 0, ..Keeping::default() }
+        LayoutState { max_depth, is_phrase: rule.index() > 0, ..LayoutState::default() }
     }
 
     fn levels(&mut self) -> &mut Levels<'s> {
         self.levels.get_or_insert_default()
-    }
-}
-
-impl<K: Kind> Layout<K> {
-    /// Whether this token is a line end that depends on the token after it.
-    #[inline]
-    pub(crate) fn is_needed_end(self, token: K) -> bool {
-        self.stands == Stands::IfNeeded && token == self.line_end
     }
 }
 

@@ -1,39 +1,7 @@
-//! What the runtime needs to know about a grammar's symbols and tokens.
+//! What the lexer needs to know about a grammar's tokens.
 
-use core::fmt::Debug;
-
-use crate::scan::{Bracket, Layout, Lead, Match, Scan};
-
-/// A token or a rule of one grammar.
-pub trait Kind: Copy + Eq + Debug + 'static {
-    /// The labels that the grammar gives to parts of its rules.
-    type Label: Copy + Eq + Debug + 'static;
-
-    /// Text that is no token and, in a recovered tree, text that is skipped or missing.
-    const ERROR: Self;
-    /// The end of the input.
-    const END: Self;
-
-    /// Whether nodes of this kind have children.
-    fn is_rule(self) -> bool;
-
-    /// The position of a rule among the rules, or of anything else among the rest.
-    fn index(self) -> usize;
-}
-
-/// The tokens that the parser can take next.
-pub trait Context<K> {
-    /// Whether a contextual token competes here.
-    fn allows(&self, token: K) -> bool;
-}
-
-/// The context of a grammar in which no token depends on its context.
-impl<K> Context<K> for () {
-    #[inline]
-    fn allows(&self, _: K) -> bool {
-        true
-    }
-}
+use super::{Bracket, Layout, Match, Scan};
+use crate::{Context, Kind};
 
 /// The tokens of one grammar.
 pub trait Lexicon {
@@ -106,5 +74,32 @@ pub trait Lexicon {
     /// Whether trivia is refused after the last token.
     fn tight_end(&self) -> bool {
         false
+    }
+}
+
+/// What a byte says by itself, where a token could start. Most tokens need no more than this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lead<K> {
+    /// It is skipped, as this trivia or as part of it.
+    Blank(K),
+    /// It is the whole of this token, and starts no other.
+    Whole(K),
+    /// Tokens must be matched to tell.
+    Undecided,
+}
+
+impl<K: Copy> Lead<K> {
+    /// A table with these leads for these bytes.
+    pub const fn table(mut leads: &[(&[u8], Self)]) -> [Self; 256] {
+        let mut table = [Lead::Undecided; 256];
+        while let [(bytes, lead), rest @ ..] = leads {
+            let mut at = 0;
+            while at < bytes.len() {
+                table[bytes[at] as usize] = *lead;
+                at += 1;
+            }
+            leads = rest;
+        }
+        table
     }
 }
