@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::mem::take;
+use core::mem::{forget, replace, take};
 
 use crate::operators::{Nesting, Precedence};
 use crate::tree::{Cases, Memory, Slot, last_end};
@@ -36,6 +36,10 @@ pub trait Build<K: Kind>: Default {
     fn checkpoint(&self) -> Self::Checkpoint;
     /// Drops all that has been built since.
     fn roll_back(&mut self, to: Self::Checkpoint);
+    /// Moves here what another builder has for a text of so many `bytes`. This one has no nodes.
+    /// For a grammar that `is_plain`, with neither cases nor operators, that is less to move.
+    #[inline(always)]
+    fn take_over(&mut self, _from: &mut Self, _bytes: usize, _is_plain: bool) {}
 }
 
 impl<K: Kind> Build<K> for () {
@@ -85,6 +89,18 @@ impl<K: Kind> Extras<K> {
     fn of(extras: &mut Option<Box<Self>>) -> &mut Self {
         extras.get_or_insert_with(|| Self::boxed(Cases::new()))
     }
+
+    /// The slots with the nodes of all operations, and the cases, unless that is too many nodes.
+    #[inline(never)]
+    fn finish(
+        mut extras: Option<Box<Self>>,
+        mut slots: Vec<Slot<K>>,
+        precedence: Option<&dyn Precedence<K>>,
+    ) -> Option<(Vec<Slot<K>>, Cases)> {
+        let Extras { cases, nesting } = Self::of(&mut extras);
+        nesting.finish((&mut slots, cases), precedence);
+        (nesting.pending() == 0).then(|| (slots, take(cases)))
+    }
 }
 
 impl<K: Kind> Default for TreeBuilder<K> {
@@ -126,13 +142,10 @@ impl<K: Kind> TreeBuilder<K> {
         if has_errors {
             start_at_first_tokens(&mut self.slots);
         }
-        let (mut slots, mut cases) = (self.slots, Cases::new());
-        if precedence.is_some() || self.extras.is_some() {
-            let extras = Extras::of(&mut self.extras);
-            cases = take(&mut extras.cases);
-            extras.nesting.finish((&mut slots, &mut cases), precedence);
-            (extras.nesting.pending() == 0).then_some(())?;
-        }
+        let (slots, cases) = match (self.extras, precedence) {
+            (None, None) => (self.slots, Cases::new()),
+            (extras, _) => Extras::finish(extras, self.slots, precedence)?,
+        };
         Some(Tree { source, slots, cases, has_errors })
     }
 }
@@ -229,6 +242,16 @@ impl<K: Kind> Build<K> for TreeBuilder<K> {
         if let Some(extras) = &mut self.extras {
             extras.cases.truncate(cases);
             extras.nesting.truncate(operations);
+        }
+    }
+
+    #[inline(always)]
+    fn take_over(&mut self, from: &mut Self, bytes: usize, is_plain: bool) {
+        // What is forgotten is empty, which the compiler cannot tell.
+        forget(replace(&mut self.slots, take(&mut from.slots)));
+        (self.label, self.bytes) = (from.label, bytes as u32);
+        if !is_plain {
+            forget(replace(&mut self.extras, from.extras.take()));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One function for each rule, with the rule's shape.
 
+mod choice;
 mod context;
 mod language;
 mod list;
@@ -15,7 +16,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use self::context::After;
-use crate::module::{Imports, arm, attributes, with_imports};
+use crate::module::{Imports, attributes, with_imports};
 use crate::names::{Names, Scope};
 use crate::tokens::Plan;
 use crate::{docs, nesting};
@@ -35,8 +36,6 @@ const IMPORTS: &[Imports<'_>] = &[
 
 /// A condition spells out this many tokens at most, if a rule starts with just those.
 const SPELLED_IN_CONDITION: usize = 3;
-/// The same for an arm of a `match`, where a pattern is faster than a call.
-const SPELLED_IN_ARM: usize = 24;
 
 /// A small parser has a list of `inlined` rules.
 pub(crate) fn module(
@@ -59,6 +58,8 @@ pub(crate) fn module(
         checked,
         steps,
         names,
+        plan,
+        is_bytewise: inlined.is_some() && plan.can_be_bytewise(),
         watched,
         functions,
         marks: marks.map(|rule| scope.lower(&format!("ahead_in_{rule}"), "")).collect(),
@@ -117,6 +118,8 @@ struct Writer<'a> {
     checked: &'a Checked,
     steps: &'a Steps<'a>,
     names: &'a Names,
+    plan: &'a Plan<'a>,
+    is_bytewise: bool,
     /// The tokens for which the scanner needs to know whether they can come next.
     watched: &'a TokenSet,
     scope: Scope,
@@ -223,40 +226,6 @@ impl Writer<'_> {
         (statements.collect(), before)
     }
 
-    /// Chooses by the next token among the `alternatives` of the choice `id`.
-    fn by_token(&mut self, id: NodeId, alternatives: &[NodeId], site: Site<'_>) -> TokenStream {
-        let mut default = None;
-        // Alternatives that are read alike, as single tokens are, share an arm.
-        let mut arms: Vec<(TokenSet, TokenStream)> = Vec::new();
-        let mut positions = HashMap::new();
-        for &alternative in alternatives {
-            let node = self.checked.node(alternative);
-            let body = self.alternative(id, alternative, site);
-            if node.nullable {
-                default = Some(body);
-            } else {
-                let position = *positions.entry(body.to_string()).or_insert(arms.len());
-                arms.extend((position == arms.len()).then(|| (TokenSet::new(), body)));
-                arms[position].0.union_with(&node.first);
-            }
-        }
-        match (arms.as_slice(), &default) {
-            ([], Some(only)) => return only.clone(),
-            ([], None) => return quote!(return Err(Failed);),
-            ([(_, only)], None) if site.checked => return only.clone(),
-            _ => {}
-        }
-        let arms = arms.iter().map(|(tokens, body)| match self.test(tokens, SPELLED_IN_ARM) {
-            Some(test) => (true, arm(&quote!(token if #test(token)), body)),
-            None => (false, arm(&self.names.pattern(tokens.iter()), body)),
-        });
-        let mut arms: Vec<_> = arms.collect();
-        arms.sort_by_key(|&(is_guarded, _)| is_guarded);
-        let arms = arms.into_iter().map(|(_, arm)| arm);
-        let default = arm(&quote!(_), &default.unwrap_or_else(|| quote!(return Err(Failed);)));
-        quote!(match p.peek() { #(#arms)* #default })
-    }
-
     fn repeat(&mut self, id: NodeId, body: NodeId, count: Count, site: Site<'_>) -> TokenStream {
         let mut after = site.after.clone();
         if count != Count::Optional {
@@ -264,32 +233,13 @@ impl Writer<'_> {
         }
         let site =
             Site { after: &after, checked: count != Count::AtLeastOne || site.checked, ..site };
-        let parts = match &self.checked.node(body).kind {
-            NodeKind::Sequence(parts) => parts.as_slice(),
-            _ => std::slice::from_ref(&body),
+        let at_once = match count {
+            Count::AtLeastOne => None,
+            _ if self.checked.lookahead(id).is_some() => self.speculation(body, &quote!(), site),
+            _ => self.eating(body, site).or_else(|| self.speculation(body, &quote!(), site)),
         };
-        let (condition, statements) = match parts.split_first() {
-            Some((&first, rest))
-                if let NodeKind::Token(token) = self.checked.node(first).kind
-                    && site.label.is_none()
-                    && self.checked.restricted(first) == 0
-                    && self.checked.lookahead(id).is_none()
-                    && count != Count::AtLeastOne =>
-            {
-                let (rest, after) = self.sequence(rest, Site { checked: false, ..site });
-                let kind = self.names.path(token);
-                match self.next(&after) {
-                    Some(next) => (quote!(p.eat_before(#kind, #next)), rest),
-                    None => (quote!(p.eat(#kind)), rest),
-                }
-            }
-            _ if count != Count::AtLeastOne
-                && let Some(both) = self.speculation(body, &quote!(), site) =>
-            {
-                both
-            }
-            _ => (self.enters(id, body), self.node(body, site)),
-        };
+        let (condition, statements) =
+            at_once.unwrap_or_else(|| (self.enters(id, body), self.node(body, site)));
         match count {
             Count::Optional if statements.is_empty() => quote!(_ = #condition;),
             Count::Optional => quote!(if #condition { #statements }),
@@ -302,6 +252,24 @@ impl Writer<'_> {
             }
             Count::AtLeastOne => quote!(loop { #statements if !#condition { break; } }),
         }
+    }
+
+    /// For a way that starts with a bare token: a condition that takes it, and the other statements.
+    fn eating(&mut self, way: NodeId, site: Site<'_>) -> Option<(TokenStream, TokenStream)> {
+        let (&first, rest) = match &self.checked.node(way).kind {
+            NodeKind::Sequence(parts) => parts.split_first()?,
+            _ => (&way, &[][..]),
+        };
+        let NodeKind::Token(token) = self.checked.node(first).kind else { return None };
+        if site.label.is_some() || self.checked.restricted(first) != 0 {
+            return None;
+        }
+        let (rest, after) = self.sequence(rest, Site { checked: false, ..site });
+        let kind = self.names.path(token);
+        Some(match self.next(&after) {
+            Some(next) => (quote!(p.eat_before(#kind, #next)), rest),
+            None => (quote!(p.eat(#kind)), rest),
+        })
     }
 
     /// Whether the next token starts a node.

@@ -156,6 +156,10 @@ impl Direct<'_> {
         let moves = edges.iter().any(|edge| self.order.contains(&edge.1));
         let leave = moves.then(|| quote!(return));
         let is_ascii = edges.iter().all(|(class, _)| class.is_ascii());
+        // Where free text stops, the token mostly ends.
+        let is_text = self.indexed == Some(state) && edges.iter().any(|it| is_last(self.dfa, it.1));
+        let rarely = |action| if is_text { quote!({ cold_path(); #action }) } else { action };
+        let is_reentered = self.dfa.states.iter().flat_map(|it| &it.edges).any(|edge| edge.1 == 0);
         let mut arms = TokenStream::new();
         for (class, target) in &edges {
             let action = match self.order.iter().position(|state| state == target) {
@@ -163,7 +167,7 @@ impl Direct<'_> {
                     self.loops |= next <= position;
                     self.restarts |= next == 0;
                     let next = Literal::usize_unsuffixed(next);
-                    quote!(#next)
+                    rarely(quote!(#next))
                 }
                 None => match skip_loop(self.dfa, *target, false).0 {
                     skip if skip.is_empty() => quote!(#leave c.done()),
@@ -171,6 +175,9 @@ impl Direct<'_> {
                     skip => quote!({ #skip c.done() }),
                 },
             };
+            if state == 0 && !is_reentered && prelude.is_empty() && is_ascii && edges.len() == 1 {
+                return Block { prelude: quote!(c.skip_first();), choice: action, moves };
+            }
             let (pattern, table) = if is_ascii {
                 (Some(byte_pattern(&ascii_bytes(class))), None)
             } else {
@@ -180,6 +187,7 @@ impl Direct<'_> {
             arms.extend(table.map(|table| quote!(Some(wide) if within(wide, #table) => #action,)));
         }
         let read = if is_ascii { quote!(c.byte()) } else { quote!(c.char()) };
-        Block { prelude, choice: quote!(match #read { #arms _ => #leave c.stop() }), moves }
+        let stop = rarely(quote!(#leave c.stop()));
+        Block { prelude, choice: quote!(match #read { #arms _ => #stop }), moves }
     }
 }

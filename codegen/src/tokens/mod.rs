@@ -23,6 +23,7 @@ use crate::module::{Imports, arm, attributes, mentions, with_imports};
 use crate::names::{Names, Scope};
 
 const IMPORTS: &[Imports<'_>] = &[
+    ("::core::hint", &["cold_path"]),
     (
         "::ostend_runtime::scan",
         &[
@@ -47,7 +48,16 @@ pub(crate) fn module(
         plan,
         is_small,
         is_index_taken: false,
-        scope: Scope::new(["s", "context", "found", "token", "lengths", "word", "within"]),
+        scope: Scope::new([
+            "s",
+            "context",
+            "found",
+            "token",
+            "lengths",
+            "word",
+            "within",
+            "cold_path",
+        ]),
         tables: Tables::default(),
         functions: TokenStream::new(),
     };

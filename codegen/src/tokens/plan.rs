@@ -33,7 +33,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether the first byte tells each token, and nothing needs its end before it is taken.
-    pub(super) fn can_be_bytewise(&self) -> bool {
+    pub(crate) fn can_be_bytewise(&self) -> bool {
         let (checked, grammar) = (self.checked, self.checked.grammar());
         let has_echo = (0..grammar.rules.len()).any(|it| checked.slots(RuleId(it)) > 0);
         checked.is_ll1()
@@ -49,6 +49,11 @@ impl<'a> Plan<'a> {
             ids.iter().take(1).for_each(|&id| bytes.entry(id).or_default().push(byte));
         }
         bytes
+    }
+
+    /// Whether a token can start with several bytes.
+    pub(crate) fn starts_variously(&self, id: TokenId) -> bool {
+        self.by_byte.candidates.iter().filter(|ids| ids.contains(&id)).count() > 1
     }
 
     pub(super) fn is_trivia(&self, id: TokenId) -> bool {

@@ -21,7 +21,11 @@ pub(super) fn matcher(dfa: &CharDfa) -> Option<TokenStream> {
     let runs = (0..order.len()).filter(|&at| run(dfa, order[at]).is_some());
     let (early, late) = order.split_at(runs.take(RUNS).nth(RUNS - 1)? + 1);
     let (head, tail) = (markers(dfa, early), markers(dfa, late));
-    let (early_end, late_end) = (end(dfa, early), end(dfa, &order));
+    let mut alphabet = ClassUnicode::empty();
+    let edges = early.iter().flat_map(|&state| &dfa.states[state].edges);
+    edges.filter(|edge| early.contains(&edge.1)).for_each(|edge| alphabet.union(&edge.0));
+    let (alphabet, (ends_early, _)) = (ranges(&alphabet), by_acceptance(dfa, early));
+    let (accepting, others) = by_acceptance(dfa, &order);
     let exits = late.iter().flat_map(|&state| entries(dfa, state)).flat_map(|(class, sources)| {
         let sources = Vec::from_iter(sources.into_iter().filter(|it| early.contains(it)));
         (!sources.is_empty()).then(|| {
@@ -29,11 +33,14 @@ pub(super) fn matcher(dfa: &CharDfa) -> Option<TokenStream> {
             quote!(w.at(#sources, #ranges))
         })
     });
-    Some(if late.is_empty() {
-        quote!({ #head #early_end })
-    } else {
-        quote!({ #head if #(#exits)|* == 0 { #early_end } else { #tail #late_end } })
-    })
+    let exits = if late.is_empty() { quote!(0) } else { quote!(#(#exits)|*) };
+    Some(quote!({
+        #head
+        match w.end_at_break(#alphabet, #ends_early, #exits) {
+            None => { #tail w.end(#accepting, #others) }
+            end => end,
+        }
+    }))
 }
 
 /// The states, each after those that lead to it, unless there is a cycle.
@@ -91,11 +98,11 @@ fn markers(dfa: &CharDfa, states: &[usize]) -> TokenStream {
     statements.collect()
 }
 
-fn end(dfa: &CharDfa, states: &[usize]) -> TokenStream {
+/// The markers of those states that accept, and of the others.
+fn by_acceptance(dfa: &CharDfa, states: &[usize]) -> (TokenStream, TokenStream) {
     let (accepting, others): (Vec<_>, Vec<_>) =
         states.iter().partition(|&&state| dfa.states[state].accepting);
-    let (accepting, others) = (union(&accepting), union(&others));
-    quote!(w.end(#accepting, #others))
+    (union(&accepting), union(&others))
 }
 
 fn union(states: &[usize]) -> TokenStream {

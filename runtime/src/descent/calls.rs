@@ -1,6 +1,6 @@
 //! Calls of rule functions: how deep they may go, and how the cursor is handed over.
 
-use core::mem::{ManuallyDrop, forget, replace, take};
+use core::mem::ManuallyDrop;
 
 use super::{Descent, Language, Outcome};
 use crate::Kind;
@@ -8,7 +8,7 @@ use crate::builder::Build;
 use crate::scan::Lexeme;
 
 /// The bytes of call stack that rule functions may use.
-const STACK: usize = 64 * 1024;
+pub(super) const STACK: usize = 64 * 1024;
 
 /// The most rule functions that may call each other with no [`Descent::enter`] among them.
 pub const UNWATCHED: usize = 8;
@@ -45,17 +45,19 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
 
     #[inline(always)]
     fn on_copy(&mut self, read: impl FnOnce(&mut Descent<'_, 's, L, B>) -> Outcome) -> Outcome {
-        let (ahead, builder) = (Lexeme::new(L::Kind::ERROR, 0, 0), take(&mut self.builder));
+        let is_plain =
+            const { L::LOOKAHEAD.is_empty() && L::MARKS.is_empty() && L::PRECEDENCE.is_none() };
+        let (text, ahead) = (self.text, Lexeme::new(L::Kind::ERROR, 0, 0));
         let copy =
-            Descent { text: self.text, ahead, byte: self.byte, builder, shared: self.shared };
+            Descent { text, ahead, byte: self.byte, builder: B::default(), shared: self.shared };
         // A destructor would need the copy to have an address.
         let mut copy = ManuallyDrop::new(copy);
+        copy.builder.take_over(&mut self.builder, text.len(), is_plain);
         Self::copy_token(&self.ahead, &mut copy.ahead);
         let outcome = read(&mut copy);
         Self::copy_token(&copy.ahead, &mut self.ahead);
         self.byte = copy.byte;
-        // What is forgotten is the empty builder that `take` has left.
-        forget(replace(&mut self.builder, take(&mut copy.builder)));
+        self.builder.take_over(&mut copy.builder, text.len(), is_plain);
         outcome
     }
 
@@ -71,9 +73,10 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
     /// Makes sure that the stack and the nesting limit allow so many more rules to be open.
     #[inline(always)]
     pub fn enter(&mut self, rules: usize) -> Outcome {
-        if self.shared.state.room < rules
-            || self.shared.stack_base.abs_diff(stack_position()) > STACK
-        {
+        // The stack may grow either way.
+        let is_within = stack_position().wrapping_sub(self.shared.stack_floor) <= 2 * STACK;
+        if self.shared.state.room < rules || !is_within {
+            core::hint::cold_path();
             return self.give_up();
         }
         self.shared.state.room -= rules;

@@ -17,7 +17,7 @@ mod tokens;
 use alloc::boxed::Box;
 
 pub use calls::UNWATCHED;
-use calls::stack_position;
+use calls::{STACK, stack_position};
 pub use checks::Kept;
 pub(crate) use language::program;
 pub use language::{Language, RuleSteps};
@@ -50,8 +50,8 @@ pub struct Descent<'l, 's, L: Language, B> {
 struct Shared<'s, K: Kind> {
     lexer: Lexer<'s>,
     state: State,
-    /// Where the call stack stood at the start.
-    stack_base: usize,
+    /// The lowest address that the call stack may reach.
+    stack_floor: usize,
     /// The whole text is a phrase of the grammar's first rule.
     from_first_rule: bool,
     /// The bytes that marks may still read in vain.
@@ -113,7 +113,7 @@ impl<'s, L: Language, B: Build<L::Kind>> Descent<'_, 's, L, B> {
         let shared = &mut Shared {
             lexer: Lexer::new(text, LayoutState::new(rule, max_depth)),
             state: State { room, ..State::default() },
-            stack_base: stack_position(),
+            stack_floor: stack_position().wrapping_sub(STACK),
             from_first_rule: rule.index() == 0,
             mark_fuel: text.len().saturating_mul(MARK_PASSES),
             trials: None,

@@ -63,7 +63,7 @@ impl<L: Language, B: Build<L::Kind>> Descent<'_, '_, L, B> {
     /// Takes the next token, if it is this one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, token: L::Kind) -> bool {
-        self.expect(token).is_ok()
+        self.eat_before(token, ())
     }
 
     /// Takes the next token, which must be this one.
@@ -93,16 +93,20 @@ impl<L: Language, B: Build<L::Kind>> Descent<'_, '_, L, B> {
     /// [`Descent::eat`], with the tokens that can come after.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat_before(&mut self, token: L::Kind, next: impl Context<L::Kind>) -> bool {
-        self.expect_before(token, next).is_ok()
+        let is_next = self.at(token);
+        if is_next {
+            self.take(token, next);
+        }
+        is_next
     }
 
     /// [`Descent::expect`], with the tokens that can come after.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect_before(&mut self, token: L::Kind, next: impl Context<L::Kind>) -> Outcome {
-        if !self.at(token) {
+        if !self.eat_before(token, next) {
+            core::hint::cold_path();
             return Err(Failed);
         }
-        self.take(token, next);
         Ok(())
     }
 }

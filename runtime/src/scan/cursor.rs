@@ -25,6 +25,12 @@ impl<'a> Cursor<'a> {
         self.text.as_bytes().get(self.last).copied()
     }
 
+    /// Passes the token's first byte, by which the scanner has chosen it.
+    #[inline(always)]
+    pub fn skip_first(&mut self) {
+        self.at += 1;
+    }
+
     /// Reads a character.
     #[inline(always)]
     pub fn char(&mut self) -> Option<char> {

@@ -3,6 +3,9 @@
 use super::{LayoutState, Lead, Lexeme, Lexicon, Lines, Memo, Point, Scan, Token, runs};
 use crate::{Context, Kind};
 
+/// Up to so many blanks are passed sooner one by one than by vectors.
+pub(crate) const FEW_BLANKS: usize = 8;
+
 /// Reads tokens from a text, at any position and in any context.
 pub(crate) struct Lexer<'s> {
     pub(crate) text: &'s str,
@@ -148,13 +151,11 @@ pub(crate) fn lead_past_blanks<L: Lexicon>(
     text: &str,
     start: usize,
 ) -> (Lead<L::Kind>, usize) {
-    /// Up to so many blanks are passed sooner one by one than by vectors.
-    const FEW: usize = 8;
     let lead = |at| text.as_bytes().get(at).map_or(Lead::Undecided, |&byte| lexicon.lead(byte));
     let (mut found, mut at) = (lead(start), start);
     while let Lead::Blank(_) = found {
         at += 1;
-        if at - start == FEW {
+        if at - start == FEW_BLANKS {
             at = pass_blanks::<L>(text.as_bytes(), at);
         }
         found = lead(at);

@@ -24,10 +24,11 @@ pub use delimited::Counted;
 pub use layout::{Bracket, Layout, Stands, ends_line, is_blank};
 pub(crate) use layout::{LayoutState, Lines, Phase, Point, Spot, Token};
 pub(crate) use lexeme::Lexeme;
-pub(crate) use lexer::{Lexer, lead_past_blanks};
+pub(crate) use lexer::{FEW_BLANKS, Lexer, lead_past_blanks};
 pub use lexicon::{Lead, Lexicon};
 pub(crate) use respell::respellings;
 pub use runs::{Index, Window};
+pub(crate) use runs::{contains, pass};
 
 use crate::Kind;
 
@@ -109,9 +110,8 @@ impl<'a, K: Kind> Scan<'a, K> {
 
     #[inline(always)]
     fn fixed(&self, text: &str, is_it: impl Fn(&[u8]) -> bool) -> Match {
-        let end = self.start + text.len();
-        let found = self.text.as_bytes().get(self.start..end);
-        if found.is_some_and(is_it) { Ok(end) } else { Err(self.start) }
+        let found = self.text.as_bytes().get(self.start..).and_then(|it| it.get(..text.len()));
+        if found.is_some_and(is_it) { Ok(self.start + text.len()) } else { Err(self.start) }
     }
 
     /// Drops a match that is followed by a character for which `guard` holds.

@@ -50,6 +50,7 @@ impl Index {
             if stops != 0 {
                 return at + stops.trailing_zeros() as usize;
             }
+            core::hint::cold_path();
             at += STEP;
         }
     }

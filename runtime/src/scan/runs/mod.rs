@@ -33,16 +33,16 @@ core::cfg_select! {
 }
 
 /// Inclusive ranges of bytes.
-pub(super) type Ranges = [(u8, u8)];
+pub(crate) type Ranges = [(u8, u8)];
 
 #[inline(always)]
-pub(super) fn contains(ranges: &Ranges, byte: u8) -> bool {
+pub(crate) fn contains(ranges: &Ranges, byte: u8) -> bool {
     ranges.iter().fold(false, |found, &(low, high)| found | (low..=high).contains(&byte))
 }
 
 /// The first position from `at` on whose byte is in none of the ranges, or the end.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn pass(bytes: &[u8], at: usize, ranges: &Ranges) -> usize {
+pub(crate) fn pass(bytes: &[u8], at: usize, ranges: &Ranges) -> usize {
     // Names, digits and blanks are mostly short.
     find_by_16(bytes, at, ranges, false)
 }

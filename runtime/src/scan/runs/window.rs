@@ -52,6 +52,18 @@ impl<'a> Window<'a> {
         (marker + members) & !members
     }
 
+    /// The first byte outside `alphabet`, if the token ends there: the automaton is in an `accepting`
+    /// state, and that byte is none of the `exits` to states whose moves `alphabet` lacks.
+    ///
+    /// The byte is found long before the markers are. They only confirm it, in a branch that is
+    /// predicted, so the parser reads on without waiting for them.
+    #[inline(always)]
+    pub fn end_at_break(self, alphabet: &Ranges, accepting: u64, exits: u64) -> Option<usize> {
+        let others = !members_of_32(self.bytes, alphabet);
+        let first = u64::from(others & others.wrapping_neg());
+        (accepting & !exits & first != 0).then(|| self.start + others.trailing_zeros() as usize)
+    }
+
     /// The end of the longest match, from the markers of the accepting states and of the others.
     /// There is none if nothing matches, or if the automaton has left the window.
     #[inline(always)]
