@@ -12,12 +12,18 @@ pub(crate) const MARK_PASSES: usize = 4;
 pub(super) struct Input<'s, K: Kind> {
     pub(super) lexer: Lexer<'s>,
     pub(super) trials: Trials<K>,
+    /// The bytes that speculations may still read in vain.
+    pub(super) mark_fuel: usize,
 }
 
 impl<'s, K: Kind> Input<'s, K> {
     /// For a text that must match `rule`.
     pub(super) fn new(text: &'s str, rule: K, max_depth: usize) -> Self {
         let lexer = Lexer::new(text, LayoutState::new(rule, max_depth));
-        Input { lexer, trials: Trials::default() }
+        Input {
+            lexer,
+            trials: Trials::default(),
+            mark_fuel: text.len().saturating_mul(MARK_PASSES),
+        }
     }
 }

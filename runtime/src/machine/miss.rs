@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::program::unite;
+use super::program::{Next, unite};
 use crate::scan::Spot;
 
 /// A token with which looking ahead could not go on.
@@ -18,14 +18,29 @@ pub(crate) struct Miss {
 }
 
 impl Miss {
+    /// Notes that the token at `at` is none of the `expected`, unless an earlier miss got further.
+    pub(super) fn note(&mut self, at: Spot, expected: &Next<'_>) {
+        if at > self.at {
+            self.at = at;
+            self.expected.clear();
+        }
+        if at == self.at {
+            expected.add_to(&mut self.expected);
+        }
+    }
+
     /// Keeps the miss that got further.
-    pub(super) fn update(&mut self, mut newer: Miss) {
-        if newer.at == self.at {
-            unite(&mut newer.expected, &self.expected);
+    #[inline]
+    pub(super) fn update(&mut self, newer: &Miss) {
+        if !newer.expected.is_empty() {
+            self.note(newer.at, &Next::of(&newer.expected));
         }
-        if !newer.expected.is_empty() && newer.at >= self.at {
-            *self = newer;
-        }
+    }
+
+    /// Forgets the miss, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        self.at = Spot::default();
+        self.expected.clear();
     }
 
     /// Where to report an error at the token at `at`, and what was expected there if

@@ -8,11 +8,15 @@ mod missing;
 mod opener;
 mod program;
 mod repair;
+mod repetition;
 mod report;
 mod run;
+mod speculation;
+mod step;
 mod survey;
 mod trail;
 mod trial;
+mod watched;
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -21,10 +25,11 @@ use input::Input;
 pub(crate) use input::MARK_PASSES;
 use insertion::Insertion;
 use missing::Missing;
-pub use program::{Program, Step, Test};
+pub use program::Program;
 use repair::SETTLED;
 use report::Reporter;
 use run::{Halt, Horizon, Run};
+pub use step::{Step, Test};
 pub(crate) use trial::Trials;
 
 use crate::builder::{Build, TreeBuilder};

@@ -4,85 +4,10 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::repetition::{self, Repetition};
+use super::step::{Step, Test};
 use crate::lookahead::Edge;
 use crate::{Context, Kind};
-
-/// One step of a rule. Numbers are the positions of other steps of that rule; step 0 is its first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step<K: Kind> {
-    /// Take this token, and go on there.
-    Take(K, u32),
-    /// Read a phrase of this rule, and go on there.
-    Call(K, u32),
-    /// Go to the first if it can start with the next token, and else to the second. Every way
-    /// from the first reads a token before it meets a way from the second.
-    Either(u32, u32),
-    /// Take the way that the [lookahead table](crate::lookahead) gives from this row. The ways are
-    /// the first halves of a chain of `Either`, which starts there and ends in `Fail`.
-    Look(u32, u32),
-    /// Go to the first if this mark matches here, and else to the second.
-    Ahead(Test, u32, u32),
-    /// No way is left.
-    Fail,
-    /// Note which alternative of its rule the open node matches.
-    Case(u32, u32),
-    /// Until the rule ends, allow or forbid the subject of this restriction.
-    Scope(u8, bool, u32),
-    /// Require the subject of this restriction to be allowed.
-    Require(u8, u32),
-    /// Label the next node.
-    SetLabel(K::Label, u32),
-    /// Keep the text of the next token under this label, until the rule ends.
-    Keep(K::Label, u32),
-    /// Require the next token to have the text that was kept.
-    Echo(K::Label, u32),
-    /// End the rule.
-    Return,
-}
-
-/// A marked look ahead by its number, and whether its way needs a token. If so, the next token must
-/// also be able to start that way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Test(pub u32, pub bool);
-
-impl<K: Kind> Step<K> {
-    /// This step with `change` applied to the positions in it.
-    pub fn map(self, change: impl Fn(u32) -> u32) -> Self {
-        match self {
-            Step::Take(token, next) => Step::Take(token, change(next)),
-            Step::Call(rule, next) => Step::Call(rule, change(next)),
-            Step::Either(first, second) => Step::Either(change(first), change(second)),
-            Step::SetLabel(label, next) => Step::SetLabel(label, change(next)),
-            Step::Keep(label, next) => Step::Keep(label, change(next)),
-            Step::Echo(label, next) => Step::Echo(label, change(next)),
-            Step::Look(row, fork) => Step::Look(row, change(fork)),
-            Step::Ahead(mark, first, second) => Step::Ahead(mark, change(first), change(second)),
-            Step::Case(alternative, next) => Step::Case(alternative, change(next)),
-            Step::Scope(restriction, allow, next) => Step::Scope(restriction, allow, change(next)),
-            Step::Require(restriction, next) => Step::Require(restriction, change(next)),
-            Step::Fail | Step::Return => self,
-        }
-    }
-
-    /// The steps of its rule that can come directly after this one.
-    pub(super) fn successors(self) -> [Option<u32>; 2] {
-        match self {
-            Step::Either(first, second) | Step::Ahead(_, first, second) => {
-                [Some(first), Some(second)]
-            }
-            Step::Take(_, next)
-            | Step::Call(_, next)
-            | Step::Look(_, next)
-            | Step::Case(_, next)
-            | Step::Scope(_, _, next)
-            | Step::Require(_, next)
-            | Step::SetLabel(_, next)
-            | Step::Keep(_, next)
-            | Step::Echo(_, next) => [Some(next), None],
-            Step::Fail | Step::Return => [None, None],
-        }
-    }
-}
 
 /// The steps of all rules in one vector, in which a position is called a state.
 #[derive(Clone, Debug)]
@@ -91,6 +16,8 @@ pub struct Program<K: Kind> {
     /// The first state of each rule, and then of each marked look ahead.
     entries: Vec<u32>,
     rules: usize,
+    /// For each mark, the phrase that its way repeats.
+    pub(super) repetitions: Vec<Option<Repetition>>,
     /// The lookahead table.
     pub(super) rows: Vec<Vec<Edge<K>>>,
     /// For each restriction, the message for its breach.
@@ -120,6 +47,7 @@ impl<K: Kind> Program<K> {
             entries.push(entry);
             steps.extend(rule.iter().map(|step| step.map(|next| entry + next)));
         }
+        let repetitions = repetition::find(&mut steps, &entries[count..]);
         let mut tokens = vec![K::END; K::END.index().max(K::ERROR.index()) + 1];
         for step in &steps {
             if let Step::Take(token, _) = *step {
@@ -129,8 +57,18 @@ impl<K: Kind> Program<K> {
         }
         let width = tokens.len().div_ceil(64);
         let (first, can_end) = (vec![0; steps.len() * width], vec![false; steps.len()]);
-        let mut program =
-            Program { steps, entries, rules: count, rows, breaches, tokens, width, first, can_end };
+        let mut program = Program {
+            steps,
+            entries,
+            rules: count,
+            repetitions,
+            rows,
+            breaches,
+            tokens,
+            width,
+            first,
+            can_end,
+        };
         program.analyse();
         program
     }
@@ -182,6 +120,19 @@ impl<K: Kind> Program<K> {
     #[inline]
     pub(super) fn step(&self, state: u32) -> Step<K> {
         self.steps[state as usize]
+    }
+
+    /// The first state from this one on, and its step, that is no choice by the next token.
+    #[inline(always)]
+    pub(super) fn decide(&self, mut state: u32, token: K) -> (u32, Step<K>) {
+        let (word, bit) = (token.index() / 64, token.index() % 64);
+        loop {
+            let step = self.step(state);
+            let Step::Either(first, second) = step else { return (state, step) };
+            let starts =
+                word < self.width && self.first[first as usize * self.width + word] >> bit & 1 == 1;
+            state = if starts { first } else { second };
+        }
     }
 
     #[inline]
@@ -264,9 +215,16 @@ impl<'a> Next<'a> {
 
     /// Its tokens as one set.
     pub(super) fn words(&self) -> Vec<u64> {
-        let mut words = self.first.to_vec();
-        unite(&mut words, self.follow);
+        let mut words = Vec::new();
+        self.add_to(&mut words);
         words
+    }
+
+    /// Adds its tokens to a set, which may have no words yet.
+    pub(super) fn add_to(&self, set: &mut Vec<u64>) {
+        set.resize(self.first.len(), 0);
+        unite(set, self.first);
+        unite(set, self.follow);
     }
 }
 

@@ -9,8 +9,10 @@ use alloc::vec::Vec;
 
 use super::input::Input;
 use super::miss::Miss;
-use super::program::{Program, Step};
+use super::program::Program;
 use super::run::{Frame, Halt, Horizon, Run};
+use super::step::Step;
+use super::watched::Watched;
 use crate::builder::Build;
 use crate::scan::Point;
 use crate::{Context, Kind, Lexicon};
@@ -138,16 +140,15 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         // Unless the lexer asks about the context, its answer holds for every place.
         let mut fixed = None;
         for &place in places {
-            let next = self.program.next(place.state, self.follow(place.depth));
+            let watched = Watched::new(self.program.next(place.state, self.follow(place.depth)));
             let token = fixed.unwrap_or_else(|| {
-                let watched = Watched { context: &next, asked: false.into() };
                 let token = input.lexer.next(self.lexicon, cut.to, &watched).kind;
-                fixed = (!watched.asked.get()).then_some(token);
+                fixed = (!watched.was_asked()).then_some(token);
                 token
             });
             // A mark can rule out the only way that starts with the token.
             let mut is_refused = || self.trial(input, place, cut, Horizon::taken(1)).is_some();
-            if next.allows(token) && !(self.program.has_marks() && is_refused()) {
+            if watched.next.allows(token) && !(self.program.has_marks() && is_refused()) {
                 repairs.push((place, cut));
             }
         }
@@ -226,19 +227,6 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                 }
             }
         }
-    }
-}
-
-/// A context that notes whether it was consulted.
-struct Watched<'a, C> {
-    context: &'a C,
-    asked: core::cell::Cell<bool>,
-}
-
-impl<K, C: Context<K>> Context<K> for Watched<'_, C> {
-    fn allows(&self, token: K) -> bool {
-        self.asked.set(true);
-        self.context.allows(token)
     }
 }
 

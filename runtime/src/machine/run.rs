@@ -7,7 +7,11 @@ use core::ops::Range;
 use super::echoes::Echoes;
 use super::input::Input;
 use super::miss::Miss;
-use super::program::{Next, Program, Step, contains, insert};
+use super::program::{Next, Program, insert};
+use super::speculation::Speculation;
+use super::step::Step;
+use super::trial::Onset;
+use super::watched::Watched;
 use crate::builder::Build;
 use crate::lookahead::{MAX_TOKENS, Prediction, predict};
 use crate::scan::{Lexeme, Lines, Point, Spot, Token};
@@ -46,7 +50,7 @@ pub(super) struct Horizon {
     /// It halts after a token that ends beyond this byte.
     byte: usize,
     /// It halts once it has taken so many tokens in all.
-    taken: usize,
+    pub(super) taken: usize,
 }
 
 impl Horizon {
@@ -83,6 +87,9 @@ pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
     /// A bit for each restriction whose subject may stand here.
     allowed: u64,
     pub(super) miss: Miss,
+    pub(super) speculations: Vec<Speculation<L::Kind, B::Checkpoint>>,
+    /// No speculation starts before this byte.
+    pub(super) speculates_from: usize,
     pub(super) builder: B,
     open: Vec<B::Open>,
     echoes: Echoes<L::Kind>,
@@ -114,6 +121,8 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             foreseen: None,
             allowed: 0,
             miss: Miss::default(),
+            speculations: Vec::new(),
+            speculates_from: 0,
             builder,
             open,
             echoes,
@@ -127,18 +136,13 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             follows: self.follows.clone(),
             miss: self.miss.clone(),
             echoes: self.echoes.clone(),
-            builder: (),
-            open: Vec::new(),
-            lexicon: self.lexicon,
-            program: self.program,
-            max_depth: self.max_depth,
             state: self.state,
             ahead: self.ahead,
             behind: self.behind,
             taken: self.taken,
             seen: self.seen,
-            foreseen: None,
             allowed: self.allowed,
+            ..Run::new(self.lexicon, self.program, self.max_depth, ())
         }
     }
 
@@ -162,13 +166,15 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Reads the next token after `from`, and tells whether it can be taken.
-    #[inline]
+    #[inline(always)]
     pub(super) fn look(&mut self, input: &mut Input<'_, L::Kind>, from: Point) -> bool {
-        let next = self.next();
-        let ahead = input.lexer.next(self.lexicon, from, &next);
-        let allowed = next.allows(ahead.kind);
+        let watched = Watched::new(self.next());
+        let ahead = input.lexer.next(self.lexicon, from, &watched);
+        let (is_allowed, was_asked) = (watched.next.allows(ahead.kind), watched.was_asked());
         self.ahead = ahead;
-        allowed
+        let may_differ =
+            was_asked && !self.speculations.is_empty() && self.program.can_end(self.state);
+        is_allowed && (!may_differ || self.prove(input, Onset::After(from), false))
     }
 
     /// The furthest token that it has seen and could not take, once it has halted at an error.
@@ -182,16 +188,26 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Goes on until something halts it. At the horizon, it has yet to look at the next token.
-    ///
+    pub(super) fn resume(&mut self, input: &mut Input<'_, L::Kind>, horizon: Horizon) -> Halt {
+        loop {
+            let halt = self.follow_steps(input, horizon);
+            if !self.roll_back(input, &halt) {
+                return halt;
+            }
+        }
+    }
+
     /// Each token is checked against [`Run::next`] as soon as it is seen. So only a mark that
     /// rules a way out needs a check, and other errors find the stack as the last token left it.
-    pub(super) fn resume(&mut self, input: &mut Input<'_, L::Kind>, horizon: Horizon) -> Halt {
+    fn follow_steps(&mut self, input: &mut Input<'_, L::Kind>, horizon: Horizon) -> Halt {
         if !self.next().allows(self.ahead.kind) {
             return Halt::Unexpected;
         }
         let program = self.program;
         loop {
-            match program.step(self.state) {
+            let step;
+            (self.state, step) = program.decide(self.state, self.ahead.kind);
+            match step {
                 Step::Take(token, next) => {
                     let kind = if self.ahead.lines.is_inserted { L::Kind::ERROR } else { token };
                     self.builder.token(kind, self.ahead.start, self.ahead.end);
@@ -214,20 +230,21 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     self.open.push(self.builder.open(rule, self.ahead.start));
                     self.state = program.entry(rule);
                 }
-                Step::Either(first, second) => {
-                    let starts = contains(program.first(first), self.ahead.kind);
-                    self.state = if starts { first } else { second };
-                }
-                Step::Look(row, fork) => self.state = self.choose(input, row, fork),
+                Step::Look(row, fork) => match self.choose(input, row, fork) {
+                    Some(way) => self.state = way,
+                    None => return Halt::Unexpected,
+                },
                 Step::Ahead(test, first, second) => {
-                    let matches = program.may_take(test, first, self.ahead.kind)
-                        && self.try_mark(input, test.0);
-                    self.state = if matches { first } else { second };
+                    if !program.may_take(test, first, self.ahead.kind) {
+                        self.state = second;
+                    } else if !self.speculate(input, test.0, horizon) {
+                        self.state = if self.try_mark(input, test.0) { first } else { second };
+                    }
                     if !self.next().allows(self.ahead.kind) {
                         return Halt::Unexpected;
                     }
                 }
-                Step::Fail => return Halt::Unexpected,
+                Step::Fail | Step::Either(..) => return Halt::Unexpected,
                 Step::Case(alternative, next) => {
                     self.builder.case(alternative);
                     self.state = next;
@@ -258,22 +275,33 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     }
                 }
                 Step::Return if self.frames.is_empty() => return Halt::Done,
-                Step::Return => self.pop(),
+                Step::Return => match self.speculations.last() {
+                    Some(open) if open.depth == self.frames.len() => {
+                        if !self.commit() {
+                            return Halt::Unexpected;
+                        }
+                    }
+                    _ => self.pop(),
+                },
             }
         }
     }
 
     /// Whether a mark matches here.
-    fn try_mark(&mut self, Input { lexer, trials }: &mut Input<'_, L::Kind>, mark: u32) -> bool {
-        trials.forget_before(self.ahead.start);
+    pub(super) fn try_mark(&mut self, input: &mut Input<'_, L::Kind>, mark: u32) -> bool {
+        let Input { lexer, trials, .. } = input;
+        if self.speculations.is_empty() {
+            trials.forget_before(self.ahead.start);
+        }
         let verdict = trials.try_mark((self.lexicon, self.program), lexer, mark, self.ahead);
         verdict.map_err(|miss| self.miss.update(miss)).is_ok()
     }
 
-    /// The first state of the way that the next tokens call for.
+    /// The first state of the way that the next tokens call for, unless they show a speculation to fail.
     #[inline(never)]
-    fn choose(&mut self, input: &mut Input<'_, L::Kind>, row: u32, fork: u32) -> u32 {
-        let (table, follow) = ((&self.program.rows[..], row), self.follow(self.frames.len()));
+    fn choose(&mut self, input: &mut Input<'_, L::Kind>, row: u32, fork: u32) -> Option<u32> {
+        let (table, follow) =
+            ((&self.program.rows[..], row), Watched::new(Next::of(self.follow(self.frames.len()))));
         let mut is_off_table =
             self.foreseen.is_some_and(|(after, _)| after < self.taken + MAX_TOKENS);
         let (layout, mut seen) = (self.lexicon.layout(), self.taken + 1);
@@ -283,23 +311,23 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             seen += 1;
             true
         };
-        let found = predict(
-            table,
-            (self.lexicon, &mut input.lexer),
-            self.ahead,
-            &Next::of(follow),
-            is_doubtful,
-        );
+        let found =
+            predict(table, (self.lexicon, &mut input.lexer), self.ahead, &follow, is_doubtful);
+        let was_asked = follow.was_asked();
         self.seen = self.seen.max(seen);
         let way = match found {
             Prediction { way: Some(way), is_certain: true, .. } if !is_off_table => way,
             _ => self.survey(input, fork),
         };
-        self.program.way(fork, way)
+        let differs = found.way.or(found.matched) != Some(way);
+        let may_differ = (differs || was_asked) && !self.speculations.is_empty();
+        (!may_differ || self.prove(input, Onset::At(self.ahead), differs))
+            .then(|| self.program.way(fork, way))
     }
 
+    /// Starts a call that goes on in `state`.
     #[inline]
-    fn push(&mut self, state: u32) {
+    pub(super) fn push(&mut self, state: u32) {
         self.program.push_follow(&mut self.follows, state);
         self.frames.push(Frame { state, open: self.open.len(), allowed: self.allowed });
     }
@@ -313,6 +341,15 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             self.follows.truncate(self.follows.len() - self.program.width);
             self.close_down_to(frame.open);
         }
+    }
+
+    /// Drops all but so many frames, without closing their nodes.
+    pub(super) fn unwind(&mut self, depth: usize) {
+        let Frame { open, allowed, .. } = self.frames[depth];
+        self.frames.truncate(depth);
+        self.follows.truncate((depth + 1) * self.program.width);
+        self.open.truncate(open);
+        self.allowed = allowed;
     }
 
     /// Closes every node.

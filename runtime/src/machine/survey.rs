@@ -8,9 +8,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::input::Input;
-use super::miss::Miss;
-use super::program::{Next, Step, contains, unite};
+use super::program::{Next, contains, unite};
 use super::run::Run;
+use super::step::Step;
 use crate::builder::Build;
 use crate::lookahead::MAX_TOKENS;
 use crate::{Context, Lexicon};
@@ -70,7 +70,7 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
                 self.seen = self.seen.max(self.taken + position + 1);
             }
             if !Next::of(&expected).allows(ahead.kind) {
-                self.miss.update(Miss { at: ahead.spot(), expected });
+                self.miss.note(ahead.spot(), &Next::of(&expected));
                 break;
             }
             threads.retain(|&thread| {

@@ -45,7 +45,8 @@ impl<'a, L: Lexicon> Trail<'a, L> {
                 let run = follower.branch();
                 stops.push(Stop { hidden: follower.frames.len() - run.frames.len(), run });
             }
-            if follower.taken == last || !follower.take_one(input) {
+            if follower.taken == last || !follower.take_up_to(input, start.max(follower.taken + 1))
+            {
                 return Trail { places: first.max(start)..start + stops.len(), stops, start };
             }
         }
@@ -133,10 +134,10 @@ impl<L: Lexicon> Stop<'_, L> {
 }
 
 impl<L: Lexicon> Run<'_, L, ()> {
-    /// Takes the next token, if it can.
-    fn take_one(&mut self, input: &mut Input<'_, L::Kind>) -> bool {
+    /// Takes tokens until it has so many, if it can.
+    fn take_up_to(&mut self, input: &mut Input<'_, L::Kind>, taken: usize) -> bool {
         loop {
-            match self.resume(input, Horizon::taken(self.taken + 1)) {
+            match self.resume(input, Horizon::taken(taken)) {
                 Halt::Horizon => break,
                 Halt::Breach(_) | Halt::Mismatch(_) => {}
                 Halt::Done | Halt::Unexpected | Halt::TooDeep => return false,
