@@ -64,6 +64,11 @@ pub fn numbers(bytes: usize) -> String {
     })
 }
 
+/// One row of integers below 256.
+pub fn integers(bytes: usize) -> String {
+    array(bytes, |rng| rng.u8(..).to_string())
+}
+
 /// Functions in the language of `grammars/script.pest`.
 pub fn script(bytes: usize, seed: u64) -> String {
     let mut writer = Script { rng: Rng::with_seed(seed), text: String::new() };

@@ -26,9 +26,10 @@ const MB: usize = 1_000_000;
 type Entrants = fn() -> Vec<Entrant>;
 type Document = (&'static str, fn(usize) -> String, Entrants);
 
-const DOCUMENTS: [Document; 4] = [
+const DOCUMENTS: [Document; 5] = [
     ("objects", documents::objects, entrants::json),
     ("numbers", documents::numbers, entrants::json),
+    ("integers", documents::integers, entrants::json),
     ("indented", documents::indented, entrants::json),
     ("script", |bytes| documents::script(bytes, 1), entrants::script),
 ];

@@ -13,6 +13,10 @@ mod reference;
 #[cfg(test)]
 mod robustness;
 #[cfg(test)]
+mod scanner;
+#[cfg(test)]
+mod speculation;
+#[cfg(test)]
 mod typed;
 
 /// The parsers that the build script writes, each with a test against the interpreter.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::program::{Next, unite};
+use super::sets::{Next, unite};
 use crate::scan::Spot;
 
 /// A token with which looking ahead could not go on.

@@ -11,6 +11,7 @@ mod repair;
 mod repetition;
 mod report;
 mod run;
+mod sets;
 mod speculation;
 mod step;
 mod survey;

@@ -5,9 +5,15 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::repetition::{self, Repetition};
+use super::sets::{Next, contains, indices, insert};
 use super::step::{Step, Test};
 use crate::lookahead::Edge;
 use crate::{Context, Kind};
+
+/// A state has no row in the LL(1) table.
+const NO_JUMP: u32 = u32::MAX;
+/// Once the table is so large, further choices are walked step by step.
+const MOST_TARGETS: usize = 1 << 18;
 
 /// The steps of all rules in one vector, in which a position is called a state.
 #[derive(Clone, Debug)]
@@ -30,6 +36,10 @@ pub struct Program<K: Kind> {
     first: Vec<u64>,
     /// For each state, whether the rest of its rule can be empty.
     can_end: Vec<bool>,
+    /// For each state, where its row starts in `targets`.
+    jumps: Vec<u32>,
+    /// The LL(1) table: for a choice and a token, the state that the token leads to.
+    targets: Vec<u32>,
 }
 
 impl<K: Kind> Program<K> {
@@ -68,8 +78,11 @@ impl<K: Kind> Program<K> {
             width,
             first,
             can_end,
+            jumps: Vec::new(),
+            targets: Vec::new(),
         };
         program.analyse();
+        program.tabulate();
         program
     }
 
@@ -122,17 +135,44 @@ impl<K: Kind> Program<K> {
         self.steps[state as usize]
     }
 
-    /// The first state from this one on, and its step, that is no choice by the next token.
-    #[inline(always)]
-    pub(super) fn decide(&self, mut state: u32, token: K) -> (u32, Step<K>) {
-        let (word, bit) = (token.index() / 64, token.index() % 64);
-        loop {
-            let step = self.step(state);
-            let Step::Either(first, second) = step else { return (state, step) };
-            let starts =
-                word < self.width && self.first[first as usize * self.width + word] >> bit & 1 == 1;
-            state = if starts { first } else { second };
+    /// Fills `jumps` and `targets` for the choices that a step of another sort leads to.
+    fn tabulate(&mut self) {
+        let others = self.steps.iter().filter(|step| !matches!(step, Step::Either(..)));
+        let roots = others.flat_map(|step| step.successors()).flatten();
+        let (mut jumps, mut targets) = (vec![NO_JUMP; self.steps.len()], Vec::new());
+        for root in self.entries.iter().copied().chain(roots) {
+            let row = targets.len();
+            if matches!(self.step(root), Step::Either(..))
+                && jumps[root as usize] == NO_JUMP
+                && row < MOST_TARGETS
+            {
+                jumps[root as usize] = row as u32;
+                targets.resize(row + self.tokens.len(), self.walk(root, K::ERROR));
+                for index in indices(self.first(root)) {
+                    targets[row + index] = self.walk(root, self.tokens[index]);
+                }
+            }
         }
+        (self.jumps, self.targets) = (jumps, targets);
+    }
+
+    /// The first state from this one on that is no choice by the next token.
+    #[inline(always)]
+    pub(super) fn decide(&self, state: u32, token: K) -> u32 {
+        match self.jumps[state as usize] {
+            NO_JUMP => state,
+            row if token.index() < self.tokens.len() => self.targets[row as usize + token.index()],
+            _ => self.walk(state, token),
+        }
+    }
+
+    /// The same, choice by choice.
+    #[inline(never)]
+    pub(super) fn walk(&self, mut state: u32, token: K) -> u32 {
+        while let Step::Either(first, second) = self.step(state) {
+            state = if contains(self.first(first), token) { first } else { second };
+        }
+        state
     }
 
     #[inline]
@@ -169,7 +209,7 @@ impl<K: Kind> Program<K> {
     }
 
     /// Adds to a stack of sets what can follow a call that goes on in `state`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_follow(&self, follows: &mut Vec<u64>, state: u32) {
         let (caller, inherits) = (follows.len() - self.width, self.can_end(state));
         for (word, first) in self.first(state).iter().enumerate() {
@@ -198,52 +238,4 @@ impl<K: Kind> Program<K> {
         let tokens = self.tokens.iter().copied().filter(|&token| token != K::END);
         tokens.chain([K::END]).filter(|&token| next.allows(token)).collect()
     }
-}
-
-/// The tokens that the parser can take, given its whole stack.
-#[derive(Default)]
-pub(super) struct Next<'a> {
-    first: &'a [u64],
-    follow: &'a [u64],
-}
-
-impl<'a> Next<'a> {
-    /// The tokens of one set.
-    pub(super) fn of(set: &'a [u64]) -> Self {
-        Next { first: set, follow: &[] }
-    }
-
-    /// Its tokens as one set.
-    pub(super) fn words(&self) -> Vec<u64> {
-        let mut words = Vec::new();
-        self.add_to(&mut words);
-        words
-    }
-
-    /// Adds its tokens to a set, which may have no words yet.
-    pub(super) fn add_to(&self, set: &mut Vec<u64>) {
-        set.resize(self.first.len(), 0);
-        unite(set, self.first);
-        unite(set, self.follow);
-    }
-}
-
-impl<K: Kind> Context<K> for Next<'_> {
-    #[inline]
-    fn allows(&self, token: K) -> bool {
-        contains(self.first, token) || contains(self.follow, token)
-    }
-}
-
-#[inline]
-pub(super) fn contains(set: &[u64], token: impl Kind) -> bool {
-    set.get(token.index() / 64).is_some_and(|word| word >> (token.index() % 64) & 1 == 1)
-}
-
-pub(super) fn insert(set: &mut [u64], token: impl Kind) {
-    set[token.index() / 64] |= 1 << (token.index() % 64);
-}
-
-pub(super) fn unite(set: &mut [u64], other: &[u64]) {
-    set.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
 }

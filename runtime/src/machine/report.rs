@@ -6,8 +6,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::program::Next;
 use super::run::Run;
+use super::sets::Next;
 use crate::builder::Build;
 use crate::error::Details;
 use crate::scan::{Lexeme, Lexer, Phase, Spot};

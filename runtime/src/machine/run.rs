@@ -7,7 +7,8 @@ use core::ops::Range;
 use super::echoes::Echoes;
 use super::input::Input;
 use super::miss::Miss;
-use super::program::{Next, Program, insert};
+use super::program::Program;
+use super::sets::{Next, insert};
 use super::speculation::Speculation;
 use super::step::Step;
 use super::trial::Onset;
@@ -205,9 +206,8 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         }
         let program = self.program;
         loop {
-            let step;
-            (self.state, step) = program.decide(self.state, self.ahead.kind);
-            match step {
+            self.state = program.decide(self.state, self.ahead.kind);
+            match program.step(self.state) {
                 Step::Take(token, next) => {
                     let kind = if self.ahead.lines.is_inserted { L::Kind::ERROR } else { token };
                     self.builder.token(kind, self.ahead.start, self.ahead.end);
@@ -244,7 +244,8 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                         return Halt::Unexpected;
                     }
                 }
-                Step::Fail | Step::Either(..) => return Halt::Unexpected,
+                Step::Either(..) => self.state = program.walk(self.state, self.ahead.kind),
+                Step::Fail => return Halt::Unexpected,
                 Step::Case(alternative, next) => {
                     self.builder.case(alternative);
                     self.state = next;

@@ -12,8 +12,8 @@ use core::mem::{replace, take};
 
 use super::input::Input;
 use super::miss::Miss;
-use super::program::contains;
 use super::run::{Halt, Horizon, Run};
+use super::sets::contains;
 use super::step::Step;
 use super::trial::Onset;
 use crate::Lexicon;

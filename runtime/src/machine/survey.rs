@@ -8,8 +8,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::input::Input;
-use super::program::{Next, contains, unite};
 use super::run::Run;
+use super::sets::{Next, contains, unite};
 use super::step::Step;
 use crate::builder::Build;
 use crate::lookahead::MAX_TOKENS;

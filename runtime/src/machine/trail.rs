@@ -5,8 +5,8 @@ use core::ops::{Range, RangeInclusive};
 
 use super::input::Input;
 use super::missing::Missing;
-use super::program::{Next, unite};
 use super::run::{Halt, Horizon, Run};
+use super::sets::{Next, unite};
 use crate::builder::Build;
 use crate::lookahead::MAX_TOKENS;
 use crate::{Context, Kind, Lexicon};

@@ -9,7 +9,8 @@ use alloc::vec::Vec;
 
 use super::echoes::Echoes;
 use super::miss::Miss;
-use super::program::{Next, Program};
+use super::program::Program;
+use super::sets::Next;
 use super::step::Step;
 use crate::lookahead::predict;
 use crate::scan::{Lexer, Lines, Point, Token};
@@ -186,14 +187,14 @@ impl<L: Lexicon> Trial<'_, '_, L> {
                 return matched;
             }
             let (depth, token) = (self.own.frames.len(), self.ahead.kind);
-            let (state, step) = program.decide(self.state, token);
+            let state = program.decide(self.state, token);
             // Only a loop goes back to an earlier step.
             if state < self.state {
                 (self.state, is_start) = (state, true);
                 continue;
             }
             self.work += 1;
-            self.state = match step {
+            self.state = match program.step(state) {
                 Step::Take(wanted, next) if wanted == token => {
                     self.take(next);
                     next
@@ -234,8 +235,8 @@ impl<L: Lexicon> Trial<'_, '_, L> {
                         None => next,
                     }
                 }
-                Step::Either(_, next)
-                | Step::Ahead(_, _, next)
+                Step::Either(..) => program.walk(state, token),
+                Step::Ahead(_, _, next)
                 | Step::SetLabel(_, next)
                 | Step::Case(_, next)
                 | Step::Scope(_, _, next)

@@ -2,7 +2,7 @@
 
 use core::cell::Cell;
 
-use super::program::Next;
+use super::sets::Next;
 use crate::{Context, Kind};
 
 /// A context that notes whether it was consulted.

@@ -99,7 +99,8 @@ impl<'a, K: Kind> Scan<'a, K> {
     /// Matches fixed text.
     #[inline(always)]
     pub fn literal(&self, text: &str) -> Match {
-        self.fixed(text, |found| found == text.as_bytes())
+        // Text that is no constant is compared by a call, which its last byte mostly spares.
+        self.fixed(text, |found| found.last() == text.as_bytes().last() && found == text.as_bytes())
     }
 
     /// Matches fixed text, with its ASCII letters in either case.
