@@ -8,7 +8,7 @@
 //! ```
 //!
 //! The table serves every caller of the rule, so past the rule's end it may hold tokens that cannot
-//! stand there in this call. [`predict`] says when that could have changed its answer.
+//! stand there in this call. `predict` says when that could have changed its answer.
 
 use crate::scan::{Lexer, Token};
 use crate::{Context, Kind, Lexicon};

@@ -9,7 +9,6 @@ use super::input::Input;
 use super::miss::Miss;
 use super::program::Program;
 use super::sets::{Next, insert};
-use super::speculation::Speculation;
 use super::step::Step;
 use super::trial::Onset;
 use super::watched::Watched;
@@ -27,6 +26,25 @@ pub(super) struct Frame {
     pub(super) open: usize,
     /// Its [`Run::allowed`].
     pub(super) allowed: u64,
+}
+
+/// A mark whose way is [parsed before its verdict](super::speculation), and the parse as it stood there.
+pub(super) struct Speculation<K, C> {
+    /// The state of the [`Step::Ahead`].
+    pub(super) state: u32,
+    /// Where the mark goes on after the phrase.
+    pub(super) mark_rest: u32,
+    /// The number of frames, with the one for the phrase.
+    pub(super) depth: usize,
+    /// A trial has found the mark to match.
+    pub(super) is_proven: bool,
+    pub(super) ahead: Token<K>,
+    pub(super) behind: Point,
+    pub(super) taken: usize,
+    pub(super) seen: usize,
+    pub(super) work: usize,
+    pub(super) miss: Miss,
+    pub(super) built: C,
 }
 
 /// Why the machine stopped.

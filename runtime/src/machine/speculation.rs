@@ -11,39 +11,18 @@
 use core::mem::{replace, take};
 
 use super::input::Input;
-use super::miss::Miss;
-use super::run::{Halt, Horizon, Run};
+use super::run::{Halt, Horizon, Run, Speculation};
 use super::sets::contains;
 use super::step::Step;
 use super::trial::Onset;
 use crate::Lexicon;
 use crate::builder::Build;
 use crate::lookahead::MAX_TOKENS;
-use crate::scan::{Point, Token};
 
 /// The most speculations that are open at once. Each may cost a copy of the stack.
 const MOST_OPEN: usize = 64;
 /// Past so many rules that can all end, any mark around them is taken to be able to end too.
 const LONGEST_CHAIN: usize = 32;
-
-/// A mark whose verdict is open, and the parse as it stood there.
-pub(super) struct Speculation<K, C> {
-    /// The state of the [`Step::Ahead`].
-    state: u32,
-    /// Where the mark goes on after the phrase.
-    mark_rest: u32,
-    /// The number of frames, with the one for the phrase.
-    pub(super) depth: usize,
-    /// A trial has found the mark to match.
-    is_proven: bool,
-    ahead: Token<K>,
-    behind: Point,
-    taken: usize,
-    seen: usize,
-    work: usize,
-    miss: Miss,
-    built: C,
-}
 
 impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
     /// Starts on the phrase of the mark in the current state, if it has one and that is worth while.

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-/// A token in the text. [`Kind::ERROR`] and [`Kind::END`] come with no text.
+/// A token in the text. An error and the end of the input come with no text.
 // With the offsets side by side, the compiler reads both at once just after writing each, which
 // stalls the processor.
 #[derive(Clone, Copy, Debug)]

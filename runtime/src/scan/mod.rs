@@ -10,23 +10,21 @@ mod chars;
 mod cursor;
 mod dead_ends;
 mod delimited;
-mod layout;
 mod lexeme;
 mod lexer;
 mod lexicon;
-mod respell;
 mod runs;
 
 use chars::char_at;
 pub use chars::within;
 pub use cursor::Cursor;
 pub use delimited::Counted;
-pub use layout::{Bracket, Layout, Stands, ends_line, is_blank};
-pub(crate) use layout::{LayoutState, Lines, Phase, Point, Spot, Token};
 pub(crate) use lexeme::Lexeme;
-pub(crate) use lexer::{FEW_BLANKS, Lexer, lead_past_blanks};
-pub use lexicon::{Lead, Lexicon};
-pub(crate) use respell::respellings;
+pub(crate) use lexer::{
+    FEW_BLANKS, LayoutState, Lexer, Lines, Phase, Point, Spot, Token, lead_past_blanks, respellings,
+};
+pub use lexer::{ends_line, is_blank};
+pub use lexicon::{Bracket, Layout, Lead, Lexicon, Stands};
 pub use runs::{Index, Window};
 pub(crate) use runs::{contains, pass};
 

@@ -1,6 +1,10 @@
 //! What the lexer needs to know about a grammar's tokens.
 
-use super::{Bracket, Layout, Match, Scan};
+mod layout;
+
+pub use layout::{Bracket, Layout, Stands};
+
+use super::{Match, Scan};
 use crate::{Context, Kind};
 
 /// The tokens of one grammar.

@@ -12,7 +12,6 @@
 mod gap;
 mod levels;
 mod lines;
-mod tokens;
 
 use alloc::boxed::Box;
 use core::cmp::Reverse;
@@ -20,9 +19,9 @@ use core::cmp::Reverse;
 pub use gap::{ends_line, is_blank};
 use levels::{Change, Levels};
 pub(crate) use lines::{Lines, Phase, Point, Spot, Token};
-pub use tokens::{Bracket, Layout, Stands};
 
-use super::{Lead, Lexeme, Lexer};
+use super::Lexer;
+use crate::scan::{Bracket, Layout, Lead, Lexeme, Stands};
 use crate::{Context, Kind, Lexicon};
 
 /// What a lexer keeps for layout.

@@ -1,6 +1,13 @@
 //! Finds the next token: skips trivia, and takes the longest match.
 
-use super::{LayoutState, Lead, Lexeme, Lexicon, Lines, Memo, Point, Scan, Token, runs};
+mod layout;
+mod respell;
+
+pub(crate) use layout::{LayoutState, Lines, Phase, Point, Spot, Token};
+pub use layout::{ends_line, is_blank};
+pub(crate) use respell::respellings;
+
+use super::{Lead, Lexeme, Lexicon, Memo, Scan, runs};
 use crate::{Context, Kind};
 
 /// Up to so many blanks are passed sooner one by one than by vectors.
@@ -30,7 +37,7 @@ impl<'s> Lexer<'s> {
     }
 
     #[inline(always)]
-    pub(super) fn scan<L: Lexicon>(
+    fn scan<L: Lexicon>(
         &mut self,
         lexicon: &L,
         start: usize,
@@ -43,7 +50,7 @@ impl<'s> Lexer<'s> {
 
     /// The token that wins at `start`, and its end.
     #[inline(always)]
-    pub(super) fn longest<L: Lexicon>(
+    fn longest<L: Lexicon>(
         &mut self,
         lexicon: &L,
         start: usize,

@@ -2,8 +2,7 @@
 
 use core::cmp::Reverse;
 
-use super::Bracket;
-use crate::scan::Lexeme;
+use crate::scan::{Bracket, Lexeme};
 
 /// A lexeme as a parser sees it.
 pub(crate) type Token<K> = Lexeme<K, Lines>;
