@@ -4,85 +4,16 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::repetition::{self, Repetition};
+use super::sets::{Next, contains, indices, insert};
+use super::step::{Step, Test};
 use crate::lookahead::Edge;
 use crate::{Context, Kind};
 
-/// One step of a rule. Numbers are the positions of other steps of that rule; step 0 is its first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step<K: Kind> {
-    /// Take this token, and go on there.
-    Take(K, u32),
-    /// Read a phrase of this rule, and go on there.
-    Call(K, u32),
-    /// Go to the first if it can start with the next token, and else to the second. Every way
-    /// from the first reads a token before it meets a way from the second.
-    Either(u32, u32),
-    /// Take the way that the [lookahead table](crate::lookahead) gives from this row. The ways are
-    /// the first halves of a chain of `Either`, which starts there and ends in `Fail`.
-    Look(u32, u32),
-    /// Go to the first if this mark matches here, and else to the second.
-    Ahead(Test, u32, u32),
-    /// No way is left.
-    Fail,
-    /// Note which alternative of its rule the open node matches.
-    Case(u32, u32),
-    /// Until the rule ends, allow or forbid the subject of this restriction.
-    Scope(u8, bool, u32),
-    /// Require the subject of this restriction to be allowed.
-    Require(u8, u32),
-    /// Label the next node.
-    Mark(K::Label, u32),
-    /// Keep the text of the next token under this label, until the rule ends.
-    Keep(K::Label, u32),
-    /// Require the next token to have the text that was kept.
-    Echo(K::Label, u32),
-    /// End the rule.
-    Return,
-}
-
-/// A marked look ahead by its number, and whether its way needs a token. If so, the next token must
-/// also be able to start that way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Test(pub u32, pub bool);
-
-impl<K: Kind> Step<K> {
-    /// This step with `change` applied to the positions in it.
-    pub fn map(self, change: impl Fn(u32) -> u32) -> Self {
-        match self {
-            Step::Take(token, next) => Step::Take(token, change(next)),
-            Step::Call(rule, next) => Step::Call(rule, change(next)),
-            Step::Either(first, second) => Step::Either(change(first), change(second)),
-            Step::Mark(label, next) => Step::Mark(label, change(next)),
-            Step::Keep(label, next) => Step::Keep(label, change(next)),
-            Step::Echo(label, next) => Step::Echo(label, change(next)),
-            Step::Look(row, fork) => Step::Look(row, change(fork)),
-            Step::Ahead(mark, first, second) => Step::Ahead(mark, change(first), change(second)),
-            Step::Case(alternative, next) => Step::Case(alternative, change(next)),
-            Step::Scope(restriction, allow, next) => Step::Scope(restriction, allow, change(next)),
-            Step::Require(restriction, next) => Step::Require(restriction, change(next)),
-            Step::Fail | Step::Return => self,
-        }
-    }
-
-    /// The steps of its rule that can come directly after this one.
-    pub(super) fn successors(self) -> [Option<u32>; 2] {
-        match self {
-            Step::Either(first, second) | Step::Ahead(_, first, second) => {
-                [Some(first), Some(second)]
-            }
-            Step::Take(_, next)
-            | Step::Call(_, next)
-            | Step::Look(_, next)
-            | Step::Case(_, next)
-            | Step::Scope(_, _, next)
-            | Step::Require(_, next)
-            | Step::Mark(_, next)
-            | Step::Keep(_, next)
-            | Step::Echo(_, next) => [Some(next), None],
-            Step::Fail | Step::Return => [None, None],
-        }
-    }
-}
+/// A state has no row in the LL(1) table.
+const NO_JUMP: u32 = u32::MAX;
+/// Once the table is so large, further choices are walked step by step.
+const MOST_TARGETS: usize = 1 << 18;
 
 /// The steps of all rules in one vector, in which a position is called a state.
 #[derive(Clone, Debug)]
@@ -91,6 +22,8 @@ pub struct Program<K: Kind> {
     /// The first state of each rule, and then of each marked look ahead.
     entries: Vec<u32>,
     rules: usize,
+    /// For each mark, the phrase that its way repeats.
+    pub(super) repetitions: Vec<Option<Repetition>>,
     /// The lookahead table.
     pub(super) rows: Vec<Vec<Edge<K>>>,
     /// For each restriction, the message for its breach.
@@ -103,6 +36,10 @@ pub struct Program<K: Kind> {
     first: Vec<u64>,
     /// For each state, whether the rest of its rule can be empty.
     can_end: Vec<bool>,
+    /// For each state, where its row starts in `targets`.
+    jumps: Vec<u32>,
+    /// The LL(1) table: for a choice and a token, the state that the token leads to.
+    targets: Vec<u32>,
 }
 
 impl<K: Kind> Program<K> {
@@ -120,6 +57,7 @@ impl<K: Kind> Program<K> {
             entries.push(entry);
             steps.extend(rule.iter().map(|step| step.map(|next| entry + next)));
         }
+        let repetitions = repetition::find(&mut steps, &entries[count..]);
         let mut tokens = vec![K::END; K::END.index().max(K::ERROR.index()) + 1];
         for step in &steps {
             if let Step::Take(token, _) = *step {
@@ -129,9 +67,22 @@ impl<K: Kind> Program<K> {
         }
         let width = tokens.len().div_ceil(64);
         let (first, can_end) = (vec![0; steps.len() * width], vec![false; steps.len()]);
-        let mut program =
-            Program { steps, entries, rules: count, rows, breaches, tokens, width, first, can_end };
+        let mut program = Program {
+            steps,
+            entries,
+            rules: count,
+            repetitions,
+            rows,
+            breaches,
+            tokens,
+            width,
+            first,
+            can_end,
+            jumps: Vec::new(),
+            targets: Vec::new(),
+        };
         program.analyse();
+        program.tabulate();
         program
     }
 
@@ -184,6 +135,46 @@ impl<K: Kind> Program<K> {
         self.steps[state as usize]
     }
 
+    /// Fills `jumps` and `targets` for the choices that a step of another sort leads to.
+    fn tabulate(&mut self) {
+        let others = self.steps.iter().filter(|step| !matches!(step, Step::Either(..)));
+        let roots = others.flat_map(|step| step.successors()).flatten();
+        let (mut jumps, mut targets) = (vec![NO_JUMP; self.steps.len()], Vec::new());
+        for root in self.entries.iter().copied().chain(roots) {
+            let row = targets.len();
+            if matches!(self.step(root), Step::Either(..))
+                && jumps[root as usize] == NO_JUMP
+                && row < MOST_TARGETS
+            {
+                jumps[root as usize] = row as u32;
+                targets.resize(row + self.tokens.len(), self.walk(root, K::ERROR));
+                for index in indices(self.first(root)) {
+                    targets[row + index] = self.walk(root, self.tokens[index]);
+                }
+            }
+        }
+        (self.jumps, self.targets) = (jumps, targets);
+    }
+
+    /// The first state from this one on that is no choice by the next token.
+    #[inline(always)]
+    pub(super) fn decide(&self, state: u32, token: K) -> u32 {
+        match self.jumps[state as usize] {
+            NO_JUMP => state,
+            row if token.index() < self.tokens.len() => self.targets[row as usize + token.index()],
+            _ => self.walk(state, token),
+        }
+    }
+
+    /// The same, choice by choice.
+    #[inline(never)]
+    pub(super) fn walk(&self, mut state: u32, token: K) -> u32 {
+        while let Step::Either(first, second) = self.step(state) {
+            state = if contains(self.first(first), token) { first } else { second };
+        }
+        state
+    }
+
     #[inline]
     pub(super) fn entry(&self, rule: K) -> u32 {
         self.entries[rule.index()]
@@ -203,12 +194,6 @@ impl<K: Kind> Program<K> {
         self.entries.len() > self.rules
     }
 
-    /// The token with this index. One that no step takes is as good as an error.
-    pub(super) fn token(&self, index: usize) -> K {
-        let token = self.tokens.get(index).copied();
-        token.filter(|token| token.index() == index).unwrap_or(K::ERROR)
-    }
-
     /// The first states of the ways of a [`Step::Look`].
     pub(super) fn ways(&self, mut fork: u32) -> impl Iterator<Item = u32> {
         core::iter::from_fn(move || {
@@ -224,7 +209,7 @@ impl<K: Kind> Program<K> {
     }
 
     /// Adds to a stack of sets what can follow a call that goes on in `state`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_follow(&self, follows: &mut Vec<u64>, state: u32) {
         let (caller, inherits) = (follows.len() - self.width, self.can_end(state));
         for (word, first) in self.first(state).iter().enumerate() {
@@ -253,45 +238,4 @@ impl<K: Kind> Program<K> {
         let tokens = self.tokens.iter().copied().filter(|&token| token != K::END);
         tokens.chain([K::END]).filter(|&token| next.allows(token)).collect()
     }
-}
-
-/// The tokens that the parser can take, given its whole stack.
-#[derive(Default)]
-pub(super) struct Next<'a> {
-    first: &'a [u64],
-    follow: &'a [u64],
-}
-
-impl<'a> Next<'a> {
-    /// The tokens of one set.
-    pub(super) fn of(set: &'a [u64]) -> Self {
-        Next { first: set, follow: &[] }
-    }
-
-    /// Its tokens as one set.
-    pub(super) fn words(&self) -> Vec<u64> {
-        let mut words = self.first.to_vec();
-        unite(&mut words, self.follow);
-        words
-    }
-}
-
-impl<K: Kind> Context<K> for Next<'_> {
-    #[inline]
-    fn allows(&self, token: K) -> bool {
-        contains(self.first, token) || contains(self.follow, token)
-    }
-}
-
-#[inline]
-pub(super) fn contains(set: &[u64], token: impl Kind) -> bool {
-    set.get(token.index() / 64).is_some_and(|word| word >> (token.index() % 64) & 1 == 1)
-}
-
-pub(super) fn insert(set: &mut [u64], token: impl Kind) {
-    set[token.index() / 64] |= 1 << (token.index() % 64);
-}
-
-pub(super) fn unite(set: &mut [u64], other: &[u64]) {
-    set.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
 }

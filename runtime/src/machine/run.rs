@@ -4,12 +4,17 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::echoes::Echoes;
+use super::input::Input;
 use super::miss::Miss;
-use super::program::{Next, Program, Step, contains, insert};
-use super::trial::try_mark;
+use super::program::Program;
+use super::sets::{Next, insert};
+use super::step::Step;
+use super::trial::Onset;
+use super::watched::Watched;
 use crate::builder::Build;
 use crate::lookahead::{MAX_TOKENS, Prediction, predict};
-use crate::scan::{Lexeme, Lexer, Lines, Point, Spot, Token};
+use crate::scan::{Lexeme, Lines, Point, Spot, Token};
 use crate::{Context, Kind, Lexicon};
 
 /// A rule that waits for another to end.
@@ -21,6 +26,25 @@ pub(super) struct Frame {
     pub(super) open: usize,
     /// Its [`Run::allowed`].
     pub(super) allowed: u64,
+}
+
+/// A mark whose way is [parsed before its verdict](super::speculation), and the parse as it stood there.
+pub(super) struct Speculation<K, C> {
+    /// The state of the [`Step::Ahead`].
+    pub(super) state: u32,
+    /// Where the mark goes on after the phrase.
+    pub(super) mark_rest: u32,
+    /// The number of frames, with the one for the phrase.
+    pub(super) depth: usize,
+    /// A trial has found the mark to match.
+    pub(super) is_proven: bool,
+    pub(super) ahead: Token<K>,
+    pub(super) behind: Point,
+    pub(super) taken: usize,
+    pub(super) seen: usize,
+    pub(super) work: usize,
+    pub(super) miss: Miss,
+    pub(super) built: C,
 }
 
 /// Why the machine stopped.
@@ -45,7 +69,7 @@ pub(super) struct Horizon {
     /// It halts after a token that ends beyond this byte.
     byte: usize,
     /// It halts once it has taken so many tokens in all.
-    taken: usize,
+    pub(super) taken: usize,
 }
 
 impl Horizon {
@@ -58,14 +82,6 @@ impl Horizon {
     pub(super) fn taken(taken: usize) -> Self {
         Horizon { taken, ..Self::NONE }
     }
-}
-
-/// A token's text, kept for an echo.
-#[derive(Clone)]
-struct Kept<L> {
-    depth: usize,
-    label: L,
-    span: Range<usize>,
 }
 
 /// A parse in progress.
@@ -90,9 +106,12 @@ pub(super) struct Run<'a, L: Lexicon, B: Build<L::Kind>> {
     /// A bit for each restriction whose subject may stand here.
     allowed: u64,
     pub(super) miss: Miss,
+    pub(super) speculations: Vec<Speculation<L::Kind, B::Checkpoint>>,
+    /// No speculation starts before this byte.
+    pub(super) speculates_from: usize,
     pub(super) builder: B,
     open: Vec<B::Open>,
-    kept: Vec<Kept<<L::Kind as Kind>::Label>>,
+    echoes: Echoes<L::Kind>,
 }
 
 impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
@@ -106,7 +125,7 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         let mut follows = vec![0; program.width];
         insert(&mut follows, L::Kind::END);
         let ahead = Lexeme::new(L::Kind::ERROR, 0, 0).with_lines(Lines::default());
-        let (frames, open, kept) = (Vec::new(), Vec::new(), Vec::new());
+        let (frames, open, echoes) = (Vec::new(), Vec::new(), Echoes::new());
         Run {
             lexicon,
             program,
@@ -121,9 +140,11 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             foreseen: None,
             allowed: 0,
             miss: Miss::default(),
+            speculations: Vec::new(),
+            speculates_from: 0,
             builder,
             open,
-            kept,
+            echoes,
         }
     }
 
@@ -133,26 +154,21 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             frames: self.frames.clone(),
             follows: self.follows.clone(),
             miss: self.miss.clone(),
-            kept: self.kept.clone(),
-            builder: (),
-            open: Vec::new(),
-            lexicon: self.lexicon,
-            program: self.program,
-            max_depth: self.max_depth,
+            echoes: self.echoes.clone(),
             state: self.state,
             ahead: self.ahead,
             behind: self.behind,
             taken: self.taken,
             seen: self.seen,
-            foreseen: None,
             allowed: self.allowed,
+            ..Run::new(self.lexicon, self.program, self.max_depth, ())
         }
     }
 
     /// Opens the start rule and looks at the first token.
-    pub(super) fn begin(&mut self, lexer: &mut Lexer<'_>, rule: L::Kind) {
+    pub(super) fn begin(&mut self, input: &mut Input<'_, L::Kind>, rule: L::Kind) {
         self.state = self.program.entry(rule);
-        self.look(lexer, self.behind);
+        self.look(input, self.behind);
         self.open.push(self.builder.open(rule, self.ahead.start));
     }
 
@@ -169,13 +185,15 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Reads the next token after `from`, and tells whether it can be taken.
-    #[inline]
-    pub(super) fn look(&mut self, lexer: &mut Lexer<'_>, from: Point) -> bool {
-        let next = self.next();
-        let ahead = lexer.next(self.lexicon, from, &next);
-        let allowed = next.allows(ahead.kind);
+    #[inline(always)]
+    pub(super) fn look(&mut self, input: &mut Input<'_, L::Kind>, from: Point) -> bool {
+        let watched = Watched::new(self.next());
+        let ahead = input.lexer.next(self.lexicon, from, &watched);
+        let (is_allowed, was_asked) = (watched.next.allows(ahead.kind), watched.was_asked());
         self.ahead = ahead;
-        allowed
+        let may_differ =
+            was_asked && !self.speculations.is_empty() && self.program.can_end(self.state);
+        is_allowed && (!may_differ || self.prove(input, Onset::After(from), false))
     }
 
     /// The furthest token that it has seen and could not take, once it has halted at an error.
@@ -189,15 +207,24 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     }
 
     /// Goes on until something halts it. At the horizon, it has yet to look at the next token.
-    ///
+    pub(super) fn resume(&mut self, input: &mut Input<'_, L::Kind>, horizon: Horizon) -> Halt {
+        loop {
+            let halt = self.follow_steps(input, horizon);
+            if !self.roll_back(input, &halt) {
+                return halt;
+            }
+        }
+    }
+
     /// Each token is checked against [`Run::next`] as soon as it is seen. So only a mark that
     /// rules a way out needs a check, and other errors find the stack as the last token left it.
-    pub(super) fn resume(&mut self, lexer: &mut Lexer<'_>, horizon: Horizon) -> Halt {
+    fn follow_steps(&mut self, input: &mut Input<'_, L::Kind>, horizon: Horizon) -> Halt {
         if !self.next().allows(self.ahead.kind) {
             return Halt::Unexpected;
         }
         let program = self.program;
         loop {
+            self.state = program.decide(self.state, self.ahead.kind);
             match program.step(self.state) {
                 Step::Take(token, next) => {
                     let kind = if self.ahead.lines.is_inserted { L::Kind::ERROR } else { token };
@@ -206,13 +233,13 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     self.taken += 1;
                     if self.behind.at > horizon.byte || self.taken == horizon.taken {
                         return Halt::Horizon;
-                    } else if !self.look(lexer, self.behind) {
+                    } else if !self.look(input, self.behind) {
                         return Halt::Unexpected;
                     }
                 }
                 Step::Call(rule, next) => {
                     if matches!(program.step(next), Step::Return) {
-                        self.forget();
+                        self.echoes.forget(self.frames.len());
                     } else if self.frames.len() < self.max_depth {
                         self.push(next);
                     } else {
@@ -221,21 +248,21 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                     self.open.push(self.builder.open(rule, self.ahead.start));
                     self.state = program.entry(rule);
                 }
-                Step::Either(first, second) => {
-                    let starts = contains(program.first(first), self.ahead.kind);
-                    self.state = if starts { first } else { second };
-                }
-                Step::Look(row, fork) => self.state = self.choose(lexer, row, fork),
+                Step::Look(row, fork) => match self.choose(input, row, fork) {
+                    Some(way) => self.state = way,
+                    None => return Halt::Unexpected,
+                },
                 Step::Ahead(test, first, second) => {
-                    let matches = program.may_take(test, first, self.ahead.kind)
-                        && try_mark((self.lexicon, lexer), program, test.0, self.ahead)
-                            .map_err(|miss| self.miss.update(miss))
-                            .is_ok();
-                    self.state = if matches { first } else { second };
+                    if !program.may_take(test, first, self.ahead.kind) {
+                        self.state = second;
+                    } else if !self.speculate(input, test.0, horizon) {
+                        self.state = if self.try_mark(input, test.0) { first } else { second };
+                    }
                     if !self.next().allows(self.ahead.kind) {
                         return Halt::Unexpected;
                     }
                 }
+                Step::Either(..) => self.state = program.walk(self.state, self.ahead.kind),
                 Step::Fail => return Halt::Unexpected,
                 Step::Case(alternative, next) => {
                     self.builder.case(alternative);
@@ -251,33 +278,49 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
                         return Halt::Breach(restriction);
                     }
                 }
-                Step::Mark(label, next) => {
+                Step::SetLabel(label, next) => {
                     self.builder.label(label);
                     self.state = next;
                 }
                 Step::Keep(label, next) => {
-                    self.keep(label);
+                    self.echoes.keep(self.frames.len(), label, self.ahead.span());
                     self.state = next;
                 }
                 Step::Echo(label, next) => {
                     self.state = next;
-                    let found = &lexer.text[self.ahead.start..self.ahead.end];
-                    if let Some(kept) = self.kept(label)
-                        && lexer.text[kept.span.clone()] != *found
-                    {
-                        return Halt::Mismatch(kept.span.clone());
+                    let (kept, text) = ((self.frames.len(), label), input.lexer.text);
+                    if let Some(original) = self.echoes.mismatch(kept, text, self.ahead.span()) {
+                        return Halt::Mismatch(original);
                     }
                 }
                 Step::Return if self.frames.is_empty() => return Halt::Done,
-                Step::Return => self.pop(),
+                Step::Return => match self.speculations.last() {
+                    Some(open) if open.depth == self.frames.len() => {
+                        if !self.commit() {
+                            return Halt::Unexpected;
+                        }
+                    }
+                    _ => self.pop(),
+                },
             }
         }
     }
 
-    /// The first state of the way that the next tokens call for.
+    /// Whether a mark matches here.
+    pub(super) fn try_mark(&mut self, input: &mut Input<'_, L::Kind>, mark: u32) -> bool {
+        let Input { lexer, trials, .. } = input;
+        if self.speculations.is_empty() {
+            trials.forget_before(self.ahead.start);
+        }
+        let verdict = trials.try_mark((self.lexicon, self.program), lexer, mark, self.ahead);
+        verdict.map_err(|miss| self.miss.update(miss)).is_ok()
+    }
+
+    /// The first state of the way that the next tokens call for, unless they show a speculation to fail.
     #[inline(never)]
-    fn choose(&mut self, lexer: &mut Lexer<'_>, row: u32, fork: u32) -> u32 {
-        let (table, follow) = ((&self.program.rows[..], row), self.follow(self.frames.len()));
+    fn choose(&mut self, input: &mut Input<'_, L::Kind>, row: u32, fork: u32) -> Option<u32> {
+        let (table, follow) =
+            ((&self.program.rows[..], row), Watched::new(Next::of(self.follow(self.frames.len()))));
         let mut is_off_table =
             self.foreseen.is_some_and(|(after, _)| after < self.taken + MAX_TOKENS);
         let (layout, mut seen) = (self.lexicon.layout(), self.taken + 1);
@@ -288,17 +331,22 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
             true
         };
         let found =
-            predict(table, (self.lexicon, lexer), self.ahead, &Next::of(follow), is_doubtful);
+            predict(table, (self.lexicon, &mut input.lexer), self.ahead, &follow, is_doubtful);
+        let was_asked = follow.was_asked();
         self.seen = self.seen.max(seen);
         let way = match found {
             Prediction { way: Some(way), is_certain: true, .. } if !is_off_table => way,
-            _ => self.survey(lexer, fork),
+            _ => self.survey(input, fork),
         };
-        self.program.way(fork, way)
+        let differs = found.way.or(found.matched) != Some(way);
+        let may_differ = (differs || was_asked) && !self.speculations.is_empty();
+        (!may_differ || self.prove(input, Onset::At(self.ahead), differs))
+            .then(|| self.program.way(fork, way))
     }
 
+    /// Starts a call that goes on in `state`.
     #[inline]
-    fn push(&mut self, state: u32) {
+    pub(super) fn push(&mut self, state: u32) {
         self.program.push_follow(&mut self.follows, state);
         self.frames.push(Frame { state, open: self.open.len(), allowed: self.allowed });
     }
@@ -306,12 +354,21 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
     /// Ends the current rule, and those that it was called from in tail position.
     #[inline]
     pub(super) fn pop(&mut self) {
-        self.forget();
+        self.echoes.forget(self.frames.len());
         if let Some(frame) = self.frames.pop() {
             (self.state, self.allowed) = (frame.state, frame.allowed);
             self.follows.truncate(self.follows.len() - self.program.width);
             self.close_down_to(frame.open);
         }
+    }
+
+    /// Drops all but so many frames, without closing their nodes.
+    pub(super) fn unwind(&mut self, depth: usize) {
+        let Frame { open, allowed, .. } = self.frames[depth];
+        self.frames.truncate(depth);
+        self.follows.truncate((depth + 1) * self.program.width);
+        self.open.truncate(open);
+        self.allowed = allowed;
     }
 
     /// Closes every node.
@@ -327,28 +384,5 @@ impl<'a, L: Lexicon, B: Build<L::Kind>> Run<'a, L, B> {
         {
             self.builder.close(node);
         }
-    }
-
-    fn kept(
-        &mut self,
-        label: <L::Kind as Kind>::Label,
-    ) -> Option<&mut Kept<<L::Kind as Kind>::Label>> {
-        let depth = self.frames.len();
-        let mut own = self.kept.iter_mut().rev().take_while(|kept| kept.depth == depth);
-        own.find(|kept| kept.label == label)
-    }
-
-    fn keep(&mut self, label: <L::Kind as Kind>::Label) {
-        let span = self.ahead.start..self.ahead.end;
-        match self.kept(label) {
-            Some(kept) => kept.span = span,
-            None => self.kept.push(Kept { depth: self.frames.len(), label, span }),
-        }
-    }
-
-    /// Drops what the current rule has kept.
-    #[inline]
-    fn forget(&mut self) {
-        while self.kept.pop_if(|kept| kept.depth == self.frames.len()).is_some() {}
     }
 }
