@@ -16,11 +16,12 @@
 //! # Ok::<(), ostend_grammar::GrammarError>(())
 //! ```
 
-use ostend_grammar::Checked;
 use ostend_grammar::interpret::{Interpreter, Kind};
+use ostend_grammar::{Checked, RuleId};
 use rustc_hash::FxHashMap;
 
 use crate::Example;
+use crate::examples::distinct;
 
 /// Examples are enough once fewer than one in this many new ones is expected to be rejected.
 const ENOUGH: usize = 20;
@@ -79,15 +80,18 @@ impl Users {
     }
 }
 
-impl Coverage {
-    /// Parses each distinct example once.
-    pub fn new(checked: &Checked, examples: &[Example]) -> Self {
-        let mut examples = Vec::from_iter(examples);
-        examples.sort_by_key(|&it| (it.text.len(), &it.text, &it.name));
-        examples.dedup_by(|later, earlier| later.text == earlier.text);
+/// Which examples have each rule and each use.
+struct Usage {
+    of_rule: Vec<Option<Users>>,
+    of_use: FxHashMap<(Kind, Kind), Option<Users>>,
+    /// How many examples do not parse.
+    rejected: usize,
+}
 
-        let (parser, rules) = (Interpreter::new(checked), &checked.grammar().rules);
-        let mut of_rule = vec![None; rules.len()];
+impl Usage {
+    fn new(checked: &Checked, examples: &[&Example]) -> Self {
+        let parser = Interpreter::new(checked);
+        let mut of_rule = vec![None; checked.grammar().rules.len()];
         let mut of_use = FxHashMap::<(Kind, Kind), Option<Users>>::default();
         let mut rejected = 0;
         for (place, example) in examples.iter().enumerate() {
@@ -103,7 +107,21 @@ impl Coverage {
                 }
             }
         }
+        Usage { of_rule, of_use, rejected }
+    }
+}
 
+/// The rules that are in the tree of no example.
+pub(crate) fn unused_rules(checked: &Checked, examples: &[Example]) -> Vec<RuleId> {
+    let Usage { of_rule, .. } = Usage::new(checked, &distinct(examples));
+    (0..of_rule.len()).filter(|&rule| of_rule[rule].is_none()).map(RuleId).collect()
+}
+
+impl Coverage {
+    /// Parses each distinct example once.
+    pub fn new(checked: &Checked, examples: &[Example]) -> Self {
+        let (examples, rules) = (distinct(examples), &checked.grammar().rules);
+        let Usage { of_rule, of_use, rejected } = Usage::new(checked, &examples);
         let uses = || of_use.values().flatten();
         let mut singletons = Vec::from_iter(uses().filter_map(|users| users.only()));
         singletons.sort_unstable();

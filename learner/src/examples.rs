@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{cmp, fmt};
 
+use ostend_grammar::Checked;
+use ostend_grammar::interpret::{Interpreter, Tree};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Example;
@@ -16,6 +18,8 @@ pub const MAX_FILE_BYTES: u64 = 16 << 20;
 pub const MAX_TOTAL_BYTES: usize = 256 << 20;
 /// The most examples.
 pub const MAX_EXAMPLES: usize = 1_000_000;
+/// UTF-16 without a byte order mark is recognised by this many pairs of bytes at the start.
+const UNITS_SNIFFED: usize = 1000;
 
 /// How to find examples.
 #[derive(Clone, Debug, Default)]
@@ -155,6 +159,20 @@ impl Reader {
     }
 }
 
+/// One example for each text, shortest first. Of several, it is the one with the least name.
+pub(crate) fn distinct(examples: &[Example]) -> Vec<&Example> {
+    let mut distinct = Vec::from_iter(examples);
+    distinct.sort_by_key(|&it| (it.text.len(), &it.text, &it.name));
+    distinct.dedup_by(|later, earlier| later.text == earlier.text);
+    distinct
+}
+
+/// The trees of the [`distinct`] examples that parse.
+pub(crate) fn trees<'e>(checked: &Checked, examples: &'e [Example]) -> Vec<Tree<'e>> {
+    let parser = Interpreter::new(checked);
+    distinct(examples).into_iter().filter_map(|it| parser.parse(&it.text).ok()).collect()
+}
+
 /// The lines of a list that are not blank, with their numbers, whatever system saved it.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
@@ -192,10 +210,11 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, EncodingError> {
     let units = bytes.as_chunks::<2>().0;
     // Most characters of most formats are ASCII, for which UTF-16 has a byte and a zero.
     let is_wide = |high: usize| {
-        let narrow = units.iter().take(1000).filter(|it| it[high] == 0 && it[1 - high] != 0);
+        let narrow =
+            units.iter().take(UNITS_SNIFFED).filter(|it| it[high] == 0 && it[1 - high] != 0);
         units.len() > 1
             && bytes.len().is_multiple_of(2)
-            && 4 * narrow.count() >= 3 * units.len().min(1000)
+            && 4 * narrow.count() >= 3 * units.len().min(UNITS_SNIFFED)
     };
     if matches!(units.first(), Some([0xFF, 0xFE] | [0xFE, 0xFF])) || is_wide(0) || is_wide(1) {
         return Err(EncodingError::Utf16(String::from_utf8(bytes).ok()));

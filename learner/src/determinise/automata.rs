@@ -132,7 +132,7 @@ pub fn minimal(states: &[State]) -> Nonterminal {
 }
 
 /// The nonterminal with each symbol replaced or dropped. Edges that become one are united.
-pub fn relabelled(
+fn relabelled(
     nonterminal: &Nonterminal,
     change: impl Fn(Symbol) -> Option<Symbol>,
 ) -> Option<Nonterminal> {

@@ -33,9 +33,9 @@ impl Machine<'_> {
         for (symbol, targets) in edges {
             let Symbol::Call(callee) = *symbol else { continue };
             let first = self.first_of([symbol]);
-            let rivals =
+            let overlapping =
                 edges.range(..*symbol).filter(|it| self.first_of([it.0]).intersects(&first));
-            found.extend(rivals.map(|(&rival, _)| Conflict::Start(rival, *symbol)));
+            found.extend(overlapping.map(|(&other, _)| Conflict::Start(other, *symbol)));
             let tails = &self.tails[callee.0];
             if !tails.is_empty() && tails.intersects(&self.first_of(self.edges(targets).keys())) {
                 found.push(Conflict::Tail(callee));
@@ -138,7 +138,7 @@ impl Machine<'_> {
     fn by_token(&self, edges: Edges) -> BTreeMap<TokenId, Stacks> {
         let mut moves: BTreeMap<TokenId, Stacks> = BTreeMap::new();
         for (symbol, targets) in self.closed(edges, &BTreeSet::new()) {
-            if let Symbol::Token(token) | Symbol::Echo(token) = symbol {
+            if let Some(token) = automata::token(symbol) {
                 moves.entry(token).or_default().extend(targets);
             }
         }

@@ -169,10 +169,10 @@ impl Inclusions {
             return None;
         }
         let first = machine.first_of([&edge]);
-        automata::explore((ENTRY, Stacks::new()), old.states.len() + COPIES, |(id, rivals)| {
+        automata::explore((ENTRY, Stacks::new()), old.states.len() + COPIES, |(id, others)| {
             let state = machine.state((rule, *id));
-            let splits = rivals.is_empty() && state.edges.contains_key(&edge);
-            let mut answers = machine.edges(rivals);
+            let splits = others.is_empty() && state.edges.contains_key(&edge);
+            let mut answers = machine.edges(others);
             if splits {
                 machine.add_edges(&mut answers, &[], (rule, *id));
                 answers.retain(|on, _| *on != edge && machine.first_of([on]).intersects(&first));
@@ -185,7 +185,7 @@ impl Inclusions {
                 let covered = self.covers_edge(machine, &answers, symbol, vec![(rule, target)]);
                 (!covered).then(|| (symbol, (target, self.after(&answers, symbol))))
             });
-            Some((state.accepting && !rivals.iter().any(|it| machine.ends(it)), edges.collect()))
+            Some((state.accepting && !others.iter().any(|it| machine.ends(it)), edges.collect()))
         })
     }
 }

@@ -21,6 +21,7 @@ pub struct Places {
 }
 
 impl Places {
+    /// `looks_ahead` says whether some decision needs more than one token.
     pub(super) fn new(machine: &Machine, looks_ahead: bool) -> Self {
         let mut frames = Vec::from_iter(automata::frames(machine.grammar));
         frames.sort_unstable();

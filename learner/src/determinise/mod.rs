@@ -21,7 +21,6 @@ mod left_recursion;
 mod recursion;
 mod stacks;
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use ostend_grammar::limits::LOOKAHEAD;
@@ -32,7 +31,7 @@ use self::inclusion::Inclusions;
 use self::keywords::Places;
 pub use self::stacks::echoes;
 use self::stacks::{Effort, Machine};
-use crate::hypothesis::{Hypothesis, Symbol};
+use crate::hypothesis::Hypothesis;
 use crate::network::StateId;
 
 /// The edges that each step may look at, which takes some tenths of a second.
@@ -46,12 +45,15 @@ const SMALL: usize = 200;
 /// A copy of a nonterminal that is larger than this becomes a call.
 const LEAST_CALLED: usize = 20;
 
+fn effort() -> Effort {
+    Effort::new(EFFORT)
+}
+
 /// A hypothesis with the same language, in which one token settles every decision if that copies
 /// little. Otherwise only what the notation's lookahead does not settle is factored.
 ///
 /// Nonterminals keep their ids, though some are no longer called and others are new.
 pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
-    let effort = || Effort(Cell::new(EFFORT));
     automata::trim(&mut grammar);
     if left_recursion::remove(&mut grammar, &effort()) {
         automata::trim(&mut grammar);
@@ -92,7 +94,7 @@ pub struct Undecided {
 
 /// Finds the conflicts that are left in a determinised hypothesis.
 pub fn undecided(grammar: &Hypothesis) -> Undecided {
-    let effort = Effort(Cell::new(EFFORT));
+    let effort = effort();
     let machine = Machine::new(grammar, &effort);
     let mut undecided = Undecided { tokens: TokenSet::new(), marked: TokenSet::new() };
     for frame in automata::frames(grammar) {
@@ -113,18 +115,18 @@ pub fn undecided(grammar: &Hypothesis) -> Undecided {
 
 /// Where a determinised hypothesis reads its tokens.
 pub fn places(grammar: &Hypothesis) -> Places {
-    let effort = Effort(Cell::new(EFFORT));
+    let effort = effort();
     Places::new(&Machine::new(grammar, &effort), !undecided(grammar).tokens.is_empty())
 }
 
 /// For each nonterminal, the tokens that can start it.
 pub fn first_tokens(grammar: &Hypothesis) -> Vec<TokenSet> {
-    Machine::new(grammar, &Effort(Cell::new(EFFORT))).first
+    Machine::new(grammar, &effort()).first
 }
 
 /// For each token that a determinised hypothesis reads, those that can come next.
 pub fn successors(grammar: &Hypothesis) -> BTreeMap<TokenId, TokenSet> {
-    let effort = Effort(Cell::new(EFFORT));
+    let effort = effort();
     let (machine, mut successors) =
         (Machine::new(grammar, &effort), BTreeMap::<_, TokenSet>::new());
     for rule in automata::reachable(grammar) {
@@ -133,7 +135,7 @@ pub fn successors(grammar: &Hypothesis) -> BTreeMap<TokenId, TokenSet> {
             |id| machine.first_of(machine.onward([vec![(rule, StateId(id))]].into()).0.keys());
         let next = Vec::from_iter((0..states.len()).map(after));
         for (&symbol, target) in states.iter().flat_map(|state| &state.edges) {
-            if let Symbol::Token(token) | Symbol::Echo(token) = symbol {
+            if let Some(token) = automata::token(symbol) {
                 successors.entry(token).or_default().union_with(&next[target.0]);
             }
         }

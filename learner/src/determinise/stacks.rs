@@ -19,9 +19,13 @@ pub type Stacks = BTreeSet<Stack>;
 pub type Edges = BTreeMap<Symbol, Stacks>;
 
 /// The steps that are left. Without any, each question gets the answer that changes nothing.
-pub struct Effort(pub Cell<usize>);
+pub struct Effort(Cell<usize>);
 
 impl Effort {
+    pub fn new(steps: usize) -> Self {
+        Self(Cell::new(steps))
+    }
+
     pub fn is_spent(&self) -> bool {
         self.0.get() == 0
     }

@@ -15,12 +15,14 @@ impl<T: Clone + Eq + Hash> Numbering<T> {
         Self { values: Vec::new(), numbers: FxHashMap::default() }
     }
 
+    /// A numbering in which `first` has the number 0.
     pub fn starting_with(first: T) -> Self {
         let mut numbering = Self::new();
         numbering.number(first);
         numbering
     }
 
+    /// The number of a value, which is the next free one if the value is new.
     pub fn number(&mut self, value: T) -> usize {
         *self.numbers.entry(value).or_insert_with_key(|value| {
             self.values.push(value.clone());

@@ -1,7 +1,7 @@
 //! A deterministic recursive transition network: what the papers' learners hand to `present`.
 //!
-//! A run starts in state 0 of module 0. If the state has a move on the next symbol, the run takes
-//! it. Otherwise, if the state accepts, the module returns to its caller. So a module is greedy:
+//! A run starts in state 0 of nonterminal 0. If the state has a move on the next symbol, the run takes
+//! it. Otherwise, if the state accepts, the nonterminal returns to its caller. So a nonterminal is greedy:
 //! it never returns while it can go on.
 
 pub(crate) mod graph;
@@ -15,9 +15,9 @@ use regex_syntax::hir::ClassUnicode;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(pub u16);
 
-/// The position of a module in [`Network::modules`].
+/// The position of a nonterminal in [`Network::nonterminals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ModuleId(pub usize);
+pub struct NonterminalId(pub usize);
 
 /// The position of a state in its automaton.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,21 +26,21 @@ pub struct StateId(pub usize);
 /// Automata that call each other. They need not be minimal or trim.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Network {
-    /// The automata. Module 0 reads the whole input.
-    pub modules: Vec<Module>,
+    /// The automata. Nonterminal 0 reads the whole input.
+    pub nonterminals: Vec<Nonterminal>,
 }
 
 /// One automaton of a [`Network`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Module {
+pub struct Nonterminal {
     /// The states. State 0 is the entry, and moves may lead back to it.
     pub states: Vec<State>,
 }
 
-/// A state of a [`Module`].
+/// A state of a [`Nonterminal`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct State {
-    /// Whether the module may end here.
+    /// Whether the nonterminal may end here.
     pub accepting: bool,
     /// What to do on each next symbol.
     pub moves: BTreeMap<Symbol, Move>,
@@ -49,10 +49,10 @@ pub struct State {
 /// Reads the next symbol, or a whole phrase that starts with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
-    /// The module that reads the phrase. Its entry has a move on the symbol, so a phrase is never
-    /// empty. A state may call a module on only some of the symbols that can start it.
-    pub call: Option<ModuleId>,
-    /// The state that follows, in the same module.
+    /// The nonterminal that reads the phrase. Its entry has a move on the symbol, so a phrase is never
+    /// empty. A state may call a nonterminal on only some of the symbols that can start it.
+    pub call: Option<NonterminalId>,
+    /// The state that follows, in the same nonterminal.
     pub target: StateId,
 }
 

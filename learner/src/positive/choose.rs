@@ -13,6 +13,14 @@ use super::{Class, Outcome};
 
 /// How many grammars of equal cost are kept to be compared by inclusion.
 const MAX_TIES: usize = 2_000;
+/// The first search, each that changes a few letters, and each for a clash get one part in so many
+/// of the budget.
+const FIRST_SEARCH: usize = 256;
+const LOCAL_SEARCH: usize = 16;
+const SEARCH_FOR_CLASH: usize = 64;
+/// About how many steps a minimum grammar takes for each prefix, and an inclusion for each rule.
+const STEPS_PER_PREFIX: usize = 8;
+const STEPS_PER_RULE: usize = 200;
 
 /// Every shape that fits `words`, with its minimum grammar, unless listing them takes more than
 /// `budget` steps.
@@ -40,7 +48,7 @@ pub(super) fn choose(sample: &Sample<'_>, class: Class, budget: usize) -> Outcom
 
     // Short searches first: each learns which letters to branch on, and a bad start costs little.
     let mut end = End::CutShort;
-    let mut slice = budget / 256 + 1;
+    let mut slice = budget / FIRST_SEARCH + 1;
     while end == End::CutShort && search.work < budget {
         let allowed = if cheapest.ties.is_empty() { slice } else { budget };
         let allowed = allowed.min(budget - search.work);
@@ -76,7 +84,7 @@ fn descend(system: &System, search: &mut Search<'_>, cheapest: &mut Cheapest<'_>
                 let value = cheapest.ties[0].shape[kept.0];
                 bounds[kept.0] = (value, value);
             }
-            search.run(&bounds, budget / 16, &mut |shape| cheapest.offer(shape));
+            search.run(&bounds, budget / LOCAL_SEARCH, &mut |shape| cheapest.offer(shape));
         }
         if cheapest.ties[0].cost == best {
             return;
@@ -105,7 +113,7 @@ impl Cheapest<'_> {
                 self.ties.push(new);
             }
         }
-        ControlFlow::Continue(8 * self.sample.prefixes.len() + self.ties.len())
+        ControlFlow::Continue(STEPS_PER_PREFIX * self.sample.prefixes.len() + self.ties.len())
     }
 
     /// A tie whose language holds no other's, and whether that was shown against all of them.
@@ -122,7 +130,7 @@ impl Cheapest<'_> {
             let smaller = best.as_ref().map_or(Some(true), |best| {
                 let rules: usize =
                     grammar.nonterminals().map(|head| grammar.rules(head).len()).sum();
-                budget = budget.checked_sub(200 * rules)?;
+                budget = budget.checked_sub(STEPS_PER_RULE * rules)?;
                 Some(includes(best, &grammar)? && !best.is_equivalent_to(&grammar))
             });
             match smaller {
@@ -154,7 +162,8 @@ pub(super) fn excluding_words<'w>(sample: &Sample<'w>, budget: usize) -> Vec<&'w
             Some(_) => ControlFlow::Break(()),
             None => ControlFlow::Continue(sample.prefixes.len()),
         };
-        Search::new(&system).run(&system.bounds, budget / 64, &mut fits) == End::Exhausted
+        Search::new(&system).run(&system.bounds, budget / SEARCH_FOR_CLASH, &mut fits)
+            == End::Exhausted
     };
     let mut kept = Vec::new();
     // `kept` and `rest` together are always known to be excluded.

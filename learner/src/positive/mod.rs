@@ -41,6 +41,8 @@ pub const DEFAULT_BUDGET: usize = 200_000_000;
 
 /// How many letters of the shortest words are learned from first.
 const FIRST_LETTERS: usize = 1 << 16;
+/// Each further attempt takes so many times as many.
+const GROWTH: usize = 8;
 
 /// The grammars to choose from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +90,7 @@ impl Outcome {
                 }
                 unexplained.sort_by_cached_key(|word| grammar.accepts(word));
             }
-            allowance *= 8;
+            allowance *= GROWTH;
         }
         outcome
     }

@@ -16,8 +16,9 @@ pub(super) enum End {
 }
 
 /// Takes a shape, and gives the work that it spent on it or stops the search.
-pub(super) type Visitor<'v> = &'v mut dyn FnMut(&[i64]) -> ControlFlow<(), usize>;
+type Visitor<'v> = &'v mut dyn FnMut(&[i64]) -> ControlFlow<(), usize>;
 
+/// A search that can be run again and again, and remembers which letters made it fail.
 pub(super) struct Search<'s> {
     system: &'s System,
     /// The constraints that each letter is in.

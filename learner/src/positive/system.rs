@@ -26,6 +26,7 @@ pub(super) struct Constraint {
     pub least: i64,
 }
 
+/// The constraints of one sample, and the interval in which each letter has its value.
 pub(super) struct System {
     pub bounds: Vec<Interval>,
     pub constraints: Vec<Constraint>,

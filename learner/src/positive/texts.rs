@@ -9,10 +9,13 @@ use super::choose::excluding_words;
 use super::sample::Sample;
 use super::{Class, DEFAULT_BUDGET, Outcome};
 use crate::Example;
+use crate::examples::distinct;
 use crate::spelling::{Spelling, Tokens, TooManyLetters, Unwritable};
 
 /// The most bytes in all the distinct examples together.
 const MAX_BYTES: usize = 16 << 20;
+/// An error quotes this many characters of an example.
+const CHARACTERS_QUOTED: usize = 60;
 
 /// How to learn from examples alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,16 +78,14 @@ pub enum Error {
 }
 
 fn listed(example: &Example) -> String {
-    let start: String = example.text.chars().take(60).collect();
+    let start: String = example.text.chars().take(CHARACTERS_QUOTED).collect();
     let cut = if start.len() < example.text.len() { "..." } else { "" };
     format!("\n  {}: {start:?}{cut}", example.name)
 }
 
 /// Learns a minimal right-unique grammar for `examples`, whatever their order.
 pub fn learn(examples: &[Example], options: &Options) -> Result<Learned, Error> {
-    let mut distinct: Vec<&Example> = examples.iter().collect();
-    distinct.sort_by_key(|example| (example.text.len(), &example.text, &example.name));
-    distinct.dedup_by_key(|example| &example.text);
+    let distinct = distinct(examples);
     if distinct.is_empty() {
         return Err(Error::NoExamples);
     }

@@ -6,13 +6,16 @@ use ostend_grammar::interpret::{Interpreter, Kind, Node, Tree};
 use ostend_grammar::{Checked, Expr, Fixity, Operators, Pattern, RuleId, Sampler};
 
 use super::levels::{Seen, Table, Winner};
-use super::{BRACKETS, trees};
+use crate::examples::trees;
 use crate::oracle::Stop;
 use crate::query::Search;
 use crate::{Example, Learned};
 
+/// The brackets that may group an expression.
+const BRACKETS: [[&str; 2]; 3] = [["(", ")"], ["[", "]"], ["{", "}"]];
 /// Operands to try besides those of the examples. An evaluator needs some whose grouping shows.
 const OPERANDS: [&str; 11] = ["7", "3", "2", "0", "1", "5", "true", "false", "a", "b", "c"];
+/// How many of them one place keeps.
 const MOST_OPERANDS: usize = 8;
 /// How many places in the examples are tried as the one for all tests.
 const PLACES: usize = 30;
@@ -39,10 +42,11 @@ impl<F: FnMut(&str) -> Result<Option<String>, Stop>> Meaning for F {
 pub fn measure(learned: &mut Learned, examples: &[Example], oracle: &mut dyn Meaning) {
     let Ok(checked) = Checked::new(learned.grammar.clone()) else { return };
     let (trees, parser) = (trees(&checked, examples), Interpreter::new(&checked));
-    let mut bench = Bench { checked: &checked, parser, trees, oracle, outputs: BTreeMap::new() };
+    let mut experiment =
+        Experiment { checked: &checked, parser, trees, oracle, outputs: BTreeMap::new() };
     for (id, table) in checked.grammar().operators().filter(|it| it.1.assumed) {
         let (table, doubt) =
-            bench.measure(id, table).unwrap_or_else(|it| (None, Some(it.to_string())));
+            experiment.measure(id, table).unwrap_or_else(|it| (None, Some(it.to_string())));
         let rule = &mut learned.grammar.rules[id.0];
         if let Some(mut table) = table {
             table.assumed = doubt.is_some();
@@ -56,10 +60,11 @@ pub fn measure(learned: &mut Learned, examples: &[Example], oracle: &mut dyn Mea
             None => format!("The precedence in `{}` is what the oracle's output shows.", rule.name),
         });
     }
-    learned.queries += bench.outputs.len();
+    learned.queries += experiment.outputs.len();
 }
 
-struct Bench<'a> {
+/// Asks the oracle about expressions, and about each only once.
+struct Experiment<'a> {
     checked: &'a Checked,
     parser: Interpreter<'a>,
     trees: Vec<Tree<'a>>,
@@ -91,7 +96,7 @@ enum Finding {
     Unclear(String),
 }
 
-impl Bench<'_> {
+impl Experiment<'_> {
     fn output(&mut self, text: String) -> Result<Option<String>, Stop> {
         if !self.outputs.contains_key(&text) && self.parser.accepts(&text) {
             self.outputs.insert(text.clone(), self.oracle.output(&text)?);
@@ -178,8 +183,8 @@ impl Bench<'_> {
             if outputs.iter().all(|it| *it == outputs[0]) {
                 continue;
             }
-            let mut layouts = BRACKETS.into_iter().flat_map(|it| [(it, " "), (it, "")]);
-            let layout = layouts.by_ref().find_ok(|&([open, close], blank)| {
+            let layouts = BRACKETS.into_iter().flat_map(|it| [(it, " "), (it, "")]);
+            let layout = layouts.find_ok(|&([open, close], blank)| {
                 let text = place.with(&[&[open, &place.operands[0], close].join(blank)]);
                 Ok(self.output(text)?.as_ref() == outputs.first())
             })?;

@@ -10,7 +10,7 @@ use ostend_grammar::interpret::{Kind, Node};
 use ostend_grammar::{Checked, Expr, Fixity, Grammar, Pattern};
 
 use super::levels::{Seen, Table, Winner};
-use super::{BRACKETS, trees};
+use crate::examples::trees;
 use crate::present::convention;
 use crate::{Example, Learned};
 
@@ -24,6 +24,7 @@ struct Count {
     bare: usize,
 }
 
+/// Moves each unusual operator to where the parentheses put it, and adds a notice for the others.
 pub(crate) fn check_parentheses(learned: &mut Learned, examples: &[Example]) {
     let is_assumed = learned.grammar.operators().any(|it| it.1.assumed);
     let Some(Ok(checked)) = is_assumed.then(|| Checked::new(learned.grammar.clone())) else {
@@ -86,8 +87,7 @@ fn operation<'t>(table: &Table, node: Node<'t>) -> Option<(usize, [Node<'t>; 2])
 
 /// The expression that an operand has in parentheses, if it is nothing but that.
 fn grouped(operand: Node<'_>, rule: Kind) -> Option<Node<'_>> {
-    let [open, close] = BRACKETS[0];
-    let inside = operand.text().strip_prefix(open)?.strip_suffix(close)?.trim();
+    let inside = operand.text().strip_prefix('(')?.strip_suffix(')')?.trim();
     let below = operand.descendants().skip(1).take_while(|it| !it.text().is_empty());
     below.filter(|it| it.kind() == rule).take(1).find(|it| it.text() == inside)
 }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use ostend_grammar::CharDfa;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 /// Sets that have a name, each before those that it contains.
@@ -28,11 +29,15 @@ pub const RANGES_OF_PROPERTY: usize = 200;
 
 /// How many ranges a class may lack of a named set and still be written with its name.
 const EXCEPTIONS: usize = 12;
+/// Enough characters to tell what a class is like: all of Latin-1, and some more.
+const COUNTED: usize = 300;
 
+/// The characters from `start` to `end`, both included.
 pub fn range(start: char, end: char) -> ClassUnicode {
     ClassUnicode::new([ClassUnicodeRange::new(start, end)])
 }
 
+/// The class of just these characters.
 pub fn of(chars: impl IntoIterator<Item = char>) -> ClassUnicode {
     ClassUnicode::new(chars.into_iter().map(|c| ClassUnicodeRange::new(c, c)))
 }
@@ -41,12 +46,14 @@ pub fn union<'c>(classes: impl IntoIterator<Item = &'c ClassUnicode>) -> ClassUn
     ClassUnicode::new(classes.into_iter().flat_map(|class| class.iter().copied()))
 }
 
+/// The intersection.
 pub fn both(a: &ClassUnicode, b: &ClassUnicode) -> ClassUnicode {
     let mut class = a.clone();
     class.intersect(b);
     class
 }
 
+/// The characters of `a` that are not in `b`.
 pub fn without(a: &ClassUnicode, b: &ClassUnicode) -> ClassUnicode {
     let mut class = a.clone();
     class.difference(b);
@@ -57,6 +64,7 @@ pub fn is_empty(class: &ClassUnicode) -> bool {
     class.ranges().is_empty()
 }
 
+/// Whether two classes share a character.
 pub fn overlap(a: &ClassUnicode, b: &ClassUnicode) -> bool {
     let meets = |range: &ClassUnicodeRange| {
         let next = b.ranges().get(b.ranges().partition_point(|it| it.end() < range.start()));
@@ -65,9 +73,9 @@ pub fn overlap(a: &ClassUnicode, b: &ClassUnicode) -> bool {
     a.iter().any(meets)
 }
 
-/// About how many characters of a class pass a test: only its first few hundred are tried.
+/// About how many characters of a class pass a test: only the first [`COUNTED`] are tried.
 pub fn count(class: &ClassUnicode, test: impl Fn(char) -> bool) -> usize {
-    chars(class).take(300).filter(|&c| test(c)).count()
+    chars(class).take(COUNTED).filter(|&c| test(c)).count()
 }
 
 pub fn contains(class: &ClassUnicode, c: char) -> bool {
@@ -77,6 +85,16 @@ pub fn contains(class: &ClassUnicode, c: char) -> bool {
 
 pub fn chars(class: &ClassUnicode) -> impl Iterator<Item = char> + '_ {
     class.iter().flat_map(|range| range.start()..=range.end())
+}
+
+/// The characters that a text of an automaton can start with.
+pub fn first(automaton: &CharDfa) -> ClassUnicode {
+    union(automaton.states[0].edges.iter().map(|edge| &edge.0))
+}
+
+/// The characters that a text of an automaton can hold.
+pub fn all(automaton: &CharDfa) -> ClassUnicode {
+    union(automaton.states.iter().flat_map(|state| &state.edges).map(|edge| &edge.0))
 }
 
 /// Whether a class is ASCII, and has each of its letters in both cases.

@@ -2,12 +2,23 @@
 
 use ostend_grammar::{Count, RuleId};
 
+use super::look::Class;
 use super::rules::Rules;
 use super::term::{Term, common_ending};
-use super::vocabulary::{Class, Vocabulary};
+use super::vocabulary::Vocabulary;
 
 /// A rule that mentions more tokens and rules than this is hard to take in.
 const LARGEST_RULE: usize = 12;
+/// An alternative is a construct if it mentions more things than this, as `NAME "=" expr` does.
+const SMALL_PART: usize = 2;
+/// The same for one that starts with a separator or has only two parts. Within a rule, rather than
+/// at its top, any construct needs this many to be lifted.
+const SMALL_FRAGMENT: usize = 5;
+/// A choice with more alternatives than this gets a rule.
+const LONGEST_CHOICE: usize = 6;
+/// So does an optional sequence that mentions more things than this, or than that in a large rule.
+const LONGEST_OPTION: usize = 7;
+const LONGEST_CROWDED_OPTION: usize = 4;
 
 /// Gives a rule of its own to each part of a body that a reader would have a word for.
 pub fn lift_all(rules: &mut Rules, vocabulary: &Vocabulary) {
@@ -23,7 +34,7 @@ fn lift(rules: &mut Rules, index: usize, vocabulary: &Vocabulary) {
     let crowded = vocabulary.extent(&body) > LARGEST_RULE;
     let mut namer = Constructs { rules, vocabulary, crowded };
     let named = match body {
-        Term::Choice(list) => namer.alternatives(list, 2),
+        Term::Choice(list) => namer.alternatives(list, SMALL_PART),
         // In a list with a trailing separator, `r = x ("," r?)?`, the item is a construct.
         Term::Sequence(mut parts) if is_tail_list(&parts, RuleId(index)) => {
             let tail = parts.pop();
@@ -53,7 +64,7 @@ impl Constructs<'_> {
         let (vocabulary, parts) = (self.vocabulary, term.parts());
         let bracketed = parts.last().is_some_and(|it| vocabulary.nesting(it) < 0);
         let fragment = vocabulary.starts_with_separator(term) || parts.len() < 3;
-        let large = vocabulary.extent(term) > if fragment { 5 } else { 2 };
+        let large = vocabulary.extent(term) > if fragment { SMALL_FRAGMENT } else { SMALL_PART };
         let is_statement = matches!(parts, [Term::Rule(rule), _] if self.rules.table(*rule).is_some())
             && vocabulary.ends_with_terminator(term);
         parts.len() > 1 && (vocabulary.is_keyword_led(term) || bracketed || large || is_statement)
@@ -83,7 +94,7 @@ impl Constructs<'_> {
                 Term::Sequence((0..parts.len()).map(part).collect())
             }
             Term::Repeat(body, count) => self.part(*body, Some(count)).repeated(count),
-            Term::Choice(list) => self.alternatives(list, 5),
+            Term::Choice(list) => self.alternatives(list, SMALL_FRAGMENT),
             leaf => leaf,
         }
     }
@@ -113,12 +124,15 @@ impl Constructs<'_> {
         let lifted = match &term {
             Term::Choice(list) => {
                 let constructs = list.iter().any(|it| self.is_construct(it));
-                list.len() > 6 || constructs && (looped || list.len() > 2)
+                list.len() > LONGEST_CHOICE || constructs && (looped || list.len() > 2)
             }
             Term::Sequence(parts) if looped => {
-                extent > 2 || parts.last().and_then(|it| self.vocabulary.mark(it)) == Some("\n")
+                extent > SMALL_PART
+                    || parts.last().and_then(|it| self.vocabulary.mark(it)) == Some("\n")
             }
-            Term::Sequence(_) => extent > if self.crowded { 4 } else { 7 },
+            Term::Sequence(_) => {
+                extent > if self.crowded { LONGEST_CROWDED_OPTION } else { LONGEST_OPTION }
+            }
             _ => is_letters(&term, self.vocabulary),
         };
         match term {

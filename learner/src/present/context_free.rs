@@ -4,16 +4,18 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ostend_grammar::limits::RESTRICTIONS;
-use ostend_grammar::{Checked, Count, Grammar, GrammarError, Role, RuleId, TokenId, TokenSet};
+use ostend_grammar::{Checked, Grammar, GrammarError, Role, RuleId, TokenId, TokenSet};
 
 use super::echo::Echoes;
+use super::error::PresentError;
+use super::greed::with_greed;
 use super::lexicon::Lexicon;
 use super::operators::{self, Found};
 use super::pool::Pool;
 use super::rules::{Restriction, Rules};
 use super::term::Term;
 use super::vocabulary::Vocabulary;
-use super::{PresentError, polish, rounds, structure, write};
+use super::{polish, rounds, structure, write};
 use crate::determinise::{self, Undecided, automata};
 use crate::hypothesis::{Hypothesis, Nonterminal, Symbol};
 use crate::network::graph::Numbering;
@@ -68,14 +70,14 @@ pub fn of_hypothesis(hypothesis: &Hypothesis) -> Result<Checked, PresentError> {
     if conflicts > 0 {
         grammar.settle_conflicts_with(hypothesis.reach).map_err(invalid)?;
     }
-    write::dress(&mut grammar, &vocabulary);
+    write::complete(&mut grammar, &vocabulary);
     Checked::new(grammar).map_err(invalid)
 }
 
 /// A grammar that has just the tokens, simplified. The hypothesis is changed to match.
 fn tidy_tokens(mut lexicon: Lexicon, hypothesis: &mut Hypothesis) -> Grammar {
     lexicon.fill_holes();
-    let gone = lexicon.unite_twins(|a, b| automata::move_alike(hypothesis, a, b));
+    let gone = lexicon.unite_equivalent(|a, b| automata::move_alike(hypothesis, a, b));
     automata::rename_tokens(hypothesis, |token| (!gone.contains(token)).then_some(token));
     let places = determinise::places(hypothesis);
     lexicon.soften_with(|word, name, reserved| places.soften(hypothesis, word, name, reserved));
@@ -141,32 +143,6 @@ fn versions(
     versions.retain(|it| echoes.are_bound(&it.rules));
     versions.push(plain);
     versions
-}
-
-/// Makes greedy each repeat that needs no look past an undecided token, and each that must win a
-/// `shadowed` token from the next round of a loop. Fails if one of those may need such a look too.
-pub(super) fn with_greed(
-    mut grammar: Grammar,
-    undecided: &Undecided,
-    shadowed: &TokenSet,
-) -> Option<Grammar> {
-    let (mut doubtful, mut is_torn) = (0, false);
-    grammar.mark_greedy_on(|shared| {
-        let needs_look = shared.intersects(&undecided.tokens);
-        if needs_look && shared.intersects(shadowed) {
-            let is_own = |it| shadowed.contains(it) || !undecided.tokens.contains(it);
-            is_torn |= shared.intersects(&undecided.marked) || !shared.iter().all(is_own);
-            doubtful += 1;
-        }
-        !needs_look
-    });
-    if doubtful == 0 || is_torn {
-        return (!is_torn).then_some(grammar);
-    }
-    // Where lookahead cannot settle a doubtful repeat, it is not one of those that need lookahead.
-    let before = grammar.conflicts().ok()?.len();
-    grammar.mark_greedy_on(|it| !it.intersects(&undecided.tokens) || it.intersects(shadowed));
-    (grammar.conflicts().ok()?.len() + doubtful == before).then_some(grammar)
 }
 
 /// The first version that has no conflict, or else the first of all; and how many it has.
@@ -253,8 +229,7 @@ fn rules(
         }
         rules.graft(RuleId(automaton.rule.0 + 1), spell(automaton), &automaton.leaves);
     }
-    let count = hypothesis.accepts_empty.then_some(Count::Optional);
-    rules.bodies[0] = count.into_iter().fold(Term::Rule(RuleId(1)), Term::repeated);
+    rules.bodies[0] = Term::Rule(RuleId(1)).optional_if(hypothesis.accepts_empty);
 
     let used = |list: &[RuleId]| {
         let used = automata.iter().filter(|it| list.contains(&it.rule));

@@ -1,4 +1,4 @@
-//! A module as a flow graph, in which states that can do the same share one node for it.
+//! A nonterminal as a flow graph, in which states that can do the same share one node for it.
 //!
 //! In the automaton of `a? b? c`, each state repeats the moves of the next. Here it has an empty
 //! edge to the next instead, so that `b? c` is written once.
@@ -10,9 +10,9 @@ use super::term::Term;
 use crate::network::StateId;
 use crate::network::graph::{self, Numbering};
 
-/// The node where the module has returned.
+/// The node where the nonterminal has returned.
 pub const END: usize = 0;
-/// The node of the module's entry.
+/// The node of the nonterminal's entry.
 pub const ENTRY: usize = 1;
 
 /// What is read, which may be nothing, and the node that follows.
@@ -26,9 +26,9 @@ pub struct Flow {
 }
 
 impl Flow {
-    /// The module that starts at `entry`, with the term for each callee taken from `rule`.
+    /// The nonterminal that starts at `entry`, with the term for each callee taken from `rule`.
     pub fn new(pool: &Pool, entry: StateId, mut rule: impl FnMut(StateId) -> Term) -> Self {
-        let members = pool.module(entry);
+        let members = pool.members(entry);
         let node: FxHashMap<StateId, usize> = members.iter().copied().zip(ENTRY..).collect();
         let mut edges = vec![Vec::new()];
         for state in members.iter().map(|&id| &pool[id]) {

@@ -2,6 +2,7 @@
 
 use ostend_grammar::{Count, Expr, Grammar};
 
+use super::expr::is_symbol;
 use super::term::Term;
 use super::vocabulary::Vocabulary;
 
@@ -14,6 +15,7 @@ const ROLES: &[(&str, &str)] = &[
     ("source", "in"),
 ];
 
+/// Labels each part that one of the [`ROLES`] announces.
 pub fn add(grammar: &mut Grammar, vocabulary: &Vocabulary) {
     let names = Vec::from_iter(grammar.rules.iter().map(|rule| rule.name.clone()));
     for rule in &mut grammar.rules {
@@ -68,7 +70,6 @@ impl Labeller<'_> {
         let mut before = parts[..at].iter().rev().map(|it| self.text(it));
         let announcer = before.find(|it| *it != Some("("))??;
         let &(role, _) = ROLES.iter().find(|it| it.1.split(' ').any(|word| word == announcer))?;
-        let is_symbol = |expr: &Expr| matches!(expr, Expr::Token(_) | Expr::Rule(_));
         let is_thing = match &parts[at] {
             Expr::Choice(ways) => ways.iter().all(is_symbol) && self.text(&parts[at]).is_none(),
             // A list is named well enough.

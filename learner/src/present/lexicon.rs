@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use ostend_grammar::{CharDfa, Pattern, Role, Token, TokenId, TokenSet};
 use regex_syntax::hir::{ClassUnicode, Hir};
 
-use super::pool::Pool;
-use super::vocabulary::{Look, opener};
-use super::{PresentError, class, prune, regex};
+use super::error::PresentError;
+use super::look::{Look, opener};
+use super::{class, regex};
 use crate::network::graph::Numbering;
 use crate::network::{CharState, Shape, StateId, Terminal};
 
@@ -17,7 +17,7 @@ const LONG_REGEX: usize = 24;
 const EFFORT: usize = 8_000;
 
 /// For each token that is read, those that can come next.
-pub type Successors = BTreeMap<TokenId, TokenSet>;
+type Successors = BTreeMap<TokenId, TokenSet>;
 
 /// Tokens by their symbols. One that is gone keeps its place, so that the others keep theirs.
 pub struct Lexicon {
@@ -34,7 +34,7 @@ struct Entry {
 impl Entry {
     fn new(token: Token) -> Option<Self> {
         let automaton = CharDfa::new(&token.pattern).ok()?;
-        let first = class::union(automaton.states[0].edges.iter().map(|edge| &edge.0));
+        let first = class::first(&automaton);
         Some(Self { token, automaton, first })
     }
 
@@ -99,6 +99,7 @@ fn states(automaton: &CharDfa) -> Vec<CharState> {
 }
 
 impl Lexicon {
+    /// Takes tokens as they are written.
     pub fn of_tokens(tokens: Vec<Token>) -> Self {
         Lexicon { entries: tokens.into_iter().map(Entry::new).collect() }
     }
@@ -140,19 +141,11 @@ impl Lexicon {
     }
 
     /// The other tokens that share a text with this one, by rank.
-    fn rivals(&self, id: TokenId, entry: &Entry) -> Vec<(TokenId, &Entry)> {
-        let mut rivals: Vec<_> =
+    fn overlapping(&self, id: TokenId, entry: &Entry) -> Vec<(TokenId, &Entry)> {
+        let mut overlapping: Vec<_> =
             self.iter().filter(|it| it.0 != id && entry.overlap(it.1).0).collect();
-        rivals.sort_by_key(|&(id, entry)| Self::rank(id, entry));
-        rivals
-    }
-
-    /// Makes a keyword contextual if it may stand wherever a name may, and drops those moves.
-    pub fn soften_keywords(&mut self, pool: &mut Pool) {
-        self.soften_with(|keyword, name, reserved| {
-            let softer = reserved.then(|| without_parallel_moves(pool, keyword, name)).flatten();
-            softer.map(|softer| *pool = softer).is_some()
-        });
+        overlapping.sort_by_key(|&(id, entry)| Self::rank(id, entry));
+        overlapping
     }
 
     /// Makes contextual each keyword that `soften` takes out of the rules where it is only a name.
@@ -172,7 +165,7 @@ impl Lexicon {
     /// The token that would get the text of a literal if the literal did not compete.
     fn stand_in(&self, id: TokenId) -> Option<TokenId> {
         let entry = self.entries[id.0].as_ref().filter(|it| it.token.pattern.is_literal())?;
-        let &(name, wider) = self.rivals(id, entry).first()?;
+        let &(name, wider) = self.overlapping(id, entry).first()?;
         let plain =
             wider.token.role == Role::Global && wider.token.not_before == entry.token.not_before;
         (plain && wider.regex().is_some()).then_some(name)
@@ -189,7 +182,7 @@ impl Lexicon {
 
     /// Unites tokens of one look, or of which one holds the other, if they move alike everywhere.
     /// Gives the tokens that are gone.
-    pub fn unite_twins(&mut self, move_alike: impl Fn(TokenId, TokenId) -> bool) -> TokenSet {
+    pub fn unite_equivalent(&mut self, move_alike: impl Fn(TokenId, TokenId) -> bool) -> TokenSet {
         let mut all_gone = TokenSet::new();
         for (early, late) in (0..self.entries.len())
             .flat_map(|b| (0..b).rev().map(move |a| (TokenId(a), TokenId(b))))
@@ -207,9 +200,9 @@ impl Lexicon {
                 if let Look::Class(class, _) = Look::of(&it.token) { Some(class) } else { None }
             };
             let related = class(a) == class(b) || a.overlap(b).0;
-            // One of the two takes the other's rank, so it must not pass a rival.
+            // One of the two takes the other's rank, so it must not pass a token that shares a text with it.
             let stays_behind =
-                |id, it| self.rivals(id, it).iter().all(|it| !(early < it.0 && it.0 < late));
+                |id, it| self.overlapping(id, it).iter().all(|it| !(early < it.0 && it.0 < late));
             let places = [(late, early, a), (early, late, b)];
             let place = places.into_iter().find(|it| stays_behind(it.1, it.2));
             if let Some((kept, gone, _)) = place
@@ -262,7 +255,7 @@ impl Lexicon {
                 == text.chars().count();
             let keeps_rank =
                 |&(other, it): &(TokenId, &Entry)| it.token.pattern.is_literal() == (other < id);
-            if is_fixed && self.rivals(id, entry).iter().all(keeps_rank) {
+            if is_fixed && self.overlapping(id, entry).iter().all(keeps_rank) {
                 let pattern = Pattern::Literal { text, any_case: false };
                 self.entries[id.0] = Entry::new(Token { pattern, ..entry.token.clone() });
             }
@@ -296,9 +289,9 @@ impl Lexicon {
         let used: Vec<_> =
             self.iter().filter_map(|(id, it)| Some((id, it, first(next.get(&id)?)))).collect();
         let is_harmless = |&(id, entry): &(TokenId, &Entry)| {
-            used.iter().filter(|it| it.0 != id).all(|(other, victim, next)| {
-                let (same, beyond) = entry.overlap(victim);
-                let wins_tie = same && Self::rank(id, entry) < Self::rank(*other, victim);
+            used.iter().filter(|it| it.0 != id).all(|(other, loser, next)| {
+                let (same, beyond) = entry.overlap(loser);
+                let wins_tie = same && Self::rank(id, entry) < Self::rank(*other, loser);
                 !wins_tie && !class::overlap(&beyond, next)
             })
         };
@@ -335,30 +328,4 @@ impl Lexicon {
         let renumber = move |symbol| kept.binary_search(&symbol).ok().map(TokenId);
         (self.entries.into_iter().flatten().map(|entry| entry.token).collect(), renumber)
     }
-}
-
-/// The pool without the moves on `keyword` that only repeat those on `name`, if it then accepts
-/// the same with a contextual keyword. Calls must be whole.
-fn without_parallel_moves(pool: &Pool, keyword: TokenId, name: TokenId) -> Option<Pool> {
-    let parallel = |mut id: StateId| loop {
-        match (pool[id].moves.get(&keyword), pool[id].moves.get(&name)) {
-            (Some(ours), Some(theirs)) if ours == theirs => match ours.call {
-                Some(callee) => id = callee,
-                None => return true,
-            },
-            _ => return false,
-        }
-    };
-    let reserved =
-        |it: &super::pool::State| it.moves.contains_key(&name) && !it.moves.contains_key(&keyword);
-    let dropped: Vec<StateId> = pool.ids().filter(|&id| parallel(id)).collect();
-    if dropped.is_empty() || pool.states.iter().any(reserved) {
-        return None;
-    }
-    let mut softer = pool.clone();
-    dropped.iter().for_each(|&id| _ = softer[id].moves.remove(&keyword));
-    // Where a caller expects the keyword, it would no longer be read as a name.
-    let follow = prune::followers(&softer);
-    let captured = |&id: &StateId| softer[id].accepting && follow[id.0].contains(keyword);
-    (!dropped.iter().any(captured)).then_some(softer)
 }

@@ -2,8 +2,10 @@
 
 use ostend_grammar::{Count, Expr, Grammar, Role, RuleId};
 
+use super::expr::{choice, parts, sequence, ways};
+use super::look::Class;
 use super::term::Term;
-use super::vocabulary::{Class, Vocabulary};
+use super::vocabulary::Vocabulary;
 
 /// Rewrites a grammar that has no conflict, and keeps it so.
 pub fn find(grammar: &mut Grammar, vocabulary: &Vocabulary) {
@@ -97,9 +99,8 @@ impl Lists<'_> {
     /// No number of tokens sees past a separator such as `"," NEWLINE*`. If it `is_marked`, a round
     /// starts with a look ahead for its item.
     fn looped(&self, body: &Expr, call: &Expr, is_marked: bool) -> Option<Expr> {
-        let ways = if let Expr::Choice(ways) = body { ways } else { std::slice::from_ref(body) };
         let (own, last): (Vec<_>, Vec<_>) =
-            ways.iter().cloned().partition(|way| way.preorder().any(|it| it == call));
+            ways(body).iter().cloned().partition(|way| way.preorder().any(|it| it == call));
         let [own] = &own[..] else { return None };
         // `r = last | x r` is `x* last`.
         if let [item @ Expr::Rule(_), again] = parts(own)
@@ -228,11 +229,6 @@ fn replace(grammar: &mut Grammar, old: &Expr, new: &Expr) {
     grammar.rules.iter_mut().for_each(|rule| within(&mut rule.body, old, new));
 }
 
-/// The parts of a sequence, or else the expression itself.
-fn parts(expr: &Expr) -> &[Expr] {
-    if let Expr::Sequence(parts) = expr { parts } else { std::slice::from_ref(expr) }
-}
-
 /// The `x` of `x?`.
 fn optional(expr: &Expr) -> Option<&Expr> {
     match expr {
@@ -243,12 +239,4 @@ fn optional(expr: &Expr) -> Option<&Expr> {
 
 fn repeat(body: Expr, count: Count) -> Expr {
     Expr::Repeat { body: Box::new(body), count, greedy: false }
-}
-
-fn sequence(parts: Vec<Expr>) -> Expr {
-    <[Expr; 1]>::try_from(parts).map_or_else(Expr::Sequence, |[only]| only)
-}
-
-fn choice(ways: Vec<Expr>) -> Expr {
-    <[Expr; 1]>::try_from(ways).map_or_else(Expr::Choice, |[only]| only)
 }

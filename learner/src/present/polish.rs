@@ -20,7 +20,13 @@ const LARGEST_ITEM: usize = 200;
 
 /// Nobody will read a grammar that weighs more than this, so it is left as it is.
 const LARGEST_GRAMMAR: usize = 12_000;
+/// A rule that weighs no more than this is spelled out at first, unless it has this many uses.
+const LIGHT_RULE: usize = 3;
+const MANY_USES: usize = 20;
+/// Inlining shows further repeats, so they are shared this often.
+const ROUNDS_OF_SHARING: usize = 2;
 
+/// Rules with the same language, in which each list and construct stands once.
 pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
     let rules = &mut grammar;
     rules.sort();
@@ -28,14 +34,16 @@ pub fn polish(mut grammar: Rules, vocabulary: &Vocabulary) -> Rules {
         return grammar;
     }
     let needless = |body: &Term, uses: usize| uses == 1 || body.size() == 1;
-    rules.inline(|body, uses| needless(body, uses) || body.weight() <= 3 && uses < 20);
+    rules.inline(|body, uses| {
+        needless(body, uses) || body.weight() <= LIGHT_RULE && uses < MANY_USES
+    });
     close_rules(rules, vocabulary);
     rules.rewrite(|term| close_constructs(term, vocabulary));
     rules.rewrite(nest_loops);
     rules.rewrite(|term| separate_lines(term, vocabulary));
     recurse_on_prefixes(rules, vocabulary);
     turn_tail_lists(rules);
-    for _ in 0..2 {
+    for _ in 0..ROUNDS_OF_SHARING {
         share::share(rules, vocabulary);
         rules.inline(needless);
         rules.rewrite(|term| join_empty_brackets(term, vocabulary));
@@ -145,8 +153,7 @@ fn take_first_rounds(rules: &mut Rules) {
         let body = &rules.bodies[rule.0];
         let [Term::Repeat(round, Count::Any), ..] = body.parts() else { continue };
         let (reference, first) = (Term::Rule(rule), (**round).clone());
-        let count = body.is_nullable().then_some(Count::Optional);
-        let used = count.into_iter().fold(reference.clone(), Term::repeated);
+        let used = reference.clone().optional_if(body.is_nullable());
         let both = Term::sequence([first.clone(), used]);
         let terms = || rules.bodies.iter().flat_map(Term::preorder);
         let runs = terms().flat_map(|it| it.parts().windows(both.parts().len()));

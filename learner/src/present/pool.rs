@@ -1,6 +1,6 @@
-//! All states of a network in one list, where a module is just a state that something calls.
+//! All states of a network in one list, where a nonterminal is just a state that something calls.
 //!
-//! So minimising merges equal modules and equal endings of different modules in one step, and a
+//! So minimising merges equal nonterminals and equal endings of different nonterminals in one step, and a
 //! tail call can become a plain move.
 
 use std::collections::btree_map::Entry;
@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
-use super::PresentError;
+use super::error::PresentError;
 use crate::hypothesis::{Nonterminal, Symbol};
 use crate::network::graph;
 use crate::network::graph::Numbering;
@@ -18,6 +18,9 @@ use crate::network::{Network, StateId};
 
 /// Where a run starts.
 pub const START: StateId = StateId(0);
+/// Spelling out callees may make a pool so many times as large, and add the states of a small one.
+const GROWTH_BY_UNFOLDING: usize = 4;
+const SMALL: usize = 1000;
 
 /// A network, with the greedy semantics that [`crate::network`] describes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,6 +28,7 @@ pub struct Pool {
     pub states: Vec<State>,
 }
 
+/// A state of a [`Pool`]. Where it accepts and has no move, its nonterminal returns.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
     pub accepting: bool,
@@ -39,6 +43,7 @@ pub struct Step {
 }
 
 impl Step {
+    /// A step that calls nothing.
     pub fn to(target: StateId) -> Self {
         Self { call: None, target }
     }
@@ -64,6 +69,7 @@ impl State {
         !self.accepting && self.moves.is_empty()
     }
 
+    /// The symbols on which it moves.
     pub fn symbols(&self) -> TokenSet {
         self.moves.keys().copied().collect()
     }
@@ -102,24 +108,25 @@ impl Pool {
     /// Copies a network over this many symbols, and checks each of its references.
     pub fn new(network: &Network, symbols: usize) -> Result<Self, PresentError> {
         let mut entries = vec![0];
-        for module in &network.modules {
-            entries.push(entries[entries.len() - 1] + module.states.len());
+        for nonterminal in &network.nonterminals {
+            entries.push(entries[entries.len() - 1] + nonterminal.states.len());
         }
-        let place = |module: usize, state: StateId| {
-            let size = network.modules.get(module).map_or(0, |it| it.states.len());
-            (state.0 < size).then(|| StateId(entries[module] + state.0))
+        let place = |nonterminal: usize, state: StateId| {
+            let size = network.nonterminals.get(nonterminal).map_or(0, |it| it.states.len());
+            (state.0 < size).then(|| StateId(entries[nonterminal] + state.0))
         };
         place(0, START).ok_or(PresentError::Empty)?;
         let mut pool = Self::default();
-        for (index, module) in network.modules.iter().enumerate() {
-            for (number, state) in module.states.iter().enumerate() {
+        for (index, nonterminal) in network.nonterminals.iter().enumerate() {
+            for (number, state) in nonterminal.states.iter().enumerate() {
                 let moves = state.moves.iter().map(|(symbol, step)| {
                     let symbol = Some(usize::from(symbol.0)).filter(|&it| it < symbols)?;
                     let call = step.call.map_or(Some(None), |it| place(it.0, START).map(Some))?;
                     Some((TokenId(symbol), Step { call, target: place(index, step.target)? }))
                 });
                 let moves = moves.collect::<Option<_>>();
-                let moves = moves.ok_or(PresentError::Dangling { module: index, state: number })?;
+                let moves =
+                    moves.ok_or(PresentError::Dangling { nonterminal: index, state: number })?;
                 pool.add(State { accepting: state.accepting, moves });
             }
         }
@@ -143,13 +150,19 @@ impl Pool {
         StateId(self.states.len() - 1)
     }
 
-    /// The same phrases, and the empty one. The pool must have no calls.
-    pub fn or_empty(&self) -> Self {
+    /// The pool with another first state, to which no move leads. It must have no calls.
+    pub fn starting_with(&self, first: State) -> Self {
         let mut pool = self.clone();
         let entry = pool.add(self[START].clone());
+        pool[START] = first;
         let steps = pool.states.iter_mut().flat_map(|state| state.moves.values_mut());
         steps.filter(|step| step.target == START).for_each(|step| step.target = entry);
-        pool[START].accepting = true;
+        pool
+    }
+
+    /// The same phrases, and the empty one. The pool must have no calls.
+    pub fn or_empty(&self) -> Self {
+        let mut pool = self.starting_with(State { accepting: true, ..self[START].clone() });
         pool.minimize();
         pool
     }
@@ -174,7 +187,7 @@ impl Pool {
     }
 
     /// The states that `entry` reaches without entering a call, breadth first.
-    pub fn module(&self, entry: StateId) -> Vec<StateId> {
+    pub fn members(&self, entry: StateId) -> Vec<StateId> {
         let mut seen = vec![false; self.states.len()];
         seen[entry.0] = true;
         let mut members = vec![entry];
@@ -331,7 +344,7 @@ impl Pool {
                     break;
                 }
             }
-            if pool.add(state).0 > 4 * self.states.len() + 1000 {
+            if pool.add(state).0 > GROWTH_BY_UNFOLDING * self.states.len() + SMALL {
                 return None;
             }
         }

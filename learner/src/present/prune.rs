@@ -1,7 +1,7 @@
 //! Removes the moves that no accepted input takes.
 //!
 //! Greed makes this more than reachability. A callee may swallow all that its caller needs next.
-//! And a move that leads nowhere may still matter, because it keeps a module from returning or,
+//! And a move that leads nowhere may still matter, because it keeps a nonterminal from returning or,
 //! if its token is contextual, keeps another token from matching. Such a move stays as a trap.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,12 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use ostend_grammar::{TokenId, TokenSet};
 use rustc_hash::FxHashMap;
 
-use super::PresentError;
+use super::error::PresentError;
 use super::pool::{Pool, START, State, Step};
 use crate::network::StateId;
 use crate::network::graph;
 
-/// For each move, the symbols before which its module can return once the move is taken.
+/// For each move, the symbols before which its nonterminal can return once the move is taken.
 pub struct Exits<'p> {
     pool: &'p Pool,
     /// Stands for the end of the input, and comes after every symbol.
@@ -208,4 +208,29 @@ pub fn spell_traps(pool: &mut Pool) {
             }
         }
     }
+}
+
+/// The pool without the moves on `keyword` that only repeat those on `name`, if it then accepts
+/// the same with a contextual keyword. Calls must be whole.
+pub fn without_keyword(pool: &Pool, keyword: TokenId, name: TokenId) -> Option<Pool> {
+    let parallel = |mut id: StateId| loop {
+        match (pool[id].moves.get(&keyword), pool[id].moves.get(&name)) {
+            (Some(ours), Some(theirs)) if ours == theirs => match ours.call {
+                Some(callee) => id = callee,
+                None => return true,
+            },
+            _ => return false,
+        }
+    };
+    let reserved = |it: &State| it.moves.contains_key(&name) && !it.moves.contains_key(&keyword);
+    let dropped: Vec<StateId> = pool.ids().filter(|&id| parallel(id)).collect();
+    if dropped.is_empty() || pool.states.iter().any(reserved) {
+        return None;
+    }
+    let mut softer = pool.clone();
+    dropped.iter().for_each(|&id| _ = softer[id].moves.remove(&keyword));
+    // Where a caller expects the keyword, it would no longer be read as a name.
+    let follow = followers(&softer);
+    let captured = |&id: &StateId| softer[id].accepting && follow[id.0].contains(keyword);
+    (!dropped.iter().any(captured)).then_some(softer)
 }

@@ -1,8 +1,13 @@
-//! Makes one round of a loop a module of its own where greed has smudged the loop.
+//! Gives the body of a loop a nonterminal of its own, where a greedy repeat hides the loop.
 //!
-//! In `("a" "b"?! | "b" "c")*`, the state after `a` has the moves of the loop's head, but for the
-//! one on `b`, where its own wins. So no state is part of another, and the expression would spell
-//! the loop out twice. A module says it exactly, since a module's moves win over its caller's.
+//! ```text
+//! in:   the automaton of ("a" "b"?! | "b" "c")*
+//! out:  list = item* ;   item = "a" "b"?! | "b" "c" ;
+//! ```
+//!
+//! The state after `a` has the moves of the loop's head, but for the one on `b`, where its own wins.
+//! So no state is part of another, and the expression would spell the loop out twice. A nonterminal
+//! for one *round* says it exactly, since a callee's moves win over its caller's.
 //!
 //! A symbol may stand for many tokens. After `f(x)`, a call of `arguments` wins `(` from the
 //! statement `(a).b = 1`, though the two moves have no symbol in common.
@@ -16,11 +21,12 @@ use super::prune::Exits;
 use crate::network::StateId;
 use crate::network::graph;
 
+/// How many loops of one pool are rewritten.
 const MOST_LOOPS: usize = 12;
 /// How many states are tried as the head of a loop.
 const MOST_HEADS: usize = 100;
 
-/// A pool with a module for the round of a loop.
+/// A pool with a nonterminal for the round of a loop.
 pub struct Rounds {
     pub pool: Pool,
     /// The tokens that a round must win from the next, or the language would grow.
@@ -98,7 +104,7 @@ fn lost(
     (!lost.intersects(&tokens(&kept))).then_some(lost)
 }
 
-/// Calls a new module on each of the head's moves that always comes to one of the `ends` of a round.
+/// Calls a new nonterminal on each of the head's moves that always comes to one of the `ends` of a round.
 fn with_round(pool: &Pool, head: StateId, ends: &[Option<TokenSet>]) -> Option<Rounds> {
     let size = pool.states.len();
     let in_round = |id: StateId| {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ostend_grammar::{Count, Expr, Fixity, Operators, RuleId, TokenSet};
+use ostend_grammar::{Expr, Fixity, Operators, RuleId, TokenSet};
 
 use super::term::{Factoring, Term};
 use crate::network::graph::{self, Numbering};
@@ -28,6 +28,7 @@ pub struct Table {
 }
 
 impl Table {
+    /// The operand, and then the operators.
     pub fn symbols(&self) -> impl Iterator<Item = &Term> {
         [&self.operand].into_iter().chain(self.levels.iter().flat_map(|level| &level.1))
     }
@@ -36,6 +37,7 @@ impl Table {
         [&mut self.operand].into_iter().chain(self.levels.iter_mut().flat_map(|it| &mut it.1))
     }
 
+    /// The body of the rule, with its levels marked as assumed.
     pub fn expr(&self) -> Expr {
         let symbol = |term: &Term| match *term {
             Term::Token(token) => Expr::Token(token),
@@ -80,6 +82,7 @@ impl Rules {
         self.is_subject(rule) || self.table(rule).is_some() || ancestors.any(|&it| it == rule)
     }
 
+    /// The table of an `operators` rule.
     pub fn table(&self, rule: RuleId) -> Option<&Table> {
         self.tables.iter().find(|table| table.rule == rule)
     }
@@ -182,9 +185,9 @@ impl Rules {
 
     /// Moves a term into a rule of its own, and gives what stands for it.
     pub fn lift(&mut self, term: Term) -> Term {
-        let count = term.is_nullable().then_some(Count::Optional);
+        let is_nullable = term.is_nullable();
         let rule = Term::Rule(self.add(Term::choice(term.into_filled(), Factoring::Gentle)));
-        count.into_iter().fold(rule, Term::repeated)
+        rule.optional_if(is_nullable)
     }
 
     /// Spells out each rule that `wanted` picks, given its body and how often it is used, unless

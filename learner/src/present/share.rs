@@ -16,13 +16,18 @@ const MOST_CHOICES: usize = 200;
 /// Each round reads the whole grammar. Rounds end when they have read this much, so that a huge
 /// grammar, which nobody will read, costs little time.
 const EFFORT: usize = 150_000;
+/// A round reads the grammar once more for each so many rules.
+const RULES_PER_READING: usize = 20;
+/// What a new rule must save, in tokens, rules and repeats; and what one must that is hard to name.
+const PRICE_OF_RULE: usize = 2;
+const PRICE_OF_FRAGMENT: usize = 4;
 
 /// Lifts repeated parts into rules, the best first.
 pub fn share(rules: &mut Rules, vocabulary: &Vocabulary) {
     let mut spent = 0;
     let mut refused = BTreeSet::new();
     loop {
-        spent += rules.weight() * (20 + rules.bodies.len()) / 20;
+        spent += rules.weight() * (RULES_PER_READING + rules.bodies.len()) / RULES_PER_READING;
         if spent > EFFORT {
             return;
         }
@@ -124,6 +129,7 @@ fn ending_of_all<'t>(list: &'t [Term], wanted: &[Term]) -> Option<&'t [Term]> {
 /// The `separator x` of each `x (separator x)*`, with the number of parts in `x`.
 pub type Tails<'r> = BTreeMap<&'r [Term], usize>;
 
+/// Finds the separated lists in all rules.
 pub fn list_tails(rules: &Rules) -> Tails<'_> {
     let sequences = rules.bodies.iter().flat_map(Term::preorder).map(Term::parts);
     let places = sequences.flat_map(|parts| (1..parts.len()).map(|at| (&parts[..at], &parts[at])));
@@ -218,9 +224,11 @@ fn most_repeated(
         let fragment = term.is_nullable()
             || vocabulary.is_headless(term)
             || vocabulary.starts_with_separator(term);
-        let (weight, price) = (term.weight(), if fragment { 4 } else { 2 });
+        let (weight, price) =
+            (term.weight(), if fragment { PRICE_OF_FRAGMENT } else { PRICE_OF_RULE });
         let saving = ((count - 1) * (weight - 1)).checked_sub(price + 1)?;
-        let named = (vocabulary.extent(term) > 2 || term.size() > 4) && (!fragment || weight >= 5)
+        let named = (vocabulary.extent(term) > 2 || term.size() > 4)
+            && (!fragment || weight > PRICE_OF_FRAGMENT)
             || matches!(term, Term::Choice(_));
         (named && term.size() > 1).then_some(if fragment { saving / 2 } else { saving })
     };

@@ -26,7 +26,7 @@ pub fn rules(pool: &Pool) -> Rules {
     let mut entries = pool.callees();
     entries.retain(|&entry| entry != START);
     entries.insert(0, START);
-    let copies: usize = entries.iter().map(|&entry| pool.module(entry).len()).sum();
+    let copies: usize = entries.iter().map(|&entry| pool.members(entry).len()).sum();
     if copies > pool.states.len() + MOST_COPIES {
         return rule_per_state(pool, Factoring::Gentle);
     }
@@ -73,8 +73,7 @@ pub fn expression(flow: &Flow, factoring: Factoring, rules: &mut Rules) -> Term 
             terms[needed].get_or_insert_with(|| {
                 let rule = rules.add(Term::EMPTY);
                 promised.insert(needed, rule);
-                let count = flow.is_optional(needed).then_some(Count::Optional);
-                count.into_iter().fold(Term::Rule(rule), Term::repeated)
+                Term::Rule(rule).optional_if(flow.is_optional(needed))
             });
         }
         let along = |path: Vec<usize>| path.into_iter().filter_map(|it| terms[it].clone());

@@ -32,6 +32,7 @@ impl Term {
     /// Matches the empty input only.
     pub const EMPTY: Self = Self::Sequence(Vec::new());
 
+    /// A sequence, in which `x x*` becomes `x+`.
     pub fn sequence(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut list: Vec<Self> = Vec::new();
         for part in parts.into_iter().flat_map(Self::into_parts) {
@@ -158,10 +159,12 @@ impl Term {
         Self::sequence([Self::choice(heads, factoring)].into_iter().chain(ending.to_vec()))
     }
 
+    /// `a` for `a b c` and the ending `b c`.
     pub fn without_ending(&self, ending: &[Self]) -> Option<Self> {
         self.parts().strip_suffix(ending).map(|head| Self::sequence(head.to_vec()))
     }
 
+    /// The term with a count, which is merged with one that it has: `(x+)?` is `x*`.
     pub fn repeated(self, count: Count) -> Self {
         match self {
             _ if self.is_nullable() && (count == Count::Optional || self == Self::EMPTY) => self,
@@ -170,6 +173,11 @@ impl Term {
             Self::Repeat(body, Count::AtLeastOne) => Self::Repeat(body, Count::Any),
             _ => Self::Repeat(Box::new(self), count),
         }
+    }
+
+    /// `self?`, or else `self`.
+    pub fn optional_if(self, is_optional: bool) -> Self {
+        if is_optional { self.repeated(Count::Optional) } else { self }
     }
 
     /// The alternatives that together match what this does, but for the empty input.
@@ -199,6 +207,7 @@ impl Term {
         }
     }
 
+    /// Whether it is one token or one rule.
     pub fn is_leaf(&self) -> bool {
         matches!(self, Self::Token(_) | Self::Rule(_))
     }

@@ -1,247 +1,15 @@
-//! What tokens look like. This steers only where rules are cut and what things are called, never
-//! what a grammar accepts.
+//! What terms look like, given the [`Look`] of each token: a keyword, a bracket, some operators.
 
-use ostend_grammar::{CharDfa, Count, Pattern, Role, Token, TokenSet};
-use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+use ostend_grammar::{CharDfa, Count, Token, TokenSet};
+use regex_syntax::hir::ClassUnicodeRange;
 
-use super::class::{self, count};
+use super::class;
+use super::look::{Class, Look};
 use super::term::Term;
 
+/// The marks that are brackets in any grammar.
 pub const OPENERS: &str = "([{⟨";
 pub const CLOSERS: &str = ")]}⟩";
-
-/// The look of one token.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Look {
-    /// A literal with a letter in it, as a name: in ASCII lower case, with `_` between its words.
-    Keyword(String),
-    /// Any other literal, without spaces around it.
-    Mark(String),
-    /// A token with many texts: what such a token is called, and how this one differs from others.
-    Class(Class, Option<String>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Name,
-    Letter,
-    Number,
-    Digit,
-    String,
-    Text,
-    Word,
-    Operator,
-    Space,
-    Newline,
-    Comment,
-}
-
-impl Look {
-    pub fn of(token: &Token) -> Self {
-        let trivia = token.role == Role::Trivia;
-        let delimited = if trivia { Class::Comment } else { Class::String };
-        match &token.pattern {
-            Pattern::Literal { text, .. } if text.contains(char::is_alphabetic) => {
-                let ascii = any_ascii::any_ascii(text).to_lowercase().replace('\'', "");
-                let words = ascii.split(|c: char| !c.is_ascii_alphanumeric());
-                Self::Keyword(Vec::from_iter(words.filter(|it| !it.is_empty())).join("_"))
-            }
-            Pattern::Literal { text, .. } if text.contains(['\n', '\r']) => Self::Mark("\n".into()),
-            Pattern::Literal { text, .. } => Self::Mark(text.trim().into()),
-            Pattern::Nested { .. } => Self::Class(delimited, Some("nested".into())),
-            Pattern::Counted { .. } => Self::Class(delimited, Some("long".into())),
-            Pattern::Layout(_) => Self::Class(Class::Newline, None),
-            Pattern::Regex(regex) if let Some(word) = directive(regex) => {
-                Self::Keyword(word.to_lowercase())
-            }
-            regex => CharDfa::new(regex)
-                .map_or(Self::Class(Class::Text, None), |it| Self::of_automaton(&it, trivia)),
-        }
-    }
-
-    fn of_automaton(automaton: &CharDfa, trivia: bool) -> Self {
-        let states = &automaton.states;
-        let edges = || states.iter().flat_map(|state| &state.edges);
-        let first = class::union(states[0].edges.iter().map(|edge| &edge.0));
-        let last =
-            class::union(edges().filter(|edge| states[edge.1].accepting).map(|edge| &edge.0));
-        let all = class::union(edges().map(|edge| &edge.0));
-        let letters = |class: &ClassUnicode| count(class, char::is_alphabetic);
-        let digits = |class: &ClassUnicode| count(class, |c| c.is_ascii_digit());
-        let marks = |class: &ClassUnicode| count(class, |c| c.is_ascii_punctuation());
-        let has = |c: char| class::contains(&all, c);
-        let lead = class::chars(&first).next().and_then(mark_name).map(str::to_owned);
-        let quality = |text: &str| Some(text.to_owned());
-        let single = states.len() == 2 && states[1].edges.is_empty();
-        let wordy = |class: &ClassUnicode| letters(class) + digits(class) > 0;
-        let hex = digits(&all) == 10
-            && [6, 12].contains(&count(&all, |c| c.is_ascii_hexdigit() && !c.is_ascii_digit()))
-            && letters(&all) <= 14;
-
-        let (class, quality) = if count(&all, |c| !c.is_whitespace() && !c.is_control()) == 0
-            || trivia && !wordy(&all)
-        {
-            (
-                if has(' ') || !(has('\n') || has('\r')) { Class::Space } else { Class::Newline },
-                None,
-            )
-        } else if trivia {
-            (
-                Class::Comment,
-                quality(if wordy(&last) || class::contains(&last, '\n') {
-                    "line"
-                } else {
-                    "block"
-                }),
-            )
-        } else if !wordy(&all) {
-            (Class::Operator, lead)
-        } else if let Some(look) = Self::of_opener(&opener(automaton)) {
-            return look;
-        } else if !wordy(&first) && !wordy(&last) && (letters(&all) > 9 || marks(&all) > 9) {
-            let is_triple =
-                opener(automaton).chars().take(3).filter(|&c| class::contains(&first, c)).count()
-                    == 3;
-            let quote = lead.filter(|_| marks(&first) == 1);
-            (Class::String, quote.map(|it| if is_triple { format!("triple_{it}") } else { it }))
-        } else if marks(&all) > 12 || has(' ') && letters(&all) > 20 {
-            if marks(&first) > 3 || wordy(&first) {
-                (Class::Text, quality(if marks(&all) == 32 && has(' ') { "line" } else { "plain" }))
-            } else {
-                (Class::Comment, lead)
-            }
-        } else if let Some(name) = moment(automaton).filter(|_| !accepts(automaton, "1")) {
-            (Class::Word, quality(name))
-        } else if accepts(automaton, "1.2.3")
-            && !accepts(automaton, "1..")
-            && !accepts(automaton, "1.2.3.")
-            && letters(&first) < 4
-        {
-            (Class::Number, quality("version"))
-        } else if let Some(word) =
-            longest_word(automaton).filter(|_| digits(&all) < 10 || states.len() <= 10)
-        {
-            (Class::Word, Some(word))
-        } else if single {
-            let kind = if letters(&all) == 0 { Class::Digit } else { Class::Letter };
-            (kind, case(&all))
-        } else if hex
-            || digits(&all) > 0 && letters(&first) == 0 && (letters(&all) < 20 || wordy(&first))
-        {
-            let detail = match () {
-                _ if !wordy(&first) => lead,
-                _ if hex && (letters(&first) > 0 || !accepts(automaton, "1")) => quality("hex"),
-                _ if has('.') => quality("decimal"),
-                _ => quality("whole"),
-            };
-            (Class::Number, detail)
-        } else if wordy(&first) {
-            let plain = if marks(&all) > 1 {
-                "compound"
-            } else if digits(&all) == 0 {
-                "plain"
-            } else {
-                ""
-            };
-            (Class::Name, case(&first).or(quality(plain).filter(|it| !it.is_empty())))
-        } else {
-            (Class::Name, lead)
-        };
-        Self::Class(class, quality)
-    }
-
-    /// The look of a token whose texts all start alike, as with `url(` or `<![CDATA[`.
-    fn of_opener(opener: &str) -> Option<Self> {
-        let word = opener.trim_matches(|c: char| !c.is_ascii_alphabetic());
-        if ["<!--", "/*", "(*"].contains(&opener) {
-            Some(Self::Class(Class::Comment, Some("block".into())))
-        } else if let Some(it) =
-            [("<?", "instruction"), ("&#", "char_reference")].iter().find(|it| it.0 == opener)
-        {
-            Some(Self::Class(Class::Word, Some(it.1.into())))
-        } else {
-            let is_word = word.len() > 2 && word.chars().all(|c| c.is_ascii_alphabetic());
-            (is_word && opener.ends_with(['(', '[']))
-                .then(|| Self::Class(Class::Word, Some(word.to_lowercase())))
-        }
-    }
-}
-
-/// The word of a regex for a mark, any blanks and a word, as in `# define`.
-fn directive(regex: &str) -> Option<&str> {
-    let (mark, word) = regex.split_once(r"[\t ]*")?;
-    (mark.len() <= 2 && !word.is_empty() && word.chars().all(|c| c.is_ascii_alphabetic()))
-        .then_some(word)
-}
-
-/// The text that every match starts with.
-pub fn opener(automaton: &CharDfa) -> String {
-    let mut state = &automaton.states[0];
-    let next = std::iter::from_fn(|| {
-        let [(class, target)] = &state.edges[..] else { return None };
-        let mut chars = class::chars(class).filter(|_| !state.accepting).take(2);
-        let only = chars.next().filter(|_| chars.next().is_none());
-        state = &automaton.states[*target];
-        only
-    });
-    next.take(automaton.states.len()).collect()
-}
-
-/// The name of the mark that every match starts with.
-pub fn opener_name(automaton: &CharDfa) -> Option<&'static str> {
-    mark_name(opener(automaton).chars().next()?)
-}
-
-pub fn accepts(automaton: &CharDfa, text: &str) -> bool {
-    let end = text.chars().try_fold(0, |state, c| automaton.next(state, c));
-    end.is_some_and(|state| automaton.states[state].accepting)
-}
-
-/// What to call a token that can be a date or a time of day.
-fn moment(automaton: &CharDfa) -> Option<&'static str> {
-    let samples =
-        [("date", "2001-11-11"), ("time", "11:11:11"), ("timestamp", "2001-11-11T11:11:11Z")];
-    samples.into_iter().find(|it| accepts(automaton, it.1)).map(|it| it.0)
-}
-
-fn case(class: &ClassUnicode) -> Option<String> {
-    match (count(class, char::is_lowercase), count(class, char::is_uppercase)) {
-        (0, 1..) => Some("upper".into()),
-        (1.., 0) => Some("lower".into()),
-        _ => None,
-    }
-}
-
-/// The longest word of a token whose letters only spell a few words.
-fn longest_word(automaton: &CharDfa) -> Option<String> {
-    let mut words = vec![String::new(); automaton.states.len()];
-    for (index, state) in automaton.states.iter().enumerate() {
-        for (class, target) in &state.edges {
-            let mut letters = class::chars(class).take(200).filter(char::is_ascii_alphabetic);
-            let letter = letters.next();
-            if letters.count() > 7 || letter.is_some() && *target == index {
-                return None;
-            }
-            let word = words[index].clone() + &String::from_iter(letter).to_lowercase();
-            if *target > index && word.len() > words[*target].len() {
-                words[*target] = word;
-            }
-        }
-    }
-    let starts_with_digit = automaton.next(0, '1').is_some();
-    words.into_iter().max_by_key(String::len).filter(|word| word.len() > 1 && !starts_with_digit)
-}
-
-/// What people call a punctuation mark.
-pub fn mark_name(mark: char) -> Option<&'static str> {
-    const NAMES: &str = "! bang \" double # hash $ dollar % percent & amp ' single ( paren * star + plus \
-        , comma - dash . dot / slash : colon ; semicolon < angle = equals > arrow ? question @ at \
-        [ bracket \\ backslash ^ caret _ underscore ` backtick { brace | bar ~ tilde \
-        ) close_paren ] close_bracket } close_brace";
-    let mut words = NAMES.split(' ');
-    words.by_ref().step_by(2).find(|word| word.starts_with(mark))?;
-    words.next()
-}
 
 /// The looks of a grammar's tokens.
 pub struct Vocabulary {
@@ -255,10 +23,8 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn new(tokens: &[Token]) -> Self {
         let width = |token: &Token| {
-            let states = CharDfa::new(&token.pattern).map(|it| it.states).unwrap_or_default();
-            let all =
-                class::union(states.iter().flat_map(|state| &state.edges).map(|edge| &edge.0));
-            all.iter().map(ClassUnicodeRange::len).sum()
+            let all = CharDfa::new(&token.pattern).map(|it| class::all(&it));
+            all.map_or(0, |all| all.iter().map(ClassUnicodeRange::len).sum())
         };
         let widths = tokens.iter().map(width).collect();
         Self { looks: tokens.iter().map(Look::of).collect(), widths, angles: TokenSet::new() }
@@ -288,6 +54,7 @@ impl Vocabulary {
         }
     }
 
+    /// The look of a term that is a token.
     pub fn look(&self, term: &Term) -> Option<&Look> {
         if let Term::Token(id) = term { self.looks.get(id.0) } else { None }
     }
@@ -319,6 +86,7 @@ impl Vocabulary {
         self.keyword(term).or(self.mark(term))
     }
 
+    /// The class of a term that is a token with many texts.
     pub fn class(&self, term: &Term) -> Option<Class> {
         if let Some(Look::Class(class, _)) = self.look(term) { Some(*class) } else { None }
     }
@@ -354,13 +122,12 @@ impl Vocabulary {
     pub fn are_operators(&self, marks: &[Term]) -> bool {
         let separates =
             |it: &Term| matches!(self.mark(it), Some("," | ";" | "\n" | "." | ":" | "::" | ""));
-        marks.iter().all(|it| self.mark(it).or(self.keyword(it)).is_some())
-            && !marks.iter().all(separates)
+        marks.iter().all(|it| self.text(it).is_some()) && !marks.iter().all(separates)
     }
 
     /// Whether a term is some prefix operators and their operand.
     pub fn is_prefixed(&self, term: &Term) -> bool {
-        let fixed = |it: &Term| self.keyword(it).or(self.mark(it)).is_some_and(|it| !it.is_empty());
+        let fixed = |it: &Term| self.text(it).is_some_and(|it| !it.is_empty());
         matches!(term.parts(), [Term::Repeat(marks, Count::Any), operand] if marks.alternatives().iter().all(fixed) && !operand.is_nullable())
     }
 
@@ -394,6 +161,7 @@ impl Vocabulary {
         }
     }
 
+    /// Whether a term ends with `;`, `,` or a line end.
     pub fn ends_with_terminator(&self, term: &Term) -> bool {
         matches!(term.parts().last().and_then(|last| self.mark(last)), Some(";" | "," | "\n"))
     }

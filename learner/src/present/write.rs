@@ -42,7 +42,7 @@ pub fn grammar(
 }
 
 /// Gives a grammar without conflicts its lists, labels and fragments, and its tokens their order.
-pub fn dress(grammar: &mut Grammar, vocabulary: &Vocabulary) {
+pub fn complete(grammar: &mut Grammar, vocabulary: &Vocabulary) {
     lists::find(grammar, vocabulary);
     labels::add(grammar, vocabulary);
     fragments::cut(grammar);

@@ -6,12 +6,14 @@ use ostend_grammar::interpret::Interpreter;
 use crate::oracle::{Oracle, Verdict};
 use crate::{Example, Learned};
 
+/// No syntax goes on like this.
 pub(super) const JUNK: &str = " )]}>\"'\\ ?(";
 
 fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
 }
 
+/// The shortest example that is not blank.
 pub(super) fn shortest_example(examples: &[Example]) -> Option<&str> {
     let texts = examples.iter().map(|example| example.text.as_str());
     texts.filter(|text| !is_blank(text)).min_by_key(|text| (text.len(), *text))

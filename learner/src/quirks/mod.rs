@@ -1,14 +1,15 @@
 //! Where an oracle departs from the syntax that its user means: it is lenient.
 
-mod habit;
+mod feature;
+mod filter;
 mod leniency;
 mod nul;
 
 use ostend_grammar::Checked;
-use ostend_grammar::interpret::Interpreter;
+use ostend_grammar::interpret::{Interpreter, Tree};
 
-use self::habit::Habit;
-use crate::oracle::{Oracle, Stop, Supervisor, Verdict};
+use self::filter::Filter;
+use crate::oracle::{Oracle, Supervisor};
 use crate::{Example, LearnError, Learned, Options};
 
 /// Runs `learner`, and adds what the user should know of the oracle.
@@ -21,7 +22,8 @@ pub(crate) fn learn(
     if !nul::ends_input(examples, oracle) {
         return learn_with_rejects(examples, oracle, options, learner);
     }
-    let mut learned = learn_with_rejects(examples, &mut nul::WithoutNul(oracle), options, learner)?;
+    let mut without_nul = Filter { oracle, allows: |input: &str| !input.contains('\0') };
+    let mut learned = learn_with_rejects(examples, &mut without_nul, options, learner)?;
     nul::record(&mut learned);
     Ok(learned)
 }
@@ -45,52 +47,21 @@ fn learn_with_rejects(
     let grammar =
         Checked::new(lenient.grammar).map_err(|it| LearnError::Invalid(it.to_string()))?;
     let parser = Interpreter::new(&grammar);
-    let habits = habit::blame(&grammar, &parser, examples, &options.rejects);
+    let features = feature::blame(&grammar, &parser, examples, &options.rejects);
 
-    let mut strict = Strict { oracle: &mut remembering, parser, habits, rejects: &options.rejects };
+    let is_blamed = |tree: Tree<'_>| {
+        let found = feature::all(&tree);
+        features.iter().any(|(_, feature)| found.contains(feature))
+    };
+    let allows = |input: &str| {
+        options.rejects.iter().all(|it| it != input) && !parser.parse(input).is_ok_and(is_blamed)
+    };
+    let mut strict = Filter { oracle: &mut remembering, allows };
     let mut learned = learner(&mut strict, options)?;
     leniency::report(&mut learned, examples, &mut strict);
-    learned.notices.extend(strict.habits.iter().map(|(reject, habit)| {
-        format!("Like {reject:?}, any input is rejected {}.", habit.describe(grammar.grammar()))
+    learned.notices.extend(features.iter().map(|(reject, feature)| {
+        format!("Like {reject:?}, any input is rejected {}.", feature.describe(grammar.grammar()))
     }));
     learned.queries = remembering.answers().count();
     Ok(learned)
-}
-
-/// An oracle that refuses what has one of some habits.
-struct Strict<'a> {
-    oracle: &'a mut dyn Oracle,
-    parser: Interpreter<'a>,
-    /// Each with the input that it was learned from.
-    habits: Vec<(&'a str, Habit)>,
-    rejects: &'a [String],
-}
-
-impl Strict<'_> {
-    fn allows(&self, input: &str) -> bool {
-        let has_habit = |tree| {
-            let found = habit::all(&tree);
-            self.habits.iter().any(|(_, habit)| found.contains(habit))
-        };
-        self.rejects.iter().all(|it| it != input) && !self.parser.parse(input).is_ok_and(has_habit)
-    }
-}
-
-impl Oracle for Strict<'_> {
-    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        let allowed: Vec<bool> = inputs.iter().map(|input| self.allows(input)).collect();
-        ask_allowed(self.oracle, inputs, &allowed)
-    }
-}
-
-/// The oracle's verdicts on the inputs that are allowed, and a refusal of each other one.
-fn ask_allowed(
-    oracle: &mut dyn Oracle,
-    inputs: &[&str],
-    allowed: &[bool],
-) -> Result<Vec<Verdict>, Stop> {
-    let open = inputs.iter().zip(allowed).filter_map(|(input, allowed)| allowed.then_some(*input));
-    let mut verdicts = oracle.ask(&open.collect::<Vec<_>>())?.into_iter();
-    let verdict = |allowed: &bool| allowed.then(|| verdicts.next()).flatten();
-    Ok(allowed.iter().map(verdict).map(|it| it.unwrap_or(Verdict::Reject)).collect())
 }

@@ -6,7 +6,7 @@
 use ostend_grammar::{Caveat, Checked, RuleId, Sampler};
 
 use super::leniency::{JUNK, shortest_example};
-use crate::oracle::{Oracle, Stop, Verdict};
+use crate::oracle::{Oracle, Verdict};
 use crate::{Example, Learned};
 
 const NOTICE: &str = "The oracle is lenient: it ignores what follows a NUL. The grammar refuses any input with a NUL.";
@@ -32,15 +32,5 @@ pub(super) fn record(learned: &mut Learned) {
     let caveat = Caveat::Reject(format!("{shortest}\0"));
     if !learned.grammar.caveats.contains(&caveat) {
         learned.grammar.caveats.push(caveat);
-    }
-}
-
-/// An oracle that is not asked about inputs with a NUL, and refuses them.
-pub(super) struct WithoutNul<'a>(pub &'a mut dyn Oracle);
-
-impl Oracle for WithoutNul<'_> {
-    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        let allowed: Vec<bool> = inputs.iter().map(|input| !input.contains('\0')).collect();
-        super::ask_allowed(self.0, inputs, &allowed)
     }
 }

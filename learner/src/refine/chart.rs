@@ -8,7 +8,8 @@ use std::ops::Range;
 use ostend_grammar::{Count, Expr, Fixity, Operators, Rule, RuleId};
 use rustc_hash::FxHashMap;
 
-use super::site::{Part, Site, parts};
+use super::site::{Part, Site};
+use crate::present::expr::parts;
 
 /// The most pieces in a row.
 pub const LONGEST: usize = 63;
@@ -43,6 +44,7 @@ impl Spans {
         self
     }
 
+    /// The stretches that both have.
     pub fn and(mut self, other: &Self) -> Self {
         self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own &= other);
         self
@@ -90,6 +92,7 @@ impl Chart {
         Chart { length, symbols: FxHashMap::default() }
     }
 
+    /// Notes that a token or a rule matches a stretch.
     pub fn insert(&mut self, symbol: Expr, span: Range<usize>) {
         let nothing = self.spans([]);
         self.symbols.entry(symbol).or_insert(nothing).0[span.start] |= 1 << span.end;
@@ -106,6 +109,7 @@ impl Chart {
         self.spans(std::iter::once(0..self.length))
     }
 
+    /// Whether `expr` matches the whole row.
     pub fn matches(&self, expr: &Expr) -> bool {
         self.inside(expr).contains(&(0..self.length))
     }

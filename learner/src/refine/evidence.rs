@@ -26,6 +26,7 @@ impl<'q, 'o> Evidence<'q, 'o> {
         Ok(is_accepted)
     }
 
+    /// The same for many, which are asked about together.
     pub fn test_all(&mut self, texts: &[impl AsRef<str>]) -> Asked {
         self.queries.prefetch(texts)?;
         texts.iter().try_for_each(|text| self.test(text.as_ref()).map(drop))

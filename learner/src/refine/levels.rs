@@ -2,9 +2,9 @@
 
 use ostend_grammar::{Expr, Fixity, Grammar, Operators, Pattern, Rule, RuleId};
 
-use super::site::{is_symbol, parts};
 use super::tidy::fresh_name;
 use crate::present::convention;
+use crate::present::expr::{is_symbol, parts};
 
 type Levels = Vec<(Fixity, Vec<Expr>)>;
 
@@ -45,15 +45,15 @@ pub fn add(grammar: &mut Grammar, rule: RuleId, fixity: Fixity, new: Expr) {
         }
         None => level.0 == fixity && order.is_eq(),
     };
-    let fellow = levels.iter().rposition(|it| has(it, std::cmp::Ordering::Equal));
+    let same = levels.iter().rposition(|it| has(it, std::cmp::Ordering::Equal));
     let tighter = levels.iter().position(|it| has(it, std::cmp::Ordering::Greater));
     let new = symbol(grammar, new, if fixity.is_infix() { "operator" } else { "affix" });
-    match fellow {
+    match same {
         Some(at) => levels[at].1.push(new),
         None => levels
             .insert(tighter.unwrap_or(levels.len()), (own.map_or(fixity, |it| it.1), vec![new])),
     }
-    grammar.rules[rule.0].body = with_levels(&table, levels, fellow.is_none());
+    grammar.rules[rule.0].body = with_levels(&table, levels, same.is_none());
 }
 
 /// Gives an operand that has grown a rule of its own.

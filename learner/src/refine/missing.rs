@@ -8,14 +8,23 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::characters;
 use super::chart::{Chart, LONGEST, Spans};
-use super::site::{Owner, repeated, sequence};
+use super::site::Owner;
 use super::survey::{Survey, splice};
 use crate::lexer::context::is_word;
 use crate::present::class;
+use crate::present::expr::{repeated, sequence};
 use crate::query::{Asked, Queries, Search};
 
 /// How many phrases of a rule are tried in the place of a stretch.
 const PHRASES_TRIED: usize = 6;
+/// They are spread over so many times as many of its shortest.
+const SPREAD: usize = 8;
+/// The oracle may refuse one in this many of them for more than syntax.
+const PHRASES_PER_REFUSAL: usize = 3;
+/// A new kind of token counts for so many symbols, and one more for each byte.
+const PRICE_OF_TOKEN: usize = 4;
+/// What may stand this often in a row may be repeated.
+const REPEATS: [usize; 2] = [2, 5];
 
 /// A token of the sentence, or else a word or a character.
 pub struct Piece {
@@ -26,6 +35,7 @@ pub struct Piece {
     pub is_joined: bool,
 }
 
+/// A sentence that the grammar lacks, and what the parts of the grammar match in it.
 pub struct Missing<'a, 'g, 'o> {
     pub survey: &'a Survey<'g>,
     pub queries: &'a Queries<'o>,
@@ -57,8 +67,8 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
             let is_named =
                 kind.token().is_some_and(|it| survey.literal(&Expr::Token(it)).is_none());
             // A name may have to be the same in all its places.
-            let twins = cut.iter().rev().filter(|it| text[it.0.clone()] == *own);
-            let varied = twins.fold(text.to_owned(), |text, it| longer(&text, it.0.end));
+            let occurrences = cut.iter().rev().filter(|it| text[it.0.clone()] == *own);
+            let varied = occurrences.fold(text.to_owned(), |text, it| longer(&text, it.0.end));
             let is_fixed = keyword == Some(own)
                 || if own.chars().all(is_word) { !queries.accepts(&varied)? } else { !is_named };
             let touches = pieces.last().is_some_and(|it| it.span.end == span.start);
@@ -111,7 +121,8 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
             let is_new = !is_phrase(&end)
                 && !self.is_literal(&(at..end))
                 && self.token(&(at..end)).is_none();
-            (size, at) = (size + if is_new { 4 + self.span(&(at..end)).len() } else { 1 }, end);
+            (size, at) =
+                (size + if is_new { PRICE_OF_TOKEN + self.span(&(at..end)).len() } else { 1 }, end);
         }
         size
     }
@@ -177,8 +188,7 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
             let known = widest.clone().or_else(|| self.token(stretch));
             phrases.retain(|it| known.as_ref().is_none_or(|known| !survey.derives(known, it)));
             let tests = spread(&phrases, PHRASES_TRIED);
-            // An oracle may refuse a phrase or two for more than syntax.
-            let (mut failures, most) = (0, tests.len() / 3);
+            let (mut failures, most) = (0, tests.len() / PHRASES_PER_REFUSAL);
             let is_refuted = tests.iter().any_ok(|phrase| {
                 let test = splice(text, span.clone(), &[phrase], survey.blank);
                 failures += usize::from(!queries.accepts(&test)?);
@@ -253,7 +263,7 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
     pub fn repeats(&self, span: Range<usize>, blank: &str) -> Asked<bool> {
         let own = &self.text[span.clone()];
         let with = |times: usize| splice(self.text, span.clone(), &vec![own; times], blank);
-        [2, 5].into_iter().all_ok(|&times| self.queries.accepts(&with(times)))
+        REPEATS.into_iter().all_ok(|&times| self.queries.accepts(&with(times)))
     }
 
     /// `new`, which stands for some bytes, as a part that may be left out and perhaps be repeated.
@@ -268,9 +278,9 @@ pub fn longer(text: &str, at: usize) -> String {
     splice(text, at..at, &[&last], "")
 }
 
-/// Up to `count` of some items, evenly spaced over the first few dozen.
+/// Up to `count` of some items, evenly spaced over the first ones.
 fn spread<T: Copy>(items: &[T], count: usize) -> Vec<T> {
-    let items = &items[..items.len().min(8 * count)];
+    let items = &items[..items.len().min(SPREAD * count)];
     items.iter().step_by(items.len().div_ceil(count).max(1)).copied().collect()
 }
 

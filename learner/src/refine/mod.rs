@@ -31,37 +31,13 @@ mod survey;
 mod tidy;
 mod widen;
 
-use std::collections::BTreeSet;
-
-use ostend_grammar::{Caveat, Expr, Grammar};
+use ostend_grammar::{Caveat, Grammar};
 
 pub(crate) use self::repair::repair;
 pub use self::seal::{is_seal, is_untouched, sealed};
+pub use self::tidy::names;
 use crate::Learned;
-
-/// The inputs that `grammar` rejects on purpose.
-pub fn rejects(grammar: &Grammar) -> impl Iterator<Item = &str> {
-    grammar.caveats.iter().filter_map(|caveat| match caveat {
-        Caveat::Reject(input) => Some(input.as_str()),
-        Caveat::Inexact(_) => None,
-    })
-}
-
-/// Each name of a rule, a token or a fragment, and each label as `rule.label`.
-pub fn names(grammar: &Grammar) -> BTreeSet<String> {
-    let tokens = grammar.tokens.iter().flat_map(|it| it.name.clone());
-    let mut names =
-        BTreeSet::from_iter(tokens.chain(grammar.fragments.iter().map(|it| it.name.clone())));
-    for rule in &grammar.rules {
-        names.insert(rule.name.clone());
-        for expr in rule.body.preorder() {
-            if let Expr::Labelled(label, _) = expr {
-                names.insert(format!("{}.{label}", rule.name));
-            }
-        }
-    }
-    names
-}
+pub use crate::verify::rejects;
 
 /// Puts the caveats in their earlier order. A grammar that is as inexact as it was keeps its reasons.
 pub(crate) fn keep_caveats(earlier: &Grammar, learned: &mut Learned) {

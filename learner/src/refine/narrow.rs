@@ -11,10 +11,11 @@ use ostend_grammar::{Checked, Count, Expr, Grammar, Role, RuleId, Sampler, Token
 use regex_syntax::hir::ClassUnicode;
 
 use super::evidence::Evidence;
-use super::site::{Owner, Site, choice, is_symbol};
+use super::site::{Owner, Site};
 use super::survey::{Phrase, Survey, Use, splice};
 use super::{characters, declarations, levels, tidy};
 use crate::present::class;
+use crate::present::expr::{choice, is_symbol};
 use crate::query::{Asked, Queries, Search};
 
 /// How many samples measure what an edit loses.

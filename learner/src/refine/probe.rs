@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use ostend_grammar::{Expr, RuleId};
 
-use super::site::{Owner, Part, Site, is_symbol, ways};
+use super::site::{Owner, Part, Site};
 use super::survey::{Survey, Use};
 use crate::lexer::context::{is_word, marks};
 use crate::present::class;
+use crate::present::expr::{is_symbol, ways};
 
 /// The most parts that are left out or doubled together, unless they end their sequence.
 const LONGEST_RUN: usize = 2;

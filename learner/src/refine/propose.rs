@@ -7,9 +7,10 @@ use ostend_grammar::{Count, Expr, RuleId, TokenId};
 
 use super::chart::{Chart, LONGEST, Spans};
 use super::missing::Missing;
-use super::site::{Owner, Part, Site, is_symbol, ways};
+use super::site::{Owner, Part, Site};
 use super::survey::splice;
 use crate::present::convention;
+use crate::present::expr::{is_symbol, ways};
 
 /// A larger edit would paste the sentence into the grammar.
 const LARGEST: usize = 14;
@@ -33,6 +34,7 @@ pub enum Change {
     List,
 }
 
+/// An edit that the chart allows and the oracle has yet to bear out.
 #[derive(Clone, Debug)]
 pub struct Proposal {
     /// About how many symbols it adds.

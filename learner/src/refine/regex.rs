@@ -14,6 +14,7 @@ use crate::present::class;
 /// Follows each leaf in its automaton, since no automaton may match the empty text.
 const SENTINEL: char = '0';
 
+/// The regular expression of one token.
 #[derive(Clone)]
 pub struct Regex {
     pub body: Expr,
@@ -32,6 +33,7 @@ struct Leaf {
 }
 
 impl Regex {
+    /// Nothing if the text is no regular expression.
     pub fn new(text: &str) -> Option<Self> {
         let ast = Parser::new().parse(text).ok()?;
         let body = Expr::Sequence(Vec::new());
@@ -99,7 +101,7 @@ impl Regex {
         let Leaf { automaton: Some(automaton), is_class: true, .. } = &self.leaves[id.0] else {
             return None;
         };
-        Some(class::union(automaton.states[0].edges.iter().map(|edge| &edge.0)))
+        Some(class::first(automaton))
     }
 
     /// What the leaves match in a text, whose pieces are its characters.
@@ -123,6 +125,7 @@ impl Regex {
         chart
     }
 
+    /// The text of an expression over this one's leaves.
     pub fn show(&self, expr: &Expr) -> String {
         let grouped = |part: &Expr, is_needed: bool| match is_needed {
             true => format!("({})", self.show(part)),

@@ -43,7 +43,7 @@ struct Repair<'a, 'q, 'o> {
     /// The texts that no edit has mended in this round, each with what it shrinks to.
     failed: BTreeMap<Rc<str>, Rc<str>>,
     /// What refused texts have shrunk to, where no edit mends that.
-    hopeless: BTreeSet<Rc<str>>,
+    unmendable: BTreeSet<Rc<str>>,
 }
 
 /// `earlier` with the edits that the `examples`, the `leads` and tests of its own call for.
@@ -55,7 +55,7 @@ pub(crate) fn repair(
     options: &Options,
 ) -> Result<Learned, LearnError> {
     let (checked, evidence) = (Rc::new(earlier.clone()), Evidence::new(queries));
-    let (prober, words, failed, hopeless) = Default::default();
+    let (prober, words, failed, unmendable) = Default::default();
     let mut repair = Repair {
         examples,
         options,
@@ -66,7 +66,7 @@ pub(crate) fn repair(
         edits: 0,
         is_early: true,
         failed,
-        hopeless,
+        unmendable,
     };
     queries.set_budget(options.max_queries.unwrap_or(tuning::QUERIES));
     let (old, parser) = (earlier.grammar(), Interpreter::new(earlier));
@@ -153,7 +153,7 @@ impl Repair<'_, '_, '_> {
             let _charge = queries.charge(purpose);
             self.evidence.test(&short)?;
             let is_tried =
-                self.hopeless.contains(&short) || self.failed.values().any(|it| *it == short);
+                self.unmendable.contains(&short) || self.failed.values().any(|it| *it == short);
             let new = if is_tried && example.is_none() {
                 None
             } else {
@@ -181,7 +181,7 @@ impl Repair<'_, '_, '_> {
                 (self.checked, self.edits) = (Rc::new(new), self.edits + 1);
                 return Ok(true);
             }
-            self.hopeless.extend((!is_accepted).then(|| Rc::clone(&short)));
+            self.unmendable.extend((!is_accepted).then(|| Rc::clone(&short)));
             self.failed.insert(text, short);
         }
         Ok(false)

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use ostend_grammar::{Count, Expr, Fixity, RuleId, TokenId};
 
+use crate::present::expr::{parts, sequence};
+
 /// The most parts of a sequence that one edit covers, unless it goes on to the end.
 const LONGEST_RUN: usize = 5;
 
@@ -22,6 +24,7 @@ pub struct Site {
     pub part: Part,
 }
 
+/// Which part of its host a [`Site`] is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part {
     /// Some neighbouring [`parts`] of the host, or a gap between two.
@@ -31,6 +34,7 @@ pub enum Part {
 }
 
 impl Site {
+    /// Every site of a body. A look ahead has none.
     pub fn all(body: &Expr) -> Vec<Site> {
         let (mut sites, mut pending) = (Vec::new(), vec![(body, Vec::new(), true)]);
         while let Some((expr, path, is_host)) = pending.pop() {
@@ -104,35 +108,4 @@ impl Site {
         *host = sequence([before, parts(new), after].concat());
         body
     }
-}
-
-/// The parts of a sequence, or else the expression itself.
-pub fn parts(expr: &Expr) -> &[Expr] {
-    if let Expr::Sequence(parts) = expr { parts } else { std::slice::from_ref(expr) }
-}
-
-/// The alternatives of a choice, or else the expression itself.
-pub fn ways(expr: &Expr) -> &[Expr] {
-    if let Expr::Choice(ways) = expr { ways } else { std::slice::from_ref(expr) }
-}
-
-pub fn sequence(parts: Vec<Expr>) -> Expr {
-    <[Expr; 1]>::try_from(parts).map_or_else(Expr::Sequence, |[only]| only)
-}
-
-pub fn choice(ways: Vec<Expr>) -> Expr {
-    <[Expr; 1]>::try_from(ways).map_or_else(Expr::Choice, |[only]| only)
-}
-
-/// `expr` with a count, which is merged with one that it has: `(x+)?` is `x*`.
-pub fn repeated(expr: Expr, count: Count) -> Expr {
-    match expr {
-        Expr::Repeat { count: own, .. } if own == count => expr,
-        Expr::Repeat { body, greedy, .. } => Expr::Repeat { body, count: Count::Any, greedy },
-        _ => Expr::Repeat { body: Box::new(expr), count, greedy: false },
-    }
-}
-
-pub fn is_symbol(expr: &Expr) -> bool {
-    matches!(expr, Expr::Token(_) | Expr::Rule(_))
 }

@@ -19,6 +19,8 @@ use super::site::{Owner, Site};
 /// How much accepted text is read, and how many phrases are kept of each rule or token.
 pub const BYTES: usize = 120_000;
 const PHRASES: usize = 400;
+/// Phrases that differ only after so many children count as alike.
+const CHILDREN_COMPARED: usize = 8;
 
 /// A phrase of a rule, whose pieces are its children, or a token, whose pieces are its characters.
 pub struct Phrase {
@@ -47,6 +49,7 @@ pub struct Use<'s> {
 }
 
 impl<'s> Use<'s> {
+    /// Its bytes in the sentence.
     pub fn span(&self) -> Range<usize> {
         let Phrase { pieces, span, .. } = self.phrase;
         let start = pieces.get(self.pieces.start).map_or(span.end, |piece| piece.start);
@@ -82,6 +85,7 @@ pub struct Survey<'g> {
 }
 
 impl<'g> Survey<'g> {
+    /// Reads `accepted` sentences, and keeps each phrase that shows something new.
     pub fn new<'t>(checked: &'g Checked, accepted: impl Iterator<Item = &'t Rc<str>>) -> Self {
         let grammar = checked.grammar();
         let patterns = || grammar.tokens.iter().map(|token| &token.pattern);
@@ -129,7 +133,9 @@ impl<'g> Survey<'g> {
             let kinds = Vec::from_iter(children.iter().map(|it| it.kind()));
             let (mut pieces, mut features) = (Vec::new(), vec![Feature::Context(context)]);
             if let Owner::Rule(_) = owner {
-                features.push(Feature::Children(kinds.iter().take(8).copied().collect()));
+                features.push(Feature::Children(
+                    kinds.iter().take(CHILDREN_COMPARED).copied().collect(),
+                ));
                 for (before, child) in [Kind::END].iter().chain(&kinds).zip(children) {
                     let mut tokens = child.tokens().map(Node::kind);
                     let row = [*before, child.kind(), tokens.next().unwrap_or(Kind::END)];
@@ -218,10 +224,12 @@ impl<'g> Survey<'g> {
         rules.chain(tokens.map(|id| Owner::Token(TokenId(id))))
     }
 
+    /// The regular expression of an owner that is a token.
     pub fn regex(&self, owner: Owner) -> Option<&Regex> {
         if let Owner::Token(id) = owner { self.regexes[id.0].as_ref() } else { None }
     }
 
+    /// The body of a rule, or that of a token over its characters.
     pub fn body(&self, owner: Owner) -> &Expr {
         const NOTHING: &Expr = &Expr::Sequence(Vec::new());
         match owner {
@@ -262,6 +270,7 @@ impl<'g> Survey<'g> {
         }
     }
 
+    /// What each symbol of its owner's body matches in a phrase.
     pub fn chart<'p>(&self, phrase: &'p Phrase) -> &'p Chart {
         phrase.chart.get_or_init(|| {
             if let Some(regex) = self.regex(phrase.owner) {

@@ -11,13 +11,30 @@ use ostend_grammar::{Checked, Expr, Grammar, Role, RuleId, TokenId};
 use super::evidence::Evidence;
 use crate::network::graph;
 
-/// `name`, with a number if the grammar has it already.
-pub fn fresh_name(grammar: &Grammar, name: &str) -> String {
-    let taken = super::names(grammar);
-    let mut names = [name.to_owned()].into_iter().chain((2..).map(|it| format!("{name}_{it}")));
-    names.find(|it| !taken.contains(it)).unwrap_or_default()
+/// Each name of a rule, a token or a fragment, and each label as `rule.label`.
+pub fn names(grammar: &Grammar) -> BTreeSet<String> {
+    let tokens = grammar.tokens.iter().flat_map(|it| it.name.clone());
+    let mut names =
+        BTreeSet::from_iter(tokens.chain(grammar.fragments.iter().map(|it| it.name.clone())));
+    for rule in &grammar.rules {
+        names.insert(rule.name.clone());
+        for expr in rule.body.preorder() {
+            if let Expr::Labelled(label, _) = expr {
+                names.insert(format!("{}.{label}", rule.name));
+            }
+        }
+    }
+    names
 }
 
+/// `name`, with a number if the grammar has it already.
+pub fn fresh_name(grammar: &Grammar, name: &str) -> String {
+    let taken = names(grammar);
+    let mut numbered = [name.to_owned()].into_iter().chain((2..).map(|it| format!("{name}_{it}")));
+    numbered.find(|it| !taken.contains(it)).unwrap_or_default()
+}
+
+/// Whether a grammar uses `%` or `operators`, which format 1 lacks.
 pub fn has_lists(grammar: &Grammar) -> bool {
     grammar.rules.iter().flat_map(|rule| rule.body.preorder()).any(Expr::is_shorthand)
 }

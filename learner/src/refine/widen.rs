@@ -11,11 +11,12 @@ use ostend_grammar::{Checked, Count, Expr, Grammar, Role, RuleId};
 use super::evidence::Evidence;
 use super::missing::{Missing, longer};
 use super::propose::{Change, Proposal, UNNATURAL};
-use super::site::{Owner, Part, Site, choice, is_symbol, parts, repeated, sequence, ways};
+use super::site::{Owner, Part, Site};
 use super::survey::{Use, sort, splice};
 use super::{declarations, levels, tidy};
 use crate::lexer::context::is_word;
 use crate::present::class;
+use crate::present::expr::{choice, is_symbol, parts, repeated, sequence, ways};
 use crate::query::{Asked, Search};
 
 /// How many proposals are tried, and how many of those that failed are kept as a last resort.
@@ -25,6 +26,8 @@ const LAST_RESORTS: usize = 12;
 const PLACES: usize = 7;
 /// Trying a proposal ends with this many refusals.
 const MOST_FAILURES: usize = 3;
+/// It stands if the oracle refuses at most one in this many tests, as for more than syntax.
+const TESTS_PER_FAILURE: usize = 5;
 
 /// A proposal waits for cheaper ones whenever its cost turns out to be higher.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,7 +82,7 @@ pub fn widen(
         }
         let (failures, tests) = missing.try_out(&proposal)?;
         log::debug!("{proposal:?}: {failures} of {tests} refused");
-        if failures * 5 > tests || failures == MOST_FAILURES {
+        if failures * TESTS_PER_FAILURE > tests || failures == MOST_FAILURES {
             refuted.push((100 * failures / tests, proposal));
             continue;
         }

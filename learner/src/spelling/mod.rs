@@ -8,12 +8,12 @@ use std::str::FromStr;
 
 use ostend_grammar::decide::{Conversion, Letter, Letters, Simple, representative};
 use ostend_grammar::{Checked, Grammar, Pattern, Role, Token, TokenId};
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
+use regex_syntax::hir::{Class, ClassUnicode, Hir};
 use rustc_hash::FxHashMap;
 
 use self::network::network;
 use crate::network::Terminals;
-use crate::present;
+use crate::present::{self, class};
 
 /// The most letters in an alphabet.
 pub const MAX_LETTERS: usize = 4_000;
@@ -157,7 +157,9 @@ impl Spelling {
     pub fn grammar(&self, simple: &Simple) -> Result<Checked, Unwritable> {
         let names = &self.names[..self.names.len() - usize::from(self.end_marker.is_some())];
         let lexer = self.lexer.clone().unwrap_or_else(|| match self.tokens {
-            Tokens::Characters => Lexer::Classes(names.iter().map(|name| class_of(name)).collect()),
+            Tokens::Characters => {
+                Lexer::Classes(names.iter().map(|name| class::of(name.chars())).collect())
+            }
             Tokens::Words => Lexer::Of(word_lexer(names)),
         });
         let primes = simple.prime_form().regrouped();
@@ -200,10 +202,6 @@ impl Lexer {
 
 fn literal(text: String) -> Pattern {
     Pattern::Literal { text, any_case: false }
-}
-
-fn class_of(characters: &str) -> ClassUnicode {
-    ClassUnicode::new(characters.chars().map(|c| ClassUnicodeRange::new(c, c)))
 }
 
 fn word_lexer(words: &[String]) -> Grammar {

@@ -2,24 +2,24 @@
 
 use ostend_grammar::decide::{Letter, Simple};
 
-use super::iia::Prime;
 use super::known::Known;
 use super::record::{Record, Step};
-use super::{Conflict, Contradiction, Error, Exchange, Word};
+use super::{Conflict, Context, Contradiction, Error, Exchange, Word};
 
 /// Fails unless `grammar` explains every answer and the words seen last cannot go on.
 ///
-/// Had the answers been those of any simple language, `grammar` would be a grammar for it.
-pub(super) fn audit(
+/// Had the answers been those of any simple language, `grammar` would be a grammar for it. The
+/// `contexts` are those of its primes.
+pub(super) fn audit<'c>(
     grammar: &Simple,
     shortest: &Word,
-    primes: &[Prime],
+    contexts: impl Iterator<Item = &'c Context>,
     record: &mut Record<'_>,
 ) -> Result<(), Error> {
     // The algorithm never looks past the end of a word, and would take `a+` for `a`.
     record.continuations(shortest)?;
-    for prime in primes.iter().filter(|prime| prime.context.after.is_empty()) {
-        for word in record.continuations(&prime.context.before)?.values() {
+    for context in contexts.filter(|context| context.after.is_empty()) {
+        for word in record.continuations(&context.before)?.values() {
             record.continuations(word)?;
         }
     }

@@ -11,6 +11,7 @@ use crate::spelling::Spelling;
 /// The table is square in the size of its sample, so it takes only the first words up to this
 /// many letters in all.
 const MAX_TABLE_LETTERS: usize = 60;
+/// A cover graph with more nodes is not drawn.
 const MAX_NODES: usize = 5_000;
 
 /// The parts of an account of a run. Displaying it gives them all.
@@ -122,12 +123,9 @@ fn table(run: &Run, spelling: &Spelling) -> Vec<String> {
     };
     let margin = rows.iter().map(|(_, row)| shown(row).chars().count()).max().unwrap_or(0);
     let line = |label: &str, cell: &dyn Fn(&[Letter]) -> String| {
-        let padded = |(_, column): &(usize, &[Letter])| {
-            format!("  {:1$}", cell(column), shown(column).chars().count())
-        };
-        format!("{label:margin$}{}", columns.iter().map(padded).collect::<String>())
-            .trim_end()
-            .to_owned()
+        let cells = columns.iter().map(|(_, it)| padded(&cell(it), shown(it).chars().count()));
+        let cells = Vec::from_iter([padded(label, margin)].into_iter().chain(cells));
+        cells.join("  ").trim_end().to_owned()
     };
     let body = rows.iter().map(|&(_, row)| {
         line(&shown(row), &|column| {
@@ -135,6 +133,11 @@ fn table(run: &Run, spelling: &Spelling) -> Vec<String> {
         })
     });
     [heading + "\n", line("", &shown)].into_iter().chain(body).collect()
+}
+
+/// A text with spaces after it. `format!` panics at a width over 65,535, which one word can have.
+fn padded(text: &str, width: usize) -> String {
+    text.to_owned() + &" ".repeat(width.saturating_sub(text.chars().count()))
 }
 
 fn primes(run: &Run, spelling: &Spelling) -> Vec<String> {

@@ -57,7 +57,7 @@ pub fn infer(teacher: &mut dyn Teacher, limits: Limits) -> Result<Run, Error> {
     let too_long = |_| Error::Limit(Limit::WordLength(limits.word_length));
     let grammar = Simple::new(&start, &rules).map_err(too_long)?;
     if !exact {
-        audit(&grammar, &shortest, &primes, &mut record)?;
+        audit(&grammar, &shortest, primes.iter().map(|prime| &prime.context), &mut record)?;
     }
     Ok(Run {
         grammar,

@@ -53,6 +53,7 @@ impl Known {
         self.primes.accepts(word)
     }
 
+    /// [`Teacher::continuations`], which cannot fail here.
     pub(super) fn words_after(&self, prefix: &[Letter]) -> BTreeMap<Letter, Word> {
         let stack = self.stack(prefix).unwrap_or_default();
         let Some((&top, below)) = stack.split_first() else { return BTreeMap::new() };
@@ -62,6 +63,7 @@ impl Known {
         self.primes.rules(top).iter().map(|(&letter, body)| (letter, word(letter, body))).collect()
     }
 
+    /// [`Teacher::same`], which cannot fail here.
     pub(super) fn encloses_same(&self, left: &Context, right: &Context) -> bool {
         self.quotient(left).is_some_and(|left| Some(left) == self.quotient(right))
     }

@@ -13,7 +13,10 @@ use crate::oracle::command::process::{Dialogue, Silence, Watchdog};
 use crate::oracle::{self, Mode};
 use crate::spelling::{Spelling, Tokens};
 
+/// The longest line that is read as an answer.
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
+/// An error quotes this many characters of a wrong answer.
+const CHARACTERS_QUOTED: usize = 200;
 
 /// A running program that answers queries. Dropping it ends the program and all that it started.
 #[derive(Debug)]
@@ -90,7 +93,7 @@ impl Connection {
         let question = question.to_json().to_string();
         let answer = self.exchange(&question).and_then(|line| {
             let json = serde_json::from_str(&line).map_err(|_| "that is not JSON".to_owned());
-            let shown: String = line.trim().chars().take(200).collect();
+            let shown: String = line.trim().chars().take(CHARACTERS_QUOTED).collect();
             json.and_then(|json| read(&json))
                 .map_err(|cause| format!("it answered `{shown}`, but {cause}"))
         });

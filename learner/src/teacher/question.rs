@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Context, Word};
 use crate::spelling::Spelling;
 
+/// A query whose words are written out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Question {
     /// Answered by a text with every letter in it.
@@ -67,6 +68,7 @@ pub(super) fn completion(
     Ok(Some(word))
 }
 
+/// The yes or no of an answer, or what is wrong with it.
 pub(super) fn verdict(answer: &Value) -> Result<bool, String> {
     answer.as_bool().ok_or_else(|| "the answer must be true or false".to_owned())
 }

@@ -131,12 +131,12 @@ impl<'t> Record<'t> {
     /// An earlier word that should have been the answer, or that the answer starts or extends.
     fn word_against(&self, prefix: &[Letter], word: Option<&Word>) -> Option<(Conflict, Exchange)> {
         let starting_at = |start| self.words.range::<[Letter], _>((start, Bound::Unbounded));
-        let rivals = starting_at(Bound::Included(prefix));
-        let mut rivals = rivals.take_while(|(rival, _)| rival.starts_with(prefix));
+        let earlier = starting_at(Bound::Included(prefix));
+        let mut earlier = earlier.take_while(|(other, _)| other.starts_with(prefix));
         let (conflict, (other, &asked)) = match word {
-            None => (Conflict::Refused, rivals.next()?),
-            Some(word) => match rivals.find(|(rival, _)| rival.len() < word.len()) {
-                Some(rival) if !word.starts_with(rival.0) => (Conflict::NotShortest, rival),
+            None => (Conflict::Refused, earlier.next()?),
+            Some(word) => match earlier.find(|(other, _)| other.len() < word.len()) {
+                Some(other) if !word.starts_with(other.0) => (Conflict::NotShortest, other),
                 _ => {
                     // The words so far are prefix-free, so only a neighbour can be related.
                     let before = self.words.range::<Word, _>(..word).next_back();

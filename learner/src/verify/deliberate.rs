@@ -6,15 +6,22 @@
 
 use std::ops::Range;
 
-use ostend_grammar::Grammar;
 use ostend_grammar::interpret::{Error, Interpreter, Kind};
+use ostend_grammar::{Caveat, Grammar};
 
 use super::shrink::shrink;
 use crate::oracle::{Oracle, Stop, Verdict};
-use crate::refine;
 
 /// No syntax goes on like this.
 const JUNK: &str = " )]}>'?(";
+
+/// The inputs that `grammar` rejects on purpose.
+pub fn rejects(grammar: &Grammar) -> impl Iterator<Item = &str> {
+    grammar.caveats.iter().filter_map(|caveat| match caveat {
+        Caveat::Reject(input) => Some(input.as_str()),
+        Caveat::Inexact(_) => None,
+    })
+}
 
 /// What is wrong with an input that only the oracle accepts. One may have several.
 #[derive(PartialEq, Eq)]
@@ -45,6 +52,7 @@ struct Misplaced {
     surplus: Option<Kind>,
 }
 
+/// The inputs that only the oracle accepts and the grammar means to reject, and their causes.
 pub struct Deliberate<'a> {
     parser: &'a Interpreter<'a>,
     inputs: Vec<&'a str>,
@@ -57,18 +65,18 @@ impl<'a> Deliberate<'a> {
         parser: &'a Interpreter<'a>,
         oracle: &mut dyn Oracle,
     ) -> Result<Self, Stop> {
-        let mut kinds = Deliberate { parser, inputs: vec![], causes: vec![] };
-        for input in refine::rejects(grammar) {
+        let mut known = Deliberate { parser, inputs: vec![], causes: vec![] };
+        for input in rejects(grammar) {
             // What the oracle rejects as well is no difference, and excuses none.
             if !parser.accepts(input) && oracle.ask_one(input)? == Verdict::Accept {
-                kinds.causes.extend(kinds.causes_of(input, oracle)?);
-                if !input.contains('\0') && kinds.is_misspelt(input) {
-                    kinds.causes.push(Cause::Spelling(shape(&shrink(input, parser, oracle)?)));
+                known.causes.extend(known.causes_of(input, oracle)?);
+                if !input.contains('\0') && known.is_misspelt(input) {
+                    known.causes.push(Cause::Spelling(shape(&shrink(input, parser, oracle)?)));
                 }
-                kinds.inputs.push(input);
+                known.inputs.push(input);
             }
         }
-        Ok(kinds)
+        Ok(known)
     }
 
     /// Whether `text`, which only the oracle accepts, has a recorded cause that shows as it stands.

@@ -12,13 +12,16 @@ use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, RuleId, Sampler};
 
 use self::deliberate::Deliberate;
+pub use self::deliberate::rejects;
 pub(crate) use self::shrink::shrink;
 use crate::oracle::{Oracle, Stop, Supervisor, Unfit, Verdict};
-use crate::{Disagreement, Example, refine};
+use crate::{Disagreement, Example, coverage};
 
 /// Differences are shrunk until this many distinct ones are known, or so many have been tried.
 const MAX_DISTINCT: usize = 10;
 const MAX_SHRUNK: usize = 30;
+/// The oracle is asked again about this many of the shortest differences, in case it is flaky.
+const MAX_CONFIRMED: usize = 100;
 
 /// How hard to test.
 #[derive(Clone, Copy, Debug)]
@@ -112,9 +115,11 @@ pub fn verify(
         .collect();
     let parser = Interpreter::new(grammar);
     let mut found = oracle.until_sound(|oracle| compare(grammar, &parser, &inputs, oracle))?;
-    let broken = refine::rejects(grammar.grammar()).filter(|input| parser.accepts(input));
+    let broken = rejects(grammar.grammar()).filter(|input| parser.accepts(input));
     found.broken_promises = broken.map(str::to_owned).collect();
-    found.uncovered = uncovered(grammar, &parser, files);
+    if !files.is_empty() {
+        found.uncovered = coverage::unused_rules(grammar, files);
+    }
     found.notice = oracle.notice();
     Ok(found)
 }
@@ -164,7 +169,9 @@ fn compare(
         }
     }
     differing.sort_by_key(|(_, input, _)| input.text.len());
-    oracle.confirm(&differing.iter().map(|it| it.1.text.as_str()).take(100).collect::<Vec<_>>())?;
+    oracle.confirm(
+        &differing.iter().map(|it| it.1.text.as_str()).take(MAX_CONFIRMED).collect::<Vec<_>>(),
+    )?;
 
     let deliberate = Deliberate::new(grammar.grammar(), parser, oracle)?;
     let mut tried = 0;
@@ -205,14 +212,4 @@ impl Verification {
         share.agreed += usize::from(agreed);
         share.total += 1;
     }
-}
-
-fn uncovered(grammar: &Checked, parser: &Interpreter<'_>, files: &[Example]) -> Vec<RuleId> {
-    let mut is_covered = vec![files.is_empty(); grammar.grammar().rules.len()];
-    for tree in files.iter().filter_map(|file| parser.parse(&file.text).ok()) {
-        for rule in tree.root().descendants().filter_map(|node| node.kind().rule()) {
-            is_covered[rule.0] = true;
-        }
-    }
-    (0..is_covered.len()).filter(|&rule| !is_covered[rule]).map(RuleId).collect()
 }

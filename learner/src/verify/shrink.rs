@@ -6,10 +6,13 @@ use std::ops::Range;
 use ostend_grammar::interpret::{Interpreter, Kind};
 
 use crate::oracle::{Oracle, Stop, Verdict};
+use crate::shrink::deletions;
 
 /// Shrinking one input ends after this many queries, or this many bytes parsed.
 const MAX_QUERIES: usize = 400;
 const MAX_BYTES: usize = 100 << 20;
+/// A cut must remove over one byte in this many, so only a short text is cut at every character.
+const FINEST_CUTS: usize = 2000;
 
 /// A small input that the grammar takes or refuses as it does `text`, and the oracle does not.
 pub fn shrink(
@@ -64,7 +67,8 @@ impl Symptom {
     }
 }
 
-/// Puts the bytes `kept`, which lie within `removed`, in its place.
+/// Puts the bytes `kept`, which lie within `removed`, in its place. Unlike a
+/// [`Cut`](crate::shrink::Cut) of tokens it copies nothing, since each node of a file has several.
 #[derive(PartialEq, Eq)]
 struct Cut {
     removed: Range<usize>,
@@ -98,19 +102,13 @@ fn cuts(text: &str, parser: &Interpreter<'_>, largest: usize) -> Vec<Cut> {
     }
     let characters: Vec<usize> = text.char_indices().map(|it| it.0).chain([text.len()]).collect();
     cuts.extend(runs(&characters).map(Cut::deletion));
-    // Only a short text is worth cutting at every character.
-    cuts.retain(|cut| (1 + text.len() / 2000..=largest).contains(&cut.size()));
+    cuts.retain(|cut| (1 + text.len() / FINEST_CUTS..=largest).contains(&cut.size()));
     cuts.sort_by_key(|cut| (Reverse(cut.size()), cut.removed.start, cut.kept.start));
     cuts.dedup();
     cuts
 }
 
-/// Stretches between `bounds` of 1, 2, 4... steps. They start at odd bounds as well as even ones,
-/// so that some take a list's items together with their separators.
+/// The [`deletions`] of the pieces that lie between `bounds`, as bytes.
 fn runs(bounds: &[usize]) -> impl Iterator<Item = Range<usize>> {
-    let lengths = (0..usize::BITS).map(|power| 1 << power).take_while(|&n| n < bounds.len());
-    lengths.flat_map(move |length: usize| {
-        let starts = (0..bounds.len() - 1).filter(move |start| start % length < 2);
-        starts.map(move |start| bounds[start]..bounds[(start + length).min(bounds.len() - 1)])
-    })
+    deletions(bounds.len() - 1).map(|pieces| bounds[pieces.start]..bounds[pieces.end])
 }

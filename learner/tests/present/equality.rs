@@ -4,7 +4,7 @@ use fastrand::Rng;
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::random::{self, Features};
 use ostend_grammar::{Checked, Pattern, Role, Sampler, Token};
-use ostend_learner::network::{Module, ModuleId, Move, Network, State, StateId, Symbol};
+use ostend_learner::network::{Move, Network, Nonterminal, NonterminalId, State, StateId, Symbol};
 use ostend_learner::present::{self, PresentError};
 
 use crate::networks;
@@ -63,17 +63,18 @@ fn tokens(rng: &mut Rng) -> Alphabet {
     Alphabet::of_tokens(list)
 }
 
-/// Entries call later modules only, and symbols often move alike, as in learned networks.
-fn network(rng: &mut Rng, symbols: u16, modules: usize, most_states: usize) -> Network {
-    let mut network = Network { modules: vec![Module::default(); modules] };
+/// Entries call later nonterminals only, and symbols often move alike, as in learned networks.
+fn network(rng: &mut Rng, symbols: u16, nonterminals: usize, most_states: usize) -> Network {
+    let mut network = Network { nonterminals: vec![Nonterminal::default(); nonterminals] };
     let density = rng.u8(2..7);
     let twins = (Symbol(rng.u16(..symbols)), Symbol(rng.u16(..symbols * 2)));
     for entries in [true, false] {
-        for index in (0..modules).rev() {
+        for index in (0..nonterminals).rev() {
             if entries {
-                network.modules[index].states = vec![State::default(); rng.usize(1..=most_states)];
+                network.nonterminals[index].states =
+                    vec![State::default(); rng.usize(1..=most_states)];
             }
-            let size = network.modules[index].states.len();
+            let size = network.nonterminals[index].states.len();
             for number in if entries { 0..1 } else { 1..size } {
                 let mut state = State { accepting: rng.u8(..5) < 2, ..State::default() };
                 let mut step = Move { call: None, target: StateId(0) };
@@ -81,12 +82,13 @@ fn network(rng: &mut Rng, symbols: u16, modules: usize, most_states: usize) -> N
                 for symbol in (0..symbols).map(Symbol) {
                     if rng.bool() {
                         let callee =
-                            rng.usize(if entries { index + 1 } else { 0 }..modules * 2 + 1);
-                        let call = (callee < modules).then_some(ModuleId(callee));
+                            rng.usize(if entries { index + 1 } else { 0 }..nonterminals * 2 + 1);
+                        let call = (callee < nonterminals).then_some(NonterminalId(callee));
                         step = Move { call, target: StateId(rng.usize(..size)) };
                     }
-                    let starts =
-                        |it: &ModuleId| network.modules[it.0].states[0].moves.contains_key(&symbol);
+                    let starts = |it: &NonterminalId| {
+                        network.nonterminals[it.0].states[0].moves.contains_key(&symbol)
+                    };
                     if rng.u8(..8) < wanted {
                         state.moves.insert(symbol, Move { call: step.call.filter(starts), ..step });
                     }
@@ -94,7 +96,7 @@ fn network(rng: &mut Rng, symbols: u16, modules: usize, most_states: usize) -> N
                 if let Some(&step) = state.moves.get(&twins.0).filter(|_| twins.1.0 < symbols) {
                     state.moves.insert(twins.1, step);
                 }
-                network.modules[index].states[number] = state;
+                network.nonterminals[index].states[number] = state;
             }
         }
     }
@@ -145,8 +147,8 @@ fn check(alphabet: fn(&mut Rng) -> Alphabet) {
         let rng = &mut Rng::with_seed(seed);
         let alphabet = alphabet(rng);
         let symbols = alphabet.roles.iter().filter(|&&role| role != Role::Trivia).count();
-        let modules = rng.usize(1..5);
-        let network = network(rng, symbols as u16, modules, 7);
+        let nonterminals = rng.usize(1..5);
+        let network = network(rng, symbols as u16, nonterminals, 7);
         accepted += compare(&network, &alphabet, rng, seed);
     }
     assert!(accepted > 30 * seeds().count(), "only {accepted} texts were accepted");

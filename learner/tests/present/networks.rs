@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use ostend_grammar::{CharDfa, Checked, Count, NodeId, NodeKind, Pattern, RuleId, TokenId};
-use ostend_learner::network::{Module, ModuleId, Move, Network, State, StateId, Symbol, Terminals};
+use ostend_learner::network::{
+    Move, Network, Nonterminal, NonterminalId, State, StateId, Symbol, Terminals,
+};
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use crate::simulation::terminal;
@@ -11,12 +13,12 @@ use crate::simulation::terminal;
 /// What is left to read, the next thing last. A repeat is marked once it has had its first round.
 type Rest = Vec<(NodeId, bool)>;
 
-/// Only rules that recursion needs become modules. The others are spelled out at each use.
+/// Only rules that recursion needs become nonterminals. The others are spelled out at each use.
 pub fn of_grammar(checked: &Checked) -> (Network, Terminals) {
     let grammar = checked.grammar();
     let mut rules = vec![RuleId(0)];
     find_recursion(checked, &mut vec![RuleId(0)], &mut BTreeSet::new(), &mut rules);
-    let module = |rule: &RuleId| {
+    let nonterminal = |rule: &RuleId| {
         let mut rests: Vec<Rest> = vec![vec![(checked.body(*rule), false)]];
         let mut states = Vec::new();
         while let Some(rest) = rests.get(states.len()).cloned() {
@@ -29,12 +31,12 @@ pub fn of_grammar(checked: &Checked) -> (Network, Terminals) {
             });
             states.push(State { accepting, moves: moves.collect() });
         }
-        Module { states }
+        Nonterminal { states }
     };
     let tokens = grammar.tokens.iter().map(terminal).collect();
     let (tight_start, tight_end) = (grammar.tight_start, grammar.tight_end);
     let terminals = Terminals::Tokens { tokens, tight_start, tight_end };
-    (Network { modules: rules.iter().map(module).collect() }, terminals)
+    (Network { nonterminals: rules.iter().map(nonterminal).collect() }, terminals)
 }
 
 fn find_recursion(
@@ -58,10 +60,10 @@ fn find_recursion(
 
 fn read(
     checked: &Checked,
-    modules: &[RuleId],
+    nonterminals: &[RuleId],
     mut rest: Rest,
     token: TokenId,
-) -> Option<(Option<ModuleId>, Rest)> {
+) -> Option<(Option<NonterminalId>, Rest)> {
     loop {
         let (id, again) = rest.pop()?;
         let node = checked.node(id);
@@ -70,8 +72,8 @@ fn read(
             _ if !starts(&&id) && (again || node.nullable) => {}
             _ if !starts(&&id) => return None,
             NodeKind::Token(_) | NodeKind::Echo { .. } => return Some((None, rest)),
-            NodeKind::Rule(rule) => match modules.iter().position(|it| it == rule) {
-                Some(module) => return Some((Some(ModuleId(module)), rest)),
+            NodeKind::Rule(rule) => match nonterminals.iter().position(|it| it == rule) {
+                Some(nonterminal) => return Some((Some(NonterminalId(nonterminal)), rest)),
                 None => rest.push((checked.body(*rule), false)),
             },
             NodeKind::Choice(list) => rest.push((*list.iter().find(starts)?, false)),
@@ -83,7 +85,7 @@ fn read(
     }
 }
 
-/// One module, with a symbol for each ASCII character and one for all others.
+/// One nonterminal, with a symbol for each ASCII character and one for all others.
 pub fn of_regex(regex: &str) -> (Network, Terminals) {
     let automaton = CharDfa::new(&Pattern::Regex(regex.into())).unwrap();
     let state = |index: usize| {
@@ -96,9 +98,9 @@ pub fn of_regex(regex: &str) -> (Network, Terminals) {
     let class = |c: char| {
         ClassUnicode::new([ClassUnicodeRange::new(c, if c.is_ascii() { c } else { char::MAX })])
     };
-    let module = Module { states: (0..automaton.states.len()).map(state).collect() };
+    let nonterminal = Nonterminal { states: (0..automaton.states.len()).map(state).collect() };
     (
-        Network { modules: vec![module] },
+        Network { nonterminals: vec![nonterminal] },
         Terminals::Characters(('\0'..='\u{80}').map(class).collect()),
     )
 }

@@ -2,7 +2,9 @@
 
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar, Sampler};
-use ostend_learner::network::{Module, ModuleId, Move, Network, State, StateId, Symbol, Terminals};
+use ostend_learner::network::{
+    Move, Network, Nonterminal, NonterminalId, State, StateId, Symbol, Terminals,
+};
 use ostend_learner::present::{self, PresentError};
 
 use crate::networks;
@@ -160,28 +162,31 @@ fn a_comment_a_key_and_a_value_are_one_token_each() {
     }
 }
 
-/// A symbol, the module that is called on it, and the target.
+/// A symbol, the nonterminal that is called on it, and the target.
 type Edge = (u16, Option<usize>, usize);
 
-fn module(states: &[(bool, &[Edge])]) -> Module {
+fn nonterminal(states: &[(bool, &[Edge])]) -> Nonterminal {
     let step = |&(symbol, call, target): &Edge| {
-        (Symbol(symbol), Move { call: call.map(ModuleId), target: StateId(target) })
+        (Symbol(symbol), Move { call: call.map(NonterminalId), target: StateId(target) })
     };
     let state = |&(accepting, moves): &(bool, &[_])| State {
         accepting,
         moves: moves.iter().map(step).collect(),
     };
-    Module { states: states.iter().map(state).collect() }
+    Nonterminal { states: states.iter().map(state).collect() }
 }
 
 #[test]
 fn a_network_without_a_grammar_is_an_error() {
     let terminals = Terminals::Characters(vec![class("a")]);
-    let grammar = |modules| present::grammar(&Network { modules }, &terminals);
+    let grammar = |nonterminals| present::grammar(&Network { nonterminals }, &terminals);
     assert_eq!(grammar(Vec::new()), Err(PresentError::Empty));
-    let dangling = PresentError::Dangling { module: 0, state: 0 };
-    assert_eq!(grammar(vec![module(&[(true, &[(0, None, 7)])])]), Err(dangling));
+    let dangling = PresentError::Dangling { nonterminal: 0, state: 0 };
+    assert_eq!(grammar(vec![nonterminal(&[(true, &[(0, None, 7)])])]), Err(dangling));
     // The callee swallows the `a` that its caller needs.
-    let caller = module(&[(false, &[(0, Some(1), 1)]), (false, &[(0, None, 2)]), (true, &[])]);
-    assert_eq!(grammar(vec![caller, module(&[(true, &[(0, None, 0)])])]), Err(PresentError::Empty));
+    let caller = nonterminal(&[(false, &[(0, Some(1), 1)]), (false, &[(0, None, 2)]), (true, &[])]);
+    assert_eq!(
+        grammar(vec![caller, nonterminal(&[(true, &[(0, None, 0)])])]),
+        Err(PresentError::Empty)
+    );
 }

@@ -7,7 +7,7 @@ use ostend_learner::network::{
 };
 use regex_syntax::hir::ClassUnicode;
 
-/// The modules that are running, each with its state.
+/// The nonterminals that are running, each with its state.
 type Stack = Vec<(usize, usize)>;
 
 /// A terminal as the learner gives it: a literal as it is, a regex as an automaton.
@@ -73,8 +73,8 @@ pub struct Simulation<'n> {
 }
 
 impl Simulation<'_> {
-    fn state(&self, &(module, state): &(usize, usize)) -> &State {
-        &self.network.modules[module].states[state]
+    fn state(&self, &(nonterminal, state): &(usize, usize)) -> &State {
+        &self.network.nonterminals[nonterminal].states[state]
     }
 
     fn may_end(&self, stack: &Stack) -> bool {

@@ -49,6 +49,7 @@ pub enum Mode {
     Done,
 }
 
+/// A machine of [`Mode`]s that runs beside the network, and says where each token ends.
 pub struct Cutter<'p> {
     pub survey: &'p Survey<'p>,
     pub grain: Grain,

@@ -2,51 +2,28 @@
 //!
 //! A token is all the texts that lead from one state to the same place, between two cuts. The tokens
 //! of one state share no text, so the longest match is the way that the characters took. Only where
-//! a module may return can the two differ: the lexer may back up, or prefer a token of the caller.
-//! Both are looked for, and cured by cutting finer.
+//! a nonterminal may return can the two differ: the lexer may back up, or prefer a token of the caller.
+//! Both are looked for, and avoided by cutting finer.
 
 mod cutter;
 mod spelling;
 mod survey;
 mod tokenizer;
 
-use ostend_grammar::{Automaton, Pattern, Token, limits};
+use ostend_grammar::{Automaton, limits};
 use regex_syntax::hir::ClassUnicode;
 use rustc_hash::FxHashMap;
 
 use self::cutter::{Cutter, Grain};
 use self::survey::{Sort, Survey};
+pub use self::tokenizer::Folded;
 use self::tokenizer::{Limits, Tokenizer};
 use super::pool::{Pool, Step};
 
-/// After this many cures, every token is a single character.
-const MOST_CURES: usize = 6;
+/// After this many attempts to cut finer, every token is a single character.
+const MOST_ATTEMPTS: usize = 6;
 /// A result that costs more than this is tangled enough to try larger tokens.
 const TANGLED: usize = 60;
-/// A longer regular expression will be shortened later, to about this length.
-const LONGEST_COUNTED: usize = 300;
-
-/// A network over tokens.
-pub struct Folded {
-    /// Its symbols are `tokens`.
-    pub pool: Pool,
-    pub tokens: Vec<Token>,
-}
-
-impl Folded {
-    /// Roughly how much there will be to read.
-    fn cost(&self) -> usize {
-        let length = |token: &Token| {
-            if let Pattern::Regex(text) = &token.pattern {
-                text.len().min(LONGEST_COUNTED)
-            } else {
-                0
-            }
-        };
-        let moves: usize = self.pool.states.iter().map(|state| state.groups().len()).sum();
-        moves + self.tokens.iter().map(length).sum::<usize>() / 10
-    }
-}
 
 /// Folds a minimal pool with whole calls, whose symbols are `classes`.
 pub fn fold(mut pool: Pool, classes: &[ClassUnicode]) -> Folded {
@@ -62,7 +39,7 @@ fn fold_safely(cutter: &Cutter) -> Folded {
     let pool = cutter.survey.pool;
     let mut spellings = spelling::Cache::default();
     let mut limits = Limits::around_traps(pool);
-    for _ in 0..MOST_CURES {
+    for _ in 0..MOST_ATTEMPTS {
         let (folded, needed) = Tokenizer::run(cutter, &limits, &mut spellings);
         if needed != limits {
             limits = needed;

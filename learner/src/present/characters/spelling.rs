@@ -8,6 +8,7 @@ use crate::network::{CharState, StateId};
 use crate::present::class::{self, count};
 use crate::present::regex;
 
+/// More texts than this are written as a regex.
 const MOST_LITERALS: usize = 40;
 /// With more letters or digits than this in one place, a class says it better.
 const MOST_LETTERS: usize = 4;
@@ -17,10 +18,7 @@ pub type Cache = FxHashMap<Vec<(bool, Vec<(Vec<(char, char)>, StateId)>)>, Optio
 
 /// The characters that a pattern can start with.
 pub fn first(pattern: &Pattern) -> ClassUnicode {
-    let edges = CharDfa::new(pattern).map(|mut it| it.states.swap_remove(0).edges);
-    edges.map_or(class::range('\0', char::MAX), |edges| {
-        class::union(edges.iter().map(|edge| &edge.0))
-    })
+    CharDfa::new(pattern).map_or(class::range('\0', char::MAX), |it| class::first(&it))
 }
 
 /// Patterns without a common text that together match what a minimal automaton does.

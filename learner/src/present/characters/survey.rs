@@ -17,7 +17,12 @@ const MANY_MARKS: usize = 12;
 const LARGEST_QUOTE: usize = 64;
 /// Marks that often stand inside a word.
 pub const JOINERS: &str = ".-";
+/// The letters `a` to `f`.
+const HEX_LETTERS: usize = 6;
+/// Within so many characters, a word is back where it was: `.5` takes two.
+const LONGEST_DETOUR: usize = 3;
 
+/// What kind of character a symbol stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Sort {
     Letter,
@@ -58,6 +63,7 @@ struct Words {
     marks: usize,
 }
 
+/// A pool whose symbols are `classes`, with what is known of its states and edges.
 pub struct Survey<'p> {
     pub pool: &'p Pool,
     pub classes: &'p [ClassUnicode],
@@ -143,11 +149,13 @@ impl<'p> Survey<'p> {
         self.quotes = all.into_iter().filter(|&edge| self.opens_quote(edge)).collect();
     }
 
+    /// The moves of a state that call nothing.
     pub fn edges(&self, id: StateId) -> impl Iterator<Item = Edge> + use<'p> {
         let moves = self.pool[id].moves.iter().filter(|(_, step)| step.call.is_none());
         moves.map(|(&symbol, step)| Edge { symbol, target: step.target })
     }
 
+    /// Whether a state has an edge.
     pub fn has(&self, id: StateId, edge: Edge) -> bool {
         self.pool[id].moves.get(&edge.symbol) == Some(&Step::to(edge.target))
     }
@@ -185,10 +193,12 @@ impl<'p> Survey<'p> {
         sort == Sort::Blank || sort == Sort::LineEnd && self.edges(id).any(blank)
     }
 
+    /// Whether a state reads so many letters that it spells no keyword.
     pub fn is_namelike(&self, id: StateId) -> bool {
         self.words[id.0].letters >= MANY_LETTERS
     }
 
+    /// Whether a state reads marks as it does letters, as inside a string.
     pub fn is_text(&self, id: StateId) -> bool {
         self.words[id.0].marks >= MANY_MARKS
     }
@@ -197,7 +207,7 @@ impl<'p> Survey<'p> {
     pub fn is_hex(&self, id: StateId) -> bool {
         let of = |sort: Sort| self.edges(id).filter(move |it| self.sort(it.symbol) == sort);
         let as_digit = |letter: Edge| of(Sort::Digit).any(|it| it.target == letter.target);
-        self.words[id.0].letters >= 6 && of(Sort::Letter).any(as_digit)
+        self.words[id.0].letters >= HEX_LETTERS && of(Sort::Letter).any(as_digit)
     }
 
     /// Whether a mark starts text that only the same mark ends, and is no separator.
@@ -232,7 +242,7 @@ impl<'p> Survey<'p> {
         };
         let wanted = sequel(from);
         let mut reached = FxHashSet::from_iter([via]);
-        for _ in 0..3 {
+        for _ in 0..LONGEST_DETOUR {
             if reached.iter().any(|&id| sequel(id) == wanted) {
                 return wanted != (false, Vec::new());
             }

@@ -6,8 +6,8 @@ use ostend_grammar::{Pattern, Role, Token, TokenId, TokenSet};
 use regex_syntax::hir::ClassUnicode;
 
 use super::cutter::{Cutter, Mode};
+use super::spelling;
 use super::survey::{Edge, Sort, Survey};
-use super::{Folded, spelling};
 use crate::network::graph::Numbering;
 use crate::network::{CharState, StateId};
 use crate::present::pool::{Pool, START, State, Step};
@@ -19,6 +19,32 @@ const LARGEST_TOKEN: usize = 160;
 const MOST_ENDS: usize = 40;
 /// When tokens have taken this many states in all, the rest are single characters.
 const EFFORT: usize = 20_000;
+/// A longer regular expression will be shortened later, to about this length.
+const LONGEST_COUNTED: usize = 300;
+/// So many characters of a regular expression are as hard to read as one move.
+const CHARACTERS_PER_MOVE: usize = 10;
+
+/// A network over tokens.
+pub struct Folded {
+    /// Its symbols are `tokens`.
+    pub pool: Pool,
+    pub tokens: Vec<Token>,
+}
+
+impl Folded {
+    /// Roughly how much there will be to read.
+    pub fn cost(&self) -> usize {
+        let length = |token: &Token| {
+            if let Pattern::Regex(text) = &token.pattern {
+                text.len().min(LONGEST_COUNTED)
+            } else {
+                0
+            }
+        };
+        let moves: usize = self.pool.states.iter().map(|state| state.groups().len()).sum();
+        moves + self.tokens.iter().map(length).sum::<usize>() / CHARACTERS_PER_MOVE
+    }
+}
 
 /// Where the cutter is overruled.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -56,6 +82,7 @@ struct Inner {
     edges: Vec<(ClassUnicode, StateId)>,
 }
 
+/// Builds the network over tokens, one place between tokens at a time.
 pub struct Tokenizer<'a> {
     cutter: &'a Cutter<'a>,
     survey: &'a Survey<'a>,
@@ -238,7 +265,7 @@ impl<'a> Tokenizer<'a> {
         Some(inner)
     }
 
-    /// Notes each symbol that starts both a token of a module that may return and another token
+    /// Notes each symbol that starts both a token of a nonterminal that may return and another token
     /// of its caller.
     fn find_contests(&mut self, pool: &Pool) {
         let symbols = self.survey.pool.symbols();

@@ -21,6 +21,7 @@ const MENTION: usize = 18;
 /// A shorter part is not worth a name.
 const SHORTEST: usize = MENTION + 6;
 
+/// Gives a grammar the fragments with which each of its regular expressions fits on a line.
 pub fn cut(grammar: &mut Grammar) {
     let mut texts = Vec::new();
     let mut owners = Vec::new();

@@ -3,8 +3,8 @@
 use ostend_grammar::{CharDfa, Grammar, Pattern, Role, Token};
 
 use super::MENTION;
+use crate::present::look::{Class, Look, opener_name};
 use crate::present::names::Register;
-use crate::present::vocabulary::{Class, Look, accepts, opener_name};
 
 /// Each name, with texts of which a fragment must match one and texts that it must not match.
 const KINDS: &[(&str, &str, &str)] = &[
@@ -53,7 +53,7 @@ pub fn names(grammar: &Grammar, regexes: &[String], owners: &[String]) -> Vec<St
 fn kind(regex: &str) -> String {
     let pattern = Pattern::Regex(regex.to_owned());
     let Ok(automaton) = CharDfa::new(&pattern) else { return "tail".to_owned() };
-    let any = |texts: &str| texts.split(' ').any(|text| accepts(&automaton, text));
+    let any = |texts: &str| texts.split(' ').any(|text| automaton.matches(text));
     if let Some((name, ..)) = KINDS.iter().find(|it| any(it.1) && !any(it.2)) {
         return (*name).to_owned();
     }

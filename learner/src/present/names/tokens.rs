@@ -7,9 +7,10 @@ use ostend_grammar::{Layout, Pattern, Role, Token};
 
 use super::Register;
 use crate::present::class;
+use crate::present::look::{Class, Look, mark_name};
 use crate::present::rules::Rules;
 use crate::present::term::Term;
-use crate::present::vocabulary::{Class, Look, Vocabulary, mark_name};
+use crate::present::vocabulary::Vocabulary;
 
 /// Names every token but most literals and skipped white space.
 pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary) {
@@ -64,7 +65,7 @@ fn layout_name(layout: &Layout) -> &'static str {
 /// does not depend on the other tokens, so it stays when a later file brings a new kind.
 fn class_names(class: Class, quality: Option<&str>, looks: &[Look]) -> (Option<String>, String) {
     let plain = format!("{class:?}").to_lowercase();
-    let is_rival = |it: &Look| matches!(it, Look::Class(other, own) if *other == class && own.as_deref() != quality);
+    let is_same_class = |it: &Look| matches!(it, Look::Class(other, own) if *other == class && own.as_deref() != quality);
     let is_plainer = |it: &Look| matches!(it, Look::Class(_, own) if matches!(own.as_deref(), None | Some("plain" | "lower" | "upper")));
     let name = match (class, quality) {
         (Class::Word, Some(word)) | (Class::Number, Some(word @ "version")) => {
@@ -76,9 +77,9 @@ fn class_names(class: Class, quality: Option<&str>, looks: &[Look]) -> (Option<S
         (Class::String, Some("triple_double")) => "triple_quoted".to_owned(),
         (Class::String, Some(quote @ ("single" | "triple_single"))) => format!("{quote}_quoted"),
         (Class::String | Class::Comment, Some(quality)) => format!("{quality}_{plain}"),
-        _ if !looks.iter().any(is_rival) => plain.clone(),
+        _ if !looks.iter().any(is_same_class) => plain.clone(),
         // A name with marks in it is the usual one, unless there is a plainer.
-        (_, Some("compound")) if !looks.iter().any(|it| is_rival(it) && is_plainer(it)) => {
+        (_, Some("compound")) if !looks.iter().any(|it| is_same_class(it) && is_plainer(it)) => {
             plain.clone()
         }
         (Class::Number, Some("whole")) => "integer".to_owned(),

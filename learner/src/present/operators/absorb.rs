@@ -14,6 +14,9 @@ use crate::hypothesis::{Nonterminal, State, Symbol};
 use crate::network::StateId;
 use crate::network::graph::Numbering;
 
+/// How many levels of the rules that start an operand are spelled out to find a copy.
+const ATTEMPTS: usize = 3;
+
 impl Finder<'_> {
     /// Lets `user` call `rule` where it has a copy, which shows in the `infixes`.
     pub(super) fn absorb(
@@ -32,7 +35,7 @@ impl Finder<'_> {
 
         opens.insert(rule);
         // Factoring may also have split the choice of operands, to get at one of them.
-        let attempts = (0..3).map_while(|_| {
+        let attempts = (0..ATTEMPTS).map_while(|_| {
             let (whole, part) = (self.flatten(user, &opens)?, self.flatten(rule, &opens)?);
             let firsts =
                 part.automaton.states[0].edges.keys().filter_map(|&it| automata::callee(it));

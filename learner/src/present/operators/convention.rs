@@ -63,6 +63,7 @@ pub fn is_known(text: &str) -> bool {
     position(text).is_some() && !is_separator(text) && ![".", "::", "if", UNKNOWN].contains(&text)
 }
 
+/// Whether a mark stands between the items of a list, rather than between operands.
 pub fn is_separator(text: &str) -> bool {
     [",", ";", "\n"].contains(&text)
 }

@@ -26,7 +26,7 @@ pub struct Flat {
     pub opened: BTreeSet<RuleId>,
     /// The symbols that stand somewhere beside another way on. A greedy parser takes just one way
     /// there, and the automaton all of them.
-    rivals: BTreeSet<[Symbol; 2]>,
+    forks: BTreeSet<[Symbol; 2]>,
 }
 
 impl Flat {
@@ -42,7 +42,7 @@ impl Flat {
         let (entries, open) = (BTreeMap::new(), Vec::new());
         let mut nfa = Nfa { rules, vocabulary, opens, nodes, entries, open };
         let entry = nfa.term(term, END, 0)?;
-        let mut rivals = BTreeSet::new();
+        let mut forks = BTreeSet::new();
         let automaton = automata::explore(nfa.closure([entry]), MOST_STATES, |nodes| {
             let edges = nodes.iter().flat_map(|&node| &nfa.nodes[node]);
             let mut targets: BTreeMap<Symbol, BTreeSet<usize>> = BTreeMap::new();
@@ -50,20 +50,20 @@ impl Flat {
                 targets.entry(on).or_default().insert(next);
             }
             for (&on, nexts) in &targets {
-                rivals.extend((nexts.len() > 1).then_some([on, on]));
+                forks.extend((nexts.len() > 1).then_some([on, on]));
                 if matches!(on, Symbol::Call(_)) {
-                    rivals.extend(targets.range(..on).map(|it| [*it.0, on]));
+                    forks.extend(targets.range(..on).map(|it| [*it.0, on]));
                 }
             }
             let edges = targets.into_iter().map(|(on, next)| (on, nfa.closure(next)));
             Some((nodes.contains(&END), edges.collect()))
         })?;
-        Some(Self { automaton, opened: nfa.entries.keys().map(|it| it.0).collect(), rivals })
+        Some(Self { automaton, opened: nfa.entries.keys().map(|it| it.0).collect(), forks })
     }
 
     /// Whether two ways can start with one of these tokens.
-    pub fn is_torn_on(&self, tokens: &TokenSet, first: impl Fn(Symbol) -> TokenSet) -> bool {
-        self.rivals.iter().any(|pair| {
+    pub fn forks_on(&self, tokens: &TokenSet, first: impl Fn(Symbol) -> TokenSet) -> bool {
+        self.forks.iter().any(|pair| {
             let [one, other] = pair.map(&first);
             one.iter().any(|token| tokens.contains(token) && other.contains(token))
         })

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use ostend_grammar::RuleId;
 
 use super::{Finder, convention};
+use crate::present::look::Class;
 use crate::present::term::Term;
-use crate::present::vocabulary::Class;
 
 impl Finder<'_> {
     /// Whether a rule is a thing of its own, which an expression only uses.

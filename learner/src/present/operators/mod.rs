@@ -195,8 +195,8 @@ impl Finder<'_> {
             !is_bracketed && (it == rule || opens.contains(&it)) && !rules.is_pinned(it)
         };
         let flat = Flat::new(root, rules, self.vocabulary, &is_open)?;
-        let is_torn = flat.is_torn_on(self.greedy, |it| leaf(it).first_tokens(&self.first));
-        (!is_torn && rules.table(rule).is_none()).then_some(flat)
+        let needs_greed = flat.forks_on(self.greedy, |it| leaf(it).first_tokens(&self.first));
+        (!needs_greed && rules.table(rule).is_none()).then_some(flat)
     }
 
     /// The rules that some rule but these calls.

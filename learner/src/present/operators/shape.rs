@@ -18,6 +18,7 @@ pub struct Shape {
     pub operators: Vec<Operator>,
 }
 
+/// An operator, which may be as long as `"?" expr ":"`.
 pub struct Operator {
     /// The symbol that it starts with, a blank aside, as no other in its place does.
     pub first: Symbol,

@@ -15,6 +15,8 @@ use crate::present::prune;
 
 /// The most states that are compared in pairs.
 const LARGEST: usize = 150;
+/// A split is given up once its rest has so many times the states of the whole.
+const MOST_GROWTH: usize = 4;
 
 /// Minimal automata, each smaller than the one that they were taken from.
 pub struct Factors {
@@ -44,11 +46,7 @@ pub fn split(pool: &Pool) -> Option<Factors> {
 fn split_at(pool: &Pool, tail: StateId, holds: &[bool]) -> Option<Factors> {
     let mut head = pool.clone();
     head.states.iter_mut().zip(holds).for_each(|(state, &holds)| state.accepting = holds);
-    let mut from_tail = pool.clone();
-    let entry = from_tail.add(pool[START].clone());
-    from_tail[START] = pool[tail].clone();
-    let steps = from_tail.states.iter_mut().flat_map(|state| state.moves.values_mut());
-    steps.filter(|step| step.target == START).for_each(|step| step.target = entry);
+    let from_tail = pool.starting_with(pool[tail].clone());
 
     // The rest is what no run of the tail, started where the head may end, accepts.
     let started = |id: StateId, mut runs: BTreeSet<StateId>| {
@@ -63,7 +61,8 @@ fn split_at(pool: &Pool, tail: StateId, holds: &[bool]) -> Option<Factors> {
             (symbol, Step::to(StateId(places.number(started(step.target, runs.collect())))))
         });
         let accepting = pool[id].accepting && !runs.iter().any(|&run| pool[run].accepting);
-        if rest.add(State { accepting, moves: moves.collect() }).0 > 4 * pool.states.len() {
+        if rest.add(State { accepting, moves: moves.collect() }).0 > MOST_GROWTH * pool.states.len()
+        {
             return None;
         }
     }

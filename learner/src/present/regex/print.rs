@@ -11,6 +11,12 @@ use crate::present::term::Term;
 
 /// The most parts in a run that is written once with a count.
 const LONGEST_ROUND: usize = 16;
+/// The flag for either case must save more characters than this.
+const PRICE_OF_FLAG: usize = 12;
+/// What a group or a star costs a reader, in characters.
+const PRICE_OF_NESTING: usize = 3;
+/// A run is written out, not counted, up to this length.
+const LONGEST_UNCOUNTED: usize = 4;
 
 /// How tightly a piece of regular expression holds together.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +26,7 @@ enum Binding {
     Atom,
 }
 
+/// Prints terms whose tokens stand for disjoint sets of characters.
 pub struct Printer {
     /// What each token stands for.
     atoms: Vec<ClassUnicode>,
@@ -40,13 +47,13 @@ impl Printer {
         }
         let lower = self.atoms.iter().map(|it| class::without(it, &class::range('A', 'Z')));
         let flagged = format!("(?i-u){}", Self::new(lower.collect()).print(term).0);
-        if flagged.len() + 12 < plain.len() { flagged } else { plain }
+        if flagged.len() + PRICE_OF_FLAG < plain.len() { flagged } else { plain }
     }
 
     /// How hard an expression is to read: groups and stars count for more than their length.
     pub fn cost(&self, term: &Term) -> usize {
         let text = self.print(term).0;
-        text.len() + 3 * text.matches(['(', '*']).count()
+        text.len() + PRICE_OF_NESTING * text.matches(['(', '*']).count()
     }
 
     /// Whether an atom has no letter and no digit.
@@ -102,7 +109,7 @@ impl Printer {
             (_, Some(most)) if least < most => format!("{{{least},{most}}}"),
             _ => {
                 let once = self.within(body, Binding::Sequence);
-                if least == 1 || once.len() * least <= 4 {
+                if least == 1 || once.len() * least <= LONGEST_UNCOUNTED {
                     return once.repeat(least);
                 }
                 format!("{{{least}}}")

@@ -15,6 +15,7 @@ The gap in \"start\" ___ \"end\" is a part if every valid text with that start g
 then a rest, where the piece shows by itself where it ends, any piece goes with any rest, and the
 end is a shortest rest. In prefix arithmetic \"+\" ___ \"1\" is one: an expression, and then another.";
 
+/// A question as a person is asked it.
 pub fn question(question: &Question, tokens: Tokens) -> String {
     let letters = match tokens {
         Tokens::Characters => "characters",
@@ -45,6 +46,7 @@ fn gap(before: &str, after: &str) -> String {
     format!("{before:?} ___ {after:?}")
 }
 
+/// An answer as it is read back to the person.
 pub fn answer(answer: &Value) -> String {
     match answer {
         Value::Bool(true) => "yes".to_owned(),

@@ -3,8 +3,8 @@
 use ostend_grammar::{Count, RuleId};
 
 use super::{Kinds, MOST_COMPARED, bare, is_loop, noun};
+use crate::present::look::Class;
 use crate::present::term::Term;
-use crate::present::vocabulary::Class;
 
 impl<'a> Kinds<'a> {
     /// `within` is the kind of the rule's user.

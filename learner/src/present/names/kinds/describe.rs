@@ -3,8 +3,8 @@
 use ostend_grammar::RuleId;
 
 use super::{Kinds, UNKNOWN, bare, is_loop, noun, plural};
+use crate::present::look::{Look, mark_name};
 use crate::present::term::Term;
-use crate::present::vocabulary::{Look, mark_name};
 
 /// The words of a kind that could be said of any rule.
 const VAGUE: [&str; 5] = ["part", "tail", "item", "term", "suffix"];

@@ -11,9 +11,10 @@ use ostend_grammar::{Count, RuleId, Token};
 pub use self::describe::is_vague;
 use self::roles::Role;
 use crate::network::graph;
+use crate::present::look::{Class, Look, mark_name};
 use crate::present::rules::Rules;
 use crate::present::term::Term;
-use crate::present::vocabulary::{Class, Look, Vocabulary, mark_name};
+use crate::present::vocabulary::Vocabulary;
 
 /// A kind depends on those of a rule's parts and of its user, so all are judged up to this many times.
 const PASSES: usize = 5;

@@ -3,11 +3,12 @@
 use ostend_grammar::{Fixity, RuleId};
 
 use super::Kinds;
+use crate::present::look::mark_name;
 use crate::present::rules::Table;
 use crate::present::term::Term;
-use crate::present::vocabulary::mark_name;
 
 impl<'a> Kinds<'a> {
+    /// The kind of an `operators` rule.
     pub(super) fn table(&self, table: &'a Table) -> &'static str {
         let infixes = || table.levels.iter().filter(|it| it.0.is_infix()).flat_map(|it| &it.1);
         let has = |texts: &str| {
@@ -27,6 +28,7 @@ impl<'a> Kinds<'a> {
         }
     }
 
+    /// The kind of a rule that is the operand or an operator of `table`.
     pub(super) fn table_part(&self, table: &'a Table, rule: RuleId) -> String {
         let (this, body) = (Term::Rule(rule), &self.rules.bodies[rule.0]);
         let level = table.levels.iter().find(|level| level.1.contains(&this));

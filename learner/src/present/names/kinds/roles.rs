@@ -3,9 +3,10 @@
 use ostend_grammar::RuleId;
 
 use super::{Kinds, bare, is_loop, is_vague, noun};
+use crate::present::look::Class;
 use crate::present::rules::Rules;
 use crate::present::term::Term;
-use crate::present::vocabulary::{Class, Vocabulary};
+use crate::present::vocabulary::Vocabulary;
 
 /// What announces an expression, with a bracket between them or not, and what announces a type.
 const BEFORE_EXPRESSIONS: [&str; 5] = ["if", "while", "return", "throw", "assert"];

@@ -1,8 +1,8 @@
 //! The kinds of rules whose body is a sequence.
 
 use super::{Kinds, List, bare, is_loop, is_vague, noun, plural};
+use crate::present::look::{Class, mark_name};
 use crate::present::term::Term;
-use crate::present::vocabulary::{Class, mark_name};
 
 impl<'a> Kinds<'a> {
     /// `family` is the kind of the choice that the rule is an alternative of.
