@@ -2,19 +2,18 @@
 //!
 //! A *use* is a rule together with a token or a rule that stands directly in it. An example that is
 //! alone in some use would probably be rejected had it been left out of learning. The share of such
-//! examples thus estimates the chance that the next one is rejected, as Good and Turing estimate the
-//! chance of an unseen species from those seen once. Forms within a token are not counted.
+//! examples thus estimates the chance that the next one is rejected, as Good and Turing estimate
+//! the chance of an unseen species from those seen once. Forms within a token are not counted.
 //!
 //! ```
 //! use ostend_grammar::Checked;
 //! use ostend_learner::{Example, coverage::Coverage};
 //!
-//! let grammar = Checked::read("ostend 1\nlist = (\"x\" | group)* ; group = \"(\" list \")\" ;", "g")?;
-//! let examples = ["x", "xx", "(x)"].map(|text| Example { name: text.into(), text: text.into() });
-//! let coverage = Coverage::new(&grammar, &examples);
-//! assert_eq!((coverage.singletons, &*coverage.rare_rules[0].rule), (1, "group"));
-//! # Ok::<(), ostend_grammar::GrammarError>(())
-//! ```
+//! let grammar = Checked::read("ostend 1\nlist = (\"x\" | group)* ; group = \"(\" list \")\" ;",
+//! "g")?; let examples = ["x", "xx", "(x)"].map(|text| Example { name: text.into(), text:
+//! text.into() }); let coverage = Coverage::new(&grammar, &examples);
+//! assert_eq!((coverage.singletons, &*coverage.rare_rules[0].rule), (1, "group")); # Ok::<(),
+//! ostend_grammar::GrammarError>(()) ```
 
 use ostend_grammar::interpret::{Interpreter, Kind};
 use ostend_grammar::{Checked, RuleId};
@@ -35,8 +34,8 @@ pub struct Coverage {
     pub singletons: usize,
     /// Those that the grammar rejects.
     pub rejected: usize,
-    /// With the shortest example as 1, the place of the last that has a use which none before it has.
-    /// It is 0 if none has any.
+    /// With the shortest example as 1, the place of the last that has a use which none before it
+    /// has. It is 0 if none has any.
     pub last_new: usize,
     /// The rules that only one example uses, in the grammar's order.
     pub rare_rules: Vec<RareRule>,
@@ -139,7 +138,8 @@ impl Coverage {
         }
     }
 
-    /// The share of further examples from the same source that the grammar can be expected to accept.
+    /// The share of further examples from the same source that the grammar can be expected to
+    /// accept.
     pub fn estimated_recall(&self) -> f64 {
         (self.examples - self.singletons - self.rejected) as f64 / self.examples.max(1) as f64
     }

@@ -82,8 +82,8 @@ impl Machine<'_> {
             && self.is_ambiguous(&self.endings(callee), targets)
     }
 
-    /// Whether a shortest way to the end of a stack starts with a token that is not `taken`. After a
-    /// greedy `list`, `list item` has none.
+    /// Whether a shortest way to the end of a stack starts with a token that is not `taken`. After
+    /// a greedy `list`, `list item` has none.
     fn has_way_out(&self, stack: &[Frame], taken: &TokenSet) -> bool {
         let open = stack.iter().rev().find(|&&frame| !self.state(frame).accepting);
         open.is_none_or(|&(rule, id)| {

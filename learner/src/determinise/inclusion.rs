@@ -2,7 +2,8 @@
 //! `exprs`.
 //!
 //! Inclusion of context-free languages is undecidable, so it is proved by simulation: one side
-//! must answer each edge of the other with the same symbol, or with a call that is known to be wider.
+//! must answer each edge of the other with the same symbol, or with a call that is known to be
+//! wider.
 
 use std::collections::BTreeSet;
 

@@ -9,8 +9,8 @@
 //! | `recursion` | opens the loops that are still undecided, so that a mark can look through them |
 //! | `keywords` | drops the edges on which a keyword is only a name |
 //!
-//! What is left after that is ambiguous, or needs more than any number of tokens. The grammar gets a
-//! mark there when it is written.
+//! What is left after that is ambiguous, or needs more than any number of tokens. The grammar gets
+//! a mark there when it is written.
 
 pub mod automata;
 mod conflicts;
@@ -36,8 +36,9 @@ use crate::network::StateId;
 
 /// The edges that each step may look at, which takes some tenths of a second.
 const EFFORT: usize = 1_500_000;
-/// To do without lookahead, one conflict may add this much to the size of a grammar, and all together
-/// twice that. It is enough for `x ("," x)* ","?`, but not to copy `expr` for `NAME "=" expr | expr`.
+/// To do without lookahead, one conflict may add this much to the size of a grammar, and all
+/// together twice that. It is enough for `x ("," x)* ","?`, but not to copy `expr` for
+/// `NAME "=" expr | expr`.
 const PRICE_OF_LL1: usize = 8;
 /// Factoring may make a grammar so many times as large, and add the size of a small one.
 const MOST_GROWTH: usize = 3;

@@ -1,8 +1,8 @@
 //! A deterministic recursive transition network: what the papers' learners hand to `present`.
 //!
-//! A run starts in state 0 of nonterminal 0. If the state has a move on the next symbol, the run takes
-//! it. Otherwise, if the state accepts, the nonterminal returns to its caller. So a nonterminal is greedy:
-//! it never returns while it can go on.
+//! A run starts in state 0 of nonterminal 0. If the state has a move on the next symbol, the run
+//! takes it. Otherwise, if the state accepts, the nonterminal returns to its caller. So a
+//! nonterminal is greedy: it never returns while it can go on.
 
 pub(crate) mod graph;
 
@@ -49,8 +49,8 @@ pub struct State {
 /// Reads the next symbol, or a whole phrase that starts with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
-    /// The nonterminal that reads the phrase. Its entry has a move on the symbol, so a phrase is never
-    /// empty. A state may call a nonterminal on only some of the symbols that can start it.
+    /// The nonterminal that reads the phrase. Its entry has a move on the symbol, so a phrase is
+    /// never empty. A state may call a nonterminal on only some of the symbols that can start it.
     pub call: Option<NonterminalId>,
     /// The state that follows, in the same nonterminal.
     pub target: StateId,

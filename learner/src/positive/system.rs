@@ -190,7 +190,8 @@ impl Affine {
         })
     }
 
-    /// Adds `self >= 0` to the tightest constraint for each left side. Says whether its side is new.
+    /// Adds `self >= 0` to the tightest constraint for each left side. Says whether its side is
+    /// new.
     fn require_non_negative(&self, tightest: &mut BTreeMap<Vec<(Letter, i64)>, i64>) -> bool {
         let sides = tightest.len();
         let least = tightest.entry(self.terms.clone()).or_insert(-self.constant);

@@ -23,7 +23,8 @@ const PLACES: usize = 30;
 /// groupings, and none gives two, the grouping does not matter.
 const CHOICES: usize = 16;
 
-/// An oracle whose output is equal just for inputs that mean the same: a value, a tree, compiled code.
+/// An oracle whose output is equal just for inputs that mean the same: a value, a tree, compiled
+/// code.
 pub trait Meaning {
     /// What it prints for an input, if it accepts that.
     fn output(&mut self, input: &str) -> Result<Option<String>, Stop>;
@@ -37,8 +38,8 @@ impl<F: FnMut(&str) -> Result<Option<String>, Stop>> Meaning for F {
 
 /// Orders the levels of each `assumed operators` rule as the oracle's output shows.
 ///
-/// A rule loses the word `assumed` if that settles every pair of its operators. Otherwise, and if the
-/// oracle stops, a notice says why.
+/// A rule loses the word `assumed` if that settles every pair of its operators. Otherwise, and if
+/// the oracle stops, a notice says why.
 pub fn measure(learned: &mut Learned, examples: &[Example], oracle: &mut dyn Meaning) {
     let Ok(checked) = Checked::new(learned.grammar.clone()) else { return };
     let (trees, parser) = (trees(&checked, examples), Interpreter::new(&checked));
@@ -72,7 +73,8 @@ struct Experiment<'a> {
     outputs: BTreeMap<String, Option<String>>,
 }
 
-/// The text around an expression on which the output depends, and what is needed to write one there.
+/// The text around an expression on which the output depends, and what is needed to write one
+/// there.
 struct Place {
     around: [String; 2],
     brackets: [&'static str; 2],

@@ -200,7 +200,8 @@ impl Lexicon {
                 if let Look::Class(class, _) = Look::of(&it.token) { Some(class) } else { None }
             };
             let related = class(a) == class(b) || a.overlap(b).0;
-            // One of the two takes the other's rank, so it must not pass a token that shares a text with it.
+            // One of the two takes the other's rank, so it must not pass a token that shares a text
+            // with it.
             let stays_behind =
                 |id, it| self.overlapping(id, it).iter().all(|it| !(early < it.0 && it.0 < late));
             let places = [(late, early, a), (early, late, b)];

@@ -94,7 +94,8 @@ impl Lists<'_> {
             }
     }
 
-    /// `r = last | x (s r?)?` is `last | x (s x)* (s last?)?`, also without `last` or the inner `?`.
+    /// `r = last | x (s r?)?` is `last | x (s x)* (s last?)?`, also without `last` or the inner
+    /// `?`.
     ///
     /// No number of tokens sees past a separator such as `"," NEWLINE*`. If it `is_marked`, a round
     /// starts with a look ahead for its item.

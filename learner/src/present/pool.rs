@@ -1,7 +1,7 @@
 //! All states of a network in one list, where a nonterminal is just a state that something calls.
 //!
-//! So minimising merges equal nonterminals and equal endings of different nonterminals in one step, and a
-//! tail call can become a plain move.
+//! So minimising merges equal nonterminals and equal endings of different nonterminals in one step,
+//! and a tail call can become a plain move.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};

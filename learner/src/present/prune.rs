@@ -1,8 +1,8 @@
 //! Removes the moves that no accepted input takes.
 //!
 //! Greed makes this more than reachability. A callee may swallow all that its caller needs next.
-//! And a move that leads nowhere may still matter, because it keeps a nonterminal from returning or,
-//! if its token is contextual, keeps another token from matching. Such a move stays as a trap.
+//! And a move that leads nowhere may still matter, because it keeps a nonterminal from returning
+//! or, if its token is contextual, keeps another token from matching. Such a move stays as a trap.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -5,9 +5,9 @@
 //! out:  list = item* ;   item = "a" "b"?! | "b" "c" ;
 //! ```
 //!
-//! The state after `a` has the moves of the loop's head, but for the one on `b`, where its own wins.
-//! So no state is part of another, and the expression would spell the loop out twice. A nonterminal
-//! for one *round* says it exactly, since a callee's moves win over its caller's.
+//! The state after `a` has the moves of the loop's head, but for the one on `b`, where its own
+//! wins. So no state is part of another, and the expression would spell the loop out twice. A
+//! nonterminal for one *round* says it exactly, since a callee's moves win over its caller's.
 //!
 //! A symbol may stand for many tokens. After `f(x)`, a call of `arguments` wins `(` from the
 //! statement `(a).b = 1`, though the two moves have no symbol in common.
@@ -104,7 +104,8 @@ fn lost(
     (!lost.intersects(&tokens(&kept))).then_some(lost)
 }
 
-/// Calls a new nonterminal on each of the head's moves that always comes to one of the `ends` of a round.
+/// Calls a new nonterminal on each of the head's moves that always comes to one of the `ends` of a
+/// round.
 fn with_round(pool: &Pool, head: StateId, ends: &[Option<TokenSet>]) -> Option<Rounds> {
     let size = pool.states.len();
     let in_round = |id: StateId| {

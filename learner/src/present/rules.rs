@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ostend_grammar::{Expr, Fixity, Operators, RuleId, TokenSet};
+use ostend_grammar::{Count, Expr, Fixity, Operators, RuleId, TokenSet};
 
 use super::term::{Factoring, Term};
 use crate::network::graph::{self, Numbering};
@@ -35,6 +35,22 @@ impl Table {
 
     fn symbols_mut(&mut self) -> impl Iterator<Item = &mut Term> {
         [&mut self.operand].into_iter().chain(self.levels.iter_mut().flat_map(|it| &mut it.1))
+    }
+
+    /// What it matches if every operator chains: `unit (infix unit)*`, where a unit is
+    /// `prefix* operand postfix*`.
+    pub fn without_levels(&self) -> Term {
+        let any = |test: fn(Fixity) -> bool| {
+            let operators = self.levels.iter().filter(|it| test(it.0)).flat_map(|it| it.1.clone());
+            Term::choice(operators, Factoring::Gentle)
+        };
+        let unit = Term::sequence([
+            any(|it| it == Fixity::Prefix).repeated(Count::Any),
+            self.operand.clone(),
+            any(|it| it == Fixity::Postfix).repeated(Count::Any),
+        ]);
+        let round = Term::sequence([any(Fixity::is_infix), unit.clone()]);
+        Term::sequence([unit, round.repeated(Count::Any)])
     }
 
     /// The body of the rule, with its levels marked as assumed.

@@ -116,7 +116,8 @@ fn holds(term: &Term, pattern: &Term) -> bool {
     }
 }
 
-/// What follows each of the `wanted` in a `list` of alternatives: `x` for `a | b` in `a x | b x | c`.
+/// What follows each of the `wanted` in a `list` of alternatives: `x` for `a | b` in
+/// `a x | b x | c`.
 fn ending_of_all<'t>(list: &'t [Term], wanted: &[Term]) -> Option<&'t [Term]> {
     let after = |head| {
         let head = Term::parts(head);

@@ -1,6 +1,6 @@
 //! What terms look like, given the [`Look`] of each token: a keyword, a bracket, some operators.
 
-use ostend_grammar::{CharDfa, Count, Token, TokenSet};
+use ostend_grammar::{CharDfa, Count, Token, TokenId, TokenSet};
 use regex_syntax::hir::ClassUnicodeRange;
 
 use super::class;
@@ -52,6 +52,16 @@ impl Vocabulary {
                 self.angles.union_with(&[*open, *close].into_iter().collect());
             }
         }
+    }
+
+    /// The tokens that pass a test.
+    pub fn tokens(&self, test: impl Fn(&Term) -> bool) -> TokenSet {
+        (0..self.looks.len()).map(TokenId).filter(|&it| test(&Term::Token(it))).collect()
+    }
+
+    /// The keywords and marks with one of these texts.
+    pub fn with_text(&self, texts: &[&str]) -> TokenSet {
+        self.tokens(|it| self.text(it).is_some_and(|it| texts.contains(&it)))
     }
 
     /// The look of a term that is a token.

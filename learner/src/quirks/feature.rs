@@ -1,7 +1,7 @@
 //! The features of a sentence, one of which is why a user rejects it.
 //!
-//! `[1,]` has the feature "`,` and then `]`". If no example has that, it is taken for the reason, and
-//! `[[2],]` is rejected too.
+//! `[1,]` has the feature "`,` and then `]`". If no example has that, it is taken for the reason,
+//! and `[[2],]` is rejected too.
 
 use std::collections::BTreeSet;
 

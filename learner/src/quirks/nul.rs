@@ -11,8 +11,8 @@ use crate::{Example, Learned};
 
 const NOTICE: &str = "The oracle is lenient: it ignores what follows a NUL. The grammar refuses any input with a NUL.";
 
-/// Whether the oracle takes junk after a NUL and after no other control character, though no example
-/// holds one.
+/// Whether the oracle takes junk after a NUL and after no other control character, though no
+/// example holds one.
 pub(super) fn ends_input(examples: &[Example], oracle: &mut dyn Oracle) -> bool {
     let has_nul = examples.iter().any(|example| example.text.contains('\0'));
     let mut accepts = |text: String| oracle.ask_one(&text) == Ok(Verdict::Accept);

@@ -1,4 +1,5 @@
-//! A short sentence that only the oracle accepts: its pieces, and what a stretch of them stands for.
+//! A short sentence that only the oracle accepts: its pieces, and what a stretch of them stands
+//! for.
 
 use std::ops::Range;
 
@@ -49,8 +50,8 @@ pub struct Missing<'a, 'g, 'o> {
 }
 
 impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
-    /// Cuts up a sentence, unless it has too many pieces. A `keyword` is needed as it stands, though
-    /// a name would do in its place too.
+    /// Cuts up a sentence, unless it has too many pieces. A `keyword` is needed as it stands,
+    /// though a name would do in its place too.
     pub fn new(
         survey: &'a Survey<'g>,
         queries: &'a Queries<'o>,
@@ -247,7 +248,8 @@ impl<'a, 'g, 'o> Missing<'a, 'g, 'o> {
             let place = span.start + at..span.start + at + own.len_utf8();
             let with = |new: &str| splice(text, place.clone(), &[new], "");
             let is_apart = |c: char| queries.accepts(&with(&format!(" {c} ")));
-            // What the grammar accepts anyway, or the oracle with blanks around it, is another token.
+            // What the grammar accepts anyway, or the oracle with blanks around it, is another
+            // token.
             let class = characters::sweep(|c| {
                 let test = with(&c.to_string());
                 let is_new = !survey.parser.accepts(&test) && queries.accepts(&test)?;

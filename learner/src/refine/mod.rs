@@ -1,6 +1,7 @@
 //! Mending a grammar that a user already has, by the smallest edits that its oracle calls for.
 //!
-//! [`Options::refine`](crate::Options::refine) asks for it. What no difference touches stays as it is.
+//! [`Options::refine`](crate::Options::refine) asks for it. What no difference touches stays as it
+//! is.
 //!
 //! | module | its job |
 //! | --- | --- |
@@ -39,7 +40,8 @@ pub use self::tidy::names;
 use crate::Learned;
 pub use crate::verify::rejects;
 
-/// Puts the caveats in their earlier order. A grammar that is as inexact as it was keeps its reasons.
+/// Puts the caveats in their earlier order. A grammar that is as inexact as it was keeps its
+/// reasons.
 pub(crate) fn keep_caveats(earlier: &Grammar, learned: &mut Learned) {
     let is_inexact = |caveat: &Caveat| matches!(caveat, Caveat::Inexact(_));
     let is_same = Grammar { caveats: earlier.caveats.clone(), ..learned.grammar.clone() }

@@ -18,7 +18,8 @@ use crate::present::{self, class};
 /// The most letters in an alphabet.
 pub const MAX_LETTERS: usize = 4_000;
 
-/// A right-unique grammar with more choices than this is written plainly, without trying to do better.
+/// A right-unique grammar with more choices than this is written plainly, without trying to do
+/// better.
 const MAX_POLISHED_CHOICES: usize = 24;
 
 /// What counts as one letter of a text.

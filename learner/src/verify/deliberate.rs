@@ -1,8 +1,8 @@
 //! Telling the differences that a grammar means from its mistakes.
 //!
-//! A grammar that records `reject "{}{}"` also rejects `[] 1`, and means that too. But that it fails
-//! at the same place shows little: so does a grammar that lacks the `-beta` of `v1.2-beta`. An input
-//! is excused only if the oracle accepts it for the same [`Cause`] as a recorded one.
+//! A grammar that records `reject "{}{}"` also rejects `[] 1`, and means that too. But that it
+//! fails at the same place shows little: so does a grammar that lacks the `-beta` of `v1.2-beta`.
+//! An input is excused only if the oracle accepts it for the same [`Cause`] as a recorded one.
 
 use std::ops::Range;
 

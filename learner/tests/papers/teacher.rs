@@ -6,8 +6,10 @@ use fastrand::Rng;
 use ostend_grammar::Checked;
 use ostend_grammar::decide::{Effort, Letter, Nonterminal, Relation, Simple, compare};
 use ostend_grammar::random::{Features, grammar_with};
+use ostend_learner::spelling::{Spelling, Tokens};
 use ostend_learner::teacher::{
-    Conflict, Context, CoverGraph, Error, Known, Limit, Limits, Role, Teacher, Word, infer,
+    Conflict, Context, CoverGraph, Error, Explanation, Known, Limit, Limits, Role, Teacher, Word,
+    infer,
 };
 use serde_json::Value;
 
@@ -352,4 +354,13 @@ fn a_grammar_that_teaches_comes_back_equal() {
     }
     println!("teachers: {taught} of {} random grammars, {proved} proved equal", seeds.end);
     assert!(proved > seeds.end / 2);
+}
+
+#[test]
+fn a_letter_of_any_length_is_explained() {
+    let long = "x".repeat(70_000);
+    let spelling = Spelling::new(Tokens::Words, [long.as_str()]).unwrap();
+    let grammar = Simple::new(&[Nonterminal(0)], &[[(Letter(0), Vec::new())].into()]).unwrap();
+    let run = infer(&mut Known::new(&grammar, 1), Limits::default()).unwrap();
+    assert!(Explanation::new(&run, &spelling).text.contains(&format!("\n{long}  1\n")));
 }

@@ -4,6 +4,7 @@ mod context_free;
 mod equality;
 mod fragments;
 mod hypotheses;
+mod names;
 mod networks;
 mod operators;
 mod reading;

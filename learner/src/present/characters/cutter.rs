@@ -177,7 +177,8 @@ impl Cutter<'_> {
             && survey.edges(target).all(inside)
     }
 
-    /// Whether a quote leads back into the text as other characters do, which it does after an escape.
+    /// Whether a quote leads back into the text as other characters do, which it does after an
+    /// escape.
     fn is_escaped(&self, from: StateId, edge: Edge) -> bool {
         let alike = |it: Edge| it.symbol != edge.symbol && it.target == edge.target;
         self.survey.is_text(edge.target) && self.survey.edges(from).any(alike)

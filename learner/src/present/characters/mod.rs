@@ -1,9 +1,9 @@
 //! Turns a network over characters into one over contextual tokens.
 //!
-//! A token is all the texts that lead from one state to the same place, between two cuts. The tokens
-//! of one state share no text, so the longest match is the way that the characters took. Only where
-//! a nonterminal may return can the two differ: the lexer may back up, or prefer a token of the caller.
-//! Both are looked for, and avoided by cutting finer.
+//! A token is all the texts that lead from one state to the same place, between two cuts. The
+//! tokens of one state share no text, so the longest match is the way that the characters took.
+//! Only where a nonterminal may return can the two differ: the lexer may back up, or prefer a token
+//! of the caller. Both are looked for, and avoided by cutting finer.
 
 mod cutter;
 mod spelling;

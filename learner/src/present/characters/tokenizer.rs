@@ -265,8 +265,8 @@ impl<'a> Tokenizer<'a> {
         Some(inner)
     }
 
-    /// Notes each symbol that starts both a token of a nonterminal that may return and another token
-    /// of its caller.
+    /// Notes each symbol that starts both a token of a nonterminal that may return and another
+    /// token of its caller.
     fn find_contests(&mut self, pool: &Pool) {
         let symbols = self.survey.pool.symbols();
         let first_symbols = |pattern| {

@@ -58,7 +58,8 @@ pub fn spell_out_parts(rules: &mut Rules, vocabulary: &Vocabulary) {
     });
 }
 
-/// Spells out what is `wanted`, given its kind and its users, but never a rule and its user at once.
+/// Spells out what is `wanted`, given its kind and its users, but never a rule and its user at
+/// once.
 fn spell_out(
     rules: &mut Rules,
     vocabulary: &Vocabulary,
@@ -66,7 +67,9 @@ fn spell_out(
 ) {
     const ROUNDS: usize = 3;
     for _ in 0..ROUNDS {
-        let (kinds, users) = (Kinds::new(rules, &[], vocabulary), graph::reversed(&rules.graph()));
+        // A rule is spelled out for its shape alone: its category changes only what it is called.
+        let kinds = Kinds::new(rules, &[], vocabulary, None);
+        let users = graph::reversed(&rules.graph());
         let (mut touched, mut bodies) = (BTreeSet::new(), BTreeSet::new());
         for (id, users) in users.iter().enumerate().skip(1) {
             let is_free = !touched.contains(&id)

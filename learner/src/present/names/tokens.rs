@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use ostend_grammar::{Layout, Pattern, Role, Token};
 
-use super::Register;
+use super::register::{Register, is_well_formed};
 use crate::present::class;
 use crate::present::look::{Class, Look, mark_name};
 use crate::present::rules::Rules;
@@ -45,7 +45,7 @@ pub fn name_tokens(tokens: &mut [Token], rules: &Rules, vocabulary: &Vocabulary)
         let qualities =
             guards[id].iter().chain(&contexts[id]).map(String::as_str).chain(["narrow", "other"]);
         let wishes = usual.into_iter().chain(qualities.map(|quality| format!("{quality}_{noun}")));
-        let fallback = Some(own.as_str()).filter(|it| super::is_well_formed(it)).unwrap_or("token");
+        let fallback = Some(own.as_str()).filter(|it| is_well_formed(it)).unwrap_or("token");
         token.name =
             Some(register.claim(wishes.map(|it| it.to_uppercase()), &fallback.to_uppercase()));
     }

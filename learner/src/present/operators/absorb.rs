@@ -1,7 +1,8 @@
 //! Puts a call in place of each copy of a rule that left factoring has spelled out.
 //!
-//! With one token of lookahead, `NAME "=" expr | expr` becomes `NAME ("=" expr | rest) | other rest`,
-//! in which an expression that starts a statement has no node. This undoes that.
+//! With one token of lookahead, `NAME "=" expr | expr` becomes
+//! `NAME ("=" expr | rest) | other rest`, in which an expression that starts a statement has no
+//! node. This undoes that.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -97,8 +97,8 @@ pub fn rank(text: &str, infixes: &[&str]) -> Option<(usize, Fixity)> {
     position(spelling(text, infixes)).map(|level| (level, LEVELS[level].0))
 }
 
-/// Sorts operators into levels, the loosest first. Each has its place, the text that it starts with,
-/// and whether it is longer than that.
+/// Sorts operators into levels, the loosest first. Each has its place, the text that it starts
+/// with, and whether it is longer than that.
 pub fn levels<T>(operators: Vec<(T, Place, &str, bool)>) -> Vec<(Fixity, Vec<T>)> {
     let infixes = operators.iter().filter(|it| matches!(it.1, Place::Infix(_)));
     let infixes = Vec::from_iter(infixes.map(|it| it.2));

@@ -41,8 +41,8 @@ pub struct Found {
 
 /// The grammar of the rules with their expressions as tables, if they have any.
 ///
-/// On the `greedy` tokens, their language rests on a repeat that wins over what follows it. No change
-/// is kept for which `write` finds no deterministic grammar.
+/// On the `greedy` tokens, their language rests on a repeat that wins over what follows it. No
+/// change is kept for which `write` finds no deterministic grammar.
 pub fn find(
     rules: &Rules,
     vocabulary: &Vocabulary,

@@ -148,7 +148,8 @@ impl Kinds<'_> {
             && self.rules.bodies[rule.0].parts().first().is_some_and(is_loop)
     }
 
-    /// What most ways of a choice are, as `definition` for `";" | enum_definition | type_definition`.
+    /// What most ways of a choice are, as `definition` for
+    /// `";" | enum_definition | type_definition`.
     fn family(&self, term: &Term) -> Option<String> {
         let nouns = Vec::from_iter(term.children().iter().map(|way| match way {
             Term::Rule(rule) => noun(&self.kinds[rule.0]),

@@ -1,28 +1,37 @@
-//! What each rule is, judged by its shape: a statement, a list, an operand.
+//! The *kind* of each rule: a word or two for what it is, such as `if_stmt` or `expr_list`.
+//!
+//! Its shape gives one, which its role and then its category may correct.
 
 mod choices;
 mod describe;
 mod operators;
+mod programs;
 mod roles;
 mod sequences;
+mod shapes;
 
 use ostend_grammar::{Count, RuleId, Token};
 
 pub use self::describe::is_vague;
 use self::roles::Role;
+use super::categories::Categories;
 use crate::network::graph;
-use crate::present::look::{Class, Look, mark_name};
+use crate::present::look::{Look, mark_name};
 use crate::present::rules::Rules;
 use crate::present::term::Term;
 use crate::present::vocabulary::Vocabulary;
 
-/// A kind depends on those of a rule's parts and of its user, so all are judged up to this many times.
+/// A kind depends on those of a rule's parts and of its user, so all are judged up to this many
+/// times.
 const PASSES: usize = 5;
 /// Only so many rules are looked at to tell one kind from another.
 const MOST_COMPARED: usize = 200;
-/// A language with one of the first keywords, and none of the second, has definitions for statements.
+/// A language with one of the first keywords, and none of the second, has definitions for
+/// statements.
 const DEFINING: &str = "type enum struct message interface schema service class record union";
 const COMMANDING: &str = "if while for do return let";
+/// A word that tells a rule from others is sought among so many of its first tokens and rules.
+const LEAVES_READ: usize = 6;
 /// The kind of a rule of which nothing is known.
 const UNKNOWN: &str = "part";
 
@@ -53,6 +62,7 @@ struct List<'t> {
     separators: &'t [Term],
 }
 
+/// The kind of each rule.
 pub struct Kinds<'a> {
     rules: &'a Rules,
     tokens: &'a [Token],
@@ -64,11 +74,20 @@ pub struct Kinds<'a> {
     recursive: Vec<bool>,
     is_declarative: bool,
     roles: Vec<Option<Role>>,
+    categories: Option<&'a Categories>,
+    /// Whether a rule has its kind from its category.
+    is_by_category: Vec<bool>,
     kinds: Vec<String>,
 }
 
 impl<'a> Kinds<'a> {
-    pub fn new(rules: &'a Rules, tokens: &'a [Token], vocabulary: &'a Vocabulary) -> Self {
+    /// Judges by shapes, and by `categories` where those say more.
+    pub fn new(
+        rules: &'a Rules,
+        tokens: &'a [Token],
+        vocabulary: &'a Vocabulary,
+        categories: Option<&'a Categories>,
+    ) -> Self {
         let graph = rules.graph();
         let first_user =
             |(id, users): (usize, Vec<usize>)| users.into_iter().find(|&it| it < id).map(RuleId);
@@ -90,12 +109,18 @@ impl<'a> Kinds<'a> {
             recursive,
             is_declarative,
             roles,
+            categories,
+            is_by_category: vec![false; graph.len()],
             kinds,
         };
         for _ in 0..PASSES {
             let before = this.kinds.clone();
             for index in (0..graph.len()).rev().chain(0..graph.len()) {
-                this.kinds[index] = this.in_role(RuleId(index), this.judge(RuleId(index)));
+                let rule = RuleId(index);
+                let shape = this.in_role(rule, this.by_shape(rule));
+                let better = this.by_category(rule, &shape);
+                this.is_by_category[index] = better.is_some();
+                this.kinds[index] = better.unwrap_or_else(|| this.unless_statement(rule, shape));
             }
             if this.kinds == before {
                 break;
@@ -107,6 +132,11 @@ impl<'a> Kinds<'a> {
     /// One or two words.
     pub fn of(&self, rule: RuleId) -> String {
         self.kinds[rule.0].clone()
+    }
+
+    /// Whether a rule has its kind from its category, so that the kind is a fit name.
+    pub fn is_by_category(&self, rule: RuleId) -> bool {
+        self.is_by_category[rule.0]
     }
 
     fn user(&self, rule: RuleId) -> Option<RuleId> {
@@ -139,7 +169,8 @@ impl<'a> Kinds<'a> {
         std::iter::successors(self.user(rule), |&it| self.user(it)).filter(|it| it.0 > 0)
     }
 
-    /// The keyword of the construct whose braces hold any number of a rule's phrases, and nothing else.
+    /// The keyword of the construct whose braces hold any number of a rule's phrases, and nothing
+    /// else.
     fn container(&self, rule: RuleId) -> Option<&str> {
         let user = self.user(rule)?;
         let parts = self.rules.bodies[user.0].parts();
@@ -159,7 +190,8 @@ impl<'a> Kinds<'a> {
         {
             words.push("described".to_owned());
         }
-        for leaf in self.rules.bodies[rule.0].preorder().filter(|it| it.is_leaf()).take(6) {
+        for leaf in self.rules.bodies[rule.0].preorder().filter(|it| it.is_leaf()).take(LEAVES_READ)
+        {
             match self.vocabulary.look(leaf) {
                 Some(Look::Keyword(word)) => words.extend(words.is_empty().then(|| word.clone())),
                 Some(Look::Mark(text)) => {
@@ -246,124 +278,6 @@ impl<'a> Kinds<'a> {
         let mut operands = tails.iter().map(operand).collect::<Option<Vec<_>>>()?;
         operands.push(first);
         operands.iter().any(|it| matches!(it, Term::Rule(_))).then_some(operands)
-    }
-
-    fn judge(&self, rule: RuleId) -> String {
-        let (body, this) = (&self.rules.bodies[rule.0], Term::Rule(rule));
-        let user =
-            self.user(rule).map(|user| (&self.rules.bodies[user.0], self.kinds[user.0].as_str()));
-        if let Some(table) = self.rules.table(rule) {
-            return self.table(table).into();
-        } else if let Some(table) = self.rules.table_with(rule) {
-            return self.table_part(table, rule);
-        } else if self.operands(body).is_some() {
-            return self.operation(body).into();
-        } else if user.and_then(|it| self.operands(it.0)).is_some_and(|it| it.contains(&&this)) {
-            return "operand".into();
-        } else if let Some(word) = self.container(rule).filter(|_| {
-            self.parts(body).first().is_none_or(|it| self.vocabulary.keyword(it).is_none())
-        }) {
-            return format!("{word}_member");
-        } else if let Term::Choice(list) = body {
-            return self.choice(rule, list, user.map_or("", |it| noun(it.1)));
-        }
-        let among = user.filter(|(body, kind)| {
-            let last = body.parts().last().filter(|_| noun(kind) == "definition");
-            let ways = last.unwrap_or(body).alternatives();
-            ways.len() > 1 && ways.contains(&this)
-        });
-        let family = among.map(|(_, kind)| match noun(kind) {
-            "operand" | "primary" => "expr",
-            "member" => "definition",
-            "expression" => "expr",
-            other => other,
-        });
-        let is_whole = self.parts(body).last().is_some_and(|it| self.is_mark(it, "; }"));
-        let family = family
-            .or((self.is_declarative && is_whole && self.lead(rule).is_some())
-                .then_some("definition"));
-        if let [item, Term::Repeat(more, Count::Optional)] = body.parts()
-            && **more == this
-        {
-            return plural(&self.word(item));
-        } else if let [item, .., Term::Repeat(more, Count::Optional)] = body.parts()
-            && let [comma, .., again] = more.parts()
-            && self.is_mark(comma, ",")
-            && *bare(again) == this
-        {
-            return format!("{}_list", noun(&self.word(item)));
-        }
-        let kind = self.sequence(body, family);
-        if kind.as_deref() == Some("field") && user.is_some_and(|it| it.1 == "parameters") {
-            return "parameter".into();
-        }
-        // A start rule is not named after a mere part or prefix.
-        let kind = kind.filter(|it| {
-            user.is_some() || !["unary_expr", "clause", "term"].iter().any(|end| it.ends_with(end))
-        });
-        kind.unwrap_or_else(|| {
-            let Some((around, _)) = user else { return self.start(body).into() };
-            let repeated = around.preorder().any(|it| is_loop(it) && *bare(it) == this);
-            let listed = around
-                .preorder()
-                .flat_map(|it| it.parts().windows(2))
-                .any(|pair| self.list(&[&pair[0], &pair[1]]).is_some_and(|it| *it.item == this));
-            let noun = match family {
-                Some(family) => family,
-                None if self.is_name_with_extras(body) => "name",
-                None if repeated || listed => "entry",
-                None if self.parts(body).first().is_some_and(|it| self.is_mark(it, ": =")) => {
-                    "value"
-                }
-                None if self.follows(rule, "=") => "value",
-                None if around.parts().last().map(bare) == Some(&this) => "tail",
-                None => UNKNOWN,
-            };
-            let lead =
-                self.parts(body).first().and_then(|it| self.vocabulary.mark(it)?.chars().next());
-            let stem = self.stem(rule);
-            stem.or(lead.and_then(mark_name)).map_or(noun.into(), |word| format!("{word}_{noun}"))
-        })
-    }
-
-    /// Whether a body is a name, and then only optional parts.
-    fn is_name_with_extras(&self, body: &'a Term) -> bool {
-        matches!(body.parts(), [name, extras @ ..] if self.vocabulary.class(name) == Some(Class::Name) && extras.iter().all(|it| it.is_nullable() && !is_loop(it)))
-    }
-
-    /// Whether a rule's user has it straight after one of these marks.
-    fn follows(&self, rule: RuleId, marks: &str) -> bool {
-        let mut terms =
-            self.user(rule).into_iter().flat_map(|user| self.rules.bodies[user.0].preorder());
-        terms.any(|it| {
-            self.parts(it)
-                .windows(2)
-                .any(|it| self.is_mark(it[0], marks) && *it[1] == Term::Rule(rule))
-        })
-    }
-
-    fn start(&self, body: &Term) -> &'static str {
-        let mut nouns = body.rules().map(|rule| noun(&self.kinds[rule.0]));
-        match () {
-            _ if nouns.any(|it| it.starts_with("stmt")) => "program",
-            _ if self.recursive[0] && self.kinds.iter().any(|it| noun(it) == "stmt") => "block",
-            _ if self.recursive[0]
-                && body.preorder().any(|it| self.vocabulary.mark(it) == Some("{")) =>
-            {
-                "entry"
-            }
-            _ if self.recursive[0] => "expr",
-            _ => "document",
-        }
-    }
-
-    fn operation(&self, body: &'a Term) -> &'static str {
-        let list = self.list(&self.parts(body));
-        let only = |marks| {
-            list.as_ref().is_some_and(|it| it.separators.iter().all(|it| self.is_mark(it, marks)))
-        };
-        let named = [("sum", "+ -"), ("product", "* / %"), ("comparison", "< > <= >= == != <> =")];
-        named.into_iter().find(|it| only(it.1)).map_or("expr", |it| it.0)
     }
 
     fn is_assignment(&self, parts: &[&'a Term]) -> bool {

@@ -93,7 +93,8 @@ impl Kinds<'_> {
         kind.into()
     }
 
-    /// Whether a rule lies within an expression or a type, with no braces or loop to hold statements.
+    /// Whether a rule lies within an expression or a type, with no braces or loop to hold
+    /// statements.
     pub(super) fn is_in_phrase(&self, rule: RuleId) -> bool {
         let mut inner = rule;
         for outer in self.ancestors(rule) {
