@@ -2,25 +2,25 @@
 //!
 //! A *use* is a rule together with a token or a rule that stands directly in it. An example that is
 //! alone in some use would probably be rejected had it been left out of learning. The share of such
-//! examples thus estimates the chance that the next one is rejected, as Good and Turing estimate the
-//! chance of an unseen species from those seen once. Forms within a token are not counted.
+//! examples thus estimates the chance that the next one is rejected, as Good and Turing estimate
+//! the chance of an unseen species from those seen once. Forms within a token are not counted.
 //!
 //! ```
 //! use ostend_grammar::Checked;
 //! use ostend_learner::{Example, coverage::Coverage};
 //!
-//! let grammar = Checked::read("ostend 1\nlist = (\"x\" | group)* ; group = \"(\" list \")\" ;", "g")?;
-//! let examples = ["x", "xx", "(x)"].map(|text| Example { name: text.into(), text: text.into() });
-//! let coverage = Coverage::new(&grammar, &examples);
-//! assert_eq!((coverage.singletons, &*coverage.rare_rules[0].rule), (1, "group"));
-//! # Ok::<(), ostend_grammar::GrammarError>(())
-//! ```
+//! let grammar = Checked::read("ostend 1\nlist = (\"x\" | group)* ; group = \"(\" list \")\" ;",
+//! "g")?; let examples = ["x", "xx", "(x)"].map(|text| Example { name: text.into(), text:
+//! text.into() }); let coverage = Coverage::new(&grammar, &examples);
+//! assert_eq!((coverage.singletons, &*coverage.rare_rules[0].rule), (1, "group")); # Ok::<(),
+//! ostend_grammar::GrammarError>(()) ```
 
-use ostend_grammar::Checked;
 use ostend_grammar::interpret::{Interpreter, Kind};
+use ostend_grammar::{Checked, RuleId};
 use rustc_hash::FxHashMap;
 
 use crate::Example;
+use crate::examples::distinct;
 
 /// Examples are enough once fewer than one in this many new ones is expected to be rejected.
 const ENOUGH: usize = 20;
@@ -34,8 +34,8 @@ pub struct Coverage {
     pub singletons: usize,
     /// Those that the grammar rejects.
     pub rejected: usize,
-    /// With the shortest example as 1, the place of the last that has a use which none before it has.
-    /// It is 0 if none has any.
+    /// With the shortest example as 1, the place of the last that has a use which none before it
+    /// has. It is 0 if none has any.
     pub last_new: usize,
     /// The rules that only one example uses, in the grammar's order.
     pub rare_rules: Vec<RareRule>,
@@ -79,15 +79,18 @@ impl Users {
     }
 }
 
-impl Coverage {
-    /// Parses each distinct example once.
-    pub fn new(checked: &Checked, examples: &[Example]) -> Self {
-        let mut examples = Vec::from_iter(examples);
-        examples.sort_by_key(|&it| (it.text.len(), &it.text, &it.name));
-        examples.dedup_by(|later, earlier| later.text == earlier.text);
+/// Which examples have each rule and each use.
+struct Usage {
+    of_rule: Vec<Option<Users>>,
+    of_use: FxHashMap<(Kind, Kind), Option<Users>>,
+    /// How many examples do not parse.
+    rejected: usize,
+}
 
-        let (parser, rules) = (Interpreter::new(checked), &checked.grammar().rules);
-        let mut of_rule = vec![None; rules.len()];
+impl Usage {
+    fn new(checked: &Checked, examples: &[&Example]) -> Self {
+        let parser = Interpreter::new(checked);
+        let mut of_rule = vec![None; checked.grammar().rules.len()];
         let mut of_use = FxHashMap::<(Kind, Kind), Option<Users>>::default();
         let mut rejected = 0;
         for (place, example) in examples.iter().enumerate() {
@@ -103,7 +106,21 @@ impl Coverage {
                 }
             }
         }
+        Usage { of_rule, of_use, rejected }
+    }
+}
 
+/// The rules that are in the tree of no example.
+pub(crate) fn unused_rules(checked: &Checked, examples: &[Example]) -> Vec<RuleId> {
+    let Usage { of_rule, .. } = Usage::new(checked, &distinct(examples));
+    (0..of_rule.len()).filter(|&rule| of_rule[rule].is_none()).map(RuleId).collect()
+}
+
+impl Coverage {
+    /// Parses each distinct example once.
+    pub fn new(checked: &Checked, examples: &[Example]) -> Self {
+        let (examples, rules) = (distinct(examples), &checked.grammar().rules);
+        let Usage { of_rule, of_use, rejected } = Usage::new(checked, &examples);
         let uses = || of_use.values().flatten();
         let mut singletons = Vec::from_iter(uses().filter_map(|users| users.only()));
         singletons.sort_unstable();
@@ -121,7 +138,8 @@ impl Coverage {
         }
     }
 
-    /// The share of further examples from the same source that the grammar can be expected to accept.
+    /// The share of further examples from the same source that the grammar can be expected to
+    /// accept.
     pub fn estimated_recall(&self) -> f64 {
         (self.examples - self.singletons - self.rejected) as f64 / self.examples.max(1) as f64
     }

@@ -33,9 +33,9 @@ impl Machine<'_> {
         for (symbol, targets) in edges {
             let Symbol::Call(callee) = *symbol else { continue };
             let first = self.first_of([symbol]);
-            let rivals =
+            let overlapping =
                 edges.range(..*symbol).filter(|it| self.first_of([it.0]).intersects(&first));
-            found.extend(rivals.map(|(&rival, _)| Conflict::Start(rival, *symbol)));
+            found.extend(overlapping.map(|(&other, _)| Conflict::Start(other, *symbol)));
             let tails = &self.tails[callee.0];
             if !tails.is_empty() && tails.intersects(&self.first_of(self.edges(targets).keys())) {
                 found.push(Conflict::Tail(callee));
@@ -82,8 +82,8 @@ impl Machine<'_> {
             && self.is_ambiguous(&self.endings(callee), targets)
     }
 
-    /// Whether a shortest way to the end of a stack starts with a token that is not `taken`. After a
-    /// greedy `list`, `list item` has none.
+    /// Whether a shortest way to the end of a stack starts with a token that is not `taken`. After
+    /// a greedy `list`, `list item` has none.
     fn has_way_out(&self, stack: &[Frame], taken: &TokenSet) -> bool {
         let open = stack.iter().rev().find(|&&frame| !self.state(frame).accepting);
         open.is_none_or(|&(rule, id)| {
@@ -138,7 +138,7 @@ impl Machine<'_> {
     fn by_token(&self, edges: Edges) -> BTreeMap<TokenId, Stacks> {
         let mut moves: BTreeMap<TokenId, Stacks> = BTreeMap::new();
         for (symbol, targets) in self.closed(edges, &BTreeSet::new()) {
-            if let Symbol::Token(token) | Symbol::Echo(token) = symbol {
+            if let Some(token) = automata::token(symbol) {
                 moves.entry(token).or_default().extend(targets);
             }
         }

@@ -9,8 +9,8 @@
 //! | `recursion` | opens the loops that are still undecided, so that a mark can look through them |
 //! | `keywords` | drops the edges on which a keyword is only a name |
 //!
-//! What is left after that is ambiguous, or needs more than any number of tokens. The grammar gets a
-//! mark there when it is written.
+//! What is left after that is ambiguous, or needs more than any number of tokens. The grammar gets
+//! a mark there when it is written.
 
 pub mod automata;
 mod conflicts;
@@ -21,7 +21,6 @@ mod left_recursion;
 mod recursion;
 mod stacks;
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use ostend_grammar::limits::LOOKAHEAD;
@@ -32,13 +31,14 @@ use self::inclusion::Inclusions;
 use self::keywords::Places;
 pub use self::stacks::echoes;
 use self::stacks::{Effort, Machine};
-use crate::hypothesis::{Hypothesis, Symbol};
+use crate::hypothesis::Hypothesis;
 use crate::network::StateId;
 
 /// The edges that each step may look at, which takes some tenths of a second.
 const EFFORT: usize = 1_500_000;
-/// To do without lookahead, one conflict may add this much to the size of a grammar, and all together
-/// twice that. It is enough for `x ("," x)* ","?`, but not to copy `expr` for `NAME "=" expr | expr`.
+/// To do without lookahead, one conflict may add this much to the size of a grammar, and all
+/// together twice that. It is enough for `x ("," x)* ","?`, but not to copy `expr` for
+/// `NAME "=" expr | expr`.
 const PRICE_OF_LL1: usize = 8;
 /// Factoring may make a grammar so many times as large, and add the size of a small one.
 const MOST_GROWTH: usize = 3;
@@ -46,12 +46,15 @@ const SMALL: usize = 200;
 /// A copy of a nonterminal that is larger than this becomes a call.
 const LEAST_CALLED: usize = 20;
 
+fn effort() -> Effort {
+    Effort::new(EFFORT)
+}
+
 /// A hypothesis with the same language, in which one token settles every decision if that copies
 /// little. Otherwise only what the notation's lookahead does not settle is factored.
 ///
 /// Nonterminals keep their ids, though some are no longer called and others are new.
 pub fn determinise(mut grammar: Hypothesis) -> Hypothesis {
-    let effort = || Effort(Cell::new(EFFORT));
     automata::trim(&mut grammar);
     if left_recursion::remove(&mut grammar, &effort()) {
         automata::trim(&mut grammar);
@@ -92,7 +95,7 @@ pub struct Undecided {
 
 /// Finds the conflicts that are left in a determinised hypothesis.
 pub fn undecided(grammar: &Hypothesis) -> Undecided {
-    let effort = Effort(Cell::new(EFFORT));
+    let effort = effort();
     let machine = Machine::new(grammar, &effort);
     let mut undecided = Undecided { tokens: TokenSet::new(), marked: TokenSet::new() };
     for frame in automata::frames(grammar) {
@@ -113,18 +116,18 @@ pub fn undecided(grammar: &Hypothesis) -> Undecided {
 
 /// Where a determinised hypothesis reads its tokens.
 pub fn places(grammar: &Hypothesis) -> Places {
-    let effort = Effort(Cell::new(EFFORT));
+    let effort = effort();
     Places::new(&Machine::new(grammar, &effort), !undecided(grammar).tokens.is_empty())
 }
 
 /// For each nonterminal, the tokens that can start it.
 pub fn first_tokens(grammar: &Hypothesis) -> Vec<TokenSet> {
-    Machine::new(grammar, &Effort(Cell::new(EFFORT))).first
+    Machine::new(grammar, &effort()).first
 }
 
 /// For each token that a determinised hypothesis reads, those that can come next.
 pub fn successors(grammar: &Hypothesis) -> BTreeMap<TokenId, TokenSet> {
-    let effort = Effort(Cell::new(EFFORT));
+    let effort = effort();
     let (machine, mut successors) =
         (Machine::new(grammar, &effort), BTreeMap::<_, TokenSet>::new());
     for rule in automata::reachable(grammar) {
@@ -133,7 +136,7 @@ pub fn successors(grammar: &Hypothesis) -> BTreeMap<TokenId, TokenSet> {
             |id| machine.first_of(machine.onward([vec![(rule, StateId(id))]].into()).0.keys());
         let next = Vec::from_iter((0..states.len()).map(after));
         for (&symbol, target) in states.iter().flat_map(|state| &state.edges) {
-            if let Symbol::Token(token) | Symbol::Echo(token) = symbol {
+            if let Some(token) = automata::token(symbol) {
                 successors.entry(token).or_default().union_with(&next[target.0]);
             }
         }

@@ -28,6 +28,7 @@ pub struct Table {
 }
 
 impl Table {
+    /// The operand, and then the operators.
     pub fn symbols(&self) -> impl Iterator<Item = &Term> {
         [&self.operand].into_iter().chain(self.levels.iter().flat_map(|level| &level.1))
     }
@@ -36,6 +37,23 @@ impl Table {
         [&mut self.operand].into_iter().chain(self.levels.iter_mut().flat_map(|it| &mut it.1))
     }
 
+    /// What it matches if every operator chains: `unit (infix unit)*`, where a unit is
+    /// `prefix* operand postfix*`.
+    pub fn without_levels(&self) -> Term {
+        let any = |test: fn(Fixity) -> bool| {
+            let operators = self.levels.iter().filter(|it| test(it.0)).flat_map(|it| it.1.clone());
+            Term::choice(operators, Factoring::Gentle)
+        };
+        let unit = Term::sequence([
+            any(|it| it == Fixity::Prefix).repeated(Count::Any),
+            self.operand.clone(),
+            any(|it| it == Fixity::Postfix).repeated(Count::Any),
+        ]);
+        let round = Term::sequence([any(Fixity::is_infix), unit.clone()]);
+        Term::sequence([unit, round.repeated(Count::Any)])
+    }
+
+    /// The body of the rule, with its levels marked as assumed.
     pub fn expr(&self) -> Expr {
         let symbol = |term: &Term| match *term {
             Term::Token(token) => Expr::Token(token),
@@ -80,6 +98,7 @@ impl Rules {
         self.is_subject(rule) || self.table(rule).is_some() || ancestors.any(|&it| it == rule)
     }
 
+    /// The table of an `operators` rule.
     pub fn table(&self, rule: RuleId) -> Option<&Table> {
         self.tables.iter().find(|table| table.rule == rule)
     }
@@ -182,9 +201,9 @@ impl Rules {
 
     /// Moves a term into a rule of its own, and gives what stands for it.
     pub fn lift(&mut self, term: Term) -> Term {
-        let count = term.is_nullable().then_some(Count::Optional);
+        let is_nullable = term.is_nullable();
         let rule = Term::Rule(self.add(Term::choice(term.into_filled(), Factoring::Gentle)));
-        count.into_iter().fold(rule, Term::repeated)
+        rule.optional_if(is_nullable)
     }
 
     /// Spells out each rule that `wanted` picks, given its body and how often it is used, unless

@@ -1,6 +1,7 @@
 //! Mending a grammar that a user already has, by the smallest edits that its oracle calls for.
 //!
-//! [`Options::refine`](crate::Options::refine) asks for it. What no difference touches stays as it is.
+//! [`Options::refine`](crate::Options::refine) asks for it. What no difference touches stays as it
+//! is.
 //!
 //! | module | its job |
 //! | --- | --- |
@@ -31,39 +32,16 @@ mod survey;
 mod tidy;
 mod widen;
 
-use std::collections::BTreeSet;
-
-use ostend_grammar::{Caveat, Expr, Grammar};
+use ostend_grammar::{Caveat, Grammar};
 
 pub(crate) use self::repair::repair;
 pub use self::seal::{is_seal, is_untouched, sealed};
+pub use self::tidy::names;
 use crate::Learned;
+pub use crate::verify::rejects;
 
-/// The inputs that `grammar` rejects on purpose.
-pub fn rejects(grammar: &Grammar) -> impl Iterator<Item = &str> {
-    grammar.caveats.iter().filter_map(|caveat| match caveat {
-        Caveat::Reject(input) => Some(input.as_str()),
-        Caveat::Inexact(_) => None,
-    })
-}
-
-/// Each name of a rule, a token or a fragment, and each label as `rule.label`.
-pub fn names(grammar: &Grammar) -> BTreeSet<String> {
-    let tokens = grammar.tokens.iter().flat_map(|it| it.name.clone());
-    let mut names =
-        BTreeSet::from_iter(tokens.chain(grammar.fragments.iter().map(|it| it.name.clone())));
-    for rule in &grammar.rules {
-        names.insert(rule.name.clone());
-        for expr in rule.body.preorder() {
-            if let Expr::Labelled(label, _) = expr {
-                names.insert(format!("{}.{label}", rule.name));
-            }
-        }
-    }
-    names
-}
-
-/// Puts the caveats in their earlier order. A grammar that is as inexact as it was keeps its reasons.
+/// Puts the caveats in their earlier order. A grammar that is as inexact as it was keeps its
+/// reasons.
 pub(crate) fn keep_caveats(earlier: &Grammar, learned: &mut Learned) {
     let is_inexact = |caveat: &Caveat| matches!(caveat, Caveat::Inexact(_));
     let is_same = Grammar { caveats: earlier.caveats.clone(), ..learned.grammar.clone() }

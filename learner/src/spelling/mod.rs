@@ -8,17 +8,18 @@ use std::str::FromStr;
 
 use ostend_grammar::decide::{Conversion, Letter, Letters, Simple, representative};
 use ostend_grammar::{Checked, Grammar, Pattern, Role, Token, TokenId};
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
+use regex_syntax::hir::{Class, ClassUnicode, Hir};
 use rustc_hash::FxHashMap;
 
 use self::network::network;
 use crate::network::Terminals;
-use crate::present;
+use crate::present::{self, class};
 
 /// The most letters in an alphabet.
 pub const MAX_LETTERS: usize = 4_000;
 
-/// A right-unique grammar with more choices than this is written plainly, without trying to do better.
+/// A right-unique grammar with more choices than this is written plainly, without trying to do
+/// better.
 const MAX_POLISHED_CHOICES: usize = 24;
 
 /// What counts as one letter of a text.
@@ -157,7 +158,9 @@ impl Spelling {
     pub fn grammar(&self, simple: &Simple) -> Result<Checked, Unwritable> {
         let names = &self.names[..self.names.len() - usize::from(self.end_marker.is_some())];
         let lexer = self.lexer.clone().unwrap_or_else(|| match self.tokens {
-            Tokens::Characters => Lexer::Classes(names.iter().map(|name| class_of(name)).collect()),
+            Tokens::Characters => {
+                Lexer::Classes(names.iter().map(|name| class::of(name.chars())).collect())
+            }
             Tokens::Words => Lexer::Of(word_lexer(names)),
         });
         let primes = simple.prime_form().regrouped();
@@ -200,10 +203,6 @@ impl Lexer {
 
 fn literal(text: String) -> Pattern {
     Pattern::Literal { text, any_case: false }
-}
-
-fn class_of(characters: &str) -> ClassUnicode {
-    ClassUnicode::new(characters.chars().map(|c| ClassUnicodeRange::new(c, c)))
 }
 
 fn word_lexer(words: &[String]) -> Grammar {

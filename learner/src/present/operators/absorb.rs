@@ -1,7 +1,8 @@
 //! Puts a call in place of each copy of a rule that left factoring has spelled out.
 //!
-//! With one token of lookahead, `NAME "=" expr | expr` becomes `NAME ("=" expr | rest) | other rest`,
-//! in which an expression that starts a statement has no node. This undoes that.
+//! With one token of lookahead, `NAME "=" expr | expr` becomes
+//! `NAME ("=" expr | rest) | other rest`, in which an expression that starts a statement has no
+//! node. This undoes that.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,6 +14,9 @@ use crate::determinise::automata::{self, ENTRY};
 use crate::hypothesis::{Nonterminal, State, Symbol};
 use crate::network::StateId;
 use crate::network::graph::Numbering;
+
+/// How many levels of the rules that start an operand are spelled out to find a copy.
+const ATTEMPTS: usize = 3;
 
 impl Finder<'_> {
     /// Lets `user` call `rule` where it has a copy, which shows in the `infixes`.
@@ -32,7 +36,7 @@ impl Finder<'_> {
 
         opens.insert(rule);
         // Factoring may also have split the choice of operands, to get at one of them.
-        let attempts = (0..3).map_while(|_| {
+        let attempts = (0..ATTEMPTS).map_while(|_| {
             let (whole, part) = (self.flatten(user, &opens)?, self.flatten(rule, &opens)?);
             let firsts =
                 part.automaton.states[0].edges.keys().filter_map(|&it| automata::callee(it));

@@ -3,8 +3,8 @@
 use ostend_grammar::RuleId;
 
 use super::{Kinds, UNKNOWN, bare, is_loop, noun, plural};
+use crate::present::look::{Look, mark_name};
 use crate::present::term::Term;
-use crate::present::vocabulary::{Look, mark_name};
 
 /// The words of a kind that could be said of any rule.
 const VAGUE: [&str; 5] = ["part", "tail", "item", "term", "suffix"];
@@ -148,7 +148,8 @@ impl Kinds<'_> {
             && self.rules.bodies[rule.0].parts().first().is_some_and(is_loop)
     }
 
-    /// What most ways of a choice are, as `definition` for `";" | enum_definition | type_definition`.
+    /// What most ways of a choice are, as `definition` for
+    /// `";" | enum_definition | type_definition`.
     fn family(&self, term: &Term) -> Option<String> {
         let nouns = Vec::from_iter(term.children().iter().map(|way| match way {
             Term::Rule(rule) => noun(&self.kinds[rule.0]),

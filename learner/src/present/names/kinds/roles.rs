@@ -3,9 +3,10 @@
 use ostend_grammar::RuleId;
 
 use super::{Kinds, bare, is_loop, is_vague, noun};
+use crate::present::look::Class;
 use crate::present::rules::Rules;
 use crate::present::term::Term;
-use crate::present::vocabulary::{Class, Vocabulary};
+use crate::present::vocabulary::Vocabulary;
 
 /// What announces an expression, with a bracket between them or not, and what announces a type.
 const BEFORE_EXPRESSIONS: [&str; 5] = ["if", "while", "return", "throw", "assert"];
@@ -92,7 +93,8 @@ impl Kinds<'_> {
         kind.into()
     }
 
-    /// Whether a rule lies within an expression or a type, with no braces or loop to hold statements.
+    /// Whether a rule lies within an expression or a type, with no braces or loop to hold
+    /// statements.
     pub(super) fn is_in_phrase(&self, rule: RuleId) -> bool {
         let mut inner = rule;
         for outer in self.ancestors(rule) {
