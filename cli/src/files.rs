@@ -71,7 +71,7 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 /// A file is replaced whole or not at all, and one that already holds `text` is left alone.
 pub fn write_output(path: Option<&Path>, text: &str) -> Result<(), Error> {
     match path.filter(|path| !is_standard_stream(path)) {
-        Some(path) => replace(path, text).map_err(|error| Error::file(path, error)),
+        Some(path) => replace(path, text).map_err(|error| write_error(path, &error)),
         None => {
             let mut out = io::stdout().lock();
             out.write_all(text.as_bytes())?;
@@ -119,9 +119,35 @@ pub fn check_writable(path: &Path) -> Result<(), Error> {
         Ok(())
     } else {
         let trial = tempfile::tempfile_in(folder_of(&resolve(path)));
-        trial
-            .map(drop)
-            .map_err(|error| Error::file(path, format!("cannot write here: {}", error.kind())))
+        trial.map(drop).map_err(|error| write_error(path, &error))
+    }
+}
+
+/// Why `path` could not be written. The usual causes do not name the temporary file.
+fn write_error(path: &Path, error: &io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::NotFound => Error::file(path, "its folder does not exist"),
+        io::ErrorKind::PermissionDenied
+        | io::ErrorKind::ReadOnlyFilesystem
+        | io::ErrorKind::NotADirectory => {
+            Error::file(path, format!("cannot write here: {}", error.kind()))
+        }
+        _ => Error::file(path, error),
+    }
+}
+
+/// Makes sure that there is a folder at `path`, and those above it.
+pub fn create_folder(path: &Path) -> Result<(), Error> {
+    check_folder(path)?;
+    fs::create_dir_all(path).map_err(|error| Error::file(path, error))
+}
+
+/// Fails if something other than a folder is at `path`.
+pub fn check_folder(path: &Path) -> Result<(), Error> {
+    if path.exists() && !path.is_dir() {
+        Err(Error::file(path, "this is not a folder"))
+    } else {
+        Ok(())
     }
 }
 

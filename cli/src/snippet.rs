@@ -14,16 +14,20 @@ const MARGIN: usize = 60;
 /// An error in the grammar file at `path`, which holds `text`.
 pub fn grammar_error(path: &Path, text: &str, error: &GrammarError) -> String {
     let path = harmless(&path.display().to_string());
+    // An editor gives a byte order mark no column, and the renderer would.
+    let hidden = text.len() - text.trim_start_matches('\u{FEFF}').len();
+    let shifted =
+        |span: &Range<usize>| span.start.saturating_sub(hidden)..span.end.saturating_sub(hidden);
     let marks = error.places.iter().enumerate().map(|(index, place)| {
         let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-        kind.span(place.span.clone()).label(Some(&place.label).filter(|label| !label.is_empty()))
+        kind.span(shifted(&place.span)).label(Some(&place.label).filter(|label| !label.is_empty()))
     });
     let title = Level::ERROR.primary_title(harmless(&error.message));
     let group = if error.places.is_empty() {
         title.element(Origin::path(&path))
     } else {
-        // The renderer knows no line that ends in CR alone. Every byte must keep its offset.
-        let text = text.replace("\r\n", " \n").replace('\r', "\n");
+        // The renderer knows no line that ends in CR alone. No byte may move.
+        let text = text[hidden..].replace("\r\n", " \n").replace('\r', "\n");
         title.element(Snippet::source(inert(&text)).path(&path).annotations(marks))
     };
     let input = error

@@ -1,6 +1,5 @@
 //! `ostend export`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -66,7 +65,7 @@ fn write_folder(args: &Args, checked: &Checked, folder: &Path) -> Outcome {
     let mut plan = Plan::derived(&args.grammar, None, Kind::Export, args.force)?;
     paths.iter().try_for_each(|path| plan.claim(path, Kind::Export))?;
     for folder in paths.iter().filter_map(|path| path.parent()) {
-        fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+        files::create_folder(folder)?;
     }
     for (path, file) in paths.iter().zip(files) {
         plan.write(Some(path), Kind::Export, &file.text)?;

@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Outcome {
     for page in &pages {
         plan.claim(&folder.join(page.get_filename()), Kind::ManualPage)?;
     }
-    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+    files::create_folder(folder)?;
     for page in &pages {
         plan.write(Some(&folder.join(page.get_filename())), Kind::ManualPage, &render(page)?)?;
     }

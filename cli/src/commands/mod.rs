@@ -67,7 +67,12 @@ impl Command {
 
     /// Whether exit status 0 says more than that the command ran.
     pub fn gives_verdict(&self) -> bool {
-        matches!(self, Self::Learn(_) | Self::Check(_) | Self::Verify(_) | Self::Compare(_))
+        match self {
+            Self::Parse(args) => args.prints_before_verdict(),
+            _ => {
+                matches!(self, Self::Learn(_) | Self::Check(_) | Self::Verify(_) | Self::Compare(_))
+            }
+        }
     }
 }
 

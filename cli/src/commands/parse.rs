@@ -35,6 +35,13 @@ pub struct Args {
     recover: bool,
 }
 
+impl Args {
+    /// Whether a tree may be printed though some file is rejected.
+    pub fn prints_before_verdict(&self) -> bool {
+        self.recover || self.files.len() > 1
+    }
+}
+
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Format {
     /// One node a line, indented

@@ -1,9 +1,10 @@
 //! `ostend sample`.
 
 use std::io::{self, IsTerminal, Write};
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
 
+use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Mutator, SampleLimits, Sampler};
 use ostend_learner::examples::Reader;
 
@@ -15,6 +16,8 @@ const COUNT: usize = 10;
 
 /// Print random sentences of a grammar
 #[derive(Debug, clap::Args)]
+// `--mutate` takes many paths, so the grammar must come before it.
+#[command(override_usage = "ostend sample <GRAMMAR> [OPTIONS]")]
 #[command(after_help = "Examples:
   ostend sample json.ostend -n 1000 --seed 1 --jsonl
   ostend sample json.ostend --cover --corpus corpus --extension json
@@ -105,32 +108,53 @@ fn mutants(
     args: &Args,
     checked: &Checked,
 ) -> Result<impl Iterator<Item = Result<String, Error>>, Error> {
-    let (mut mutator, mut texts) = (Mutator::new(checked, args.seed), Vec::new());
-    let files_at = |path: &PathBuf| match path.is_dir() {
-        true => Reader::default().entries(path).into_iter().filter(|it| it.is_file()).collect(),
-        false => vec![path.clone()],
+    let mut mutator = Mutator::new(checked, args.seed);
+    let texts = add_files(&mut mutator, args, checked)?;
+    let cause = match args.max_bytes {
+        Some(_) => "found no mutant: are the files longer than --max-bytes?",
+        None => "found no mutant: does the grammar have other sentences?",
     };
-    for path in args.mutate.iter().flat_map(files_at) {
-        let text = files::read_text(&path)?;
-        match mutator.add(&text) {
-            Ok(()) => texts.push(text),
-            Err(error) => {
-                terminal::warn(format!("{}:{error}; the file is left out", path.display()))
+    let (mut turns, max_bytes) = ((0..texts.len()).cycle(), args.max_bytes.unwrap_or(usize::MAX));
+    Ok(iter::repeat_with(move || {
+        // A file may be too long, or be the only sentence of its shape. Chance can fail too.
+        let mut turns = turns.by_ref().take(texts.len().max(16));
+        let mutant = turns.find_map(|turn| mutator.mutate(&texts[turn], max_bytes));
+        mutant.ok_or_else(|| Error::message(cause))
+    }))
+}
+
+/// Adds the files of `--mutate`, and gives the texts of those that the grammar accepts.
+fn add_files(
+    mutator: &mut Mutator<'_>,
+    args: &Args,
+    checked: &Checked,
+) -> Result<Vec<String>, Error> {
+    let (parser, mut texts) = (Interpreter::new(checked), Vec::new());
+    let leave_out = |error: String| terminal::warn(format!("{error}; the file is left out"));
+    for root in &args.mutate {
+        let mut paths = vec![root.clone()];
+        if root.is_dir() {
+            paths = Reader::default().entries(root).into_iter().filter(|it| it.is_file()).collect();
+        }
+        if paths.is_empty() {
+            terminal::warn(Error::file(root, "this folder has no files"));
+        }
+        for path in paths {
+            match files::read_input(&path, |text| parser.accepts(text)) {
+                Ok(text) => match mutator.add(&text) {
+                    Ok(()) => texts.push(text),
+                    Err(error) => leave_out(format!("{}:{error}", path.display())),
+                },
+                // A fuzzer's corpus holds files that are not text.
+                Err(error) if path.is_file() => leave_out(error.to_string()),
+                Err(error) => return Err(error),
             }
         }
     }
     if texts.is_empty() {
         return Err(Error::file(&args.grammar, "the grammar accepts none of the files"));
     }
-    let (mut turns, max_bytes) = ((0..texts.len()).cycle(), args.max_bytes.unwrap_or(usize::MAX));
-    Ok(iter::repeat_with(move || {
-        // A file may be too long, or be the only sentence of its shape. Chance can fail too.
-        let mut turns = turns.by_ref().take(texts.len().max(16));
-        let mutant = turns.find_map(|turn| mutator.mutate(&texts[turn], max_bytes));
-        mutant.ok_or_else(|| {
-            Error::message("found no mutant: are the files longer than --max-bytes?")
-        })
-    }))
+    Ok(texts)
 }
 
 /// Prints the texts, or writes them to files whose names start with `stem`.
@@ -159,7 +183,7 @@ fn write_corpus(
     stem: &str,
     texts: impl Iterator<Item = Result<String, Error>>,
 ) -> Result<(), Error> {
-    fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+    files::create_folder(folder)?;
     let extension = args.extension.as_deref().unwrap_or_default();
     let mut paths =
         (1_u64..).map(|n| folder.join(format!("{stem}-{}-{n:04}{extension}", args.seed)));

@@ -20,9 +20,12 @@ fn completions_and_manual_pages_know_the_options() {
 fn a_closed_pipe_ends_a_command_quietly_and_is_no_yes() {
     let dir = Dir::new();
     dir.write("g.ostend", JSON).write("list", "\"[]\"\n\"[\"\n");
-    let lines = ["sample g.ostend -n 9999", "completions bash", "man", "--help"];
-    let verdict = ("check g.ostend --jsonl list", 141);
-    for (line, status) in lines.map(|line| (line, 0)).into_iter().chain([verdict]) {
+    dir.write("good", "[]").write("bad", "[");
+    let lines =
+        ["sample g.ostend -n 9999", "parse g.ostend good", "completions bash", "man", "--help"];
+    let verdicts =
+        ["check g.ostend --jsonl list", "parse g.ostend good bad", "parse g.ostend bad --recover"];
+    for (line, status) in lines.map(|it| (it, 0)).into_iter().chain(verdicts.map(|it| (it, 141))) {
         let (_, closed) = io::pipe().unwrap();
         let ran = Ran::from(dir.command(line).stdout(closed).output().unwrap());
         assert_eq!(ran.exits(status).stderr, "", "from {line}");

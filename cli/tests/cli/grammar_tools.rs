@@ -103,6 +103,18 @@ fn mutants_of_files_are_accepted() {
 }
 
 #[test]
+fn mutation_passes_over_what_is_not_text_and_names_what_is_wrong() {
+    let dir = with_list();
+    dir.write("in/a", "(one)").write("in/binary", b"(\xFF)").write("none/.hidden", "()");
+    dir.ostend("sample g.ostend --mutate in").exits(0).says("in/binary").says("left out");
+    dir.ostend("sample g.ostend --mutate in absent").exits(2).says("absent");
+    dir.ostend("sample g.ostend --mutate none").exits(2).says("none: this folder has no files");
+    dir.ostend("sample --mutate in g.ostend").exits(2).says("ostend sample <GRAMMAR> [OPTIONS]");
+    dir.write("g.ostend", "ostend 1\na = \"(one)\" ;");
+    dir.ostend("sample g.ostend --mutate in/a").exits(2).says("have other sentences?");
+}
+
+#[test]
 fn an_export_to_tree_sitter_fills_a_folder_and_spares_an_edited_file() {
     let dir = with_list();
     dir.ostend("export g.ostend --format tree-sitter").exits(2).says("name a folder");

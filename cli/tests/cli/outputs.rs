@@ -117,3 +117,15 @@ fn a_parser_without_a_checksum_is_copied_before_it_is_replaced() {
     dir.ostend("generate g.ostend -o p.rs").exits(0).says("p.rs.old");
     assert_eq!(dir.read("p.rs.old"), earlier);
 }
+
+#[test]
+fn a_missing_folder_and_a_file_in_place_of_one_are_named() {
+    let dir = toy::lists();
+    dir.write("g.ostend", LISTS).write("file", "mine");
+    for line in [&learn(""), "generate g.ostend", "export g.ostend --format logos"] {
+        dir.ostend(&format!("{line} -o no/out")).exits(2).says("no/out: its folder does not exist");
+    }
+    for line in ["export g.ostend --format tree-sitter -o", "sample g.ostend --corpus", "man -o"] {
+        dir.ostend(&format!("{line} file")).exits(2).says("file: this is not a folder");
+    }
+}

@@ -60,6 +60,14 @@ fn a_faulty_grammar_is_shown_in_place() {
 }
 
 #[test]
+fn a_byte_order_mark_takes_no_column_in_a_grammar_and_is_named_in_an_input() {
+    let dir = dir();
+    dir.write("marked", "\u{FEFF}()").write("new.ostend", "\u{FEFF}ostend 9\r\n");
+    dir.ostend("check g.ostend marked").exits(1).says("found a byte order mark");
+    dir.ostend("check new.ostend good").exits(2).says("new.ostend:1:1");
+}
+
+#[test]
 fn parse_prints_text_or_json() {
     let dir = dir();
     let text = dir.piped("parse g.ostend -", "(a)").exits(0).stdout;

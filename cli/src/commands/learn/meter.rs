@@ -111,9 +111,8 @@ impl Display {
         let each = log.busy.div_f64(log.queries as f64);
         let [least, most] = TYPICAL_QUERIES.map(|queries| each * queries);
         terminal::note(format!(
-            "The oracle takes {each:.1?} a query. Estimated time: {} to {}, more for a large language.",
-            roughly(least.div_f64(self.jobs.get() as f64)),
-            roughly(most),
+            "The oracle takes {each:.1?} a query. Estimated time: {}, more for a large language.",
+            between(least.div_f64(self.jobs.get() as f64), most),
         ));
         if each >= SLOW && self.oracle.command().mode() != Mode::Persistent {
             terminal::note(
@@ -148,10 +147,27 @@ impl Display {
     }
 }
 
+fn between(least: Duration, most: Duration) -> String {
+    let (least, most) = (roughly(least), roughly(most));
+    if least == most { most } else { format!("{least} to {most}") }
+}
+
 fn roughly(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds if seconds < 100.0 => format!("{:.0} s", seconds.max(1.0)),
         seconds if seconds < 6000.0 => format!("{:.0} min", seconds / 60.0),
         seconds => format!("{:.0} h", seconds / 3600.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Duration, between};
+
+    #[test]
+    fn an_estimate_is_a_range_only_if_its_ends_differ() {
+        let [short, shorter, long] = [700, 40, 180_000].map(Duration::from_millis);
+        assert_eq!(between(shorter, short), "1 s");
+        assert_eq!(between(short, long), "1 s to 3 min");
     }
 }

@@ -1,6 +1,5 @@
 //! `ostend learn` with a teacher: a grammar, a program or a person.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -74,9 +73,7 @@ impl Args {
         let Some(folder) = self.explain.as_ref().filter(|it| !files::is_standard_stream(it)) else {
             return Ok(());
         };
-        if folder.exists() && !folder.is_dir() {
-            return Err(Error::file(folder, "this is not a folder"));
-        }
+        files::check_folder(folder)?;
         plan.take(folder, "folder of explanations", false)?;
         EXPLANATIONS.iter().try_for_each(|name| plan.claim(&folder.join(name), Kind::Explanation))
     }
@@ -212,7 +209,7 @@ fn explain(
     output: Option<&Path>,
 ) -> Result<(), Error> {
     if !files::is_standard_stream(place) {
-        fs::create_dir_all(place).map_err(|error| Error::file(place, error))?;
+        files::create_folder(place)?;
         let Explanation { text, cover_graph, characteristic_cover_graph } = explanation;
         let mut texts = EXPLANATIONS.iter().zip([text, cover_graph, characteristic_cover_graph]);
         texts.try_for_each(|(name, text)| {
