@@ -46,7 +46,9 @@ mod tail_lists;
 mod token_set;
 
 pub use automaton::{Automaton, CharDfa, CharDfaState, PatternError, State};
-pub use check::{Checked, Clash, Conflict, LayoutTokens, Node, NodeId, NodeKind, Reach, Scope};
+pub use check::{
+    Checked, Clash, Conflict, Decision, LayoutTokens, Node, NodeId, NodeKind, Reach, Scope, Way,
+};
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
 pub use operators::{Fixity, Operators};

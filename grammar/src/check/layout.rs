@@ -148,6 +148,5 @@ fn brackets(
 }
 
 fn fault(grammar: &Grammar, token: TokenId, message: &str) -> Fault {
-    Fault::new(ErrorKind::Pattern, format!("in {}: {message}", grammar.token_label(token)))
-        .at(Site::Token(token), "")
+    Fault::in_token(grammar, token, ErrorKind::Pattern, message)
 }

@@ -1,10 +1,14 @@
 //! Proves that a grammar is deterministic, and keeps what was worked out on the way.
 
 mod conflict;
-mod decisions;
+mod decision;
+mod explain;
+mod fault;
 mod layout;
+mod lookahead;
 mod lower;
 mod marks;
+mod node;
 mod operators;
 mod paths;
 mod restrictions;
@@ -15,101 +19,21 @@ mod witness;
 use ostend_runtime::lookahead::Edge;
 
 pub use self::conflict::{Clash, Conflict};
-use self::decisions::Decisions;
+pub use self::decision::{Decision, Way};
+use self::fault::{Fault, Site};
 pub(crate) use self::layout::LINE_BREAKS;
 pub use self::layout::LayoutTokens;
+use self::lookahead::Decider;
 pub use self::marks::Reach;
+pub use self::node::{Node, NodeId, NodeKind};
 pub use self::restrictions::Scope;
 use self::restrictions::Scopes;
 use crate::kind::Kind;
-use crate::notation::{self, Spans};
+use crate::notation;
 use crate::{
-    Automaton, Count, ErrorKind, Grammar, GrammarError, Pattern, PatternError, Role, RuleId,
-    TokenId, TokenSet,
+    Automaton, ErrorKind, Grammar, GrammarError, Pattern, PatternError, Role, RuleId, TokenId,
+    TokenSet,
 };
-
-/// The position of a node in [`Checked::nodes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub usize);
-
-/// An [`Expr`](crate::Expr) and what is known about it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Node {
-    /// What it matches.
-    pub kind: NodeKind,
-    /// The rule that it is part of.
-    pub rule: RuleId,
-    /// Whether it can match no token at all.
-    pub nullable: bool,
-    /// The tokens that it can start with.
-    pub first: TokenSet,
-    /// The tokens that can come after it in some context.
-    pub follow: TokenSet,
-}
-
-/// The cases of [`Expr`](crate::Expr) that are no shorthand, with parts given by id and echoes resolved.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum NodeKind {
-    /// One token.
-    Token(TokenId),
-    /// A phrase of a rule.
-    Rule(RuleId),
-    /// Each part in turn.
-    Sequence(Vec<NodeId>),
-    /// The first alternative whose [mark](Checked::mark) matches. Of the others, the one that the
-    /// [lookahead](Checked::lookahead) gives, or without that the one that starts with the next
-    /// token, or else the one that is nullable.
-    Choice(Vec<NodeId>),
-    /// A body that is entered whenever it can start, unless a mark or the lookahead decides.
-    Repeat {
-        /// What is repeated. It is not nullable.
-        body: NodeId,
-        /// How often.
-        count: Count,
-        /// The body is meant to win over what may follow it.
-        greedy: bool,
-    },
-    /// A body with a label.
-    Labelled {
-        /// The label.
-        label: String,
-        /// What it names.
-        body: NodeId,
-        /// If the label is echoed, where this call of the rule keeps the text of the body, which
-        /// is then a single token.
-        slot: Option<usize>,
-    },
-    /// A token whose text must be that last kept in a slot. The slot is always filled by then.
-    Echo {
-        /// The kind of token.
-        token: TokenId,
-        /// One of the rule's [`Checked::slots`].
-        slot: usize,
-    },
-    /// A marked look ahead. It is nullable, and starts with no token.
-    Ahead(NodeId),
-}
-
-impl NodeKind {
-    /// The nodes directly inside this one. The body of a called rule is not among them.
-    pub fn children(&self) -> &[NodeId] {
-        match self {
-            NodeKind::Sequence(parts) | NodeKind::Choice(parts) => parts,
-            NodeKind::Repeat { body, .. }
-            | NodeKind::Labelled { body, .. }
-            | NodeKind::Ahead(body) => std::slice::from_ref(body),
-            NodeKind::Token(_) | NodeKind::Rule(_) | NodeKind::Echo { .. } => &[],
-        }
-    }
-
-    /// The token that this node reads itself.
-    pub fn token(&self) -> Option<TokenId> {
-        match *self {
-            NodeKind::Token(token) | NodeKind::Echo { token, .. } => Some(token),
-            _ => None,
-        }
-    }
-}
 
 /// All the rules as one vector of nodes, with their sets. They may still have conflicts.
 #[derive(Clone, Debug, Default)]
@@ -148,49 +72,13 @@ impl Tree {
     }
 }
 
-/// A part of a grammar that an error can point at.
-#[derive(Clone, Copy, Debug)]
-enum Site {
-    Rule(RuleId),
-    Token(TokenId),
-    /// One of the [`Tree::origins`].
-    Expr(usize),
-    Fragment(usize),
-    Restriction(usize),
-}
-
-/// An error whose places are not yet tied to a text.
-#[derive(Debug)]
-pub(crate) struct Fault {
-    error: Box<GrammarError>,
-    sites: Vec<(Site, &'static str)>,
-}
-
-impl Fault {
-    fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { error: Box::new(GrammarError::new(kind, message)), sites: Vec::new() }
-    }
-
-    fn in_rule(grammar: &Grammar, rule: RuleId, kind: ErrorKind, message: &str) -> Self {
-        Self::new(kind, format!("in `{}`: {message}", grammar.rules[rule.0].name))
-    }
-
-    fn at(mut self, site: Site, label: &'static str) -> Self {
-        self.sites.push((site, label));
-        self
-    }
-
-    fn locate(self, text: &str, spans: &Spans) -> GrammarError {
-        self.sites.into_iter().fold(*self.error, |error, (site, label)| {
-            let span = match site {
-                Site::Rule(rule) => &spans.rules[rule.0],
-                Site::Token(token) => &spans.tokens[token.0],
-                Site::Restriction(position) => &spans.restrictions[position],
-                Site::Expr(position) => &spans.exprs[position],
-                Site::Fragment(position) => &spans.fragments[position],
-            };
-            error.at(text, span.clone(), label)
-        })
+impl Grammar {
+    /// Every decision that lookahead does not settle, in the order of the text. Patterns are not
+    /// looked at; any other fault in the rules is an error.
+    pub fn conflicts(&self) -> Result<Vec<Conflict>, GrammarError> {
+        let tree = Tree::new(self).map_err(|fault| *fault.error)?;
+        explain::refuse_empty_bodies(self, &tree).map_err(|fault| *fault.error)?;
+        Ok(Decider::new(&tree).conflicts().collect())
     }
 }
 
@@ -200,7 +88,9 @@ impl Fault {
 pub struct Checked {
     grammar: Grammar,
     pub(crate) tree: Tree,
-    decisions: Decisions,
+    /// One for each node.
+    decisions: Vec<Decision>,
+    rows: Vec<Vec<Edge<Kind>>>,
     scopes: Scopes,
     automaton: Automaton,
     always: TokenSet,
@@ -235,10 +125,7 @@ impl Checked {
             let too_large = error == PatternError::TooLarge;
             let kind = if too_large { ErrorKind::Limit } else { ErrorKind::Pattern };
             match token {
-                Some(token) => {
-                    Fault::new(kind, format!("in {}: {error}", grammar.token_label(token)))
-                        .at(Site::Token(token), "")
-                }
+                Some(token) => Fault::in_token(&grammar, token, kind, &error.to_string()),
                 None => Fault::new(kind, format!("for all tokens together, {error}")),
             }
         })?;
@@ -248,11 +135,18 @@ impl Checked {
             ids.filter(|id| (grammar.tokens[id.0].role == Role::Contextual) == contextual).collect()
         };
         let (always, contextual) = (with_role(false), with_role(true));
-        let decisions = Decisions::default();
-        let mut checked =
-            Self { grammar, tree, decisions, scopes, automaton, always, contextual, layout };
-        checked.decisions = conflict::decide(&checked)?;
-        Ok(checked)
+        explain::refuse_empty_bodies(&grammar, &tree)?;
+        let mut decider = Decider::new(&tree);
+        let conflict = decider.conflicts().next();
+        let Decider { rows, roots, .. } = decider;
+        let ids = (0..tree.nodes.len()).map(NodeId);
+        let decisions = ids.map(|id| Decision::new(&tree, id, roots.get(&id).copied())).collect();
+        let checked =
+            Self { grammar, tree, decisions, rows, scopes, automaton, always, contextual, layout };
+        match conflict {
+            Some(conflict) => Err(explain::explain(&checked, &conflict)),
+            None => Ok(checked),
+        }
     }
 
     /// The grammar that was checked.
@@ -295,18 +189,23 @@ impl Checked {
 
     /// Whether the next token settles every decision, and nothing is marked or restricted.
     pub fn is_ll1(&self) -> bool {
-        let Decisions { roots, marked, .. } = &self.decisions;
-        roots.is_empty() && marked.is_empty() && self.grammar.restrictions.is_empty()
+        !self.decisions.iter().any(Decision::looks_ahead) && self.grammar.restrictions.is_empty()
+    }
+
+    /// How a choice or a repeat picks its way.
+    #[inline]
+    pub fn decision(&self, id: NodeId) -> &Decision {
+        &self.decisions[id.0]
     }
 
     /// For a choice or a repeat that one token does not settle, its first row in the table.
     pub fn lookahead(&self, id: NodeId) -> Option<u32> {
-        self.decisions.roots.get(&id).copied()
+        self.decision(id).row
     }
 
     /// The rows of the [lookahead table](ostend_runtime::lookahead).
     pub fn lookahead_table(&self) -> &[Vec<Edge<Kind>>] {
-        &self.decisions.rows
+        &self.rows
     }
 
     /// The [`NodeKind::Ahead`] that an alternative or a repeat's body starts with.
@@ -316,7 +215,7 @@ impl Checked {
 
     /// Whether a choice or a repeat looks at more than the next token.
     pub fn looks_ahead(&self, id: NodeId) -> bool {
-        self.lookahead(id).is_some() || self.decisions.marked.contains(&id)
+        self.decision(id).looks_ahead()
     }
 
     /// The position of a way in a choice, if trees record it. They do for a whole rule that looks

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::decisions::Decider;
+use super::lookahead::Decider;
 use super::marks::{Mark, Marker, Reach};
 use super::{NodeId, NodeKind, Tree};
 use crate::{Clash, Conflict, Count, Expr, Grammar, GrammarError, Rule, TokenSet};

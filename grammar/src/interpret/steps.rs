@@ -127,7 +127,7 @@ impl Lowering<'_> {
             NodeKind::Sequence(parts) => {
                 parts.iter().rev().fold(next, |next, &part| self.node(part, label, next))
             }
-            NodeKind::Choice(alternatives) => self.choice(id, alternatives, label, next),
+            NodeKind::Choice(_) => self.choice(id, label, next),
             &NodeKind::Repeat { body, count: Count::Optional, .. } => {
                 let first = self.node(body, label, next);
                 let decision = self.enter_or_leave(id, body, [first, next]);
@@ -181,22 +181,22 @@ impl Lowering<'_> {
         )
     }
 
-    fn choice(&mut self, id: NodeId, all: &[NodeId], label: Option<Label>, next: u32) -> u32 {
-        let checked = self.checked;
+    fn choice(&mut self, id: NodeId, label: Option<Label>, next: u32) -> u32 {
+        let (checked, decision) = (self.checked, self.checked.decision(id));
         let mut lower = |this: &mut Self, way: NodeId| {
             let first = this.node(way, label, next);
             checked.case(id, way).map_or(first, |case| this.push(Step::Case(case, first)))
         };
-        let marked = Vec::from_iter(all.iter().filter_map(|&way| Some((self.mark_of(way)?, way))));
-        let mut open =
-            Vec::from_iter(all.iter().copied().filter(|&way| checked.mark(way).is_none()));
-        let unmarked = if let Some(row) = checked.lookahead(id) {
-            let ways: Vec<u32> = open.iter().map(|&way| lower(self, way)).collect();
-            let decision = self.look(row, &ways);
-            self.push(decision)
+        let marked = decision.marked.iter().filter_map(|&way| Some((self.mark_of(way)?, way)));
+        let marked = Vec::from_iter(marked);
+        let unmarked = if let Some(row) = decision.row {
+            let ways =
+                Vec::from_iter(decision.unmarked.iter().flatten().map(|&way| lower(self, way)));
+            let look = self.look(row, &ways);
+            self.push(look)
         } else {
-            open.sort_by_key(|&way| checked.node(way).nullable);
-            self.halve(&open, &mut lower)
+            let ways = decision.by_token.iter().copied().chain(decision.default.flatten());
+            self.halve(&Vec::from_iter(ways), &mut lower)
         };
         marked.iter().rfold(unmarked, |others, &(mark, way)| {
             let first = lower(self, way);

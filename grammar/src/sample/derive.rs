@@ -10,7 +10,7 @@ use super::chars::{below, weighted};
 use super::judge::Verdict;
 use super::layout::{Lines, Notes};
 use super::text::Text;
-use crate::{Count, NodeId, NodeKind, Sample, TokenId, TokenSet};
+use crate::{Count, NodeId, NodeKind, Sample, TokenId, TokenSet, Way};
 
 /// Below this many nested rules, only the way out is taken.
 const DEEPEST: u32 = 80;
@@ -310,7 +310,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
 
     fn choice(&mut self, frame: Frame, alternatives: &[NodeId]) {
         let (closing, strays, routed) = (self.closing(frame), self.strays(), self.routed(frame));
-        let Sampler { checked, plan, bounds, rng, .. } = &mut *self.sampler;
+        let Sampler { plan, bounds, rng, .. } = &mut *self.sampler;
         let extra = |id: NodeId| plan.least[id.0] - plan.least[frame.node.0];
         let is_barred =
             |id: NodeId| plan.needs[id.0] & !frame.allowed != 0 || !bounds.fits(id, frame.depth);
@@ -334,14 +334,18 @@ impl<'s, 'g> Derivation<'s, 'g> {
             }
         });
         let chosen = routed.unwrap_or_else(|| alternatives[weighted(rng, weights)]);
-        if checked.node(chosen).nullable && !checked.looks_ahead(frame.node) {
-            for &other in alternatives.iter().filter(|&&other| other != chosen) {
-                self.forbidden.union_with(&checked.node(other).first);
-            }
-        }
         let spare = frame.spare.saturating_sub(extra(chosen));
+        self.note_way(frame.node, Some(chosen));
         self.text.work += alternatives.len() / 8;
         self.push(frame, chosen, spare);
+    }
+
+    /// The parser takes a default way only if the next token starts no other.
+    fn note_way(&mut self, id: NodeId, way: Way) {
+        let decision = self.sampler.checked.decision(id);
+        if decision.default == Some(way) && !decision.looks_ahead() {
+            self.forbidden.union_with(&decision.tokens);
+        }
     }
 
     fn repeat(&mut self, frame: Frame, body: NodeId, count: Count) {
@@ -363,9 +367,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
             most * (frame.spare + 2) as f32 / (frame.spare + 6) as f32
         };
         if self.sampler.rng.f32() >= chance {
-            if !self.sampler.checked.looks_ahead(frame.node) {
-                self.forbidden.union_with(&self.sampler.checked.node(body).first);
-            }
+            self.note_way(frame.node, None);
             self.unspent = frame.spare;
             return;
         }

@@ -18,6 +18,29 @@ fn an_ll1_grammar_has_no_table() {
 }
 
 #[test]
+fn a_decision_is_data() {
+    let checked = read(
+        r#"ostend 2
+        a = &("x" "x") "x" "x" | "x" b | () | "y" ; b = ("z" "z")* "z" "!" ;"#,
+    );
+    let choice = checked.body(RuleId(0));
+    let (decision, ways) = (checked.decision(choice), checked.node(choice).kind.children());
+    assert_eq!(
+        (&decision.marked[..], &decision.by_token[..]),
+        (&ways[..1], &[ways[1], ways[3]][..])
+    );
+    assert_eq!(
+        (decision.default, decision.row, decision.tokens.len()),
+        (Some(Some(ways[2])), None, 2)
+    );
+
+    let repeat = checked.node(checked.body(RuleId(1))).kind.children()[0];
+    let (decision, body) = (checked.decision(repeat), checked.node(repeat).kind.children()[0]);
+    assert_eq!((&decision.unmarked[..], decision.default), (&[Some(body), None][..], Some(None)));
+    assert!(decision.row.is_some() && !checked.decision(body).looks_ahead());
+}
+
+#[test]
 fn up_to_four_tokens_settle_a_decision() {
     assert_verdicts(
         &grammar(FIELDS),

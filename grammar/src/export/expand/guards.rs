@@ -3,6 +3,8 @@
 //! For `field = NAME "=" value | value`, pest gets `&(NAME ~ "=") ~ NAME ~ "=" ~ value` and
 //! `!(NAME ~ "=") ~ value`. A general parser needs none: only one way can lead to a sentence.
 
+use std::collections::BTreeMap;
+
 use ostend_runtime::lookahead::{Edge, Goal, Reach};
 
 use super::{ContextId, Expansion};
@@ -10,48 +12,38 @@ use crate::export::languages::Language;
 use crate::export::term::Term;
 use crate::export::tokens::{Tokens, Usage};
 use crate::export::{ExportError, Result};
-use crate::interpret::Kind;
-use crate::{NodeId, TokenId, TokenSet};
-
-/// A way of a decision. `None` leaves a repeat.
-type Way = Option<NodeId>;
+use crate::kind::Kind;
+use crate::{NodeId, TokenId, TokenSet, Way};
 
 impl<T: Tokens> Expansion<'_, T> {
-    /// For each of the `ways` of a decision that looks ahead, the term that must come before it.
-    /// That is nothing, if the way is never taken.
+    /// For each way of a decision that looks ahead, the term that must come before it. That is
+    /// nothing, if the way is never taken.
     pub(super) fn guards(
         &mut self,
         id: NodeId,
-        ways: &[Way],
         context: ContextId,
         after: &TokenSet,
-    ) -> Result<Vec<Term>> {
-        let checked = self.checked;
-        let mut guards = vec![Term::EMPTY; ways.len()];
+    ) -> Result<BTreeMap<Way, Term>> {
+        let (checked, decision) = (self.checked, self.checked.decision(id));
         if !self.tokens.looks_ahead() {
-            return Ok(guards);
+            let ways = decision.marked.iter().copied().map(Some).chain(decision.unmarked.clone());
+            return Ok(ways.map(|way| (way, Term::EMPTY)).collect());
         }
-        let is_marked = |at: &usize| ways[*at].and_then(|way| checked.mark(way)).is_some();
-        let (marked, open): (Vec<_>, Vec<_>) = (0..ways.len()).partition(is_marked);
-        let mut unmatched = Term::EMPTY;
-        for (at, way) in marked.into_iter().filter_map(|at| Some((at, ways[at]?))) {
+        let (mut guards, mut unmatched) = (BTreeMap::new(), Term::EMPTY);
+        for &way in &decision.marked {
             let test = self.test(id, way, context, after)?;
-            guards[at] = both(unmatched.clone(), holds(test.clone()));
+            guards.insert(Some(way), both(unmatched.clone(), holds(test.clone())));
             unmatched = self.out.share(self.origin(), both(unmatched, fails(test)));
         }
-        let solid = |at: usize| ways[at].map(|way| checked.node(way)).filter(|it| !it.nullable);
-        for (number, &at) in (0..).zip(&open) {
-            let own = match (checked.lookahead(id), solid(at)) {
-                (Some(root), way) => {
-                    self.predicted(root, number, way.map(|it| &it.first), context)?
-                }
+        for (number, &way) in (0..).zip(&decision.unmarked) {
+            let first =
+                way.filter(|_| decision.default != Some(way)).map(|it| &checked.node(it).first);
+            let own = match (decision.row, first) {
+                (Some(root), first) => self.predicted(root, number, first, context)?,
                 (None, Some(_)) => Term::EMPTY,
-                (None, None) => {
-                    let others = open.iter().filter_map(|&other| solid(other));
-                    self.skip(&others.flat_map(|it| it.first.iter()).collect(), true, context)?
-                }
+                (None, None) => self.skip(&decision.tokens, true, context)?,
             };
-            guards[at] = both(unmatched.clone(), own);
+            guards.insert(way, both(unmatched.clone(), own));
         }
         Ok(guards)
     }

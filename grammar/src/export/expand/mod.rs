@@ -186,15 +186,12 @@ impl<T: Tokens> Expansion<'_, T> {
             NodeKind::Rule(rule) => self.call(rule, context, after),
             NodeKind::Ahead(_) => self.sequence(&[], context, after)?,
             NodeKind::Sequence(ref parts) => self.sequence(parts, context, after)?,
-            NodeKind::Choice(ref all) if self.checked.looks_ahead(id) => {
-                self.guarded(id, &Vec::from_iter(all.iter().copied().map(Some)), context, after)?
-            }
-            NodeKind::Repeat { body, count: Count::Optional, .. }
+            NodeKind::Choice(_) | NodeKind::Repeat { count: Count::Optional, .. }
                 if self.checked.looks_ahead(id) =>
             {
-                self.guarded(id, &[Some(body), None], context, after)?
+                self.guarded(id, context, after)?
             }
-            NodeKind::Choice(ref alternatives) => self.choice(id, alternatives, context, after)?,
+            NodeKind::Choice(_) => self.choice(id, context, after)?,
             NodeKind::Repeat { body, count: Count::Optional, greedy } => {
                 let mut ends = self.node(body, context, after)?;
                 let end = self.leave(body, greedy, context, after)?;
@@ -222,21 +219,15 @@ impl<T: Tokens> Expansion<'_, T> {
         if self.steps > MOST_STEPS { Err(ExportError::TooLarge) } else { Ok(()) }
     }
 
-    /// A decision that looks ahead and is taken once. The way `None` reads nothing.
-    fn guarded(
-        &mut self,
-        id: NodeId,
-        ways: &[Option<NodeId>],
-        context: ContextId,
-        after: &TokenSet,
-    ) -> Result<Ends> {
+    /// A decision that looks ahead and is taken once.
+    fn guarded(&mut self, id: NodeId, context: ContextId, after: &TokenSet) -> Result<Ends> {
         let mut all: BTreeMap<ContextId, Vec<Term>> = BTreeMap::new();
-        let guards = self.guards(id, ways, context, after)?;
-        let mut ways = Vec::from_iter(ways.iter().zip(guards).filter(|it| !it.1.is_nothing()));
+        let guards = self.guards(id, context, after)?;
+        let mut ways = Vec::from_iter(guards.into_iter().filter(|it| !it.1.is_nothing()));
         // A way that cannot fail has to be the last.
         ways.sort_by_key(|(way, _)| way.is_none_or(|way| self.checked.node(way).nullable));
         for (way, guard) in ways {
-            let ends = match *way {
+            let ends = match way {
                 Some(way) => self.node(way, context, after)?,
                 None => Ends::from([(self.narrow(context, after.clone())?, Term::EMPTY)]),
             };
@@ -269,27 +260,19 @@ impl<T: Tokens> Expansion<'_, T> {
         Ok(ends)
     }
 
-    fn choice(
-        &mut self,
-        id: NodeId,
-        alternatives: &[NodeId],
-        context: ContextId,
-        after: &TokenSet,
-    ) -> Result<Ends> {
-        let checked = self.checked;
+    fn choice(&mut self, id: NodeId, context: ContextId, after: &TokenSet) -> Result<Ends> {
+        let decision = self.checked.decision(id);
         let mut all: BTreeMap<ContextId, Vec<Term>> = BTreeMap::new();
-        let mut solid_starts = TokenSet::new();
-        for &alternative in alternatives.iter().filter(|&&it| !checked.node(it).nullable) {
-            solid_starts.union_with(&checked.node(alternative).first);
+        for &alternative in &decision.by_token {
             for (end, term) in self.node(alternative, context, after)? {
                 all.entry(end).or_default().push(term);
             }
         }
-        if let Some(&default) = alternatives.iter().find(|&&it| checked.node(it).nullable) {
+        if let Some(default) = decision.default.flatten() {
             let ends = self.node(default, context, after)?;
             let is_unsure = self.looping.contains(&id)
                 || BTreeSet::from_iter(all.keys().chain(ends.keys())).len() > 1;
-            let skip = self.skip(&solid_starts, is_unsure, context)?;
+            let skip = self.skip(&decision.tokens, is_unsure, context)?;
             for (end, term) in ends {
                 all.entry(end).or_default().push(Term::sequence([skip.clone(), term]));
             }
@@ -316,16 +299,18 @@ impl<T: Tokens> Expansion<'_, T> {
         let (mut state, mut exit_guards) = (0, Vec::new());
         while let Some(&(context, can_end)) = states.get(state) {
             let mut guards = match (looks_ahead, can_end) {
-                (true, true) => self.guards(id, &[Some(body), None], context, after)?,
+                (true, true) => self.guards(id, context, after)?,
                 // The first round of a `+` has no competitor, but it must pass its mark.
                 (true, false) if self.tokens.looks_ahead() => {
-                    vec![holds(self.test(id, body, context, &between)?), Term::EMPTY]
+                    BTreeMap::from([(Some(body), holds(self.test(id, body, context, &between)?))])
                 }
-                _ => vec![Term::EMPTY; 2],
+                _ => BTreeMap::new(),
             };
-            exit_guards.extend(guards.pop());
+            let [enter, leave] =
+                [Some(body), None].map(|way| guards.remove(&way).unwrap_or(Term::EMPTY));
+            exit_guards.push(leave);
             for (end, term) in self.node(body, context, &between)? {
-                let term = both(guards[0].clone(), term);
+                let term = both(enter.clone(), term);
                 if term.is_nothing() {
                     continue;
                 }

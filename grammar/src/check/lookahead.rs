@@ -1,30 +1,20 @@
-//! Works out, once for all back ends, how each choice and each repeat is decided.
+//! Builds the lookahead table, and finds the decisions that it cannot settle.
 //!
-//! Most are settled by the next token, and need nothing but the FIRST sets. For the others, only
+//! Most decisions are settled by the next token, and need nothing but the FIRST sets. For the others, only
 //! the sequences of tokens that several ways share are extended, and become rows of the
 //! [lookahead table](ostend_runtime::lookahead).
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use ostend_runtime::lookahead::{Edge, Goal, Reach};
 
 use super::paths::{Path, Paths};
-use super::{Clash, Conflict, NodeId, NodeKind, Tree};
+use super::{Clash, Conflict, NodeId, NodeKind, Tree, Way};
 use crate::kind::Kind;
 use crate::{TokenId, TokenSet, limits};
 
 /// An edge of the table counts as so many steps, since every parser carries it.
 const EDGE_WORK: usize = 10;
-
-/// The lookahead table of a grammar.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Decisions {
-    pub rows: Vec<Vec<Edge<Kind>>>,
-    /// The first row of each decision that one token does not settle.
-    pub roots: BTreeMap<NodeId, u32>,
-    /// The decisions that have a marked way.
-    pub marked: BTreeSet<NodeId>,
-}
 
 /// Two ways that looking ahead does not tell apart.
 struct Unsettled {
@@ -32,55 +22,15 @@ struct Unsettled {
     tokens: Vec<TokenId>,
 }
 
-impl Tree {
-    /// The mark that an alternative or a repeat's body starts with.
-    pub fn mark(&self, mut way: NodeId) -> Option<NodeId> {
-        loop {
-            way = match &self.nodes[way.0].kind {
-                NodeKind::Ahead(_) => return Some(way),
-                NodeKind::Labelled { body, .. } => *body,
-                NodeKind::Sequence(parts) => *parts.first()?,
-                _ => return None,
-            };
-        }
-    }
-
-    /// The ways of a node that tokens must tell apart. `None` leaves a repeat.
-    pub fn open_ways(&self, id: NodeId) -> Vec<Option<NodeId>> {
-        let is_open = |way: &NodeId| self.mark(*way).is_none();
-        match &self.nodes[id.0].kind {
-            NodeKind::Choice(all) => all.iter().copied().filter(is_open).map(Some).collect(),
-            NodeKind::Repeat { body, greedy: false, .. } if is_open(body) => {
-                vec![Some(*body), None]
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    /// The tokens with which more than one of a node's open ways can go on.
-    pub fn shared_tokens(&self, id: NodeId) -> TokenSet {
-        let (mut seen, mut shared) = (TokenSet::new(), TokenSet::new());
-        for way in self.open_ways(id) {
-            let way = way.map(|way| &self.nodes[way.0]);
-            let mut next = way.map(|way| way.first.clone()).unwrap_or_default();
-            if way.is_none_or(|way| way.nullable) {
-                next.union_with(&self.nodes[id.0].follow);
-            }
-            if next.intersects(&seen) {
-                shared.union_with(&next.iter().filter(|&token| seen.contains(token)).collect());
-            }
-            seen.union_with(&next);
-        }
-        shared
-    }
-}
-
 /// Settles decisions one at a time.
 pub(super) struct Decider<'t> {
     tree: &'t Tree,
     /// An LL(1) grammar needs none.
     paths: Option<Paths<'t>>,
-    pub decisions: Decisions,
+    /// The rows of the table.
+    pub rows: Vec<Vec<Edge<Kind>>>,
+    /// The first row of each decision that one token does not settle.
+    pub roots: BTreeMap<NodeId, u32>,
     /// The position of each row, so that equal rows are one.
     positions: HashMap<Vec<Edge<Kind>>, u32>,
     /// The row for some paths of the current decision, by the tokens that they have taken.
@@ -91,15 +41,8 @@ pub(super) struct Decider<'t> {
 
 impl<'t> Decider<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        let (positions, known) = (HashMap::new(), HashMap::new());
-        Decider {
-            tree,
-            paths: None,
-            decisions: Decisions::default(),
-            positions,
-            known,
-            deadline: 0,
-        }
+        let (rows, roots, positions, known) = Default::default();
+        Decider { tree, paths: None, rows, roots, positions, known, deadline: 0 }
     }
 
     /// Settles every decision, and yields those that it cannot.
@@ -124,12 +67,8 @@ impl<'t> Decider<'t> {
 
     fn settle(&mut self, id: NodeId) -> Result<(), Unsettled> {
         let (tree, ways) = (self.tree, self.tree.open_ways(id));
-        if let kind @ (NodeKind::Choice(_) | NodeKind::Repeat { .. }) = &tree.nodes[id.0].kind {
-            let is_marked = kind.children().iter().any(|&way| tree.mark(way).is_some());
-            self.decisions.marked.extend(is_marked.then_some(id));
-        }
         let ways = || (0_u32..).zip(ways.iter().copied());
-        let mut empty = ways().filter(|(_, way)| way.is_none_or(|way| tree.nodes[way.0].nullable));
+        let mut empty = ways().filter(|(_, way)| tree.is_nullable(*way));
         let otherwise = empty.next().map(|(way, _)| way);
         if let (Some(first), Some((second, _))) = (otherwise, empty.next()) {
             return Err(Unsettled { ways: [first, second], tokens: Vec::new() });
@@ -159,7 +98,7 @@ impl<'t> Decider<'t> {
         }
         let edges = goals.into_iter().map(|(token, goal)| Edge(token, goal, Reach::Inside));
         let root = self.row(edges.collect());
-        self.decisions.roots.insert(id, root);
+        self.roots.insert(id, root);
         Ok(())
     }
 
@@ -196,8 +135,8 @@ impl<'t> Decider<'t> {
             return row;
         }
         self.paths().work += EDGE_WORK * edges.len();
-        let row = self.decisions.rows.len() as u32;
-        self.decisions.rows.push(edges.clone());
+        let row = self.rows.len() as u32;
+        self.rows.push(edges.clone());
         self.positions.insert(edges, row);
         row
     }
@@ -206,11 +145,7 @@ impl<'t> Decider<'t> {
 /// The first of the `shared` tokens of a decision, and two ways that share it.
 fn first_overlap(tree: &Tree, id: NodeId, shared: &TokenSet) -> Unsettled {
     let tokens = Vec::from_iter(shared.iter().take(1));
-    let follows = tree.nodes[id.0].follow.contains(tokens[0]);
-    let goes_on = |way: &Option<NodeId>| {
-        let way = way.map(|way| &tree.nodes[way.0]);
-        way.is_none_or(|way| way.first.contains(tokens[0]) || way.nullable && follows)
-    };
-    let mut ways = (0..).zip(tree.open_ways(id)).filter(|it| goes_on(&it.1)).map(|it| it.0);
+    let goes_on = |way: Way| tree.predict_set(id, way).contains(tokens[0]);
+    let mut ways = (0..).zip(tree.open_ways(id)).filter(|it| goes_on(it.1)).map(|it| it.0);
     Unsettled { ways: [(); 2].map(|()| ways.next().unwrap_or(0)), tokens }
 }
