@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use ostend_runtime::lookahead::Goal;
 
-use crate::{Checked, NodeId, State, TokenId, TokenSet};
+use crate::{Checked, NodeId, TokenId, TokenSet};
 
 /// For each token, the others that can beat one of its matches.
 pub(crate) fn competitors(checked: &Checked) -> Vec<TokenSet> {
     let (automaton, tokens) = (checked.automaton(), &checked.grammar().tokens);
     let mut competitors = vec![TokenSet::new(); tokens.len()];
     let mut seen = HashSet::new();
-    for state in (0..=u16::MAX).take(automaton.state_count()).map(State) {
+    for state in automaton.states() {
         let (accepts, opens) = (automaton.accepts(state), automaton.opens(state));
         if !seen.insert((accepts, opens, automaton.reachable(state))) {
             continue;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::notation::quote;
+use crate::escape::quote;
 
 /// Why a text is not a usable grammar.
 #[derive(Clone, Debug, PartialEq, Eq)]

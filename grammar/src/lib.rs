@@ -19,6 +19,7 @@
 //! ```
 
 mod automaton;
+mod chance;
 mod check;
 #[cfg(any(feature = "decide", feature = "export"))]
 mod competitors;
@@ -27,16 +28,18 @@ pub mod decide;
 #[cfg(feature = "diagram")]
 pub mod diagram;
 mod error;
+mod escape;
 #[cfg(feature = "export")]
 pub mod export;
 pub mod interpret;
 mod kind;
+mod lexeme;
 pub mod limits;
 mod model;
 pub mod naming;
 mod normalize;
 mod notation;
-mod operators;
+mod patch;
 #[cfg(feature = "random")]
 pub mod random;
 mod sample;
@@ -51,6 +54,5 @@ pub use check::{
 };
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
-pub use operators::{Fixity, Operators};
 pub use sample::{Mutator, Sample, SampleLimits, Sampler};
 pub use token_set::TokenSet;

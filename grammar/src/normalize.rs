@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::check::Tree;
-use crate::notation::{escape_regex, escape_unprintable};
-use crate::{Automaton, Expr, Grammar, NodeId, NodeKind, Pattern, Role, State, TokenId, TokenSet};
+use crate::{Automaton, Expr, Grammar, NodeId, Role, TokenId, TokenSet};
 
 impl Grammar {
     /// Rewrites the grammar, keeping its language, so that it prints compactly and reads back
@@ -58,9 +57,8 @@ impl Grammar {
         let automaton = Automaton::new(&self.tokens).ok()?;
 
         // Contextual tokens meet only at the start of a rule or after one and the same token.
-        let after_tokens = tree.nodes.iter().filter_map(|node| {
-            matches!(node.kind, NodeKind::Token(_) | NodeKind::Echo { .. }).then_some(&node.follow)
-        });
+        let after_tokens =
+            tree.nodes.iter().filter_map(|node| node.kind.token().map(|_| &node.follow));
         let starts = tree.bodies.iter().map(|body| &tree.nodes[body.0].first);
         let mut meets = vec![TokenSet::new(); self.tokens.len()];
         for together in after_tokens.chain(starts).collect::<HashSet<_>>() {
@@ -82,9 +80,8 @@ impl Grammar {
                 winners[a.max(b).0].insert(a.min(b));
             }
         };
-        let states = (0..=u16::MAX).take(automaton.state_count()).map(State);
         let mut seen = HashSet::new();
-        for state in states {
+        for state in automaton.states() {
             let accepts = automaton.accepts(state);
             if seen.insert(accepts) {
                 accepts.iter().for_each(|&a| accepts.iter().for_each(|&b| note(a, b)));
@@ -97,36 +94,6 @@ impl Grammar {
             }
         }
         Some(winners)
-    }
-
-    /// Removes what the notation cannot write, and leaves the order of tokens alone.
-    pub(super) fn make_printable(&mut self) {
-        split_comments(&mut self.comments);
-        for rule in &mut self.rules {
-            split_comments(&mut rule.comments);
-            flatten(&mut rule.body);
-        }
-
-        let mut names: HashSet<_> = self.tokens.iter().flat_map(|it| it.name.clone()).collect();
-        for fragment in &mut self.fragments {
-            split_comments(&mut fragment.comments);
-            fragment.regex = escape_regex(&fragment.regex);
-            names.insert(fragment.name.clone());
-        }
-        let mut fresh_names = (1..).map(|n| format!("TOKEN_{n}")).filter(|it| !names.contains(it));
-        let mut spellings = HashSet::new();
-        for token in &mut self.tokens {
-            split_comments(&mut token.comments);
-            if let Pattern::Regex(regex) = &mut token.pattern {
-                *regex = escape_regex(regex);
-            }
-            token.not_before = token.not_before.as_deref().map(escape_regex);
-            let spelled = token.name.is_none() && token.role != Role::Trivia;
-            let needs_name = token.pattern.is_delimited() || token.pattern.is_layout();
-            if spelled && (needs_name || !spellings.insert(token.pattern.clone())) {
-                token.name = fresh_names.next();
-            }
-        }
     }
 
     fn merge_equal_tokens(&mut self) {
@@ -151,27 +118,5 @@ impl Grammar {
                 }
             });
         }
-    }
-}
-
-/// Makes each comment one visible line, so that no text in it can pass for a rule.
-fn split_comments(comments: &mut Vec<String>) {
-    let lines = comments.iter().flat_map(|comment| comment.split('\n'));
-    *comments = lines.map(|it| escape_unprintable(&it.trim_end().replace('\t', " "))).collect();
-}
-
-fn flatten(expr: &mut Expr) {
-    expr.children_mut().iter_mut().for_each(flatten);
-    let sort = std::mem::discriminant(expr);
-    let (Expr::Sequence(parts) | Expr::Choice(parts)) = expr else { return };
-    for part in std::mem::take(parts) {
-        let same = std::mem::discriminant(&part) == sort;
-        match part {
-            Expr::Sequence(inner) | Expr::Choice(inner) if same => parts.extend(inner),
-            other => parts.push(other),
-        }
-    }
-    if parts.len() == 1 {
-        *expr = parts.remove(0);
     }
 }

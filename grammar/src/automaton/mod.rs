@@ -173,6 +173,11 @@ impl Automaton {
         self.states.len()
     }
 
+    /// Every state, [`State::DEAD`] included.
+    pub(crate) fn states(&self) -> impl Iterator<Item = State> {
+        (0..=u16::MAX).take(self.states.len()).map(State)
+    }
+
     /// The state after reading `byte` in `state`.
     #[inline]
     pub fn next(&self, state: State, byte: u8) -> State {
@@ -196,6 +201,10 @@ impl Automaton {
     #[inline]
     pub fn reachable(&self, state: State) -> &TokenSet {
         &self.states[usize::from(state.0)].reachable
+    }
+
+    pub(crate) fn pattern(&self, token: TokenId) -> &Pattern {
+        &self.tokens[token.0].pattern
     }
 
     /// The characters that may not follow a token.

@@ -33,7 +33,7 @@ impl Automaton {
                 self.offer(&mut scan, text, token, end);
             }
             for &token in self.opens(state).iter().filter(|&&token| enabled.contains(token)) {
-                match closing(&self.tokens[token.0].pattern, text, at, end) {
+                match closing(self.pattern(token), text, at, end) {
                     Some(end) => self.offer(&mut scan, text, token, end),
                     None => scan.open = true,
                 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ostend_runtime::scan::{Bracket, Stands};
 
 use super::{Fault, Site};
-use crate::notation::quote;
+use crate::escape::quote;
 use crate::{Automaton, ErrorKind, Grammar, Layout, Pattern, Role, TokenId, TokenSet};
 
 /// The ways to break a line, the commonest first.

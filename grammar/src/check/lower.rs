@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{Fault, Node, NodeId, NodeKind, Site, Tree, operators};
-use crate::notation::{escape_unprintable, is_lower_name, is_upper_name};
+use crate::escape::escape_unprintable;
+use crate::notation::{is_lower_name, is_upper_name};
 use crate::shorthand::{Excess, Speller};
 use crate::{Count, ErrorKind, Expr, Grammar, Role, RuleId, TokenId, TokenSet, limits};
 

@@ -28,7 +28,8 @@ fn flaw(grammar: &Grammar, table: &Operators) -> Option<(usize, String)> {
     if table.levels().next().is_none() || table.levels().any(|level| level.1.is_empty()) {
         return Some((0, "`operators` needs a level, and each level an operator".to_owned()));
     }
-    if !table.symbols.iter().all(|it| matches!(it, Expr::Token(_) | Expr::Rule(_))) {
+    let is_symbol = |it: &Expr| matches!(it, Expr::Token(_) | Expr::Rule(_));
+    if !table.with_fixity(|_| true).chain([table.operand()]).all(is_symbol) {
         return Some((0, "an operand or an operator must be one token or one rule".to_owned()));
     }
     let mut seen = BTreeSet::from([(table.operand(), true), (table.operand(), false)]);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{Checked, NodeId, NodeKind};
-use crate::sample::plain_text;
+use crate::lexeme::plain_text;
 use crate::{Count, TokenId};
 
 /// An input with more parts than this would explain nothing.
@@ -76,7 +76,7 @@ fn spell(checked: &Checked, way: &[NodeId], last: TokenId, sizes: &[u64]) -> Opt
     for _ in 0..LONGEST {
         let Some(id) = pending.pop() else {
             tokens.push(last);
-            return Some(plain_text(checked, &tokens));
+            return Some(plain_text(&checked.grammar().tokens, checked.automaton(), &tokens));
         };
         let below = checked.tree.below(id).iter();
         match &checked.node(id).kind {

@@ -8,7 +8,7 @@ use super::machine::{Machine, character_classes, common_tokens, representative};
 use super::product::explore;
 use super::search::Search;
 use super::simple::{Letter, Simple};
-use crate::sample::plain_text;
+use crate::lexeme::plain_text;
 use crate::tail_lists::without_lookahead;
 use crate::{Checked, Grammar, TokenId};
 
@@ -174,7 +174,12 @@ fn over_tokens(
         }
     }
     let tokens = |word: &Vec<Letter>| word.iter().map(|letter| own[letter.0]).collect::<Vec<_>>();
-    Some(words.iter().map(|word| plain_text(left, &tokens(word))).collect())
+    Some(
+        words
+            .iter()
+            .map(|word| plain_text(&left.grammar().tokens, left.automaton(), &tokens(word)))
+            .collect(),
+    )
 }
 
 fn over_characters(

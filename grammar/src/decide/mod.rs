@@ -1,7 +1,7 @@
 //! Exact answers about languages: the theory of simple grammars, and [`compare`].
 //!
 //! [`Simple`] grammars have a canonical form and a fast test of equivalence, and [`RightUnique`]
-//! ones a test of inclusion. A [`Conversion`] takes an LL(1) grammar there. `docs/papers.md` maps
+//! ones a test of inclusion. A [`Conversion`] takes a checked grammar there. `docs/papers.md` maps
 //! all this to the papers.
 
 mod compare;
@@ -13,6 +13,7 @@ mod forms;
 mod inclusion;
 mod interner;
 mod machine;
+mod obstacle;
 mod prime;
 mod product;
 mod search;
@@ -20,8 +21,9 @@ mod simple;
 
 pub use compare::{Comparison, Excess, Proof, Relation, compare};
 pub use context_free::{ContextFree, Production, Symbol};
-pub use convert::{Conversion, Letters, Obstacle};
+pub use convert::{Conversion, Letters};
 pub use effort::Effort;
 pub use inclusion::{Inclusion, RightUnique};
 pub use machine::representative;
+pub use obstacle::Obstacle;
 pub use simple::{Letter, MAX_NORM, Nonterminal, NotSimple, Rules, Simple};

@@ -8,10 +8,10 @@ use railroad::svg::encode_minimal as escape;
 use railroad::{Comment, Diagram, Node, VerticalGrid};
 
 use self::track::{Drawing, draw, draw_restriction, draw_rules, pattern, track};
-use crate::notation::{escape_unprintable, quote};
+use crate::escape::escape_unprintable;
 use crate::{
-    Caveat, Checked, Grammar, Layout, NodeId, NodeKind, Pattern, Role, RuleId, Sampler, Token,
-    TokenId, TokenSet,
+    Checked, Grammar, Layout, NodeId, NodeKind, Pattern, Role, RuleId, Sampler, Token, TokenId,
+    TokenSet,
 };
 
 const TRACK_STYLE: &str = include_str!("track.css");
@@ -52,11 +52,7 @@ pub fn html(checked: &Checked, title: &str) -> String {
     );
     page += &paragraph("note", &grammar.comments.join("\n"));
     for caveat in &grammar.caveats {
-        let text = match caveat {
-            Caveat::Inexact(reason) => format!("Known to be inexact: {reason}"),
-            Caveat::Reject(input) => format!("Rejects on purpose: {}", quote(input)),
-        };
-        page += &paragraph("caveat", &text);
+        page += &paragraph("caveat", &caveat.to_string());
     }
     page += &format!("<nav>{}</nav>\n", links(grammar, (0..grammar.rules.len()).map(RuleId)));
 

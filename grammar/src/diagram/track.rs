@@ -6,7 +6,8 @@ use railroad::{
 };
 
 use super::measured::Measured;
-use crate::notation::{escape_unprintable, fixity_word};
+use crate::escape::escape_unprintable;
+use crate::notation::fixity_word;
 use crate::{Count, Expr, Fixity, Grammar, Operators, Pattern, Restriction, RuleId, TokenId};
 
 pub(super) type Drawing = Box<dyn Node>;

@@ -8,11 +8,11 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::FORMATS;
-use super::spell::{escape_regex, escape_unprintable};
+use crate::escape::{escape_regex, escape_unprintable};
 use crate::{ErrorKind, GrammarError};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Word<'t> {
+pub(crate) enum Word<'t> {
     Name(&'t str),
     Literal { text: String, any_case: bool },
     Regex(String),
@@ -67,12 +67,12 @@ enum RegexPart {
 
 /// A comment, without its `#`.
 #[derive(Debug)]
-pub(super) struct Comment<'t> {
+pub(crate) struct Comment<'t> {
     pub text: &'t str,
     pub span: Range<usize>,
 }
 
-pub(super) struct Lexer<'t> {
+pub(crate) struct Lexer<'t> {
     text: &'t str,
     at: usize,
     /// The comments passed so far that nobody has taken.

@@ -1,19 +1,17 @@
 //! The `.ostend` text form.
 
+mod display;
 mod fragments;
 mod lex;
-mod patch;
 mod print;
+mod printable;
 mod read;
-mod reword;
-mod spell;
 
 use std::ops::Range;
 
-pub(crate) use read::read;
-pub(crate) use spell::{escape_regex, escape_unprintable, quote};
-
-use crate::{Expr, Fixity, Grammar, Role, TokenId, TokenSet};
+pub(crate) use self::lex::{Lexer, Word};
+pub(crate) use self::read::read;
+use crate::{Expr, Fixity, Grammar, Role, TokenId};
 
 /// The formats that this release reads. The second adds `&(…)`, lists, `operators`, `fragment`,
 /// `only`, `unchecked` and layout.
@@ -80,20 +78,8 @@ fn is_name(name: &str, is_letter: fn(&char) -> bool) -> bool {
 }
 
 impl Grammar {
-    /// The tokens that rules mention, in the order of their first mention.
-    pub fn used_tokens(&self) -> Vec<TokenId> {
-        let mut seen = TokenSet::new();
-        let exprs = self.rules.iter().flat_map(|rule| rule.body.preorder());
-        exprs
-            .filter_map(|expr| match *expr {
-                Expr::Token(token) if seen.insert(token) => Some(token),
-                _ => None,
-            })
-            .collect()
-    }
-
     /// The earliest format that can hold the grammar, so that as many releases as can will read it.
-    fn format(&self) -> &'static str {
+    pub(crate) fn format(&self) -> &'static str {
         let mut exprs = self.rules.iter().flat_map(|rule| rule.body.preorder());
         let is_plain = self.restrictions.is_empty()
             && self.unchecked.is_empty()

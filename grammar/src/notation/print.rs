@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::fixity_word;
-use super::spell::{escape_regex, quote};
+use crate::escape::{escape_regex, quote};
 use crate::{
     Caveat, Count, Expr, Grammar, Operators, Restriction, Role, RuleId, Token, TokenId, TokenSet,
 };

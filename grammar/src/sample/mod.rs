@@ -1,18 +1,12 @@
 //! Random sentences of a grammar.
 
-mod chars;
 mod derive;
-mod judge;
-mod layout;
-mod lexeme;
+mod indentation;
 mod limits;
-mod lines;
-mod mutate;
+mod mutator;
+mod near_miss;
 mod plan;
 mod routes;
-mod subtrees;
-mod text;
-mod write;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -20,14 +14,13 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use self::derive::{Derivation, Style, Wish};
-use self::lexeme::Speller;
-pub(crate) use self::lexeme::plain_text;
 use self::limits::Bounds;
 pub use self::limits::SampleLimits;
+pub use self::mutator::Mutator;
 use self::plan::Plan;
 use self::routes::Routes;
-pub use self::subtrees::Mutator;
 use crate::interpret::Interpreter;
+use crate::lexeme::Speller;
 use crate::{Checked, NodeId, Role, RuleId, TokenId};
 
 /// Attempts at one sample before the sampler concludes that it will find none.
@@ -80,7 +73,8 @@ impl<'g> Sampler<'g> {
     pub fn new(checked: &'g Checked, seed: u64) -> Self {
         let tokens = &checked.grammar().tokens;
         let ids = (0..tokens.len()).map(TokenId);
-        let spellers: Vec<Speller<'g>> = ids.clone().map(|id| Speller::new(checked, id)).collect();
+        let spellers: Vec<Speller<'g>> =
+            ids.clone().map(|id| Speller::new(checked.automaton(), id)).collect();
         let mut trivia: Vec<TokenId> = ids.filter(|id| tokens[id.0].role == Role::Trivia).collect();
         trivia.sort_by_key(|id| (spellers[id.0].plainest.len(), spellers[id.0].plainest != " "));
         let plan = Plan::new(checked, &spellers, &checked.grammar().unchecked);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::lexeme::Speller;
 use super::routes::Routes;
+use crate::lexeme::Speller;
 use crate::{Checked, Count, NodeId, NodeKind, RuleId, TokenId};
 
 /// On the way out, a restricted token or rule counts as so many bytes: it may not be allowed there.

@@ -74,9 +74,5 @@ pub(in crate::decide) fn common_tokens(left: &Checked, right: &Checked) -> Optio
         our_lexer.accepts(state).windows(2).all(|tie| alike(tie[0], tie[1]))
             && opened.iter().all(|&token| competitors().all(|competitor| alike(token, competitor)))
     };
-    (0..=u16::MAX)
-        .take(our_lexer.state_count())
-        .map(State)
-        .all(ranked_alike)
-        .then_some(counterparts)
+    our_lexer.states().all(ranked_alike).then_some(counterparts)
 }

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::productions::{Origin, Production, Productions};
 use super::term::{ProductionId, Ranges, Term, class_of, ranges_of};
-use crate::notation::{escape_unprintable, quote};
+use crate::escape::escape_unprintable;
 use crate::{Caveat, Grammar, Pattern, Role};
 
 /// Choices longer than this get a line for each alternative.
@@ -146,10 +146,7 @@ fn document(
 
 /// The comments at the top of an export: the grammar's own, and its caveats.
 pub(super) fn heading(grammar: &Grammar, comment: impl Fn(&str) -> String) -> String {
-    let caveats = grammar.caveats.iter().map(|caveat| match caveat {
-        Caveat::Inexact(reason) => format!("Known to be inexact: {reason}"),
-        Caveat::Reject(input) => format!("Rejects on purpose: {}", quote(input)),
-    });
+    let caveats = grammar.caveats.iter().map(Caveat::to_string);
     let lines = [HEADING.to_owned()].into_iter().chain(grammar.comments.clone()).chain(caveats);
     comment_lines(&Vec::from_iter(lines), comment)
 }

@@ -8,7 +8,7 @@ pub(super) use self::losses::losses;
 use super::Result;
 use super::formats::{comment_lines, heading};
 use crate::naming::{UniqueNames, token_name};
-use crate::{Checked, Pattern, Role, State, TokenId, TokenSet};
+use crate::{Checked, Pattern, Role, TokenId, TokenSet};
 
 /// Each function that a callback may call.
 const CALLBACKS: [(&str, &str); 3] = [
@@ -72,8 +72,8 @@ fn rank(checked: &Checked, token: TokenId) -> (bool, usize) {
 /// A priority for each token that can match the same text as another.
 fn priorities(checked: &Checked) -> Vec<Option<usize>> {
     let automaton = checked.automaton();
-    let states = (0..=u16::MAX).take(automaton.state_count()).map(State);
-    let matches = states.map(|state| [automaton.accepts(state), automaton.opens(state)].concat());
+    let matches =
+        automaton.states().map(|state| [automaton.accepts(state), automaton.opens(state)].concat());
     let mut tied =
         Vec::from_iter(TokenSet::from_iter(matches.filter(|it| it.len() > 1).flatten()).iter());
     tied.sort_by_key(|&token| rank(checked, token));

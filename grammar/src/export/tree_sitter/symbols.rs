@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::escape::quote;
 use crate::naming::{UniqueNames, token_name};
-use crate::notation::quote;
 use crate::{Checked, Pattern, Role, RuleId, Token, TokenId, TokenSet};
 
 /// The rule of a whole text.

@@ -13,6 +13,7 @@ use self::resolve::Mention;
 use self::restriction::{Named, Only};
 use super::lex::{Lexer, Word};
 use super::{ItemSpan, Spans, is_lower_name, is_upper_name, with_line_feeds};
+use crate::escape::escape_comment;
 use crate::{Caveat, ErrorKind, Grammar, GrammarError, Pattern, Role, Rule, Token, limits};
 
 type Result<T> = std::result::Result<T, GrammarError>;
@@ -302,7 +303,7 @@ impl<'t> Reader<'t> {
     fn take_comments(&mut self, end: usize) -> Vec<String> {
         let count = self.lexer.comments.partition_point(|comment| comment.span.start < end);
         let taken = self.lexer.comments.drain(..count);
-        taken.map(|comment| super::escape_unprintable(&comment.text.replace('\t', " "))).collect()
+        taken.map(|comment| escape_comment(comment.text)).collect()
     }
 
     fn advance(&mut self) -> Result<()> {

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use crate::automaton::contains;
+use crate::chance::below;
 
 /// The weight of all characters beyond ASCII together.
 const WIDE: u32 = 40;
@@ -20,24 +21,6 @@ fn weight(c: char) -> u32 {
         '\t' => 5,
         _ => 1,
     }
-}
-
-/// Picks an index with a chance in proportion to its weight.
-pub(super) fn weighted(rng: &mut Rng, weights: impl Iterator<Item = f32> + Clone) -> usize {
-    let mut left = rng.f32() * weights.clone().sum::<f32>();
-    let mut last = 0;
-    for (index, weight) in weights.enumerate().filter(|&(_, weight)| weight > 0.0) {
-        if left < weight {
-            return index;
-        }
-        (left, last) = (left - weight, index);
-    }
-    last
-}
-
-/// A number below `bound`, the same on every platform.
-pub(super) fn below(rng: &mut Rng, bound: usize) -> usize {
-    rng.u64(..bound.max(1) as u64) as usize
 }
 
 /// A class of characters that is not empty, ready to draw from.

@@ -3,7 +3,7 @@
 //! How a parser decides with lookahead depends on text that is derived later. With
 //! `&(NAME "(") call | expr`, the second way must not happen to start with `f (`.
 
-use super::derive::Derivation;
+use super::Derivation;
 use crate::interpret::Kind;
 use crate::{NodeKind, Role};
 

@@ -1,8 +1,8 @@
 //! Puts a derivation's tokens into its text, with trivia between them.
 
-use super::chars::below;
-use super::derive::{Derivation, Style};
+use super::{Derivation, Style};
 use crate::TokenId;
+use crate::chance::below;
 
 /// Texts tried for one token, or for one gap.
 const DRAWS: usize = 6;

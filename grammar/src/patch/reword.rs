@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::lex::{Lexer, Word};
-use super::with_line_feeds;
+use crate::notation::{Lexer, Word, with_line_feeds};
 
 /// The most pairs of words that are compared.
 const PAIRS: usize = 4_000_000;

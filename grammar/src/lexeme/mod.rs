@@ -1,12 +1,15 @@
 //! Makes up the text of one token by walking its automaton.
 
+mod chars;
+
 use std::collections::VecDeque;
 
 use fastrand::Rng;
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
-use super::chars::{Chars, below, weighted};
-use crate::{CharDfa, Checked, Layout, Pattern, Role, TokenId};
+use self::chars::Chars;
+use crate::chance::{below, weighted};
+use crate::{Automaton, CharDfa, Layout, Pattern, Role, Token, TokenId};
 
 struct Edge {
     chars: Chars,
@@ -24,7 +27,7 @@ struct Stop {
 }
 
 /// Makes up texts that one token matches. Whether it would win them is for the caller to see.
-pub(super) struct Speller<'g> {
+pub(crate) struct Speller<'g> {
     pattern: &'g Pattern,
     stops: Vec<Stop>,
     edges: Vec<Edge>,
@@ -37,9 +40,8 @@ pub(super) struct Speller<'g> {
 }
 
 impl<'g> Speller<'g> {
-    pub fn new(checked: &'g Checked, token: TokenId) -> Self {
-        let pattern = &checked.grammar().tokens[token.0].pattern;
-        let (stops, edges) = map(checked.automaton().token(token));
+    pub fn new(automaton: &'g Automaton, token: TokenId) -> Self {
+        let (pattern, (stops, edges)) = (automaton.pattern(token), map(automaton.token(token)));
         let anything = ClassUnicode::new([ClassUnicodeRange::new('\0', char::MAX)]);
         let filler = pattern.is_delimited().then(|| Chars::new(&anything));
         let mut speller = Self { pattern, stops, edges, aimed: 0, filler, plainest: String::new() };
@@ -81,7 +83,7 @@ impl<'g> Speller<'g> {
     }
 
     /// Whether it has edges that no text has been aimed at.
-    pub fn has_unseen_edges(&self) -> bool {
+    fn has_unseen_edges(&self) -> bool {
         matches!(self.pattern, Pattern::Regex(_)) && self.aimed < self.edges.len()
     }
 
@@ -190,10 +192,9 @@ fn map(dfa: &CharDfa) -> (Vec<Stop>, Vec<Edge>) {
 
 /// The plainest texts of `tokens`, with the plainest trivia between them if there is any, and
 /// line breaks and indentation for layout tokens.
-pub(crate) fn plain_text(checked: &Checked, tokens: &[TokenId]) -> String {
-    let declared = &checked.grammar().tokens;
+pub(crate) fn plain_text(declared: &[Token], automaton: &Automaton, tokens: &[TokenId]) -> String {
     let texts: Vec<String> =
-        (0..declared.len()).map(|id| Speller::new(checked, TokenId(id)).plainest).collect();
+        (0..declared.len()).map(|id| Speller::new(automaton, TokenId(id)).plainest).collect();
     let trivia = texts.iter().zip(declared).filter(|(_, token)| token.role == Role::Trivia);
     let gap = trivia.map(|(text, _)| text.as_str()).min_by_key(|text| (text.len(), *text != " "));
     let (mut text, mut depth, mut starts_line) = (String::new(), 0_usize, false);

@@ -2,7 +2,7 @@
 
 pub use ostend_runtime::operators::Fixity;
 
-use crate::Expr;
+use super::Expr;
 
 /// An operand and levels of operators, each of which is one token or one rule.
 ///
@@ -12,7 +12,7 @@ use crate::Expr;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Operators {
     /// The operand, and then the operators level by level.
-    pub(crate) symbols: Vec<Expr>,
+    pub(super) symbols: Vec<Expr>,
     /// The fixity of each level, and how many operators it has.
     levels: Vec<(Fixity, usize)>,
     /// An operator is taken whenever the next token can start it.

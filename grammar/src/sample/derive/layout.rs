@@ -5,8 +5,8 @@
 
 use ostend_runtime::scan::{Bracket, Stands, ends_line};
 
-use super::chars::below;
-use super::derive::{Derivation, Style};
+use super::{Derivation, Style};
+use crate::chance::below;
 use crate::check::LINE_BREAKS;
 use crate::{LayoutTokens, Role, TokenId, TokenSet};
 

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::Sample;
-use crate::{Automaton, TokenId, TokenSet};
+use crate::{Automaton, Sample, TokenId, TokenSet};
 
 struct Lexeme {
     token: TokenId,

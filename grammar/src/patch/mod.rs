@@ -1,12 +1,13 @@
 //! Prints a grammar as an edit of an earlier file, whose layout stays where nothing has changed.
 
+mod reword;
+
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::lex::Lexer;
-use super::reword::reworded;
-use super::{ItemSpan, read, with_line_feeds};
+use self::reword::reworded;
 use crate::Grammar;
+use crate::notation::{ItemSpan, Lexer, read, with_line_feeds};
 
 /// The items of a file.
 struct Items<'t> {
@@ -40,7 +41,8 @@ impl<'t> Items<'t> {
 
 impl Grammar {
     /// The grammar's text, in which each item that is the same in the `earlier` file stays as it is
-    /// there, byte for byte, as do the other words and the comments of one that has changed. If the two do not fit together, this is its usual text.
+    /// there, byte for byte, as do the other words and the comments of one that has changed. If
+    /// the two do not fit together, this is its usual text.
     pub fn to_string_over(&self, earlier: &str) -> String {
         let printed = self.to_string();
         let normal = |text: &str| {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::chars::below;
-use super::lines::indentation_at;
+use super::indentation::indentation_at;
 use super::{ATTEMPTS, Sample, Sampler};
 use crate::RuleId;
+use crate::chance::below;
 
 impl Sampler<'_> {
     /// A text that the grammar rejects, one edit away from a sentence.

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Sampler;
-use super::chars::below;
 use super::derive::{Derivation, Style, Wish};
-use super::lines::{indentation_at, reindented};
+use super::indentation::{indentation_at, reindented};
 use crate::Checked;
+use crate::chance::below;
 use crate::interpret::{Error, Interpreter, Kind, Node};
 
 /// Replacements that are tried for one mutant.
