@@ -1,10 +1,11 @@
-//! Which tokens can take a text from which, and where that makes looking ahead hard to model.
+//! What exports and proofs must know of a lexer: which tokens can take a text from which, and which
+//! can stand next to which.
 
 use std::collections::HashSet;
 
 use ostend_runtime::lookahead::Goal;
 
-use crate::{Checked, NodeId, TokenId, TokenSet};
+use crate::{Checked, NodeId, Role, TokenId, TokenSet};
 
 /// For each token, the others that can beat one of its matches.
 pub(crate) fn competitors(checked: &Checked) -> Vec<TokenSet> {
@@ -30,6 +31,21 @@ pub(crate) fn competitors(checked: &Checked) -> Vec<TokenSet> {
         }
     }
     competitors
+}
+
+/// For each token, those that can come right after it, trivia included.
+pub(crate) fn successors(checked: &Checked) -> Vec<TokenSet> {
+    let tokens = &checked.grammar().tokens;
+    let all: TokenSet = (0..tokens.len()).map(TokenId).collect();
+    let trivia: TokenSet = all.iter().filter(|id| tokens[id.0].role == Role::Trivia).collect();
+    let mut successors = vec![trivia.clone(); tokens.len()];
+    trivia.iter().for_each(|token| successors[token.0].clone_from(&all));
+    for node in checked.nodes() {
+        if let Some(token) = node.kind.token() {
+            successors[token.0].union_with(&node.follow);
+        }
+    }
+    successors
 }
 
 /// The contextual tokens among `next` that can beat another token that competes with them.

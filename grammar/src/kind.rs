@@ -1,4 +1,4 @@
-//! The symbols of a checked grammar, which are also the kinds of the interpreter's nodes, and their labels.
+//! A grammar's symbols and labels, which are also those of the interpreter's nodes.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -98,7 +98,7 @@ impl Label {
         Label(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
-    /// Its position in [`Steps::labels`](super::Steps::labels).
+    /// Its position in [`Steps::labels`](crate::interpret::Steps::labels).
     pub fn index(self) -> usize {
         self.0.get() as usize - 1
     }

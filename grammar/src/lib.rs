@@ -31,6 +31,8 @@ mod error;
 mod escape;
 #[cfg(feature = "export")]
 pub mod export;
+#[cfg(any(feature = "decide", feature = "export"))]
+mod interner;
 pub mod interpret;
 mod kind;
 mod lexeme;
@@ -45,6 +47,7 @@ pub mod random;
 mod sample;
 mod shorthand;
 mod tagged;
+#[cfg(any(feature = "decide", feature = "export"))]
 mod tail_lists;
 mod token_set;
 

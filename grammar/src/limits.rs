@@ -1,5 +1,7 @@
 //! The sizes past which a grammar is refused with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
 
+use std::fmt;
+
 /// Bytes in a grammar file.
 pub const FILE_BYTES: usize = 4 << 20;
 /// Levels of groups, repeats and labels within one rule.
@@ -22,3 +24,21 @@ pub const LOOKAHEAD: usize = ostend_runtime::lookahead::MAX_TOKENS;
 pub const DECISION_STEPS: usize = 1_000_000;
 /// The same for all decisions together.
 pub const LOOKAHEAD_STEPS: usize = 20_000_000;
+
+/// A limit that both the reader and the checker enforce. It shows as the message for passing it.
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Nesting,
+    Nodes,
+    Tokens,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Limit::Nesting => write!(f, "a rule may nest at most {NESTING} levels"),
+            Limit::Nodes => write!(f, "the rules may have at most {NODES} parts"),
+            Limit::Tokens => write!(f, "a grammar may have at most {TOKENS} tokens"),
+        }
+    }
+}

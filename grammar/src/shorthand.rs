@@ -7,25 +7,19 @@
 //! | `operators x { left i ; prefix p ; postfix q ; }` | `(p* x q*) % i` |
 //! | a level `none n` | `y (n y)?`, where `y` is what the tighter levels match |
 
+use crate::limits::Limit;
 use crate::tagged::Tagged;
 use crate::{Count, Expr, Fixity, Operators, limits};
 
 /// Each part is tagged with the position, in preorder, of the expression that it comes from.
 type Traced = Tagged<usize>;
 
-/// A limit that is passed.
-#[derive(Clone, Copy)]
-pub(crate) enum Excess {
-    Depth,
-    Size,
-}
-
 /// An error has the position of the expression that passes the limit.
-type Result<T> = std::result::Result<T, (Excess, usize)>;
+type Result<T> = std::result::Result<T, (Limit, usize)>;
 
 /// Spells out one expression after another.
 #[derive(Default)]
-pub(crate) struct Speller {
+pub(crate) struct Desugarer {
     /// The position of the next expression.
     next: usize,
     /// How many parts have been copied.
@@ -40,16 +34,16 @@ impl Expr {
 
     /// The same phrases with no list and no `operators`, unless that passes a [limit](limits).
     pub fn spelled_out(&self) -> Option<Expr> {
-        Some(Speller::default().expr(self, 0).ok()?.expr)
+        Some(Desugarer::default().expr(self, 0).ok()?.expr)
     }
 }
 
-impl Speller {
+impl Desugarer {
     pub fn expr(&mut self, expr: &Expr, depth: usize) -> Result<Traced> {
         let at = self.next;
         self.next += 1;
         if depth > limits::NESTING {
-            return Err((Excess::Depth, at));
+            return Err((Limit::Nesting, at));
         }
         let parts = expr.children().iter().map(|part| self.expr(part, depth + 1));
         let mut parts = parts.collect::<Result<Vec<_>>>()?;
@@ -117,7 +111,7 @@ impl Speller {
 
     fn copy(&mut self, part: &Traced, at: usize) -> Result<Traced> {
         self.copied += part.tags.len();
-        if self.copied > limits::NODES { Err((Excess::Size, at)) } else { Ok(part.clone()) }
+        if self.copied > limits::NODES { Err((Limit::Nodes, at)) } else { Ok(part.clone()) }
     }
 }
 

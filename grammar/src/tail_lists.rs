@@ -1,13 +1,14 @@
 //! Lists with `%%` as recursive rules, which need no look past the separator.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::{Count, Expr, Grammar, Rule, RuleId};
+use crate::{Checked, Count, Expr, Grammar, Rule, RuleId};
 
 impl Grammar {
     /// Gives each `item %% separator` a rule `list = item (separator list?)?`. The language stays
     /// the same, unless that parts an echo from its label, which is then an error.
-    pub fn make_lists_recursive(&mut self) {
+    fn make_lists_recursive(&mut self) {
         let mut taken: BTreeSet<String> = self.rules.iter().map(|it| it.name.clone()).collect();
         let named = BTreeSet::from_iter(self.named_rules());
         let mut next = 0;
@@ -47,9 +48,7 @@ fn recursion(expr: &Expr, rule: RuleId) -> Option<Expr> {
 
 /// The same language with recursive lists, if the grammar has contextual tokens. Exports and proofs
 /// can handle those or lookahead, but not both.
-#[cfg(any(feature = "decide", feature = "export"))]
-pub(crate) fn without_lookahead(checked: &crate::Checked) -> std::borrow::Cow<'_, crate::Checked> {
-    use std::borrow::Cow;
+pub(crate) fn without_lookahead(checked: &Checked) -> Cow<'_, Checked> {
     let mut exprs = checked.grammar().rules.iter().flat_map(|rule| rule.body.preorder());
     let has_list = exprs.any(|expr| matches!(expr, Expr::List { trailing: true, .. }));
     if !has_list || checked.contextual().is_empty() {
@@ -57,5 +56,5 @@ pub(crate) fn without_lookahead(checked: &crate::Checked) -> std::borrow::Cow<'_
     }
     let mut grammar = checked.grammar().clone();
     grammar.make_lists_recursive();
-    crate::Checked::new(grammar).map_or(Cow::Borrowed(checked), Cow::Owned)
+    Checked::new(grammar).map_or(Cow::Borrowed(checked), Cow::Owned)
 }

@@ -73,18 +73,23 @@ fn write_folder(args: &Args, checked: &Checked, folder: &Path) -> Outcome {
     Ok(Status::Yes)
 }
 
-/// The export, which takes its name from the file `namesake`.
-fn exported(args: &Args, checked: &Checked, namesake: Option<&Path>) -> Result<Vec<File>, Error> {
+/// The export, which is `named_after` a file.
+fn exported(
+    args: &Args,
+    checked: &Checked,
+    named_after: Option<&Path>,
+) -> Result<Vec<File>, Error> {
     let name =
-        namesake.and_then(Path::file_stem).map_or("Exported".into(), |it| it.to_string_lossy());
+        named_after.and_then(Path::file_stem).map_or("Exported".into(), |it| it.to_string_lossy());
     let fidelity = if args.approximate { Fidelity::Approximate } else { Fidelity::Exact };
     export::files(checked, args.format, &name, fidelity).map_err(|error| {
-        let effect = match (&error, namesake) {
-            (ExportError::Name(_), Some(file)) => return Error::file(file, error),
-            (ExportError::Wider(_), _) => "may accept more",
-            (ExportError::OtherTokens(_), _) => "may split a text otherwise",
-            _ => return Error::file(&args.grammar, error),
-        };
-        Error::file(&args.grammar, format!("{error}; --approximate writes one that {effect}"))
+        match (&error, named_after, error.approximation()) {
+            (ExportError::Name(_), Some(file), _) => Error::file(file, error),
+            (.., Some(effect)) => Error::file(
+                &args.grammar,
+                format!("{error}; --approximate writes one that {effect}"),
+            ),
+            _ => Error::file(&args.grammar, error),
+        }
     })
 }

@@ -36,7 +36,8 @@ pub fn run(args: &Args) -> Outcome {
         path.filter(|path| !files::is_stream(path)).map(output::content).transpose()?.flatten();
     // A checkout may have changed the line ends, and an editor may have added a byte order mark.
     let is_current = old.as_ref().is_some_and(|old| {
-        Kind::Parser.unmarked(&old.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")) == source
+        Kind::Parser.without_checksum(&old.trim_start_matches('\u{FEFF}').replace("\r\n", "\n"))
+            == source
     });
     if let Some(path) = path.filter(|_| args.check && !is_current) {
         let state = if old.is_some() { "stale" } else { "missing" };

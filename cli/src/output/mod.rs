@@ -4,7 +4,7 @@
 //! output never replaces an input or another output. It replaces some other file only if that is
 //! empty, or is an unedited output of the same [`Kind`], or with `--force`.
 
-mod mark;
+mod checksum;
 
 use std::collections::HashMap;
 use std::fs;
@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use ostend_learner::examples::Reader;
 use ostend_learner::oracle::Command;
 
-pub use self::mark::{Author, Kind};
+pub use self::checksum::{Author, Kind};
 use crate::outcome::Error;
 use crate::{files, terminal};
 
@@ -138,18 +138,18 @@ impl Plan {
 
     /// Writes `text` to a path that has been claimed, or to standard output if there is none.
     pub fn write(&self, path: Option<&Path>, kind: Kind, text: &str) -> Result<(), Error> {
-        let marked = kind.marked(text);
+        let whole = kind.with_checksum(text);
         if let Some(path) = path.filter(|path| !self.force && !files::is_stream(path)) {
             // The file may also have been edited since it was claimed.
             let is_at_risk = |old: String| {
-                ![text.trim(), marked.trim(), ""].contains(&old.trim())
+                ![text.trim(), whole.trim(), ""].contains(&old.trim())
                     && kind.author(&old) != Author::Ostend
             };
             if content(path)?.is_some_and(is_at_risk) {
                 self.keep_copy(path, &format!("The {} as you left it", kind.noun()))?;
             }
         }
-        files::write_output(path, &marked)
+        files::write_output(path, &whole)
     }
 
     /// Copies the file at `path`, and says where `what` is now.

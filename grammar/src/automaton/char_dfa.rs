@@ -1,14 +1,14 @@
 //! The minimal automaton of one token, over characters.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::BTreeMap;
 
 use regex_syntax::hir::ClassUnicode;
 
 use super::atoms::Atoms;
 use super::minimize::{Row, minimize};
 use super::nfa::{MATCH, Nfa, Step};
-use super::{Budget, PatternError};
-use crate::{Pattern, limits};
+use super::{Budget, PatternError, contains, explore};
+use crate::Pattern;
 
 /// A minimal deterministic automaton over characters, in which every state leads to a match.
 /// Patterns with the same language have equal automata.
@@ -66,11 +66,6 @@ impl CharDfa {
     }
 }
 
-pub(crate) fn contains(class: &ClassUnicode, c: char) -> bool {
-    let ranges = class.ranges();
-    ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|it| it.start() <= c)
-}
-
 /// The subset construction.
 fn determinize(
     nfa: &Nfa,
@@ -113,28 +108,4 @@ fn determinize(
         }
         Ok(Row { accepting: set.first() == Some(&MATCH), moves })
     })
-}
-
-/// Describes each state that can be reached from `start`. States are numbered as `describe`
-/// asks for their numbers.
-pub(crate) fn explore<S: Clone + Eq + std::hash::Hash, R, E: From<PatternError>>(
-    start: S,
-    mut describe: impl FnMut(&S, &mut dyn FnMut(S) -> usize) -> Result<R, E>,
-) -> Result<Vec<R>, E> {
-    let mut ids = HashMap::from([(start.clone(), 0)]);
-    let mut pending = VecDeque::from([start]);
-    let mut rows = Vec::new();
-    while let Some(state) = pending.pop_front() {
-        rows.push(describe(&state, &mut |target| {
-            let fresh = ids.len();
-            *ids.entry(target).or_insert_with_key(|target| {
-                pending.push_back(target.clone());
-                fresh
-            })
-        })?);
-        if ids.len() > limits::STATES {
-            return Err(PatternError::TooLarge.into());
-        }
-    }
-    Ok(rows)
 }

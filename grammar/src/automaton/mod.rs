@@ -1,9 +1,11 @@
 //! The one automaton that defines a grammar's tokens.
 
 pub(crate) mod atoms;
-pub(crate) mod char_dfa;
+mod char_dfa;
+mod explore;
+mod hir;
 pub(crate) mod minimize;
-pub(crate) mod nfa;
+mod nfa;
 mod product;
 mod scan;
 
@@ -12,8 +14,11 @@ use std::fmt;
 
 use regex_syntax::hir::ClassUnicode;
 
-pub(crate) use self::char_dfa::contains;
 pub use self::char_dfa::{CharDfa, CharDfaState};
+pub(crate) use self::explore::explore;
+pub(crate) use self::hir::contains;
+#[cfg(feature = "export")]
+pub(crate) use self::hir::unicode;
 use crate::{Pattern, Token, TokenId, TokenSet, limits};
 
 /// A state of an [`Automaton`]. Sixteen bits keep its table in the processor's cache.
@@ -131,7 +136,7 @@ impl Automaton {
         for (id, token) in tokens.iter().enumerate() {
             let blame = |error| (Some(TokenId(id)), error);
             dfas.push(CharDfa::within(&token.pattern, &mut budget).map_err(blame)?);
-            let guard = token.not_before.as_deref().map(nfa::guard_class);
+            let guard = token.not_before.as_deref().map(hir::guard_class);
             guards.push(guard.transpose().map_err(blame)?);
         }
         let states = product::build(&dfas, &mut budget).map_err(|error| (None, error))?;

@@ -1,4 +1,4 @@
-//! Runs the automata of all tokens side by side, and then spells the result in UTF-8.
+//! Runs the automata of all tokens side by side, and then encodes the result in UTF-8.
 //!
 //! The product of minimal automata is minimal when each state keeps all the tokens that it accepts.
 //! Going to bytes last means that a class such as `\p{L}` is expanded once, not once a state.
@@ -6,8 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::atoms::{Atoms, Classes};
-use super::char_dfa::explore;
-use super::{Budget, CharDfa, PatternError, State};
+use super::{Budget, CharDfa, PatternError, State, explore};
 use crate::{TokenId, TokenSet, limits};
 
 /// A state of the automaton over bytes.
@@ -58,20 +57,20 @@ pub(super) fn build(dfas: &[CharDfa], budget: &mut Budget) -> Result<Vec<ByteSta
         Ok(Vec::from_iter(targets.into_iter().map(|(atom, parts)| (atom, id_of(parts)))))
     })?;
 
-    let mut speller = Speller { states, tails: HashMap::new(), budget };
-    speller.spell(&rows, &atoms)?;
-    Ok(speller.states)
+    let mut encoder = Utf8Encoder { states, tails: HashMap::new(), budget };
+    encoder.encode(&rows, &atoms)?;
+    Ok(encoder.states)
 }
 
-struct Speller<'b> {
+struct Utf8Encoder<'b> {
     states: Vec<ByteState>,
     /// The states within a character, by the bytes that remain and where those lead.
     tails: HashMap<(u32, Vec<Run>), State>,
     budget: &'b mut Budget,
 }
 
-impl Speller<'_> {
-    fn spell(&mut self, rows: &[Vec<(usize, usize)>], atoms: &Atoms) -> Result<(), PatternError> {
+impl Utf8Encoder<'_> {
+    fn encode(&mut self, rows: &[Vec<(usize, usize)>], atoms: &Atoms) -> Result<(), PatternError> {
         let (ascii, wide): (Vec<_>, Vec<_>) = (
             atoms.runs.iter().filter(|(range, _)| range.start().is_ascii()).collect(),
             atoms.runs.iter().filter(|(range, _)| !range.end().is_ascii()).collect(),

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Fault, Node, NodeId, NodeKind, Site, Tree, operators};
 use crate::escape::escape_unprintable;
+use crate::limits::Limit;
 use crate::notation::{is_lower_name, is_upper_name};
-use crate::shorthand::{Excess, Speller};
+use crate::shorthand::Desugarer;
 use crate::{Count, ErrorKind, Expr, Grammar, Role, RuleId, TokenId, TokenSet, limits};
 
 pub(super) fn lower(grammar: &Grammar) -> Result<Tree, Fault> {
@@ -13,17 +14,17 @@ pub(super) fn lower(grammar: &Grammar) -> Result<Tree, Fault> {
         return Err(Fault::new(ErrorKind::Rule, "the grammar has no rule"));
     }
     if grammar.tokens.len() > limits::TOKENS {
-        let message = format!("a grammar may have at most {} tokens", limits::TOKENS);
+        let message = Limit::Tokens.to_string();
         return Err(
             Fault::new(ErrorKind::Limit, message).at(Site::Token(TokenId(limits::TOKENS)), "")
         );
     }
     check_names(grammar)?;
     operators::check(grammar)?;
-    let (mut tree, mut speller) = (Tree::default(), Speller::default());
+    let (mut tree, mut desugarer) = (Tree::default(), Desugarer::default());
     for (id, rule) in grammar.rules.iter().enumerate() {
-        let spelled = speller.expr(&rule.body, 0).map_err(|(excess, at)| {
-            Fault::in_rule(grammar, RuleId(id), ErrorKind::Limit, &explain(excess))
+        let spelled = desugarer.expr(&rule.body, 0).map_err(|(limit, at)| {
+            Fault::in_rule(grammar, RuleId(id), ErrorKind::Limit, &limit.to_string())
                 .at(Site::Expr(at), "")
         })?;
         tree.origins.extend(spelled.tags);
@@ -49,13 +50,6 @@ pub(super) fn lower(grammar: &Grammar) -> Result<Tree, Fault> {
         tree.bodies.push(lowering.expr(&spelled.expr, 0)?);
     }
     Ok(tree)
-}
-
-fn explain(excess: Excess) -> String {
-    match excess {
-        Excess::Depth => format!("a rule may nest at most {} levels", limits::NESTING),
-        Excess::Size => format!("the rules may have at most {} parts", limits::NODES),
-    }
 }
 
 fn check_names(grammar: &Grammar) -> Result<(), Fault> {
@@ -108,10 +102,10 @@ impl<'g> Lowering<'g> {
     fn expr(&mut self, expr: &'g Expr, depth: usize) -> Result<NodeId, Fault> {
         let id = NodeId(self.nodes.len());
         if depth > limits::NESTING {
-            return Err(self.fault(ErrorKind::Limit, id, &explain(Excess::Depth)));
+            return Err(self.fault(ErrorKind::Limit, id, &Limit::Nesting.to_string()));
         }
         if id.0 == limits::NODES {
-            return Err(self.fault(ErrorKind::Limit, id, &explain(Excess::Size)));
+            return Err(self.fault(ErrorKind::Limit, id, &Limit::Nodes.to_string()));
         }
         self.nodes.push(Node {
             kind: NodeKind::Sequence(Vec::new()),
@@ -147,11 +141,11 @@ impl<'g> Lowering<'g> {
             ),
             Expr::Choice(alternatives) => self.choice(id, alternatives, depth)?,
             Expr::Repeat { body, count, greedy } => {
-                let mark = self.fills.len();
+                let filled = self.fills.len();
                 self.starts_way = true;
                 let body = self.expr(body, depth + 1)?;
                 if *count != Count::AtLeastOne {
-                    self.unfill(mark);
+                    self.unfill(filled);
                 }
                 NodeKind::Repeat { body, count: *count, greedy: *greedy }
             }
@@ -186,14 +180,16 @@ impl<'g> Lowering<'g> {
         if alternatives.is_empty() {
             return Err(self.fault(ErrorKind::Rule, id, "a choice has no alternative"));
         }
-        let mark = self.fills.len();
+        let filled = self.fills.len();
         let mut times_filled: BTreeMap<&str, usize> = BTreeMap::new();
         let mut ids = Vec::new();
         for alternative in alternatives {
             // A choice of one prints as that one, where a mark would start nothing.
             self.starts_way = alternatives.len() > 1;
             ids.push(self.expr(alternative, depth + 1)?);
-            self.unfill(mark).into_iter().for_each(|it| *times_filled.entry(it).or_default() += 1);
+            self.unfill(filled)
+                .into_iter()
+                .for_each(|it| *times_filled.entry(it).or_default() += 1);
         }
         times_filled.retain(|_, times| *times == ids.len());
         times_filled.into_keys().for_each(|label| self.fill(label));
@@ -234,8 +230,8 @@ impl<'g> Lowering<'g> {
         }
     }
 
-    fn unfill(&mut self, mark: usize) -> Vec<&'g str> {
-        let labels = self.fills.split_off(mark);
+    fn unfill(&mut self, filled: usize) -> Vec<&'g str> {
+        let labels = self.fills.split_off(filled);
         for label in &labels {
             self.echoed.entry(label).and_modify(|echoed| echoed.filled = false);
         }

@@ -15,7 +15,7 @@ use super::{NodeId, NodeKind, Tree};
 use crate::kind::Kind;
 use crate::{TokenSet, limits};
 
-/// The most places within one way at which a mark is tried.
+/// The most *cuts* of one way that are tried as its mark. Those of `a "=" b ";" c` include `a "="`.
 const CUTS: usize = 32;
 /// The steps that one search may take, for each node of the grammar.
 const STEPS_PER_NODE: usize = 200;
@@ -84,14 +84,14 @@ impl<'t> Marker<'t> {
         let through = |this: &mut Self, way| {
             Vec::from_iter(competitors(way).map(|it| this.paths.through(it, COMPETITOR)))
         };
-        let solid = clashing.into_iter().filter(|way| !tree.nodes[way.0].nullable);
-        for way in solid.clone() {
+        let non_nullable = clashing.into_iter().filter(|way| !tree.nodes[way.0].nullable);
+        for way in non_nullable.clone() {
             let competitors = through(self, way);
             if !self.takes(way, &competitors, |_| true) {
                 return self.shortened(way, &competitors);
             }
         }
-        for way in solid.clone() {
+        for way in non_nullable.clone() {
             let (competitors, mark) = (through(self, way), self.with_follow(way));
             if let Some(mark) =
                 mark.filter(|it| !self.takes(way, &competitors, |next| it.allows(next)))
@@ -100,10 +100,10 @@ impl<'t> Marker<'t> {
             }
         }
         // The grammar may be ambiguous here. Then the longer phrase wins, as among tokens.
-        let first = solid.clone().next().unwrap_or(clashing[0]);
+        let first = non_nullable.clone().next().unwrap_or(clashing[0]);
         let meets = |way: &NodeId| tree.nodes[way.0].first.intersects(&tree.nodes[first.0].first);
         let others = competitors(first).filter(|way| meets(way) && !tree.nodes[way.0].nullable);
-        let longest = solid.chain(others).find(|&way| {
+        let longest = non_nullable.chain(others).find(|&way| {
             let alone =
                 Vec::from_iter(competitors(way).map(|it| self.paths.alone(&[it], COMPETITOR)));
             !self.takes(way, &alone, |_| true)

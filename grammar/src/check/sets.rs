@@ -32,6 +32,20 @@ impl Tree {
         users
     }
 
+    /// Gives each node `start`, and then the `value` that follows from those of the nodes below it,
+    /// until none changes. `value` must be monotone.
+    pub fn fixpoint<T: Copy + Eq>(&self, start: T, value: impl Fn(NodeId, &[T]) -> T) -> Vec<T> {
+        let (mut values, users) = (vec![start; self.nodes.len()], self.users());
+        let mut stale: BTreeSet<usize> = (0..values.len()).collect();
+        while let Some(id) = stale.pop_last() {
+            let new = value(NodeId(id), &values);
+            if std::mem::replace(&mut values[id], new) != new {
+                stale.extend(&users[id]);
+            }
+        }
+        values
+    }
+
     /// The number of tokens in each node's shortest phrase, if it has one.
     pub fn least_tokens(&self) -> Vec<Option<u64>> {
         self.least_sizes(|id| u64::from(self.nodes[id.0].kind.token().is_some()))
@@ -77,9 +91,9 @@ impl Tree {
     /// The nodes directly below this one that can read its first token.
     pub fn leading(&self, id: NodeId) -> &[NodeId] {
         let below = self.below(id);
-        let solid = below.iter().position(|part| !self.nodes[part.0].nullable);
-        match (&self.nodes[id.0].kind, solid) {
-            (NodeKind::Sequence(_), Some(solid)) => &below[..=solid],
+        let required = below.iter().position(|part| !self.nodes[part.0].nullable);
+        match (&self.nodes[id.0].kind, required) {
+            (NodeKind::Sequence(_), Some(required)) => &below[..=required],
             _ => below,
         }
     }

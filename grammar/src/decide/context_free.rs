@@ -1,7 +1,7 @@
 //! Context-free grammars of any form.
 
-use super::interner::Interner;
 use super::simple::{Letter, Nonterminal, NotSimple, Rules, Simple};
+use crate::interner::Interner;
 
 /// A member of the body of a [`Production`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

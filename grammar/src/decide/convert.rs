@@ -9,10 +9,10 @@ use std::collections::BinaryHeap;
 use regex_syntax::hir::ClassUnicode;
 use rustc_hash::FxHashSet;
 
-use super::interner::Interner;
 use super::machine::{Configuration, Frame, Machine, character_classes, representative};
 use super::obstacle::{MAX_LOOKAHEAD, Obstacle};
 use super::simple::{Letter, Nonterminal, Rules, Simple};
+use crate::interner::Interner;
 use crate::tail_lists::without_lookahead;
 use crate::{Checked, TokenId};
 

@@ -1,7 +1,7 @@
 //! Forms of a simple grammar that people prefer to the prime form.
 
-use super::interner::Interner;
 use super::simple::{Nonterminal, NotSimple, Rules, Simple};
+use crate::interner::Interner;
 
 impl Simple {
     /// Puts back what the prime form splits off the end of the start. Where every formula ends in

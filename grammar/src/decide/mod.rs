@@ -1,4 +1,4 @@
-//! Exact answers about languages: the theory of simple grammars, and [`compare`].
+//! Exact answers about languages: the theory of simple grammars, and [`compare()`].
 //!
 //! [`Simple`] grammars have a canonical form and a fast test of equivalence, and [`RightUnique`]
 //! ones a test of inclusion. A [`Conversion`] takes a checked grammar there. `docs/papers.md` maps
@@ -11,7 +11,6 @@ mod effort;
 mod equivalence;
 mod forms;
 mod inclusion;
-mod interner;
 mod machine;
 mod obstacle;
 mod prime;

@@ -6,8 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::equivalence::Equations;
-use super::interner::Interner;
 use super::simple::{Nonterminal, Rules, Simple};
+use crate::interner::Interner;
 
 impl Simple {
     /// The grammar whose nonterminals are distinct primes. It depends only on the language, so

@@ -11,9 +11,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::interner::Interner;
 use super::machine::{Configuration, Machine};
 use super::simple::Letter;
+use crate::interner::Interner;
 
 /// The longest word that is spelt out. A shortest difference can be exponentially long.
 const MAX_WORD: u64 = 1 << 20;

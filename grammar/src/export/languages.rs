@@ -9,10 +9,9 @@ use std::rc::Rc;
 use super::Result;
 use super::paths::{Graph, Point};
 use super::term::{Term, class_of};
-use crate::automaton::Budget;
 use crate::automaton::atoms::{Atoms, Classes};
-use crate::automaton::char_dfa::explore;
 use crate::automaton::minimize::{Row, minimize};
+use crate::automaton::{Budget, explore};
 use crate::{Checked, TokenId};
 
 /// Equal languages have equal ids.

@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cycles;
 mod expand;
 mod formats;
 mod languages;
@@ -29,6 +30,7 @@ mod term;
 mod tokens;
 mod tree_sitter;
 
+pub use self::formats::HEADING;
 use self::losses::losses;
 use crate::tail_lists::without_lookahead;
 use crate::{Caveat, Checked, PatternError};
@@ -101,6 +103,17 @@ pub enum ExportError {
     Name(String),
 }
 
+impl ExportError {
+    /// How an [`approximate`] export differs from the grammar, if one would overcome this error.
+    pub fn approximation(&self) -> Option<&'static str> {
+        match self {
+            ExportError::Wider(_) => Some("may accept more"),
+            ExportError::OtherTokens(_) => Some("may split a text otherwise"),
+            _ => None,
+        }
+    }
+}
+
 /// The patterns of a checked grammar are valid, so only a size can be at fault.
 impl From<PatternError> for ExportError {
     fn from(_: PatternError) -> Self {
@@ -159,15 +172,14 @@ pub fn files(
     let checked = &*without_lookahead(checked);
     let losses = losses(checked, format)?;
     let Some(first) = losses.first().cloned() else { return write(checked, format, name) };
-    let (error, effect) = match format {
+    let error = match format {
         // An ordered choice that decides wrongly loses texts, so pest has no approximation.
-        Format::Pest => return Err(ExportError::Unsupported(first)),
-        Format::Logos => (ExportError::OtherTokens(first), "may split a text otherwise"),
-        _ => (ExportError::Wider(first), "may accept more"),
+        Format::Pest => ExportError::Unsupported(first),
+        Format::Logos => ExportError::OtherTokens(first),
+        _ => ExportError::Wider(first),
     };
-    if fidelity == Fidelity::Exact {
-        return Err(error);
-    }
+    let effect =
+        error.approximation().filter(|_| fidelity == Fidelity::Approximate).ok_or(error)?;
     let mut grammar = checked.grammar().clone();
     let note = |loss| Caveat::Inexact(format!("{effect}, as it leaves out {loss}"));
     grammar.caveats.extend(losses.into_iter().map(note));

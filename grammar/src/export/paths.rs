@@ -10,8 +10,9 @@ use super::{ExportError, Result};
 pub(super) struct Graph {
     edges: BTreeMap<Point, BTreeMap<Point, Term>>,
     sources: BTreeMap<Point, BTreeSet<Point>>,
-    /// The states in whose loops a parser that never backs out of a loop could miss its exit.
-    pub wary: BTreeSet<usize>,
+    /// The states whose loops must try the exit before each round. A PEG never backs out of a
+    /// loop, so it could miss the exit.
+    pub checks_exit_first: BTreeSet<usize>,
     /// The parts of all the terms that were ever added.
     parts: usize,
 }
@@ -100,12 +101,14 @@ impl Graph {
     fn eliminate(&mut self, state: Point, share: &mut impl FnMut(Term) -> Term) -> Result<Paths> {
         let mut outgoing = self.edges.remove(&state).unwrap_or_default();
         let again = outgoing.remove(&state).map(&mut *share);
-        let is_wary = matches!(state, Point::State(id) if self.wary.contains(&id));
+        let checks_exit = matches!(state, Point::State(id) if self.checks_exit_first.contains(&id));
         let mut tails = Vec::new();
         for (target, term) in outgoing {
             self.sources.entry(target).or_default().remove(&state);
             let looped = again.clone().map(|again| match target {
-                Point::Exit(_) if is_wary => Term::sequence([term.clone().absent(), again]).star(),
+                Point::Exit(_) if checks_exit => {
+                    Term::sequence([term.clone().absent(), again]).star()
+                }
                 _ => again.star(),
             });
             tails.push((target, Term::sequence(looped.into_iter().chain([share(term)]))));

@@ -2,7 +2,7 @@
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 
-use crate::automaton::nfa::unicode;
+use crate::automaton::unicode;
 
 /// The position of a production among those of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,17 +123,20 @@ impl Term {
     /// empty class, a repeat of what may be empty, or two alternatives that may be.
     pub fn from_hir(hir: &Hir) -> Option<Term> {
         let all = |parts: &[Hir]| parts.iter().map(Term::from_hir).collect::<Option<Vec<_>>>();
-        let is_solid = |hir: &Hir| hir.properties().minimum_len().is_some_and(|length| length > 0);
+        let is_never_empty =
+            |hir: &Hir| hir.properties().minimum_len().is_some_and(|length| length > 0);
         match hir.kind() {
             HirKind::Empty => Some(Term::EMPTY),
             HirKind::Literal(bytes) => Some(Term::text(&String::from_utf8_lossy(&bytes.0))),
             HirKind::Class(class) if !class.is_empty() => Some(Term::class(&unicode(class))),
             HirKind::Capture(group) => Term::from_hir(&group.sub),
             HirKind::Concat(parts) => all(parts).map(Term::sequence),
-            HirKind::Alternation(parts) if parts.iter().filter(|it| !is_solid(it)).count() < 2 => {
+            HirKind::Alternation(parts)
+                if parts.iter().filter(|it| !is_never_empty(it)).count() < 2 =>
+            {
                 all(parts).map(Term::choice)
             }
-            HirKind::Repetition(repeat) if is_solid(&repeat.sub) => {
+            HirKind::Repetition(repeat) if is_never_empty(&repeat.sub) => {
                 Some(Term::Repeat(Box::new(Term::from_hir(&repeat.sub)?), repeat.min, repeat.max))
             }
             _ => None,

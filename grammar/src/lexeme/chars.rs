@@ -53,7 +53,7 @@ impl Chars {
     }
 
     /// How often the class should be chosen over others. A big class wins, but by less than its size.
-    pub fn appeal(&self) -> f32 {
+    pub fn weight(&self) -> f32 {
         (if self.ascii.is_empty() { 5.0 } else { self.total as f32 }).sqrt()
     }
 

@@ -17,7 +17,7 @@ struct Edge {
     target: usize,
 }
 
-struct Stop {
+struct State {
     /// Its edges, as positions in [`Speller::edges`].
     edges: std::ops::Range<usize>,
     /// Characters to the nearest match.
@@ -29,7 +29,7 @@ struct Stop {
 /// Makes up texts that one token matches. Whether it would win them is for the caller to see.
 pub(crate) struct Speller<'g> {
     pattern: &'g Pattern,
-    stops: Vec<Stop>,
+    states: Vec<State>,
     edges: Vec<Edge>,
     /// Edges are aimed at in turn, so that rare ones are reached. This counts the turns.
     aimed: usize,
@@ -41,10 +41,12 @@ pub(crate) struct Speller<'g> {
 
 impl<'g> Speller<'g> {
     pub fn new(automaton: &'g Automaton, token: TokenId) -> Self {
-        let (pattern, (stops, edges)) = (automaton.pattern(token), map(automaton.token(token)));
+        let (pattern, (states, edges)) =
+            (automaton.pattern(token), with_distances(automaton.token(token)));
         let anything = ClassUnicode::new([ClassUnicodeRange::new('\0', char::MAX)]);
         let filler = pattern.is_delimited().then(|| Chars::new(&anything));
-        let mut speller = Self { pattern, stops, edges, aimed: 0, filler, plainest: String::new() };
+        let mut speller =
+            Self { pattern, states, edges, aimed: 0, filler, plainest: String::new() };
         speller.plainest = match pattern {
             Pattern::Literal { text, .. } => text.clone(),
             Pattern::Nested { open, close } => format!("{open}{close}"),
@@ -59,21 +61,21 @@ impl<'g> Speller<'g> {
 
     fn shortest_match(&self) -> String {
         let mut text = String::new();
-        let mut stop = &self.stops[0];
-        while let Some(edge) = self.edges[stop.edges.clone()]
+        let mut state = &self.states[0];
+        while let Some(edge) = self.edges[state.edges.clone()]
             .iter()
-            .filter(|edge| self.stops[edge.target].distance < stop.distance)
-            .max_by(|a, b| a.chars.appeal().total_cmp(&b.chars.appeal()))
+            .filter(|edge| self.states[edge.target].distance < state.distance)
+            .max_by(|a, b| a.chars.weight().total_cmp(&b.chars.weight()))
         {
             text.push(edge.chars.plainest);
-            stop = &self.stops[edge.target];
+            state = &self.states[edge.target];
         }
         text
     }
 
     /// How often the token should be chosen over others: less if it starts with odd characters.
-    pub fn appeal(&self) -> f32 {
-        let starts = &self.edges[self.stops[0].edges.clone()];
+    pub fn weight(&self) -> f32 {
+        let starts = &self.edges[self.states[0].edges.clone()];
         match starts.iter().filter(|edge| edge.chars.is_ordinary()).count() {
             _ if self.pattern.is_layout() => 1.0,
             0 => 0.2,
@@ -130,7 +132,7 @@ impl<'g> Speller<'g> {
     fn aim(&mut self, rng: &mut Rng, length: usize, out: &mut String) {
         let goal = &self.edges[self.aimed % self.edges.len()];
         self.aimed += 1;
-        let before = |edge: &&Edge| self.stops[edge.source].entry.map(|entry| &self.edges[entry]);
+        let before = |edge: &&Edge| self.states[edge.source].entry.map(|entry| &self.edges[entry]);
         let way: Vec<&Edge> = std::iter::successors(before(&goal), before).collect();
         out.extend(way.iter().rev().map(|edge| edge.chars.pick(rng)));
         out.push(goal.chars.pick_evenly(rng));
@@ -140,14 +142,14 @@ impl<'g> Speller<'g> {
     /// Wanders for `length` characters, and then heads for the nearest match.
     fn walk(&self, rng: &mut Rng, mut at: usize, length: usize, evenly: bool, out: &mut String) {
         for step in 0.. {
-            let stop = &self.stops[at];
-            let edges = &self.edges[stop.edges.clone()];
-            if stop.distance == 0 && (step >= length || edges.is_empty()) {
+            let state = &self.states[at];
+            let edges = &self.edges[state.edges.clone()];
+            if state.distance == 0 && (step >= length || edges.is_empty()) {
                 break;
             }
             let weights = edges.iter().map(|edge| {
-                let allowed = step < length || self.stops[edge.target].distance < stop.distance;
-                if allowed { edge.chars.appeal() } else { 0.0 }
+                let allowed = step < length || self.states[edge.target].distance < state.distance;
+                if allowed { edge.chars.weight() } else { 0.0 }
             });
             let edge = &edges[weighted(rng, weights)];
             out.push(if evenly { edge.chars.pick_evenly(rng) } else { edge.chars.pick(rng) });
@@ -156,8 +158,9 @@ impl<'g> Speller<'g> {
     }
 }
 
-fn map(dfa: &CharDfa) -> (Vec<Stop>, Vec<Edge>) {
-    let (mut stops, mut edges) = (Vec::new(), Vec::new());
+/// The states and edges of an automaton, with what a walk needs to reach an edge or a match.
+fn with_distances(dfa: &CharDfa) -> (Vec<State>, Vec<Edge>) {
+    let (mut states, mut edges) = (Vec::new(), Vec::new());
     for (source, state) in dfa.states.iter().enumerate() {
         let first = edges.len();
         let own = state.edges.iter();
@@ -167,27 +170,27 @@ fn map(dfa: &CharDfa) -> (Vec<Stop>, Vec<Edge>) {
             target: *target,
         }));
         let distance = if state.accepting { 0 } else { usize::MAX };
-        stops.push(Stop { edges: first..edges.len(), distance, entry: None });
+        states.push(State { edges: first..edges.len(), distance, entry: None });
     }
-    let mut sources = vec![Vec::new(); stops.len()];
+    let mut sources = vec![Vec::new(); states.len()];
     for (index, edge) in edges.iter().enumerate() {
         sources[edge.target].push(edge.source);
         // States are in breadth-first order, so the first edge to each lies on a shortest way.
         if edge.target > 0 {
-            stops[edge.target].entry.get_or_insert(index);
+            states[edge.target].entry.get_or_insert(index);
         }
     }
     let mut pending: VecDeque<usize> =
-        (0..stops.len()).filter(|&it| stops[it].distance == 0).collect();
+        (0..states.len()).filter(|&it| states[it].distance == 0).collect();
     while let Some(target) = pending.pop_front() {
         for &source in &sources[target] {
-            if stops[source].distance == usize::MAX {
-                stops[source].distance = stops[target].distance + 1;
+            if states[source].distance == usize::MAX {
+                states[source].distance = states[target].distance + 1;
                 pending.push_back(source);
             }
         }
     }
-    (stops, edges)
+    (states, edges)
 }
 
 /// The plainest texts of `tokens`, with the plainest trivia between them if there is any, and

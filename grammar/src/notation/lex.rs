@@ -16,7 +16,7 @@ pub(crate) enum Word<'t> {
     Name(&'t str),
     Literal { text: String, any_case: bool },
     Regex(String),
-    Mark(char),
+    Punctuation(char),
     End,
 }
 
@@ -31,7 +31,7 @@ enum Token {
     #[regex(br"[0-9A-Za-z_]+")]
     Name,
     #[regex(br"[=;|()?*+!:$&%{}]")]
-    Mark,
+    Punctuation,
     #[token(b"\"")]
     Quote,
     #[token(b"'")]
@@ -123,7 +123,7 @@ impl<'t> Lexer<'t> {
                     continue;
                 }
                 Some((Token::Name, _)) => self.name(start),
-                Some((Token::Mark, _)) => Word::Mark(first),
+                Some((Token::Punctuation, _)) => Word::Punctuation(first),
                 Some((Token::Quote, _)) => self.literal(start)?,
                 Some((Token::Slash, _)) => self.regex(start)?,
                 Some((Token::Apostrophe, _)) => {

@@ -40,7 +40,7 @@ impl Grammar {
 /// Makes each comment one visible line, so that no text in it can pass for a rule.
 fn split_comments(comments: &mut Vec<String>) {
     let lines = comments.iter().flat_map(|comment| comment.split('\n'));
-    *comments = lines.map(|it| escape_comment(it)).collect();
+    *comments = lines.map(escape_comment).collect();
 }
 
 fn flatten(expr: &mut Expr) {

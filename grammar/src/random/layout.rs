@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use super::{Builder, Features, Shape, call, has_sentence, pick};
+use super::builder::{Builder, Shape, call, pick};
+use super::{Features, has_sentence};
 use crate::{Checked, Count, Expr, Grammar, Layout, Pattern, Role, Rule, RuleId, Token, TokenId};
 
 /// Ways to skip white space, which between them take each of the scanner's paths.

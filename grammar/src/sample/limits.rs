@@ -1,7 +1,5 @@
 //! Bounds on the size and the depth of samples.
 
-use std::collections::BTreeSet;
-
 use crate::{Checked, Count, NodeId, NodeKind};
 
 /// What no sample may exceed. By default there is no limit.
@@ -51,20 +49,13 @@ impl Bounds {
 
 /// Starts from no phrase at all, and lowers each height until none changes.
 fn heights(checked: &Checked) -> Vec<u32> {
-    let tree = &checked.tree;
-    let (mut heights, users) = (vec![u32::MAX; tree.nodes.len()], tree.users());
-    let mut stale: BTreeSet<usize> = (0..heights.len()).collect();
-    while let Some(id) = stale.pop_last().map(NodeId) {
-        let parts = tree.derived(id).iter().map(|part| heights[part.0]);
-        let height = match checked.node(id).kind {
+    checked.tree.fixpoint(u32::MAX, |id, heights| {
+        let parts = checked.tree.derived(id).iter().map(|part| heights[part.0]);
+        match checked.node(id).kind {
             NodeKind::Choice(_) => parts.min().unwrap_or(u32::MAX),
             NodeKind::Repeat { count: Count::Optional | Count::Any, .. } => 0,
             NodeKind::Rule(_) => parts.fold(1, u32::saturating_add),
             _ => parts.max().unwrap_or(0),
-        };
-        if std::mem::replace(&mut heights[id.0], height) != height {
-            stale.extend(&users[id.0]);
         }
-    }
-    heights
+    })
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
-use self::derive::{Derivation, Style, Wish};
+use self::derive::{Derivation, Request, Style};
 use self::limits::Bounds;
 pub use self::limits::SampleLimits;
 pub use self::mutator::Mutator;
@@ -221,10 +221,10 @@ impl<'g> Sampler<'g> {
     /// each other's way. It parses with that rule as the start rule.
     pub fn shortest(&mut self, rule: RuleId) -> Option<String> {
         let start = self.checked.body(rule);
-        let wish =
-            Wish { start, spare: 0, route: Vec::new(), style: Style::Plain, is_strict: false };
+        let request =
+            Request { start, spare: 0, route: Vec::new(), style: Style::Plain, is_strict: false };
         let found =
-            (0..4).map_while(|_| self.persist(ATTEMPTS, |this, _| Derivation::run(this, &wish)));
+            (0..4).map_while(|_| self.persist(ATTEMPTS, |this, _| Derivation::run(this, &request)));
         found.map(|(sample, _)| sample.text).min_by_key(String::len)
     }
 
@@ -235,7 +235,7 @@ impl<'g> Sampler<'g> {
     pub fn typical(&mut self, rule: RuleId) -> Option<String> {
         const LEAST_SHARE: usize = 4000;
         self.most_work = (WORK / self.checked.grammar().rules.len()).max(LEAST_SHARE);
-        let wish = Wish {
+        let request = Request {
             start: self.checked.body(rule),
             spare: 10,
             route: Vec::new(),
@@ -246,7 +246,7 @@ impl<'g> Sampler<'g> {
         let found = Vec::from_iter((0..12).map_while(|_| {
             let attempts = if spent < self.most_work { ATTEMPTS } else { 0 };
             let (sample, passed) =
-                self.persist(attempts, |this, _| Derivation::run(this, &wish))?;
+                self.persist(attempts, |this, _| Derivation::run(this, &request))?;
             spent += self.work + passed.len() + sample.text.len();
             Some(sample)
         }));
@@ -282,13 +282,13 @@ impl<'g> Sampler<'g> {
         (self.bounds.fits(start, 0) && self.bounds.admits(self.checked, &route)).then_some(())?;
         // Other rules than those derived could be nested more deeply.
         let is_strict = is_strict || self.bounds.limits_depth();
-        let mut wish = Wish { start, spare: spare.min(room), route, style, is_strict };
+        let mut request = Request { start, spare: spare.min(room), route, style, is_strict };
         let (sample, passed) = loop {
-            match Derivation::run(self, &wish)? {
+            match Derivation::run(self, &request)? {
                 found if found.0.text.len() <= most => break found,
-                _ if wish.style == Style::Plain => return None,
-                _ if wish.spare == 0 => wish.style = Style::Plain,
-                _ => (wish.spare, wish.style) = (wish.spare / 2, Style::Dense),
+                _ if request.style == Style::Plain => return None,
+                _ if request.spare == 0 => request.style = Style::Plain,
+                _ => (request.spare, request.style) = (request.spare / 2, Style::Dense),
             }
         };
         passed.into_iter().for_each(|node| self.passed[node.0] = true);

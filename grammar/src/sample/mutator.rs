@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Sampler;
-use super::derive::{Derivation, Style, Wish};
+use super::derive::{Derivation, Request, Style};
 use super::indentation::{indentation_at, reindented};
 use crate::Checked;
 use crate::chance::below;
@@ -71,7 +71,7 @@ impl<'g> Mutator<'g> {
             let node = nodes[below(&mut self.sampler.rng, nodes.len())];
             let new = self.replacement(node, text, &nodes).filter(|new| new != node.text())?;
             let (before, after) = (&text[..node.span().start], &text[node.span().end..]);
-            // Tokens can run into each other. Restrictions, echoes and look aheads can object too.
+            // Tokens can run into each other. A restriction, an echo or a mark can also fail.
             let mut mutants = ["", gap.as_deref().unwrap_or("")]
                 .into_iter()
                 .map(|gap| [before, gap, &new, gap, after].concat());
@@ -125,8 +125,8 @@ impl Sampler<'_> {
             return Some(text);
         };
         let (start, route) = (self.checked.body(rule), Vec::new());
-        let wish =
-            Wish { start, spare: spare as u64, route, style: Style::Spaced, is_strict: false };
-        self.persist(1, |this, _| Derivation::run(this, &wish)).map(|(sample, _)| sample.text)
+        let request =
+            Request { start, spare: spare as u64, route, style: Style::Spaced, is_strict: false };
+        self.persist(1, |this, _| Derivation::run(this, &request)).map(|(sample, _)| sample.text)
     }
 }

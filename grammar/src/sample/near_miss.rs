@@ -47,9 +47,9 @@ impl Sampler<'_> {
                 let gap = &text[piece.end..next.start];
                 [before, &text[next.clone()], gap, old, &text[next.end..]].concat()
             }
-            (5..=6, _) => [before, old, &self.stray_piece(by_token), after].concat(),
-            (7..=8, _) => [before, &self.stray_piece(by_token), old, after].concat(),
-            _ => [before, &self.stray_piece(by_token), after].concat(),
+            (5..=6, _) => [before, old, &self.random_piece(by_token), after].concat(),
+            (7..=8, _) => [before, &self.random_piece(by_token), old, after].concat(),
+            _ => [before, &self.random_piece(by_token), after].concat(),
         }
     }
 
@@ -83,7 +83,7 @@ impl Sampler<'_> {
     }
 
     /// The text of any token, or any one character.
-    fn stray_piece(&mut self, by_token: bool) -> String {
+    fn random_piece(&mut self, by_token: bool) -> String {
         let mut text = String::new();
         let token = below(&mut self.rng, self.spellers.len());
         if let Some(speller) = self.spellers.get_mut(token) {

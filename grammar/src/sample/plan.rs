@@ -22,7 +22,7 @@ pub(super) struct Plan {
     /// The fewest calls of unchecked rules that it can do with.
     pub unchecked: Vec<u64>,
     /// How readily it is chosen.
-    pub appeal: Vec<f32>,
+    pub weight: Vec<f32>,
     /// The shortest routes that take no needless unchecked rule.
     pub routes: Routes,
     /// The leaves on those routes.
@@ -48,9 +48,9 @@ impl Plan {
                 matches!(&checked.node(id).kind, NodeKind::Rule(it) if unchecked.contains(it)),
             )
         });
-        let appeals: Vec<f32> = spellers.iter().map(Speller::appeal).collect();
-        let appeal = tree.nodes.iter().map(|node| {
-            node.first.iter().take(16).map(|token| appeals[token.0]).reduce(f32::max).unwrap_or(1.0)
+        let weights: Vec<f32> = spellers.iter().map(Speller::weight).collect();
+        let weight = tree.nodes.iter().map(|node| {
+            node.first.iter().take(16).map(|token| weights[token.0]).reduce(f32::max).unwrap_or(1.0)
         });
 
         let needs = needed_restrictions(checked);
@@ -58,9 +58,9 @@ impl Plan {
             (unchecked[part.0] <= unchecked[above.0]).then_some(1)
         });
         let leaves = routes.goals().filter(|&id| tree.below(id).is_empty()).collect();
-        let (most, appeal) = (most_sizes(checked, &least), appeal.collect());
+        let (most, weight) = (most_sizes(checked, &least), weight.collect());
         let is_foreseeable = checked.is_ll1() && checked.layout().is_none();
-        Self { least, most, exit, needs, unchecked, appeal, routes, leaves, is_foreseeable }
+        Self { least, most, exit, needs, unchecked, weight, routes, leaves, is_foreseeable }
     }
 
     /// By how much a node's phrases can exceed its smallest.
@@ -99,9 +99,7 @@ fn needed_restrictions(checked: &Checked) -> Vec<u64> {
     if checked.grammar().restrictions.is_empty() {
         return vec![0; tree.nodes.len()];
     }
-    let (mut needs, users) = (vec![u64::MAX; tree.nodes.len()], tree.users());
-    let mut stale: BTreeSet<usize> = (0..needs.len()).collect();
-    while let Some(id) = stale.pop_last().map(NodeId) {
+    tree.fixpoint(u64::MAX, |id, needs| {
         let parts = tree.derived(id).iter().map(|part| needs[part.0]);
         let below = match checked.node(id).kind {
             NodeKind::Choice(_) => parts.fold(u64::MAX, |all, part| all & part),
@@ -109,9 +107,6 @@ fn needed_restrictions(checked: &Checked) -> Vec<u64> {
             NodeKind::Rule(rule) => needs[checked.body(rule).0] & !checked.scope(rule).allows,
             _ => parts.fold(0, |any, part| any | part),
         };
-        if std::mem::replace(&mut needs[id.0], below | checked.restricted(id)) != needs[id.0] {
-            stale.extend(&users[id.0]);
-        }
-    }
-    needs
+        below | checked.restricted(id)
+    })
 }

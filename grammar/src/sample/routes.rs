@@ -9,7 +9,7 @@ use crate::{Checked, NodeId, NodeKind, RuleId};
 const SCOPES: usize = 64;
 
 /// A node, as some route reaches it.
-struct Stop {
+struct Step {
     node: NodeId,
     /// The restrictions whose subjects may stand there.
     allowed: u64,
@@ -18,38 +18,38 @@ struct Stop {
 
 #[derive(Default)]
 pub(super) struct Routes {
-    stops: Vec<Stop>,
-    /// For each node, its stops, cheapest first.
+    steps: Vec<Step>,
+    /// For each node, its steps, cheapest first.
     visits: Vec<Vec<usize>>,
 }
 
 impl Routes {
     /// The cheapest routes that breach no restriction, where each node `needs` some to be allowed.
-    /// `toll` gives the cost of going from a node to one below it, unless that is barred.
+    /// `edge_cost` gives the cost of going from a node to one below it, unless that is barred.
     pub fn new(
         checked: &Checked,
         needs: &[u64],
-        mut toll: impl FnMut(NodeId, NodeId) -> Option<u64>,
+        mut edge_cost: impl FnMut(NodeId, NodeId) -> Option<u64>,
     ) -> Self {
-        let mut routes = Routes { stops: Vec::new(), visits: vec![Vec::new(); needs.len()] };
+        let mut routes = Routes { steps: Vec::new(), visits: vec![Vec::new(); needs.len()] };
         let root = (checked.body(RuleId(0)), checked.scope(RuleId(0)).allows);
         let mut pending = BinaryHeap::from([Reverse((0_u64, None, root))]);
         while let Some(Reverse((cost, above, (node, allowed)))) = pending.pop() {
             let visits = &mut routes.visits[node.0];
-            let is_known = visits.iter().any(|&it| allowed & !routes.stops[it].allowed == 0);
+            let is_known = visits.iter().any(|&it| allowed & !routes.steps[it].allowed == 0);
             if is_known || visits.len() == SCOPES || needs[node.0] & !allowed != 0 {
                 continue;
             }
-            let here = Some(routes.stops.len());
+            let here = Some(routes.steps.len());
             visits.extend(here);
-            routes.stops.push(Stop { node, allowed, above });
+            routes.steps.push(Step { node, allowed, above });
             let allowed = match checked.node(node).kind {
                 NodeKind::Rule(rule) => checked.scope(rule).within(allowed),
                 _ => allowed,
             };
             for &part in checked.tree.derived(node) {
-                let toll = toll(node, part);
-                pending.extend(toll.map(|toll| Reverse((cost + toll, here, (part, allowed)))));
+                let more = edge_cost(node, part);
+                pending.extend(more.map(|more| Reverse((cost + more, here, (part, allowed)))));
             }
         }
         routes
@@ -57,15 +57,15 @@ impl Routes {
 
     /// The nodes that have a route, nearest first.
     pub fn goals(&self) -> impl DoubleEndedIterator<Item = NodeId> {
-        let stops = self.stops.iter().enumerate();
-        stops.filter(|(at, stop)| self.visits[stop.node.0][0] == *at).map(|(_, stop)| stop.node)
+        let steps = self.steps.iter().enumerate();
+        steps.filter(|(at, step)| self.visits[step.node.0][0] == *at).map(|(_, step)| step.node)
     }
 
     /// The nodes from the start rule down to `goal`.
     pub fn to(&self, goal: NodeId) -> Vec<NodeId> {
         let last = self.visits[goal.0].first().copied();
-        let stops = std::iter::successors(last, |&stop| self.stops[stop].above);
-        let mut route: Vec<NodeId> = stops.map(|stop| self.stops[stop].node).collect();
+        let steps = std::iter::successors(last, |&step| self.steps[step].above);
+        let mut route: Vec<NodeId> = steps.map(|step| self.steps[step].node).collect();
         route.reverse();
         route
     }

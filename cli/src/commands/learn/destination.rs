@@ -8,10 +8,12 @@ use ostend_learner::oracle::Stop;
 use ostend_learner::refine;
 
 use super::Args;
+use super::changes::changes;
 use crate::outcome::Error;
 use crate::output::{self, Author, Kind, Plan};
 use crate::{files, grammar_file, terminal};
 
+/// The output of `learn`, and the plan of all its files.
 pub struct Destination<'a> {
     args: &'a Args,
     /// Nothing, for standard output.
@@ -35,7 +37,7 @@ impl<'a> Destination<'a> {
         let path = path.filter(|path| !files::is_standard_stream(path));
         let read = |path: &'a Path| {
             let text = files::read_text(path)?;
-            let checked = grammar_file::read(&Kind::Refinement.unmarked(&text), path)?;
+            let checked = grammar_file::read(&Kind::Refinement.without_checksum(&text), path)?;
             Ok::<_, Error>(Earlier { path, checked, text })
         };
         let earlier = args.refine.as_deref().map(read).transpose()?;
@@ -70,6 +72,7 @@ impl<'a> Destination<'a> {
         Ok(plan)
     }
 
+    /// The grammar to refine, if there is one.
     pub fn earlier(&self) -> Option<&Checked> {
         self.earlier.as_ref().map(|earlier| &earlier.checked)
     }
@@ -122,7 +125,7 @@ impl<'a> Destination<'a> {
         };
         // The plan itself keeps a copy of what a user has edited, unless it is told not to.
         let is_kept_anyway = kind.author(&old_text) != Author::Ostend && !self.args.force.force;
-        let is_replaced = author != Author::Unrelated && old_text != kind.marked(&text);
+        let is_replaced = author != Author::Unrelated && old_text != kind.with_checksum(&text);
         if let Some(file) = self.file().filter(|_| may_be_worse && is_replaced && !is_kept_anyway) {
             self.plan.keep_copy(file, "The earlier grammar, which may be the better one,")?;
         }
@@ -160,6 +163,7 @@ impl<'a> Destination<'a> {
         paths.is_some_and(|(earlier, path)| files::are_same(earlier.path, path))
     }
 
+    /// The text of a refined grammar, and the kind of output that it is.
     fn refined(&self, earlier: &Earlier<'_>, mut grammar: Grammar) -> (Kind, String) {
         let mut old = earlier.checked.grammar().clone();
         let lost = Vec::from_iter(&refine::names(&old) - &refine::names(&grammar));
@@ -173,7 +177,7 @@ impl<'a> Destination<'a> {
             self.args.say(format!("Nothing in {} has changed.", earlier.path.display()));
             return (Kind::Grammar, earlier.text.clone());
         }
-        let source = Kind::Refinement.unmarked(&earlier.text);
+        let source = Kind::Refinement.without_checksum(&earlier.text);
         let source: String =
             source.split_inclusive('\n').filter(|it| !refine::is_seal(it)).collect();
         let after = grammar.to_string_over(&source);
@@ -223,19 +227,4 @@ fn warn_of_dropped_rejects(old: &Grammar, new: &Grammar) -> bool {
         ));
     }
     !dropped.is_empty()
-}
-
-/// The lines that differ in more than their alignment, each after a newline and a `-` or `+`.
-fn changes(before: &str, after: &str) -> String {
-    let [before, after] = [before, after].map(|text| -> Vec<String> {
-        let unaligned = |line: &str| match line.split_once(" = ") {
-            Some((head, body)) => format!("{} = {body}", head.trim()),
-            None => line.trim().to_owned(),
-        };
-        text.lines().map(unaligned).collect()
-    });
-    let steps = similar::capture_diff_slices(similar::Algorithm::Myers, &before, &after);
-    let lines = steps.iter().flat_map(|step| step.iter_changes(&before, &after));
-    let changed = lines.filter(|line| line.tag() != similar::ChangeTag::Equal);
-    changed.map(|line| format!("\n{} {}", line.tag(), line.value_ref())).collect()
 }

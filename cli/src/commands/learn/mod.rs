@@ -1,5 +1,6 @@
 //! `ostend learn`: picks one of the three learners, and writes what it gives.
 
+mod changes;
 mod coverage;
 mod destination;
 mod membership;

@@ -3,8 +3,9 @@
 use fixedbitset::FixedBitSet;
 
 use crate::automaton::contains;
-use crate::decide::interner::Interner;
+use crate::competitors::successors;
 use crate::decide::{Letter, Obstacle};
+use crate::interner::Interner;
 use crate::{Checked, Role, State, TokenId, TokenSet};
 
 /// The most entries in a table of moves.
@@ -117,13 +118,6 @@ impl Lexer {
         };
         let trivia: TokenSet =
             ids().filter(|id| grammar.tokens[id.0].role == Role::Trivia).collect();
-        let mut follow = vec![trivia.clone(); grammar.tokens.len()];
-        trivia.iter().for_each(|token| follow[token.0] = ids().collect());
-        for node in checked.nodes() {
-            if let Some(token) = node.kind.token() {
-                follow[token.0].union_with(&node.follow);
-            }
-        }
         let openers = |tokens: &TokenSet| {
             letters_where(&|at| {
                 states[0].next[at].is_some_and(|next| states[next].can_match(tokens))
@@ -134,7 +128,7 @@ impl Lexer {
             end_token: TokenId(grammar.tokens.len()),
             always: checked.always().clone(),
             guards: ids().map(guard).collect(),
-            followers: follow.iter().map(openers).collect(),
+            followers: successors(checked).iter().map(openers).collect(),
             tight_start: grammar.tight_start,
             tight_end: grammar.tight_end,
             states,

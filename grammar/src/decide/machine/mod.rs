@@ -1,7 +1,8 @@
 //! A grammar, lexer included, as one deterministic pushdown machine over letters.
 //!
-//! Longest matches, guards, contextual tokens, greedy loops, lookahead and restrictions are all in its moves, so what is
-//! proved of a machine over characters is proved of the texts that its grammar accepts.
+//! Longest matches, guards, contextual tokens, greedy loops, lookahead and restrictions are all in
+//! its moves, so what is proved of a machine over characters is proved of the texts that its grammar
+//! accepts.
 
 mod alphabet;
 mod lexer;
@@ -17,6 +18,7 @@ use super::{Letter, Obstacle};
 use crate::competitors::contested_lookahead;
 use crate::{Checked, NodeId, TokenId};
 
+/// So many frames taken off a stack count as one step of a budget.
 const POPS_A_STEP: usize = 4;
 
 pub(super) struct Machine<'g> {

@@ -2,8 +2,8 @@
 
 use super::Machine;
 use super::parser::Kind;
-use crate::decide::interner::Interner;
 use crate::decide::{ContextFree, Letter, Nonterminal, Production, Symbol};
+use crate::interner::Interner;
 use crate::{TokenId, TokenSet};
 
 /// What a nonterminal of an outline derives.

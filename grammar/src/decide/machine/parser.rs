@@ -3,8 +3,8 @@
 use ostend_runtime::lookahead::Goal;
 
 use crate::decide::Obstacle;
-use crate::decide::interner::Interner;
-use crate::interpret::Kind as Symbol;
+use crate::interner::Interner;
+use crate::kind::Kind as Symbol;
 use crate::{Checked, Count, NodeId, NodeKind, RuleId, TokenId, TokenSet};
 
 /// A grammar whose stack can pass this height is taken to nest without bound.

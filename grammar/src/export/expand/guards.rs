@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use ostend_runtime::lookahead::{Edge, Goal, Reach};
 
+use super::predicates::{both, fails, holds};
 use super::{ContextId, Expansion};
 use crate::export::languages::Language;
 use crate::export::term::Term;
@@ -156,26 +157,4 @@ impl<T: Tokens> Expansion<'_, T> {
         let gaps = self.read(Usage::End, context, &TokenSet::new())?.into_values();
         Ok(both(Term::choice(gaps), Term::End))
     }
-}
-
-/// One term and then the other, or nothing if either is.
-pub(super) fn both(first: Term, second: Term) -> Term {
-    if first.is_nothing() || second.is_nothing() {
-        Term::choice([])
-    } else {
-        Term::sequence([first, second])
-    }
-}
-
-/// Nothing, where the term does not match. pest refuses a predicate that it can see is constant.
-fn fails(term: Term) -> Term {
-    match term {
-        Term::Repeat(_, 0, _) => Term::choice([]),
-        _ if term == Term::EMPTY => Term::choice([]),
-        _ => term.absent(),
-    }
-}
-
-pub(super) fn holds(term: Term) -> Term {
-    fails(fails(term))
 }

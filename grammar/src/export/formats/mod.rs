@@ -14,8 +14,8 @@ use crate::{Caveat, Grammar, Pattern, Role};
 
 /// Choices longer than this get a line for each alternative.
 pub(super) const WIDTH: usize = 90;
-/// The first line of each file, by which the command knows an export.
-pub(super) const HEADING: &str = "Exported by ostend.";
+/// What the comment on the first line of each exported file says.
+pub const HEADING: &str = "Exported by ostend.";
 
 /// How tightly a term binds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::automaton::char_dfa::explore;
+use crate::automaton::explore;
 use crate::competitors::competitors;
 use crate::export::languages::Languages;
 use crate::export::{ExportError, Result};
@@ -38,27 +38,27 @@ fn with_fallback(checked: &Checked) -> Result<BTreeSet<TokenId>> {
         !is_delimited(token) && languages.guards[token.0].binary_search(&next).is_err()
     };
     let mut found = BTreeSet::new();
-    // A state has that of each token still in the running, and whether a shorter match counts.
+    // A state is that of the product of the tokens, and whether a shorter match counts.
     let start = Vec::from_iter((0..grammar.tokens.len()).map(|token| (TokenId(token), 0)));
-    explore((start, false), |(race, has_shorter), id_of| {
-        let matched = Vec::from_iter(race.iter().filter(|&&it| row(it).0).map(|it| it.0));
+    explore((start, false), |(product, has_shorter), id_of| {
+        let matched = Vec::from_iter(product.iter().filter(|&&it| row(it).0).map(|it| it.0));
         let winner = matched.iter().copied().min_by_key(|&token| super::rank(checked, token));
         if let Some(opened) = winner.filter(|&token| is_delimited(token))
-            && race.iter().any(|&it| it.0 != opened && (row(it).1 || is_delimited(it.0)))
+            && product.iter().any(|&it| it.0 != opened && (row(it).1 || is_delimited(it.0)))
         {
             let label = grammar.token_label(opened);
             return Err(ExportError::Unsupported(format!(
                 "the delimiters of {label}, since another token can match past its opener"
             )));
         }
-        let mut onwards = languages.advance_tokens(race).into_iter().peekable();
+        let mut onwards = languages.advance_tokens(product).into_iter().peekable();
         for next in 0..=languages.end() {
             let has_other = *has_shorter || matched.iter().any(|&token| counts(token, next));
             let longer = onwards.next_if(|it| it.0 == next).map(|it| it.1);
             if has_other && !longer.iter().flatten().any(|&it| row(it).0) {
                 found.extend(winner.filter(|&token| !counts(token, next)));
             }
-            longer.map(|race| id_of((race, has_other)));
+            longer.map(|product| id_of((product, has_other)));
         }
         Ok(())
     })?;

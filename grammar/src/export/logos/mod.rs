@@ -40,7 +40,7 @@ pub(super) fn write(checked: &Checked) -> Result<String> {
             Some(pattern),
             callback.map(|callback| format!("callback = |lex| {callback}")),
             priorities[id].map(|priority| format!("priority = {priority}")),
-            reads_on_and_on(&hir).then(|| "allow_greedy = true".to_owned()),
+            repeats_dot(&hir).then(|| "allow_greedy = true".to_owned()),
         ];
         let options = Vec::from_iter(options.into_iter().flatten()).join(", ");
         if token.role == Role::Trivia {
@@ -98,7 +98,7 @@ fn calls(checked: &Checked, token: TokenId) -> Vec<(&'static str, String)> {
 }
 
 /// Whether a regex repeats something like `.`, which logos takes for a slip unless it is told.
-fn reads_on_and_on(hir: &Hir) -> bool {
+fn repeats_dot(hir: &Hir) -> bool {
     let is_dot = |hir: &Hir| match hir.kind() {
         HirKind::Class(Class::Unicode(class)) => {
             let lacks = |c| !crate::automaton::contains(class, c);

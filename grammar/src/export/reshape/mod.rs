@@ -5,5 +5,5 @@ mod loops;
 mod size;
 
 pub(super) use self::counts::{limit_counts, unroll_counts};
-pub(super) use self::loops::{cycles, tail_calls_to_loops};
+pub(super) use self::loops::tail_calls_to_loops;
 pub(super) use self::size::{Size, limit_size};

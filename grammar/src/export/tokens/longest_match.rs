@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use crate::automaton::char_dfa::explore;
+use crate::automaton::explore;
 use crate::automaton::minimize::Row;
 use crate::competitors::{competitors, contested};
 use crate::export::Result;
 use crate::export::languages::{Language, Languages};
 use crate::{Checked, Role, TokenId, TokenSet};
 
-/// The state of each token's automaton, for those that are still in the running.
-type Race = Vec<(TokenId, usize)>;
+/// A state of the product of the tokens' automata: that of each token that can still match.
+type Product = Vec<(TokenId, usize)>;
 
 pub(super) struct LongestMatch<'g> {
     pub checked: &'g Checked,
@@ -49,45 +49,46 @@ impl<'g> LongestMatch<'g> {
     }
 
     /// The texts that a token can win against `competitors`. Each is labelled with its ban: the
-    /// continuations after which the token would not have won it after all.
+    /// continuations after which the token would not have won it after all. With names that match
+    /// `[a-z]+`, the ban of the keyword `if` is `[a-z]`.
     pub fn wins(&mut self, token: TokenId, competitors: TokenSet) -> Result<Language> {
         let key = (token, competitors);
         if let Some(&known) = self.wins.get(&key) {
             return Ok(known);
         }
-        let mut start: Race = key.1.iter().chain([token]).map(|it| (it, 0)).collect();
+        let mut start: Product = key.1.iter().chain([token]).map(|it| (it, 0)).collect();
         start.sort_unstable();
 
-        let rows = explore(start, |race, id_of| -> Result<Row> {
+        let rows = explore(start, |product, id_of| -> Result<Row> {
             let mut moves = Vec::new();
-            for (atom, next) in self.languages.advance_tokens(race) {
+            for (atom, next) in self.languages.advance_tokens(product) {
                 self.languages.budget.spend(next.len())?;
                 if next.iter().any(|part| part.0 == token) {
                     moves.push((atom, id_of(next)));
                 }
             }
-            if let Some(ban) = self.ban(token, race)? {
+            if let Some(ban) = self.ban(token, product)? {
                 moves.push((self.languages.label(ban), id_of(Vec::new())));
             }
-            Ok(Row { accepting: race.is_empty(), moves })
+            Ok(Row { accepting: product.is_empty(), moves })
         })?;
         let wins = self.languages.add(&rows, 0)?;
         Ok(*self.wins.entry(key).or_insert(wins))
     }
 
-    /// The ban after a text that has brought the race this far, if `token` can win the text.
-    fn ban(&mut self, token: TokenId, race: &Race) -> Result<Option<Language>> {
+    /// The ban after a text that leads to this state, if `token` can win the text.
+    fn ban(&mut self, token: TokenId, product: &Product) -> Result<Option<Language>> {
         let (automaton, languages) = (self.checked.automaton(), &self.languages);
-        let matched = |race: &Race| -> Vec<TokenId> {
+        let matched = |product: &Product| -> Vec<TokenId> {
             let accepts = |&&(it, state): &&(TokenId, usize)| {
                 languages.rows(languages.tokens[it.0])[state].accepting
             };
-            race.iter().filter(accepts).map(|part| part.0).collect()
+            product.iter().filter(accepts).map(|part| part.0).collect()
         };
         let is_unguarded = |token: &TokenId| languages.guards[token.0].is_empty();
         let is_barred =
             |token: TokenId, symbol| languages.guards[token.0].binary_search(&symbol).is_ok();
-        let mut ties = matched(race);
+        let mut ties = matched(product);
         if !ties.contains(&token) {
             return Ok(None);
         }
@@ -96,13 +97,13 @@ impl<'g> LongestMatch<'g> {
             return Ok(None);
         }
 
-        // A state is a race and whether it has gone past the text, or none once the token has lost.
-        let rows = explore(Some((race.clone(), false)), |state, id_of| -> Result<Row> {
-            let Some((race, is_past)) = state else {
+        // A state is that of the product and whether it is past the text, or none once the token has lost.
+        let rows = explore(Some((product.clone(), false)), |state, id_of| -> Result<Row> {
+            let Some((product, is_past)) = state else {
                 return Ok(Row { accepting: true, moves: Vec::new() });
             };
-            let waiting = if *is_past { matched(race) } else { ties.clone() };
-            let mut onwards = languages.advance_tokens(race).into_iter().peekable();
+            let waiting = if *is_past { matched(product) } else { ties.clone() };
+            let mut onwards = languages.advance_tokens(product).into_iter().peekable();
             let moves = (0..=languages.end()).filter_map(|symbol| {
                 let next = onwards.next_if(|next| next.0 == symbol).map(|next| next.1);
                 let loses = !is_past && is_barred(token, symbol)

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::longest_match::LongestMatch;
 use super::{Context, Reads, Tokens, Usage, as_written, refuse_echoes, refuse_token};
-use crate::automaton::char_dfa::explore;
+use crate::automaton::explore;
 use crate::automaton::minimize::Row;
 use crate::export::Result;
 use crate::export::languages::Language;

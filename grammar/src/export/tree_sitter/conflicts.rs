@@ -6,8 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::rules::{Dsl, Rules};
-use crate::automaton::Budget;
-use crate::automaton::char_dfa::explore;
+use crate::automaton::{Budget, explore};
 use crate::export::{ExportError, Result};
 use crate::{Grammar, RuleId, TokenId, TokenSet};
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Reader, Result};
+use crate::limits::Limit;
 use crate::notation::lex::Word;
 use crate::tagged::Tagged;
 use crate::{Count, ErrorKind, Expr, TokenId, limits};
@@ -30,7 +31,7 @@ impl Reader<'_> {
     fn sequence(&mut self, depth: usize) -> Result<Spanned> {
         let start = self.span.start;
         let mut parts = vec![self.list(depth)?];
-        while !matches!(self.word, Word::End | Word::Mark('|' | ')' | ';' | '=')) {
+        while !matches!(self.word, Word::End | Word::Punctuation('|' | ')' | ';' | '=')) {
             parts.push(self.list(depth)?);
         }
         Ok(Spanned::join(parts, start..self.end, Expr::Sequence))
@@ -64,9 +65,9 @@ impl Reader<'_> {
             part = body.wrap(start..self.end, |body| Expr::Labelled(label.to_owned(), body));
         }
         let count = match self.word {
-            Word::Mark('?') => Count::Optional,
-            Word::Mark('*') => Count::Any,
-            Word::Mark('+') => Count::AtLeastOne,
+            Word::Punctuation('?') => Count::Optional,
+            Word::Punctuation('*') => Count::Any,
+            Word::Punctuation('+') => Count::AtLeastOne,
             _ => return Ok(part),
         };
         self.advance()?;
@@ -77,11 +78,11 @@ impl Reader<'_> {
     fn atom(&mut self, depth: usize) -> Result<Spanned> {
         let start = self.span.start;
         let is_mark = self.eat('&')?;
-        if !is_mark && self.word != Word::Mark('(') {
+        if !is_mark && self.word != Word::Punctuation('(') {
             return self.leaf();
         }
         self.open_group(depth)?;
-        let group = if self.word == Word::Mark(')') {
+        let group = if self.word == Word::Punctuation(')') {
             Spanned::leaf(Expr::Sequence(Vec::new()), start..self.span.end)
         } else {
             self.choice(depth + 1)?
@@ -92,7 +93,7 @@ impl Reader<'_> {
 
     fn open_group(&mut self, depth: usize) -> Result<()> {
         if depth == limits::NESTING {
-            let message = format!("a rule may nest at most {} levels", limits::NESTING);
+            let message = Limit::Nesting.to_string();
             return Err(self.error(ErrorKind::Limit, message, self.span.clone()));
         }
         self.expect('(')
@@ -112,7 +113,7 @@ impl Reader<'_> {
         let span = self.span.clone();
         let mention = self.mention(wanted)?;
         if self.mentions.len() == limits::NODES {
-            let message = format!("the rules may have at most {} parts", limits::NODES);
+            let message = Limit::Nodes.to_string();
             return Err(self.error(ErrorKind::Limit, message, span));
         }
         self.mentions.push((mention, span.clone()));

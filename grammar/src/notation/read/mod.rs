@@ -6,6 +6,7 @@ mod layout;
 mod operators;
 mod resolve;
 mod restriction;
+mod token;
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use self::restriction::{Named, Only};
 use super::lex::{Lexer, Word};
 use super::{ItemSpan, Spans, is_lower_name, is_upper_name, with_line_feeds};
 use crate::escape::escape_comment;
-use crate::{Caveat, ErrorKind, Grammar, GrammarError, Pattern, Role, Rule, Token, limits};
+use crate::{Caveat, ErrorKind, Grammar, GrammarError, Role, Rule, Token, limits};
 
 type Result<T> = std::result::Result<T, GrammarError>;
 
@@ -156,117 +157,12 @@ impl<'t> Reader<'t> {
         Ok(())
     }
 
-    /// What follows a role: a named token, or spellings that share a guard.
-    fn tokens(&mut self, role: Role) -> Result<()> {
-        if matches!(self.word, Word::Name(_)) {
-            return self.named_token(role);
-        }
-        let first = self.declared.len();
-        loop {
-            let span = self.span.clone();
-            match self.spelling()? {
-                Some(pattern) => self.declare(Token::new(pattern, role), false, span)?,
-                None if self.declared.len() > first => break,
-                None => return Err(self.expected("a token's name, a literal or a regex")),
-            }
-        }
-        let guard = self.guard()?;
-        self.declared[first..].iter_mut().for_each(|each| each.token.not_before = guard.clone());
-        Ok(())
-    }
-
-    fn named_token(&mut self, role: Role) -> Result<()> {
-        let (name, _) = self.token_name()?;
-        self.expect('=')?;
-        self.declaration(Some(name), Some(role))
-    }
-
-    fn token_name(&mut self) -> Result<Named<'t>> {
-        let (name, span) = self.name("`=` or a token's name")?;
-        if !is_upper_name(name) {
-            let message = format!("the token name `{name}` must be in ASCII upper case");
-            return Err(self.error(ErrorKind::Name, message, span));
-        }
-        Ok((name, span))
-    }
-
-    fn declaration(&mut self, name: Option<&str>, role: Option<Role>) -> Result<()> {
-        let start = self.span.start;
-        let mut token = Token::new(self.pattern()?, role.unwrap_or(Role::Global));
-        token.name = name.map(str::to_owned);
-        token.not_before = self.guard()?;
-        self.declare(token, role.is_none(), start..self.end)
-    }
-
-    fn declare(&mut self, token: Token, has_default_role: bool, span: Range<usize>) -> Result<()> {
-        if self.declared.len() == limits::TOKENS {
-            let message = format!("a grammar may have at most {} tokens", limits::TOKENS);
-            return Err(self.error(ErrorKind::Limit, message, span));
-        }
-        self.declared.push(Declared { token, has_default_role, span });
-        Ok(())
-    }
-
-    fn pattern(&mut self) -> Result<Pattern> {
-        if self.eat_word(&Word::Name("nested"))? {
-            let open = self.text()?;
-            self.keyword("to")?;
-            return Ok(Pattern::Nested { open, close: self.text()? });
-        }
-        if self.eat_word(&Word::Name("counted"))? {
-            let (open, fill) = self.counted_delimiter(None)?;
-            self.keyword("to")?;
-            return Ok(Pattern::Counted {
-                open,
-                fill,
-                close: self.counted_delimiter(Some(fill))?.0,
-            });
-        }
-        if let Some(layout) = self.layout()? {
-            return Ok(Pattern::Layout(layout));
-        }
-        let wanted = "a literal, a regex, `nested`, `counted`, `line end`, `indent` or `dedent`";
-        self.spelling()?.ok_or_else(|| self.expected(wanted))
-    }
-
-    fn counted_delimiter(&mut self, known: Option<char>) -> Result<((String, String), char)> {
-        let before = self.text()?;
-        let span = self.span.clone();
-        let fill = self.text()?.parse().ok().filter(|&fill| known.is_none_or(|it| it == fill));
-        let message = "both delimiters must count the same single character";
-        let fill = fill.ok_or_else(|| self.error(ErrorKind::Syntax, message, span))?;
-        self.expect('*')?;
-        Ok(((before, self.text()?), fill))
-    }
-
-    /// A literal or a regex, if one is next.
-    fn spelling(&mut self) -> Result<Option<Pattern>> {
-        let pattern = match self.word.clone() {
-            Word::Literal { text, any_case } => Pattern::Literal { text, any_case },
-            Word::Regex(regex) => Pattern::Regex(regex),
-            _ => return Ok(None),
-        };
-        self.advance()?;
-        Ok(Some(pattern))
-    }
-
     /// A token or a rule.
     fn mention(&mut self, wanted: &str) -> Result<Mention<'t>> {
         Ok(match self.spelling()? {
             Some(pattern) => Mention::Spelling(pattern),
             None => Mention::Name(self.name(wanted)?.0),
         })
-    }
-
-    fn guard(&mut self) -> Result<Option<String>> {
-        if !self.eat('!')? {
-            return Ok(None);
-        }
-        let Word::Regex(class) = self.word.clone() else {
-            return Err(self.expected("a character class such as /[a-z]/"));
-        };
-        self.advance()?;
-        Ok(Some(class))
     }
 
     fn tight(&mut self) -> Result<()> {
@@ -320,12 +216,12 @@ impl<'t> Reader<'t> {
         Ok(found)
     }
 
-    fn eat(&mut self, mark: char) -> Result<bool> {
-        self.eat_word(&Word::Mark(mark))
+    fn eat(&mut self, sign: char) -> Result<bool> {
+        self.eat_word(&Word::Punctuation(sign))
     }
 
-    fn expect(&mut self, mark: char) -> Result<()> {
-        if self.eat(mark)? { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
+    fn expect(&mut self, sign: char) -> Result<()> {
+        if self.eat(sign)? { Ok(()) } else { Err(self.expected(&format!("`{sign}`"))) }
     }
 
     fn keyword(&mut self, word: &str) -> Result<()> {
@@ -338,8 +234,8 @@ impl<'t> Reader<'t> {
             Word::Name(name) => format!("`{name}`"),
             Word::Literal { .. } => "a literal".to_owned(),
             Word::Regex(_) => "a regex".to_owned(),
-            Word::Mark('=') => "`=`; the item before this one may lack its `;`".to_owned(),
-            Word::Mark(mark) => format!("`{mark}`"),
+            Word::Punctuation('=') => "`=`; the item before this one may lack its `;`".to_owned(),
+            Word::Punctuation(sign) => format!("`{sign}`"),
             Word::End => "the end of the file".to_owned(),
         };
         self.error(

@@ -11,7 +11,8 @@ impl Reader<'_> {
     pub(super) fn is_at_operators(&self) -> bool {
         let words = [self.word.clone()].into_iter().chain(self.lexer.ahead());
         let mut words = words.skip(usize::from(self.word == Word::Name("assumed")));
-        words.next() == Some(Word::Name("operators")) && words.nth(1) == Some(Word::Mark('{'))
+        words.next() == Some(Word::Name("operators"))
+            && words.nth(1) == Some(Word::Punctuation('{'))
     }
 
     pub(super) fn operators(&mut self) -> Result<Spanned> {
@@ -23,7 +24,9 @@ impl Reader<'_> {
         let mut levels = Vec::new();
         while levels.is_empty() || !self.eat('}')? {
             let (fixity, before) = (self.fixity()?, symbols.len());
-            while symbols.len() == before || !(self.word == Word::Mark('}') || self.eat(';')?) {
+            while symbols.len() == before
+                || !(self.word == Word::Punctuation('}') || self.eat(';')?)
+            {
                 symbols.push(self.symbol("an operator, which is one token or one rule")?);
             }
             levels.push((fixity, symbols.len() - before));

@@ -10,12 +10,12 @@ const DEEPEST: u32 = 80;
 impl Derivation<'_, '_> {
     /// Whether to head for the end by the shortest way.
     fn closing(&self, frame: Frame) -> bool {
-        let long = self.text.bytes() as u64 > 4 * self.wish.spare + 40;
-        self.wish.style == Style::Plain || long || frame.depth > DEEPEST
+        let long = self.text.bytes() as u64 > 4 * self.request.spare + 40;
+        self.request.style == Style::Plain || long || frame.depth > DEEPEST
     }
 
-    /// Whether this decision should be left to chance, as the wished one keeps failing.
-    fn strays(&mut self) -> bool {
+    /// Whether this decision should be left to chance, as the requested one keeps failing.
+    fn is_random(&mut self) -> bool {
         self.tries > 1 && self.sampler.rng.u32(..2 * TRIES) < self.tries
     }
 
@@ -39,7 +39,8 @@ impl Derivation<'_, '_> {
     }
 
     pub(super) fn choice(&mut self, frame: Frame, alternatives: &[NodeId]) {
-        let (closing, strays, routed) = (self.closing(frame), self.strays(), self.routed(frame));
+        let (closing, is_random, routed) =
+            (self.closing(frame), self.is_random(), self.routed(frame));
         let Sampler { plan, bounds, rng, .. } = &mut *self.sampler;
         let extra = |id: NodeId| plan.least[id.0] - plan.least[frame.node.0];
         let is_barred =
@@ -50,17 +51,17 @@ impl Derivation<'_, '_> {
         let weights = alternatives.iter().map(|&id| {
             if rank(id) > best.0 {
                 0.0
-            } else if strays {
+            } else if is_random {
                 1.0
             } else if closing {
-                f32::from(plan.exit[id.0] == best.1) * plan.appeal[id.0]
+                f32::from(plan.exit[id.0] == best.1) * plan.weight[id.0]
             } else if extra(id) > frame.spare {
-                plan.appeal[id.0] / (1.5 + (extra(id) - frame.spare) as f32 / 2.0)
+                plan.weight[id.0] / (1.5 + (extra(id) - frame.spare) as f32 / 2.0)
             } else {
                 // The more there is to spend, the more an alternative must be able to grow.
                 let taken = extra(id).saturating_add(plan.room(id)).min(frame.spare);
                 let share = (taken + 8) as f32 / (frame.spare + 8) as f32;
-                plan.appeal[id.0] * share * share
+                plan.weight[id.0] * share * share
             }
         });
         let chosen = routed.unwrap_or_else(|| alternatives[weighted(rng, weights)]);
@@ -85,7 +86,7 @@ impl Derivation<'_, '_> {
             1.0
         } else if !self.permits(frame, body) || self.sampler.plan.unchecked[body.0] > 0 {
             0.0
-        } else if self.strays() {
+        } else if self.is_random() {
             0.5
         } else if self.closing(frame) {
             0.0

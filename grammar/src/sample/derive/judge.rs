@@ -32,7 +32,7 @@ impl Derivation<'_, '_> {
             self.text.lexemes().filter(|it| checked.grammar().tokens[it.0.0].role != Role::Trivia);
         let mut tokens = symbols.clone().filter(|(_, kind)| kind.token().is_some()).zip(spans);
         let last = self.passed.len();
-        let parser = self.sampler.parser(checked.node(self.wish.start).rule);
+        let parser = self.sampler.parser(checked.node(self.request.start).rule);
         let tree = match parser.parse(self.text.as_str()) {
             Ok(tree) => tree,
             Err(error) => {
@@ -41,13 +41,13 @@ impl Derivation<'_, '_> {
             }
         };
         let mut parsed = tree.root().tokens().map(|token| (token.kind(), token.span()));
-        let stray =
+        let mismatch =
             tokens.find(|((_, kind), (_, span))| parsed.next() != Some((*kind, span.clone())));
-        if let Some(at) = stray.map(|((at, _), _)| at).or(parsed.next().map(|_| last)) {
+        if let Some(at) = mismatch.map(|((at, _), _)| at).or(parsed.next().map(|_| last)) {
             return Verdict::Refused(at);
         }
         let mut parsed = tree.root().descendants().skip(1).map(|node| node.kind());
-        let stray = symbols.clone().find(|&(_, kind)| parsed.next() != Some(kind));
-        stray.map_or(Verdict::Same, |(at, _)| Verdict::OtherRules(at))
+        let mismatch = symbols.clone().find(|&(_, kind)| parsed.next() != Some(kind));
+        mismatch.map_or(Verdict::Same, |(at, _)| Verdict::OtherRules(at))
     }
 }

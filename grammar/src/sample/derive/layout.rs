@@ -107,7 +107,7 @@ impl Derivation<'_, '_> {
 
     /// What a block adds to the indentation.
     fn indent(&mut self) -> String {
-        let width = match self.wish.style {
+        let width = match self.request.style {
             Style::Plain => 1,
             Style::Neat => 4,
             _ => 1 + below(&mut self.sampler.rng, 4),
@@ -122,7 +122,7 @@ impl Derivation<'_, '_> {
     fn skipped(&mut self, texts: &[&'static str]) -> &'static str {
         let texts = Vec::from_iter(texts.iter().filter(|text| self.cut(text).is_some()));
         let rng = &mut self.sampler.rng;
-        let varies = self.wish.style == Style::Loose && rng.u8(..3) == 0;
+        let varies = self.request.style == Style::Loose && rng.u8(..3) == 0;
         texts.get(if varies { below(rng, texts.len()) } else { 0 }).map_or("", |text| text)
     }
 
@@ -153,7 +153,7 @@ impl Derivation<'_, '_> {
     /// Writes the gap before the first token of a line, with blank lines and comments if it is loose.
     fn write_line_start(&mut self, layout: &LayoutTokens, draw: usize) -> bool {
         let (start, mut gap) = (self.text.lexeme_count(), String::new());
-        let is_loose = self.wish.style == Style::Loose && draw < 2 || draw > 3;
+        let is_loose = self.request.style == Style::Loose && draw < 2 || draw > 3;
         let more = if is_loose { below(&mut self.sampler.rng, 5).saturating_sub(2) } else { 0 };
         for _ in 0..usize::from(start > 0) + more {
             if is_loose && self.sampler.rng.bool() {

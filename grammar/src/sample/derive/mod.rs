@@ -39,7 +39,7 @@ pub(super) enum Style {
 }
 
 /// What a sample should be like.
-pub(super) struct Wish {
+pub(super) struct Request {
     pub start: NodeId,
     /// Bytes to spend beyond the least.
     pub spare: u64,
@@ -69,7 +69,7 @@ struct Frame {
 
 /// All that is needed to take steps back.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Checkpoint {
     top: Option<usize>,
     frames: usize,
     lexemes: usize,
@@ -80,7 +80,7 @@ struct Mark {
 
 pub(super) struct Derivation<'s, 'g> {
     sampler: &'s mut Sampler<'g>,
-    wish: &'s Wish,
+    request: &'s Request,
     text: Text<'g>,
     /// The tokens that compete for the next lexeme.
     enabled: TokenSet,
@@ -90,7 +90,7 @@ pub(super) struct Derivation<'s, 'g> {
     notes: Notes,
     /// The tokens that would have made the parser enter a part that this step left out.
     forbidden: TokenSet,
-    /// Failed tries at this step. The more there are, the less it keeps to the wish.
+    /// Failed tries at this step. The more there are, the less it keeps to the request.
     tries: u32,
     frames: Vec<Frame>,
     top: Option<usize>,
@@ -104,22 +104,25 @@ pub(super) struct Derivation<'s, 'g> {
 
 impl<'s, 'g> Derivation<'s, 'g> {
     /// A sample and the nodes that it passes, unless the attempt gets stuck.
-    pub fn run(sampler: &'s mut Sampler<'g>, wish: &'s Wish) -> Option<(Sample, Vec<NodeId>)> {
+    pub fn run(
+        sampler: &'s mut Sampler<'g>,
+        request: &'s Request,
+    ) -> Option<(Sample, Vec<NodeId>)> {
         let root = Frame {
-            node: wish.start,
+            node: request.start,
             again: false,
-            spare: wish.spare,
-            on_route: (!wish.route.is_empty()).then_some(0),
+            spare: request.spare,
+            on_route: (!request.route.is_empty()).then_some(0),
             call: 0,
             depth: 0,
-            allowed: sampler.checked.scope(sampler.checked.node(wish.start).rule).allows,
+            allowed: sampler.checked.scope(sampler.checked.node(request.start).rule).allows,
             under: None,
         };
         let mut this = Self {
             text: Text::new(sampler.checked.automaton()),
             enabled: sampler.checked.always().clone(),
             sampler,
-            wish,
+            request,
             expected: TokenSet::new(),
             lines: Lines::default(),
             notes: Notes::default(),
@@ -131,12 +134,12 @@ impl<'s, 'g> Derivation<'s, 'g> {
             passed: Vec::new(),
             unspent: 0,
         };
-        let mut marks: Vec<Mark> = Vec::new();
+        let mut checkpoints: Vec<Checkpoint> = Vec::new();
         let mut failures = 0;
         while failures < FAILURES && this.text.work < this.sampler.most_work {
-            let mut mark = this.mark();
+            let mut checkpoint = this.checkpoint();
             match this.step() {
-                Some(true) => match (this.judge(), wish.is_strict) {
+                Some(true) => match (this.judge(), request.is_strict) {
                     (Verdict::Same, _) => return Some((this.text.finish(), this.passed)),
                     (Verdict::OtherRules(at), false) => {
                         this.passed.truncate(at);
@@ -145,13 +148,17 @@ impl<'s, 'g> Derivation<'s, 'g> {
                     (Verdict::OtherRules(at) | Verdict::Refused(at), _) => {
                         // The decision at fault lies some tokens before the place that shows it.
                         let back = 1 + below(&mut this.sampler.rng, 2 + (failures / 8) as usize);
-                        let kept = marks.partition_point(|mark| mark.passed <= at);
-                        mark = marks.drain(kept.saturating_sub(back)..).next().unwrap_or(mark);
+                        let kept =
+                            checkpoints.partition_point(|checkpoint| checkpoint.passed <= at);
+                        checkpoint = checkpoints
+                            .drain(kept.saturating_sub(back)..)
+                            .next()
+                            .unwrap_or(checkpoint);
                         (failures, this.tries) = (failures + 4, TRIES / 2);
                     }
                 },
                 Some(false) => {
-                    marks.push(mark);
+                    checkpoints.push(checkpoint);
                     this.tries = 0;
                     continue;
                 }
@@ -159,17 +166,20 @@ impl<'s, 'g> Derivation<'s, 'g> {
             }
             if this.tries > TRIES {
                 let back = 1 + below(&mut this.sampler.rng, (failures / TRIES) as usize);
-                mark = marks.drain(marks.len().saturating_sub(back)..).next().unwrap_or(mark);
+                checkpoint = checkpoints
+                    .drain(checkpoints.len().saturating_sub(back)..)
+                    .next()
+                    .unwrap_or(checkpoint);
                 this.tries = TRIES / 2;
             }
-            this.restore(mark);
+            this.restore(checkpoint);
         }
         this.sampler.work += this.text.work;
         None
     }
 
-    fn mark(&self) -> Mark {
-        Mark {
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
             top: self.top,
             frames: self.frames.len(),
             lexemes: self.text.lexeme_count(),
@@ -179,12 +189,12 @@ impl<'s, 'g> Derivation<'s, 'g> {
         }
     }
 
-    fn restore(&mut self, mark: Mark) {
-        (self.top, self.lines) = (mark.top, mark.lines);
-        self.frames.truncate(mark.frames);
-        self.text.truncate(mark.lexemes);
-        self.kept.truncate(mark.kept);
-        self.passed.truncate(mark.passed);
+    fn restore(&mut self, checkpoint: Checkpoint) {
+        (self.top, self.lines) = (checkpoint.top, checkpoint.lines);
+        self.frames.truncate(checkpoint.frames);
+        self.text.truncate(checkpoint.lexemes);
+        self.kept.truncate(checkpoint.kept);
+        self.passed.truncate(checkpoint.passed);
         self.unspent = 0;
     }
 
@@ -273,7 +283,7 @@ impl<'s, 'g> Derivation<'s, 'g> {
 
     /// The node that the route takes after this frame's.
     fn routed(&self, frame: Frame) -> Option<NodeId> {
-        self.wish.route.get(frame.on_route? + 1).copied()
+        self.request.route.get(frame.on_route? + 1).copied()
     }
 
     /// Whether a node has a phrase that breaches no restriction and no limit in this frame.

@@ -34,9 +34,9 @@ impl Derivation<'_, '_> {
     /// Writes trivia in the sample's style, and after failed draws in any other.
     pub(super) fn write_gap(&mut self, draw: usize) -> bool {
         let is_first = self.text.lexeme_count() == 0;
-        let spaced = matches!(self.wish.style, Style::Spaced | Style::Neat) && !is_first;
+        let spaced = matches!(self.request.style, Style::Spaced | Style::Neat) && !is_first;
         match draw {
-            0 if self.wish.style == Style::Loose => self.write_any_gap(),
+            0 if self.request.style == Style::Loose => self.write_any_gap(),
             0 if spaced => self.write_plain_gap(),
             0 => true,
             1 if !spaced => self.write_plain_gap(),
@@ -48,7 +48,7 @@ impl Derivation<'_, '_> {
     pub(super) fn write_end(&mut self) {
         let grammar = self.sampler.checked.grammar();
         let tight = grammar.tight_end || grammar.tight_start && self.text.lexeme_count() == 0;
-        match self.wish.style {
+        match self.request.style {
             _ if tight || self.sampler.trivia.is_empty() => {}
             _ if self.needs_last_break() => self.write_last_break(),
             Style::Loose => _ = self.write_any_gap(),
@@ -61,7 +61,7 @@ impl Derivation<'_, '_> {
     fn draw(&mut self, token: TokenId) -> Option<String> {
         let is_literal = self.sampler.checked.grammar().tokens[token.0].pattern.is_literal();
         let (speller, rng) = (&mut self.sampler.spellers[token.0], &mut self.sampler.rng);
-        let plain = matches!(self.wish.style, Style::Plain | Style::Neat);
+        let plain = matches!(self.request.style, Style::Plain | Style::Neat);
         let mut repeated = None;
         for draw in 0..DRAWS {
             let mut text = String::new();

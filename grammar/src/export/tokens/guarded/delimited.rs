@@ -3,11 +3,12 @@
 use std::convert::identity;
 
 use super::Guarded;
+use crate::competitors::successors;
 use crate::export::Result;
 use crate::export::productions::{Origin, Productions};
 use crate::export::term::Term;
 use crate::export::tokens::refuse_token;
-use crate::{Checked, Pattern, Role, TokenId, TokenSet};
+use crate::{Checked, Pattern, TokenId, TokenSet};
 
 impl Guarded<'_> {
     /// The match of a delimited token that beats all `competitors`, by its length or in a tie.
@@ -134,7 +135,7 @@ fn through(last: Term) -> Term {
 
 /// Whether `first` and the tokens after it can start with `text`. The answer errs towards yes.
 fn can_spell(checked: &Checked, first: TokenId, text: &str) -> bool {
-    let chars: Vec<char> = text.chars().collect();
+    let (chars, successors) = (Vec::from_iter(text.chars()), successors(checked));
     // For each character, the tokens that can start at it.
     let mut starts = vec![TokenSet::new(); chars.len() + 1];
     starts[0].insert(first);
@@ -149,22 +150,10 @@ fn can_spell(checked: &Checked, first: TokenId, text: &str) -> bool {
                     return true;
                 }
                 if dfa.states[state].accepting {
-                    starts[end].union_with(&successors(checked, token));
+                    starts[end].union_with(&successors[token.0]);
                 }
             }
         }
     }
     false
-}
-
-/// The tokens, trivia included, that can come right after `token`.
-fn successors(checked: &Checked, token: TokenId) -> TokenSet {
-    let tokens = &checked.grammar().tokens;
-    let is_trivia = |id: &TokenId| tokens[id.0].role == Role::Trivia;
-    let ids = (0..tokens.len()).map(TokenId);
-    let mut after: TokenSet = ids.filter(|id| is_trivia(id) || is_trivia(&token)).collect();
-    for node in checked.nodes().iter().filter(|node| node.kind.token() == Some(token)) {
-        after.union_with(&node.follow);
-    }
-    after
 }

@@ -92,22 +92,22 @@ impl<'g> Guarded<'g> {
         enabled: &TokenSet,
     ) -> Result<Term> {
         let tokens = &self.longest_match.checked.grammar().tokens;
-        let (mut winners, mut racers) = (Vec::new(), TokenSet::new());
+        let (mut winners, mut in_product) = (Vec::new(), TokenSet::new());
         // To say "not a keyword, then a name" is far shorter than to spell all other names.
         for competitor in competitors.iter() {
             match &tokens[competitor.0].pattern {
                 Pattern::Nested { open, .. } if !self.is_peg => {
                     winners.push(self.opener(token, competitor, open)?);
                 }
-                Pattern::Regex(_) => _ = racers.insert(competitor),
+                Pattern::Regex(_) => _ = in_product.insert(competitor),
                 Pattern::Literal { .. } if tokens[token.0].pattern.is_literal() => {
-                    racers.insert(competitor);
+                    in_product.insert(competitor);
                 }
                 _ => winners.push(self.terminal(out, competitor, enabled)?),
             }
         }
         winners.retain(|winner| !winner.is_nothing());
-        let own = self.longest(out, token, racers)?;
+        let own = self.longest(out, token, in_product)?;
         Ok(if own.is_nothing() {
             own
         } else {
@@ -149,7 +149,8 @@ impl<'g> Guarded<'g> {
         let can_overrun =
             (0..rows.len()).any(|state| can_end(state) && rows[state].moves.len() > 1);
         if self.is_peg && can_overrun {
-            graph.wary = (0..rows.len()).filter(|&state| any_guard || !can_end(state)).collect();
+            graph.checks_exit_first =
+                (0..rows.len()).filter(|&state| any_guard || !can_end(state)).collect();
         }
         // A regular expression has no names, so it must repeat its parts.
         let share = |term: Term| {

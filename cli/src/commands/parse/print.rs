@@ -1,106 +1,58 @@
-//! `ostend parse`.
+//! Prints a syntax tree, as indented text or as JSON.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ostend_grammar::interpret::{Event, Interpreter, Kind, Node};
 use ostend_grammar::{Grammar, RuleId, TokenId};
 
-use crate::outcome::Outcome;
-use crate::parser_options::ParserOptions;
-use crate::{grammar_file, snippet, terminal};
+use crate::terminal;
 
-/// Print the syntax trees of files
-///
-/// Exits with 0 if all are accepted, and with 1 if not.
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:
-  ostend parse json.ostend package.json
-  ostend parse json.ostend a.json b.json --format json
-  ostend parse json.ostend broken.json --recover --format json")]
-pub struct Args {
-    #[command(flatten)]
-    parser: ParserOptions,
-    /// The files to parse; `-` is standard input
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// Name the file of each tree, even if there is only one
-    #[arg(short = 'H', long)]
-    with_file_name: bool,
-    /// How to print the tree
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// Go on after errors, and print a tree with error nodes
-    #[arg(long)]
-    recover: bool,
-}
-
-impl Args {
-    /// Whether a tree may be printed though some file is rejected.
-    pub fn prints_before_verdict(&self) -> bool {
-        self.recover || self.files.len() > 1
-    }
-}
+/// Deeper nodes are marked with their depth, which keeps the output linear.
+const DEEPEST_INDENT: usize = 64;
+/// The bytes that are written at once. A printed tree is many times as long as its source.
+const BUFFER: usize = 64 * 1024;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     /// One node a line, indented
     Text,
     /// One line a file: objects with `kind`, `start`, `end`, `label` if any, and `children` or `text`
     Json,
 }
 
-/// The most errors that are shown.
-const SHOWN: usize = 100;
-/// Deeper nodes are marked with their depth, which keeps the output linear.
-const DEEPEST_INDENT: usize = 64;
-/// The bytes that are written at once. A printed tree is many times as long as its source.
-const BUFFER: usize = 64 * 1024;
-
-pub fn run(args: &Args) -> Outcome {
-    let checked = grammar_file::load(&args.parser.grammar)?;
-    let interpreter = args.parser.interpreter(&checked)?;
-    let is_named = args.with_file_name || args.files.len() > 1;
-    let names = Names::new(checked.grammar(), args.format);
-    args.parser.for_each_file(&interpreter, &args.files, |path, text, out| {
-        let (tree, errors) = if args.recover {
-            let (tree, errors) = interpreter.recover(text);
-            (Some(tree), errors)
-        } else {
-            interpreter
-                .parse(text)
-                .map_or_else(|error| (None, vec![error]), |tree| (Some(tree), vec![]))
-        };
-        if let Some(tree) = tree {
-            let (file, out) = (is_named.then_some(path), BufWriter::with_capacity(BUFFER, out));
-            let mut printer = Printer { interpreter: &interpreter, names: &names, out };
-            match args.format {
-                Format::Text => printer.text(file, tree.root())?,
-                Format::Json => printer.json(file, tree.root())?,
-            }
-            printer.out.flush()?;
-        }
-        let shown = errors.iter().take(SHOWN).map(|it| snippet::syntax_error(path, text, it));
-        let hidden = (errors.len() > SHOWN)
-            .then(|| format!("{} more errors are not shown", errors.len() - SHOWN));
-        Ok(shown.chain(hidden).collect())
-    })
+/// Prints the tree under `root` in the format of `names`, with the name of its `file` if given.
+pub fn print(
+    interpreter: &Interpreter<'_>,
+    names: &Names,
+    file: Option<&Path>,
+    root: Node<'_>,
+    out: impl Write,
+) -> io::Result<()> {
+    let mut printer = Printer { interpreter, names, out: BufWriter::with_capacity(BUFFER, out) };
+    match names.format {
+        Format::Text => printer.text(file, root)?,
+        Format::Json => printer.json(file, root)?,
+    }
+    printer.out.flush()
 }
 
 /// The names of a grammar's kinds, as a format spells them.
-struct Names {
+pub struct Names {
+    format: Format,
     rules: Vec<String>,
     tokens: Vec<String>,
     error: String,
 }
 
 impl Names {
-    fn new(grammar: &Grammar, format: Format) -> Self {
+    pub fn new(grammar: &Grammar, format: Format) -> Self {
         let name = |kind: Kind| match format {
             Format::Text => kind.name(grammar),
             Format::Json => serde_json::Value::from(kind.name(grammar)).to_string(),
         };
         Names {
+            format,
             rules: (0..grammar.rules.len()).map(|id| name(RuleId(id).into())).collect(),
             tokens: (0..grammar.tokens.len()).map(|id| name(TokenId(id).into())).collect(),
             error: name(Kind::ERROR),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 /// A list without repeats. Walking it by position while it grows is a breadth-first search.
 #[derive(Clone, Debug)]
-pub(super) struct Interner<T> {
+pub(crate) struct Interner<T> {
     values: Vec<T>,
     positions: FxHashMap<T, usize>,
 }
@@ -27,10 +27,12 @@ impl<T: Clone + Eq + Hash> Interner<T> {
         })
     }
 
+    #[cfg(feature = "decide")]
     pub fn get(&self, position: usize) -> Option<&T> {
         self.values.get(position)
     }
 
+    #[cfg(feature = "decide")]
     pub fn len(&self) -> usize {
         self.values.len()
     }

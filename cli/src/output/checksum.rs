@@ -3,10 +3,9 @@
 //! Each output has a line with a checksum of all its other lines. Like a grammar's seal, it ignores
 //! what an editor or a checkout changes unasked.
 
+use ostend_grammar::export;
 use ostend_learner::{examples, refine};
 use xxhash_rust::xxh3::Xxh3;
-
-const EXPORT_HEADING: &str = "Exported by ostend.";
 
 /// What an output is. It replaces only one of its own kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +37,7 @@ pub enum Author {
 }
 
 impl Kind {
+    /// What a message calls it.
     pub fn noun(self) -> &'static str {
         match self {
             Kind::Grammar | Kind::Refinement => "grammar",
@@ -51,32 +51,33 @@ impl Kind {
     }
 
     /// `text` with its checksum, in a line that its readers ignore. A grammar has its seal already.
-    pub fn marked(self, text: &str) -> String {
-        let mark = self.mark(text);
+    pub fn with_checksum(self, text: &str) -> String {
+        let checksum = self.checksum(text);
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
         let line = match self {
             Kind::Grammar => return text.to_owned(),
-            Kind::Report => return format!("{first}\n  \"checksum\": \"{mark}\",\n{rest}"),
-            Kind::Refinement => format!("# {mark}"),
-            Kind::Parser | Kind::Explanation => format!("// {mark}"),
+            Kind::Report => return format!("{first}\n  \"checksum\": \"{checksum}\",\n{rest}"),
+            Kind::Refinement => format!("# {checksum}"),
+            Kind::Parser | Kind::Explanation => format!("// {checksum}"),
             // Each notation has its own comments, and the heading is one.
-            Kind::Export => first.replace(EXPORT_HEADING, &mark),
-            Kind::Diagram => format!("<!-- {mark} -->"),
-            Kind::ManualPage => format!(".\\\" {mark}"),
+            Kind::Export => first.replace(export::HEADING, &checksum),
+            Kind::Diagram => format!("<!-- {checksum} -->"),
+            Kind::ManualPage => format!(".\\\" {checksum}"),
         };
         format!("{}\n{line}\n", text.strip_suffix('\n').unwrap_or(text))
     }
 
     /// `text` without the line that holds a checksum.
-    pub fn unmarked(self, text: &str) -> String {
+    pub fn without_checksum(self, text: &str) -> String {
         let opening = self.opening();
-        text.split_inclusive(['\n', '\r']).filter(|line| !is_mark(line, &opening)).collect()
+        text.split_inclusive(['\n', '\r']).filter(|line| !is_checksum(line, &opening)).collect()
     }
 
+    /// Who wrote `text`, taken as an output of this kind.
     pub fn author(self, text: &str) -> Author {
         let is_grammar = matches!(self, Kind::Grammar | Kind::Refinement);
         let is_sealed = is_grammar && refine::is_untouched(text);
-        if is_sealed || (self != Kind::Grammar && text.contains(&self.mark(text))) {
+        if is_sealed || (self != Kind::Grammar && text.contains(&self.checksum(text))) {
             return Author::Ostend;
         }
         let text = text.trim_start_matches('\u{FEFF}');
@@ -86,7 +87,7 @@ impl Kind {
                 examples::lines(text).any(|(_, line)| line.trim_start().starts_with("ostend "))
             }
             Kind::Parser => first.starts_with(ostend_codegen::MARK),
-            Kind::Export => first.trim_matches(['/', '*', '#', ';', ' ']) == EXPORT_HEADING,
+            Kind::Export => first.trim_matches(['/', '*', '#', ';', ' ']) == export::HEADING,
             Kind::Diagram => {
                 (first.starts_with("<svg ") || first == "<!DOCTYPE html>")
                     && text.contains("svg.railroad [data-kind=pattern]")
@@ -112,9 +113,10 @@ impl Kind {
         format!("ostend tells by this checksum whether you have edited this {}: ", self.noun())
     }
 
-    fn mark(self, text: &str) -> String {
+    /// The checksum of `text`, after the words that explain it.
+    fn checksum(self, text: &str) -> String {
         let (opening, mut hasher) = (self.opening(), Xxh3::new());
-        for (_, line) in examples::lines(text).filter(|(_, line)| !is_mark(line, &opening)) {
+        for (_, line) in examples::lines(text).filter(|(_, line)| !is_checksum(line, &opening)) {
             hasher.update(line.trim().as_bytes());
             hasher.update(b"\n");
         }
@@ -123,7 +125,7 @@ impl Kind {
 }
 
 /// Whether `line` holds a checksum, and no word of a user's.
-fn is_mark(line: &str, opening: &str) -> bool {
+fn is_checksum(line: &str, opening: &str) -> bool {
     let has_word = |text: &str| text.contains(char::is_alphanumeric);
     line.split_once(opening).is_some_and(|(before, after)| {
         !has_word(before.trim_start().trim_start_matches("\"checksum\""))
