@@ -1,4 +1,5 @@
 //! Runs docs/tutorial.md. Each `sh` block is a script, and a `text` block after it is what it prints.
+//! Also holds the README to the grammar that it quotes.
 
 use std::path::Path;
 use std::process::Command;
@@ -30,6 +31,16 @@ fn the_tutorial_does_what_it_says() {
         scripts += 1;
     }
     assert!(scripts > 5);
+}
+
+#[test]
+fn the_readme_quotes_the_learned_grammar() {
+    let unaligned = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+    let grammar = unaligned(include_str!("../../../docs/grammars/lua.ostend"));
+    let (_, rest) = include_str!("../../../README.md").split_once("```text").unwrap();
+    for line in rest.split_once("```").unwrap().0.lines() {
+        assert!(grammar.contains(&unaligned(line)), "{line}");
+    }
 }
 
 /// Whether `actual` is `expected`, in which `...` stands for any text.
