@@ -19,6 +19,7 @@
 //! ```
 
 mod automaton;
+mod chance;
 mod check;
 #[cfg(any(feature = "decide", feature = "export"))]
 mod competitors;
@@ -27,28 +28,34 @@ pub mod decide;
 #[cfg(feature = "diagram")]
 pub mod diagram;
 mod error;
+mod escape;
 #[cfg(feature = "export")]
 pub mod export;
+#[cfg(any(feature = "decide", feature = "export"))]
+mod interner;
 pub mod interpret;
 mod kind;
+mod lexeme;
 pub mod limits;
 mod model;
 pub mod naming;
 mod normalize;
 mod notation;
-mod operators;
+mod patch;
 #[cfg(feature = "random")]
 pub mod random;
 mod sample;
 mod shorthand;
 mod tagged;
+#[cfg(any(feature = "decide", feature = "export"))]
 mod tail_lists;
 mod token_set;
 
 pub use automaton::{Automaton, CharDfa, CharDfaState, PatternError, State};
-pub use check::{Checked, Clash, Conflict, LayoutTokens, Node, NodeId, NodeKind, Reach, Scope};
+pub use check::{
+    Checked, Clash, Conflict, Decision, LayoutTokens, Node, NodeId, NodeKind, Reach, Scope, Way,
+};
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;
-pub use operators::{Fixity, Operators};
 pub use sample::{Mutator, Sample, SampleLimits, Sampler};
 pub use token_set::TokenSet;

@@ -1,6 +1,5 @@
 //! `ostend export`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -66,7 +65,7 @@ fn write_folder(args: &Args, checked: &Checked, folder: &Path) -> Outcome {
     let mut plan = Plan::derived(&args.grammar, None, Kind::Export, args.force)?;
     paths.iter().try_for_each(|path| plan.claim(path, Kind::Export))?;
     for folder in paths.iter().filter_map(|path| path.parent()) {
-        fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+        files::create_folder(folder)?;
     }
     for (path, file) in paths.iter().zip(files) {
         plan.write(Some(path), Kind::Export, &file.text)?;
@@ -74,18 +73,23 @@ fn write_folder(args: &Args, checked: &Checked, folder: &Path) -> Outcome {
     Ok(Status::Yes)
 }
 
-/// The export, which takes its name from the file `namesake`.
-fn exported(args: &Args, checked: &Checked, namesake: Option<&Path>) -> Result<Vec<File>, Error> {
+/// The export, which is `named_after` a file.
+fn exported(
+    args: &Args,
+    checked: &Checked,
+    named_after: Option<&Path>,
+) -> Result<Vec<File>, Error> {
     let name =
-        namesake.and_then(Path::file_stem).map_or("Exported".into(), |it| it.to_string_lossy());
+        named_after.and_then(Path::file_stem).map_or("Exported".into(), |it| it.to_string_lossy());
     let fidelity = if args.approximate { Fidelity::Approximate } else { Fidelity::Exact };
     export::files(checked, args.format, &name, fidelity).map_err(|error| {
-        let effect = match (&error, namesake) {
-            (ExportError::Name(_), Some(file)) => return Error::file(file, error),
-            (ExportError::Wider(_), _) => "may accept more",
-            (ExportError::OtherTokens(_), _) => "may split a text otherwise",
-            _ => return Error::file(&args.grammar, error),
-        };
-        Error::file(&args.grammar, format!("{error}; --approximate writes one that {effect}"))
+        match (&error, named_after, error.approximation()) {
+            (ExportError::Name(_), Some(file), _) => Error::file(file, error),
+            (.., Some(effect)) => Error::file(
+                &args.grammar,
+                format!("{error}; --approximate writes one that {effect}"),
+            ),
+            _ => Error::file(&args.grammar, error),
+        }
     })
 }

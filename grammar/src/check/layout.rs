@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ostend_runtime::scan::{Bracket, Stands};
 
 use super::{Fault, Site};
-use crate::notation::quote;
+use crate::escape::quote;
 use crate::{Automaton, ErrorKind, Grammar, Layout, Pattern, Role, TokenId, TokenSet};
 
 /// The ways to break a line, the commonest first.
@@ -148,6 +148,5 @@ fn brackets(
 }
 
 fn fault(grammar: &Grammar, token: TokenId, message: &str) -> Fault {
-    Fault::new(ErrorKind::Pattern, format!("in {}: {message}", grammar.token_label(token)))
-        .at(Site::Token(token), "")
+    Fault::in_token(grammar, token, ErrorKind::Pattern, message)
 }

@@ -8,15 +8,15 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::FORMATS;
-use super::spell::{escape_regex, escape_unprintable};
+use crate::escape::{escape_regex, escape_unprintable};
 use crate::{ErrorKind, GrammarError};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Word<'t> {
+pub(crate) enum Word<'t> {
     Name(&'t str),
     Literal { text: String, any_case: bool },
     Regex(String),
-    Mark(char),
+    Punctuation(char),
     End,
 }
 
@@ -31,7 +31,7 @@ enum Token {
     #[regex(br"[0-9A-Za-z_]+")]
     Name,
     #[regex(br"[=;|()?*+!:$&%{}]")]
-    Mark,
+    Punctuation,
     #[token(b"\"")]
     Quote,
     #[token(b"'")]
@@ -67,12 +67,12 @@ enum RegexPart {
 
 /// A comment, without its `#`.
 #[derive(Debug)]
-pub(super) struct Comment<'t> {
+pub(crate) struct Comment<'t> {
     pub text: &'t str,
     pub span: Range<usize>,
 }
 
-pub(super) struct Lexer<'t> {
+pub(crate) struct Lexer<'t> {
     text: &'t str,
     at: usize,
     /// The comments passed so far that nobody has taken.
@@ -123,7 +123,7 @@ impl<'t> Lexer<'t> {
                     continue;
                 }
                 Some((Token::Name, _)) => self.name(start),
-                Some((Token::Mark, _)) => Word::Mark(first),
+                Some((Token::Punctuation, _)) => Word::Punctuation(first),
                 Some((Token::Quote, _)) => self.literal(start)?,
                 Some((Token::Slash, _)) => self.regex(start)?,
                 Some((Token::Apostrophe, _)) => {

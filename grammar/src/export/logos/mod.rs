@@ -8,7 +8,7 @@ pub(super) use self::losses::losses;
 use super::Result;
 use super::formats::{comment_lines, heading};
 use crate::naming::{UniqueNames, token_name};
-use crate::{Checked, Pattern, Role, State, TokenId, TokenSet};
+use crate::{Checked, Pattern, Role, TokenId, TokenSet};
 
 /// Each function that a callback may call.
 const CALLBACKS: [(&str, &str); 3] = [
@@ -40,7 +40,7 @@ pub(super) fn write(checked: &Checked) -> Result<String> {
             Some(pattern),
             callback.map(|callback| format!("callback = |lex| {callback}")),
             priorities[id].map(|priority| format!("priority = {priority}")),
-            reads_on_and_on(&hir).then(|| "allow_greedy = true".to_owned()),
+            repeats_dot(&hir).then(|| "allow_greedy = true".to_owned()),
         ];
         let options = Vec::from_iter(options.into_iter().flatten()).join(", ");
         if token.role == Role::Trivia {
@@ -72,8 +72,8 @@ fn rank(checked: &Checked, token: TokenId) -> (bool, usize) {
 /// A priority for each token that can match the same text as another.
 fn priorities(checked: &Checked) -> Vec<Option<usize>> {
     let automaton = checked.automaton();
-    let states = (0..=u16::MAX).take(automaton.state_count()).map(State);
-    let matches = states.map(|state| [automaton.accepts(state), automaton.opens(state)].concat());
+    let matches =
+        automaton.states().map(|state| [automaton.accepts(state), automaton.opens(state)].concat());
     let mut tied =
         Vec::from_iter(TokenSet::from_iter(matches.filter(|it| it.len() > 1).flatten()).iter());
     tied.sort_by_key(|&token| rank(checked, token));
@@ -98,7 +98,7 @@ fn calls(checked: &Checked, token: TokenId) -> Vec<(&'static str, String)> {
 }
 
 /// Whether a regex repeats something like `.`, which logos takes for a slip unless it is told.
-fn reads_on_and_on(hir: &Hir) -> bool {
+fn repeats_dot(hir: &Hir) -> bool {
     let is_dot = |hir: &Hir| match hir.kind() {
         HirKind::Class(Class::Unicode(class)) => {
             let lacks = |c| !crate::automaton::contains(class, c);
