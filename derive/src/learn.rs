@@ -10,7 +10,9 @@ use std::time::SystemTime;
 
 use ostend_grammar::Checked;
 use ostend_learner::examples::{Collection, Reader};
-use ostend_learner::oracle::{Checks, Command, CommandOracle, Limits, Mode, Pool, Speculative, learn_checked};
+use ostend_learner::oracle::{
+    Checks, Command, CommandOracle, Limits, Mode, Pool, Speculative, learn_checked,
+};
 use ostend_learner::positive::{self, Tokens};
 use ostend_learner::{Example, Options, precedence};
 use syn::{Error, LitStr, Result};

@@ -1,7 +1,7 @@
 //! Learning from examples and a membership oracle: checks the examples, learns, and says what is left.
 
 use crate::lexer::spacing::Spacing;
-use crate::oracle::Oracle;
+use crate::oracle::{Oracle, Stop, Supervisor, SyntaxOnly, Unfit};
 use crate::query::Queries;
 use crate::{Example, LearnError, Learned, Options, Progress};
 use crate::{disclose, pipeline, precedence, quirks, refine};
@@ -35,7 +35,7 @@ pub fn learn(
     options: &Options,
     on_progress: &mut dyn FnMut(&Progress),
 ) -> Result<Learned, LearnError> {
-    let mut learned = quirks::learn(examples, oracle, options, |oracle, own| {
+    let mut learned = quirks::learn(examples, oracle, options, |examples, oracle, own| {
         follow_oracle(examples, &options.rejects, oracle, own, on_progress)
     })?;
     match &options.refine {
@@ -43,6 +43,42 @@ pub fn learn(
         None => precedence::check_parentheses(&mut learned, examples),
     }
     Ok(learned)
+}
+
+/// Checks `oracle`, and learns from it even if it is flaky or [checks more than syntax](SyntaxOnly).
+pub fn learn_checked(
+    examples: &[Example],
+    oracle: &mut dyn Oracle,
+    options: &Options,
+    progress: &mut dyn FnMut(&Progress),
+) -> Result<Learned, LearnError> {
+    let mut syntax =
+        SyntaxOnly::new(oracle, options.checks.clone(), examples, options.refine.as_ref());
+    let mut supervisor = Supervisor::new(&mut syntax);
+    match supervisor.vet(examples) {
+        Ok(refused) if !refused.is_empty() => {
+            let names = refused.into_keys().map(|index| examples[index].name.clone());
+            Err(LearnError::RejectedExamples(names.collect()))
+        }
+        Ok(_) | Err(Unfit::Stopped(Stop::Queries | Stop::Time | Stop::Interrupted)) => {
+            let mut learned = supervisor.learn(examples, options, progress)?;
+            syntax.disclose(&mut learned);
+            Ok(learned)
+        }
+        Err(unfit) => Err(LearnError::Oracle(unfit.to_string())),
+    }
+}
+
+impl Supervisor<'_> {
+    /// Runs [`learn()`], and runs it again if the oracle turns out flaky or has an outage.
+    pub fn learn(
+        &mut self,
+        examples: &[Example],
+        options: &Options,
+        progress: &mut dyn FnMut(&Progress),
+    ) -> Result<Learned, LearnError> {
+        self.audited(|oracle| learn(examples, oracle, options, progress))
+    }
 }
 
 /// Learns the oracle's language, less the very inputs that `options` reject. A grammar that is

@@ -12,7 +12,7 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::Lexer;
 use super::context::{Context, is_mark, is_word, marks, word_characters};
-use super::lines::LineRule;
+use super::lexicon::LineRule;
 use super::matcher::Matcher;
 use super::membership::Extent;
 use super::token_type::explore;

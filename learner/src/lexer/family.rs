@@ -7,21 +7,11 @@ use ostend_grammar::TokenId;
 
 use super::Lexer;
 use super::context::{Context, Sort, is_mark, is_word};
-use super::membership::{Definition, Extent, Hallmark};
+use super::membership::{Definition, Extent, Family, Hallmark};
 use super::token_type::TokenType;
 use crate::query::{Asked, Search};
 use crate::shrink::{Cut, deletions, shrink};
 use crate::tuning;
-
-/// How a lexeme starts.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
-    Name,
-    /// With a sign or a point, perhaps.
-    Number,
-    /// With these marks, as `$home` and `#fff` do.
-    Sigil(String),
-}
 
 /// The marks that a lexeme starts with.
 fn sigil(lexeme: &str) -> &str {

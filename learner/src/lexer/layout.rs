@@ -14,7 +14,7 @@ use ostend_grammar::{Role, TokenId};
 
 use super::Lexer;
 use super::context::{Context, is_word, marks};
-use super::lines::{LineRule, Lines};
+use super::lexicon::{LineRule, Lines};
 use super::matcher::Matcher;
 use super::membership::Extent;
 use super::tokenise::Cutting;

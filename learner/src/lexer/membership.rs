@@ -13,6 +13,16 @@ use crate::present::class;
 use crate::query::{Asked, Search};
 use crate::tuning;
 
+/// How a lexeme starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Name,
+    /// With a sign or a point, perhaps.
+    Number,
+    /// With these marks, as `$home` and `#fff` do.
+    Sigil(String),
+}
+
 /// How a token ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Extent {

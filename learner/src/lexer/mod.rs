@@ -6,7 +6,7 @@
 //!
 //! | module | its job |
 //! | --- | --- |
-//! | [`spacing`] | what may stand between tokens |
+//! | [`spacing`], [`blanks`] | what may stand between tokens |
 //! | [`tokenise`] | finds the place where a text is cut wrongly |
 //! | [`free_text`] | finds the string or comment around that place |
 //! | [`free_tokens`], [`words`] | make or extend the token for it |
@@ -16,10 +16,12 @@
 //! | [`touching`] | tokens that no blank may follow |
 //! | [`types`], [`token_type`] | choose the contexts of a type, and learn its automaton |
 //! | [`unspaced`], [`compounds`] | the same for a language without blanks |
-//! | [`layout`], [`directives`], [`lines`] | line ends and indentation that matter |
+//! | [`layout`], [`directives`] | line ends and indentation that matter |
 //! | [`keywords`] | which words are reserved, and where |
-//! | [`refute`] | mends tokens that match too much |
+//! | [`order`] | which token wins a tie, and its witness |
+//! | [`members`], [`refute`] | test tokens at their places, and mend those that match too much |
 
+mod blanks;
 mod code;
 mod compounds;
 pub(crate) mod context;
@@ -33,10 +35,11 @@ mod gated;
 mod keywords;
 mod layout;
 pub(crate) mod lexicon;
-mod lines;
 pub(crate) mod matcher;
+mod members;
 mod membership;
 mod openers;
+mod order;
 mod quoted;
 pub mod refute;
 pub(crate) mod spacing;
@@ -52,20 +55,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use ostend_grammar::{Pattern, Role, TokenId};
-use regex_syntax::hir::ClassUnicode;
 
 use self::context::{Context, Tester, is_word};
-use self::lexicon::{Kin, Lexicon, Readings, Token};
-use self::lines::LineRule;
+use self::lexicon::{Lexicon, Readings, Token};
 use self::matcher::Matcher;
-use self::membership::Extent;
 use self::spacing::{Grain, Spacing};
 use self::token_type::TokenType;
 use self::witness::Witness;
-use crate::network::{CharState, Shape, StateId, Terminal};
-use crate::present::class;
+use crate::network::{Shape, Terminal};
 use crate::query::{Asked, Queries, Search};
-use crate::{Purpose, tuning};
+use crate::tuning;
 
 /// The tokens so far, and what is needed to go on learning them.
 #[derive(Clone)]
@@ -210,53 +209,6 @@ impl<'q, 'o> Lexer<'q, 'o> {
         &self.lexicon
     }
 
-    /// Members of a type that differ from its witness, to try where that stands.
-    pub fn unusual_members(&self, id: TokenId) -> Vec<String> {
-        let learner = self.types.get(&id).filter(|_| !self.linked.contains(&id));
-        let Some(learner) = learner else { return Vec::new() };
-        let mut members = learner.richest();
-        members.truncate(tuning::MEMBERS_AUDITED / 2);
-        if learner.definition.is_single {
-            members.extend(context::marks().map(String::from));
-        } else if learner.definition.extent == Extent::Tight {
-            let cover = learner.cover();
-            let stride = cover.len().div_ceil(tuning::MEMBERS_AUDITED).max(1);
-            members.extend(
-                cover
-                    .into_iter()
-                    .rev()
-                    .step_by(stride)
-                    .filter(|it| !it.starts_with(char::is_alphabetic)),
-            );
-        }
-        members.retain(|it| self.readings_of(id, it).is_some_and(|it| it.contains(id)));
-        members
-    }
-
-    /// Lexemes of closed free text that its type refuses, and that some place may take: with another
-    /// mark in the body, or with another token, as `"&lt;"` has.
-    pub fn richer_texts(&self, id: TokenId) -> Vec<String> {
-        let Some(learner) = self.types.get(&id).filter(|it| it.definition.extent == Extent::Closed)
-        else {
-            return Vec::new();
-        };
-        let cover = learner.cover();
-        let Some((open, close)) = cover.iter().find_map(|it| it.split_once('q')) else {
-            return Vec::new();
-        };
-        let covers = self
-            .types
-            .values()
-            .filter(|it| it.definition.extent == Extent::Tight)
-            .flat_map(|it| it.cover().into_iter().take(2));
-        let literals =
-            self.lexicon.tokens.iter().filter_map(|it| it.matcher.literal()).map(str::to_owned);
-        let parts =
-            covers.chain(literals).filter(|it| !it.starts_with(is_word) && !it.contains(close));
-        let texts = parts.map(|it| format!("{open}q{it}{close}"));
-        texts.filter(|it| !self.lexicon[id].matcher.matches(it)).take(tuning::MARKS_TRIED).collect()
-    }
-
     /// Takes the end of a text for a line end only after a line break.
     pub fn demand_last_break(&mut self) {
         Rc::make_mut(&mut self.lexicon).needs_last_break = true;
@@ -265,83 +217,6 @@ impl<'q, 'o> Lexer<'q, 'o> {
     /// Starts to count anew how often each type is refused.
     pub fn forget_doubts(&mut self) {
         self.doubts.clear();
-    }
-
-    /// Lexemes that the oracle refuses only for their length or their value, each in its context.
-    pub fn past_limits(&self) -> impl Iterator<Item = String> {
-        let types = self.types.values();
-        types.filter_map(|it| Some(it.definition.context.with(&[it.past_limit.as_ref()?])))
-    }
-
-    fn find_blanks(&mut self, texts: &[&str]) -> Asked {
-        let (tester, _charge) = (self.tester, self.tester.queries.charge(Purpose::Boundaries));
-        if !self.is_spaced() {
-            self.push(Shape::Automaton(vec![CharState::default()]), Role::Trivia, " ");
-            self.are_letters_tokens = self.are_letters_tokens(texts)?;
-            return Ok(());
-        }
-        let mut blanks = self.spacing.blanks(tester)?;
-        let is_broken_freely = class::contains(&blanks, '\n');
-        let is_indented = !is_broken_freely && self.is_indentation_needed(texts)?;
-        let mark = match is_broken_freely || is_indented {
-            true => None,
-            false => self.find_mark_for_breaks(texts)?,
-        };
-        if is_indented || mark.is_some() {
-            blanks.union(&class::of(['\n', '\r']));
-        }
-        let state = |accepting, edges: &[(&ClassUnicode, usize)]| CharState {
-            accepting,
-            edges: edges.iter().map(|&(class, to)| (class.clone(), StateId(to))).collect(),
-        };
-        let run = vec![state(false, &[(&blanks, 1)]), state(true, &[(&blanks, 1)])];
-        self.push(Shape::Automaton(run.clone()), Role::Trivia, " ");
-        if is_indented {
-            self.admit_indentation();
-            return Ok(());
-        } else if let Some(mark) = mark {
-            let mark = self.literal(&mark);
-            self.set_lines(LineRule::StandsFor { mark, is_eager: true });
-        }
-
-        let line = texts.iter().find(|it| it.contains('\n') && !class::contains(&blanks, '\n'));
-        if let Some(text) = line.map(|it| it.replace("\r\n", "\n")) {
-            let [feed, back] = ['\n', '\r'].map(|c| class::of([c]));
-            let mut states = vec![state(false, &[(&feed, 1)]), state(true, &[])];
-            // After free text a CR would pass for a part of that, so several texts are tried.
-            let lines = texts.iter().filter(|it| it.trim_end().contains('\n'));
-            let few = Vec::from_iter(lines.take(tuning::LINKS_TRIED));
-            let ends_lines = |text: &str, end: &str| {
-                tester.queries.accepts(&text.replace("\r\n", "\n").replace('\n', end))
-            };
-            let ends_all = |end| few.iter().all_ok(|it| ends_lines(it, end));
-            if !class::contains(&blanks, '\r') && ends_lines(&text, "\r\n")? && ends_all("\r\n")? {
-                let is_alone = !few.is_empty() && ends_all("\r")?;
-                states[0].edges.push((back, StateId(2)));
-                states.push(state(is_alone, &[(&feed, 1)]));
-            }
-            self.push(Shape::Automaton(states), Role::Global, "\n");
-        }
-
-        let few = || {
-            texts
-                .iter()
-                .step_by(texts.len().div_ceil(tuning::TEXTS_SURVEYED / 4).max(1))
-                .chain(texts.iter().find(|it| it.starts_with(' ') || it.starts_with('\n')))
-        };
-        let is_tight_at =
-            |place: fn(&str) -> usize| few().any_ok(|it| Ok(!tester.takes_blank(it, place(it))?));
-        let (tight_start, tight_end) = (is_tight_at(|_| 0)?, is_tight_at(str::len)?);
-        let is_blank = |c| class::contains(&blanks, c);
-        let lexicon = Rc::make_mut(&mut self.lexicon);
-        lexicon.tight_start = tight_start;
-        lexicon.tight_end = tight_end && !texts.iter().any(|it| it.ends_with(is_blank));
-        if tight_start && few().any_ok(|it| tester.takes_blank(it, 0))? {
-            // Only some sentences may start with blanks, so there they are a token.
-            let id = self.push(Shape::Automaton(run), Role::Global, " ");
-            self.change(id, |token| token.gate = Some(BTreeSet::from([None])));
-        }
-        Ok(())
     }
 
     /// Adds a token.
@@ -406,75 +281,5 @@ impl<'q, 'o> Lexer<'q, 'o> {
     /// The mark that a token starts and ends with.
     pub fn quote(&self, id: TokenId) -> Option<char> {
         types::quote(&self.lexicon[id].witness.text(0))
-    }
-
-    /// The readings of `text` where the token `id` may stand, if it is one lexeme there.
-    fn readings_of(&self, id: TokenId, text: &str) -> Option<Readings> {
-        // No token has this id, so it opens no gate.
-        let anywhere = Some(TokenId(usize::MAX));
-        let previous = self.lexicon[id].gate.iter().flatten().next().map_or(anywhere, |it| *it);
-        let (readings, length) = self.lexicon.next(text, previous)?;
-        // Every touching variant matches at the end of a text.
-        (length == text.len()).then(|| readings.filter(|it| self.lexicon.loose(it) == it))
-    }
-
-    /// Brings the order of the tokens and their witnesses up to date.
-    fn refresh(&mut self) {
-        let covers: BTreeMap<TokenId, Vec<String>> =
-            self.types.iter().map(|(&id, it)| (id, it.cover())).collect();
-        let lexicon = &self.lexicon;
-        // A type comes after those whose witnesses it matches, so that they keep them. Otherwise the
-        // newer comes first, as it was made for what the older was wrong about.
-        let witnesses = Vec::from_iter(covers.keys().map(|&id| (id, lexicon[id].witness.text(0))));
-        let width = |id: TokenId| {
-            let id = lexicon.loose(id);
-            let matched =
-                witnesses.iter().filter(|it| it.0 != id && lexicon[id].matcher.matches(&it.1));
-            let (count, is_wider) = (matched.clone().count(), matched.clone().any(|it| it.0 < id));
-            (
-                count,
-                if is_wider || lexicon[id].is_literal() { id.0 as isize } else { -(id.0 as isize) },
-            )
-        };
-        let mut order = Vec::from_iter(lexicon.ids());
-        order.sort_by_cached_key(|&id| {
-            let token = &lexicon[id];
-            let is_blank = token.role() == Role::Trivia && id.0 == 0;
-            let is_touching = token.kin == Some(Kin::Touching);
-            let is_first = token.gate.is_some() && !token.is_bare;
-            (!is_first, !is_blank, !token.is_bare, !token.is_literal(), width(id), !is_touching)
-        });
-        Rc::make_mut(&mut self.lexicon).arrange(order);
-
-        for id in self.lexicon.ids() {
-            let is_own = |text: &str| self.readings_of(id, text).is_some_and(|it| it.first() == id);
-            let token = &self.lexicon[id];
-            let mut witness = self.lexicon[token.model.unwrap_or(id)].witness.clone();
-            if let Some(cover) = covers.get(&id).filter(|it| !it.is_empty()) {
-                let is_plain = |text: &str| {
-                    text.contains(['q', '1', '~']) && text.chars().all(|c| c.is_ascii_graphic())
-                };
-                let current = witness.text(0);
-                let is_seed = !self.lexicon[id].is_chosen;
-                if is_seed || !is_own(&current) || !self.lexicon[id].matcher.matches(&current) {
-                    let plain = cover
-                        .iter()
-                        .min_by_key(|it| (!is_own(it), !is_plain(it), it.len(), !it.contains('q')));
-                    let plain = plain.filter(|it| is_own(it) || !is_own(&current));
-                    let is_fit = |text: &str| !self.linked.contains(&id) && is_own(text);
-                    witness = plain.map_or(witness, |it| Witness::like(it, is_fit));
-                }
-            }
-            let readings = match token.model_if(Kin::Touching) {
-                Some(model) => Some(Readings::only(id).then(self.lexicon[model].readings)),
-                None => self.readings_of(id, &witness.text(0)).filter(|it| it.first() == id),
-            };
-            let sealed =
-                self.types.get(&id).filter(|_| !self.is_spaced()).and_then(|it| it.sealed());
-            let token = &mut Rc::make_mut(&mut self.lexicon).tokens[id.0];
-            token.sealed = sealed;
-            token.is_chosen |= covers.get(&id).is_some_and(|it| !it.is_empty());
-            (token.witness, token.readings) = (witness, readings.unwrap_or(Readings::only(id)));
-        }
     }
 }

@@ -7,8 +7,8 @@ use ostend_grammar::{Pattern, Role, TokenId};
 
 use super::Lexer;
 use super::context::{Context, Sort, is_word};
-use super::family::Family;
 use super::membership::Extent;
+use super::membership::Family;
 use super::token_type::TokenType;
 use super::witness::Witness;
 use crate::Purpose;

@@ -8,8 +8,8 @@ use ostend_grammar::TokenId;
 
 use super::Lexer;
 use super::context::{Context, Sort, is_word};
+use super::lexicon::LineRule;
 use super::lexicon::{Lexeme, Lexicon, Scan, Word};
-use super::lines::LineRule;
 use super::membership::Extent;
 use crate::query::{Asked, Search, first_failure};
 use crate::{Purpose, tuning};

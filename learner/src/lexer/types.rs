@@ -9,8 +9,8 @@ use ostend_grammar::{Role, TokenId};
 
 use super::Lexer;
 use super::context::{Context, Sort, gaps, is_mark, is_word};
-use super::family::Family;
 use super::matcher::Matcher;
+use super::membership::Family;
 use super::membership::{Definition, Extent};
 use super::token_type::TokenType;
 use super::words::variants;

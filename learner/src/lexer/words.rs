@@ -7,8 +7,8 @@ use ostend_grammar::Role;
 
 use super::Lexer;
 use super::context::{Context, Sort, gaps, is_mark, is_word};
-use super::family::Family;
 use super::lexicon::{Kin, Lexeme};
+use super::membership::Family;
 use super::membership::{Definition, Extent};
 use super::tokenise::Cutting;
 use crate::present::class;

@@ -8,8 +8,8 @@
 use ostend_grammar::interpret::Interpreter;
 use ostend_grammar::{Checked, Grammar};
 
-use super::{Answer, Oracle, Speculator, Stop, Supervisor, SyntaxOnly, Unfit, Verdict};
-use crate::{Example, LearnError, Learned, Options, Progress};
+use super::{Answer, Oracle, Speculator, Stop, Supervisor, Verdict};
+use crate::{LearnError, Learned};
 
 /// Of each so many answers...
 const ROUND: usize = 256;
@@ -22,37 +22,11 @@ const MOST_SUSPECTS: usize = 4000;
 /// So many inputs that got no answer are tried again, as the cause may have passed.
 const MOST_SILENCES: usize = 100;
 
-/// Checks `oracle`, and learns from it even if it is flaky or [checks more than syntax](SyntaxOnly).
-pub fn learn_checked(
-    examples: &[Example],
-    oracle: &mut dyn Oracle,
-    options: &Options,
-    progress: &mut dyn FnMut(&Progress),
-) -> Result<Learned, LearnError> {
-    let mut syntax =
-        SyntaxOnly::new(oracle, options.checks.clone(), examples, options.refine.as_ref());
-    let mut supervisor = Supervisor::new(&mut syntax);
-    match supervisor.vet(examples) {
-        Ok(refused) if !refused.is_empty() => {
-            let names = refused.into_keys().map(|index| examples[index].name.clone());
-            Err(LearnError::RejectedExamples(names.collect()))
-        }
-        Ok(_) | Err(Unfit::Stopped(Stop::Queries | Stop::Time | Stop::Interrupted)) => {
-            let mut learned = supervisor.learn(examples, options, progress)?;
-            syntax.disclose(&mut learned);
-            Ok(learned)
-        }
-        Err(unfit) => Err(LearnError::Oracle(unfit.to_string())),
-    }
-}
-
 impl Supervisor<'_> {
-    /// Runs [`crate::learn`], and runs it again if the oracle turns out flaky or has an outage.
-    pub fn learn(
+    /// Runs `learner`, and runs it again if the oracle turns out flaky or has an outage.
+    pub(crate) fn audited(
         &mut self,
-        examples: &[Example],
-        options: &Options,
-        progress: &mut dyn FnMut(&Progress),
+        mut learner: impl FnMut(&mut dyn Oracle) -> Result<Learned, LearnError>,
     ) -> Result<Learned, LearnError> {
         let learned = self.until_sound(|supervisor| {
             let revisions = supervisor.revisions();
@@ -60,7 +34,7 @@ impl Supervisor<'_> {
             supervisor.dead_prefixes = (revisions == 0).then(Default::default);
             let mut audited =
                 Audited { supervisor, revisions, round: Vec::new(), accepted: 0, asked: 0 };
-            let learned = crate::learn(examples, &mut audited, options, progress);
+            let learned = learner(&mut audited);
             supervisor.dead_prefixes = None;
             let learned = learned?;
             if learned.stopped.is_none()

@@ -27,7 +27,6 @@ mod supervisor;
 mod syntax;
 mod vet;
 
-pub use audit::learn_checked;
 pub use budget::{Budget, Limits};
 pub use command::{
     Command, CommandError, CommandOracle, Identity, Judge, Log, Mode, Observation, Pattern, Trace,
@@ -38,6 +37,8 @@ pub use speculation::{Capacity, Speculative, Speculator};
 pub use supervisor::Supervisor;
 pub use syntax::{Checks, SyntaxOnly};
 pub use vet::Unfit;
+
+pub use crate::learn::learn_checked;
 
 /// An oracle's answer about one input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +119,31 @@ impl<F: FnMut(&str) -> bool> Oracle for F {
         let verdict = |accepted| if accepted { Verdict::Accept } else { Verdict::Reject };
         Ok(inputs.iter().map(|input| verdict(self(input))).collect())
     }
+}
+
+/// An oracle whose output is equal just for inputs that mean the same: a value, a tree, compiled
+/// code.
+pub trait Meaning {
+    /// What it prints for an input, if it accepts that.
+    fn output(&mut self, input: &str) -> Result<Option<String>, Stop>;
+}
+
+impl<F: FnMut(&str) -> Result<Option<String>, Stop>> Meaning for F {
+    fn output(&mut self, input: &str) -> Result<Option<String>, Stop> {
+        self(input)
+    }
+}
+
+/// Refuses each of `inputs` that is not `allowed`, and has `ask` give the verdicts on the others.
+pub(crate) fn ask_allowed(
+    inputs: &[&str],
+    allowed: &[bool],
+    ask: impl FnOnce(&[&str]) -> Result<Vec<Verdict>, Stop>,
+) -> Result<Vec<Verdict>, Stop> {
+    let open = inputs.iter().zip(allowed).filter_map(|(input, allowed)| allowed.then_some(*input));
+    let mut verdicts = ask(&Vec::from_iter(open))?.into_iter();
+    let verdict = |allowed: &bool| allowed.then(|| verdicts.next()).flatten();
+    Ok(allowed.iter().map(verdict).map(|it| it.unwrap_or(Verdict::Reject)).collect())
 }
 
 /// The answers about `inputs`, with the output only if that is wanted.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::positions::DeadPrefixes;
 use super::sentinel::{Health, Sentinel};
-use super::{Answer, Oracle, Speculator, Stop, Unfit, Verdict, answers};
+use super::{Answer, Oracle, Speculator, Stop, Unfit, Verdict, answers, ask_allowed};
 
 /// The chance of a wrong verdict that voting aims for.
 const TOLERATED_ERROR: f64 = 1e-7;
@@ -292,10 +292,7 @@ impl Oracle for Supervisor<'_> {
         let is_open =
             |input: &&str| self.tallies.contains_key(*input) || !prefixes.rules_out(input);
         let are_open = Vec::from_iter(inputs.iter().map(is_open));
-        let open = inputs.iter().zip(&are_open).filter(|it| *it.1).map(|it| *it.0);
-        let mut verdicts = self.settle(&Vec::from_iter(open), 1)?.into_iter();
-        let verdict = |is_open: bool| is_open.then(|| verdicts.next()).flatten();
-        Ok(are_open.into_iter().map(verdict).map(|it| it.unwrap_or(Verdict::Reject)).collect())
+        ask_allowed(inputs, &are_open, |open| self.settle(open, 1))
     }
 
     fn speculator(&mut self) -> Option<&mut dyn Speculator> {

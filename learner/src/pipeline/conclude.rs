@@ -8,21 +8,10 @@ use ostend_grammar::{Caveat, Expr, Grammar, Rule, Sampler};
 use super::Run;
 use super::limits::Limit;
 
-use crate::oracle::{Oracle, Stop, Verdict};
-use crate::query::Queries;
+use crate::oracle::Stop;
+use crate::query::{Queries, Remembering};
 use crate::structure::are_ample;
 use crate::{Disagreement, LearnError, Learned, Purpose, tuning, verify};
-
-/// Answers through the learner's memory.
-pub(crate) struct Remembering<'q, 'o>(pub &'q Queries<'o>);
-
-impl Oracle for Remembering<'_, '_> {
-    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
-        let verdict = |accepted| if accepted { Verdict::Accept } else { Verdict::Reject };
-        self.0.prefetch(inputs)?;
-        inputs.iter().map(|input| self.0.accepts(input).map(verdict)).collect()
-    }
-}
 
 /// The result of a run that was stopped before it had learned a sentence.
 pub(crate) fn nothing(

@@ -20,7 +20,7 @@ mod unseen;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use self::conclude::{Remembering, nothing};
+pub(crate) use self::conclude::nothing;
 use self::forecast::Milestone;
 use self::limits::Limit;
 use self::questions::Slip;

@@ -8,5 +8,5 @@ mod levels;
 mod output;
 mod parentheses;
 
-pub use self::output::{Meaning, measure};
+pub use self::output::measure;
 pub(crate) use self::parentheses::check_parentheses;

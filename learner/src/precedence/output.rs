@@ -7,7 +7,7 @@ use ostend_grammar::{Checked, Expr, Fixity, Operators, Pattern, RuleId, Sampler}
 
 use super::levels::{Seen, Table, Winner};
 use crate::examples::trees;
-use crate::oracle::Stop;
+use crate::oracle::{Meaning, Stop};
 use crate::query::Search;
 use crate::{Example, Learned};
 
@@ -22,19 +22,6 @@ const PLACES: usize = 30;
 /// How many choices of operands a pair of operators gets. If half as many give one output for both
 /// groupings, and none gives two, the grouping does not matter.
 const CHOICES: usize = 16;
-
-/// An oracle whose output is equal just for inputs that mean the same: a value, a tree, compiled
-/// code.
-pub trait Meaning {
-    /// What it prints for an input, if it accepts that.
-    fn output(&mut self, input: &str) -> Result<Option<String>, Stop>;
-}
-
-impl<F: FnMut(&str) -> Result<Option<String>, Stop>> Meaning for F {
-    fn output(&mut self, input: &str) -> Result<Option<String>, Stop> {
-        self(input)
-    }
-}
 
 /// Orders the levels of each `assumed operators` rule as the oracle's output shows.
 ///

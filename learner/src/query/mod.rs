@@ -16,7 +16,7 @@ pub(crate) use self::pooling::Row;
 use self::predictor::Predictor;
 use self::rehearsal::Stage;
 pub(crate) use self::search::{Search, first_failure};
-use crate::oracle::{Oracle, Stop};
+use crate::oracle::{Oracle, Stop, Verdict};
 use crate::{Effort, Progress, Purpose};
 
 /// What was found by asking, unless the oracle stopped first.
@@ -214,5 +214,16 @@ impl<'a> Queries<'a> {
         if !self.are_provisional() {
             (self.on_progress.borrow_mut())(&progress);
         }
+    }
+}
+
+/// Answers through the learner's memory.
+pub(crate) struct Remembering<'q, 'o>(pub &'q Queries<'o>);
+
+impl Oracle for Remembering<'_, '_> {
+    fn ask(&mut self, inputs: &[&str]) -> Result<Vec<Verdict>, Stop> {
+        let verdict = |accepted| if accepted { Verdict::Accept } else { Verdict::Reject };
+        self.0.prefetch(inputs)?;
+        inputs.iter().map(|input| self.0.accepts(input).map(verdict)).collect()
     }
 }

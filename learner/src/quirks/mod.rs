@@ -1,5 +1,6 @@
 //! Where an oracle departs from the syntax that its user means: it is lenient.
 
+mod byte_order_mark;
 mod feature;
 mod filter;
 mod leniency;
@@ -14,6 +15,24 @@ use crate::{Example, LearnError, Learned, Options};
 
 /// Runs `learner`, and adds what the user should know of the oracle.
 pub(crate) fn learn(
+    examples: &[Example],
+    oracle: &mut dyn Oracle,
+    options: &Options,
+    mut learner: impl FnMut(&[Example], &mut dyn Oracle, &Options) -> Result<Learned, LearnError>,
+) -> Result<Learned, LearnError> {
+    // A grammar that is refined has its own start.
+    let plain =
+        options.refine.is_none().then(|| byte_order_mark::strip(examples, oracle)).flatten();
+    let own = plain.as_deref().unwrap_or(examples);
+    let mut learned =
+        learn_without_nul(own, oracle, options, |it, options| learner(own, it, options))?;
+    if plain.is_some() {
+        byte_order_mark::allow(&mut learned, examples, oracle);
+    }
+    Ok(learned)
+}
+
+fn learn_without_nul(
     examples: &[Example],
     oracle: &mut dyn Oracle,
     options: &Options,

@@ -13,7 +13,7 @@ use super::probe::Prober;
 use super::survey::Survey;
 use super::{narrow, tidy, widen};
 use crate::oracle::Stop;
-use crate::pipeline::Remembering;
+use crate::query::Remembering;
 use crate::query::{Asked, Queries};
 use crate::{Disagreement, LearnError, Learned, Options, Purpose, disclose, tuning, verify};
 

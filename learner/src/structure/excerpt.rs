@@ -3,28 +3,13 @@
 //! A candidate is asked about only if the hypothesis rejects it too, and if its new neighbours stand
 //! side by side in some example.
 
-use ostend_grammar::TokenId;
-
-use super::brackets::Nesting;
 use super::nonterminal::Site;
-use super::parser::{Chart, Input};
+use super::piece::{Piece, symbols};
 use super::{Phrase, START, Structure};
 use crate::hypothesis::Symbol;
-use crate::lexer::lexicon::{Lexeme, Readings, Word};
 use crate::query::{Asked, Search};
-use crate::shrink::{Cut, shrink};
+use crate::shrink::shrink;
 use crate::{Purpose, tuning};
-
-/// A lexeme of a sentence. Without a text it gets a made-up one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Piece<'t> {
-    pub readings: Readings,
-    text: Option<&'t str>,
-    /// Whether the example's first error is here.
-    is_error: bool,
-    /// Whether a line break follows that may stand for a mark.
-    pub ends_line: bool,
-}
 
 /// What has come of a text that the oracle accepts.
 #[derive(Debug, PartialEq, Eq)]
@@ -39,79 +24,7 @@ pub(crate) enum Outcome {
     Stuck,
 }
 
-fn symbols(pieces: &[Piece]) -> Phrase {
-    pieces.iter().map(|it| Symbol::Token(it.readings.first())).collect()
-}
-
 impl Structure<'_, '_> {
-    fn pieces<'t>(&self, text: &'t str) -> Option<Vec<Piece<'t>>> {
-        let (lexemes, has_breaks) =
-            (self.lexicon.lexemes(text)?, self.lexicon.implied_mark().is_some());
-        let piece = |(index, it): (usize, &Lexeme)| {
-            let gap = lexemes.get(index + 1).map(|next| &text[it.span.end..next.span.start]);
-            Piece {
-                readings: it.readings,
-                text: Some(&text[it.span.clone()]).filter(|it| !it.is_empty()),
-                is_error: false,
-                ends_line: has_breaks && gap.is_none_or(|it| self.lexicon.line_break(it).is_some()),
-            }
-        };
-        Some(self.with_implied(&Vec::from_iter(lexemes.iter().enumerate().map(piece))))
-    }
-
-    pub(super) fn made_up(&self, symbols: &[Symbol]) -> Vec<Piece<'static>> {
-        self.words(symbols)
-            .iter()
-            .map(|it| Piece {
-                readings: self.lexicon[it.0].readings,
-                text: None,
-                is_error: false,
-                ends_line: false,
-            })
-            .collect()
-    }
-
-    fn chart(&self, pieces: &[Piece]) -> Chart<'_> {
-        self.parser.parse(START, pieces.iter().map(|it| Input::Lexeme(it.readings)))
-    }
-
-    fn is_parsed(&self, pieces: &[Piece]) -> bool {
-        if pieces.is_empty() { self.accepts_empty } else { self.chart(pieces).accepts() }
-    }
-
-    fn written(&self, pieces: &[Piece]) -> Option<String> {
-        let end = self.lexicon.lines.as_ref().map(|it| (it.end, None));
-        let words = pieces
-            .iter()
-            .flat_map(|it| [Some((it.readings.first(), it.text)), end.filter(|_| it.ends_line)]);
-        let words: Vec<Word> = words.flatten().collect();
-        self.render(&words)
-    }
-
-    /// The tokens of a text, with the marks that its line breaks stand for.
-    pub(super) fn sentence(&self, text: &str) -> Option<Phrase> {
-        self.pieces(text).map(|it| symbols(&it))
-    }
-
-    /// Whether the last token of a text is a line end that no line break shows.
-    pub fn lacks_last_break(&self, text: &str) -> bool {
-        let has_break = text[text.trim_end().len()..].contains('\n');
-        !has_break
-            && self.pieces(text).is_some_and(|it| it.last().is_some_and(|it| it.text.is_none()))
-    }
-
-    /// The tokens that the parser takes the lexemes of `text` as, if it parses.
-    pub fn tokens(&self, text: &str) -> Option<Vec<TokenId>> {
-        let pieces = self.pieces(text).filter(|it| self.is_parsed(it))?;
-        Some(self.words(&self.chart(&pieces).taken).into_iter().map(|it| it.0).collect())
-    }
-
-    /// As [`Structure::tokens`], without those that have no text.
-    pub fn spelled_tokens(&self, text: &str) -> Option<Vec<TokenId>> {
-        let tokens = self.pieces(text)?.into_iter().zip(self.tokens(text)?);
-        Some(tokens.filter(|it| it.0.text.is_some()).map(|it| it.1).collect())
-    }
-
     /// Whether the oracle accepts what the hypothesis rejects.
     pub(super) fn is_lacking(&self, pieces: &[Piece]) -> Asked<bool> {
         self.is_lacking_where(pieces, |_| true)
@@ -330,119 +243,4 @@ impl Structure<'_, '_> {
         });
         self.queries.find(excerpts.filter(|it| it.len() < pieces.len()).collect(), |it| keeps(it))
     }
-
-    fn cuts<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Cut<Piece<'t>>> {
-        self.plain_cuts(pieces).into_iter().map(|cut| self.keeping_end(pieces, cut)).collect()
-    }
-
-    fn plain_cuts<'t>(&self, pieces: &[Piece<'t>]) -> Vec<Cut<Piece<'t>>> {
-        let sentence = symbols(pieces);
-        let nesting = self.corpus.brackets.nesting(&sentence);
-        let is_plausible = |cut: &Cut<Piece>| {
-            let (before, after) =
-                (sentence[..cut.removed.start].last(), sentence.get(cut.removed.end));
-            let [first, last] = [cut.inserted.first(), cut.inserted.last()]
-                .map(|it| Some(Symbol::Token(it?.readings.first())));
-            match first {
-                None if before.is_none()
-                    && !self.has_cores()
-                    && sentence.len() <= tuning::SHORT_SENTENCE =>
-                {
-                    true
-                }
-                None => self.corpus.are_neighbours(before.copied(), after.copied()),
-                Some(_) => {
-                    self.corpus.are_neighbours(before.copied(), first)
-                        && self.corpus.are_neighbours(last, after.copied())
-                }
-            }
-        };
-
-        let mut cuts = Vec::new();
-        let is_short = pieces.len() <= tuning::SHORT_SENTENCE;
-        if pieces.len() <= tuning::LONG_SENTENCE {
-            let longest = if is_short { usize::MAX } else { tuning::CUTS_PER_SIDE };
-            cuts.extend(self.corpus.cuts(&sentence, longest).into_iter().map(
-                |Cut { removed, inserted }| {
-                    // What is inserted is a value, or else it ends just before the part's closer.
-                    let kept =
-                        || pieces[removed.end - 1 - inserted.len()..removed.end - 1].to_vec();
-                    let is_value = inserted == self.corpus.value_for(&sentence[removed.clone()]);
-                    Cut {
-                        inserted: if is_value { self.made_up(&inserted) } else { kept() },
-                        removed,
-                    }
-                },
-            ));
-            cuts.retain(is_plausible);
-            // The top of a file may take a statement or a value only with odd limits.
-            let is_hoisted = |cut: &Cut<Piece>| {
-                cut.inserted.iter().any(|it| it.is_error)
-                    && self.corpus.brackets.depth(&sentence[..cut.removed.start]) == 0
-            };
-            cuts.retain(|it| !self.has_cores() || !is_hoisted(it));
-        }
-        if is_short {
-            return cuts;
-        }
-        let error = pieces.iter().position(|it| it.is_error);
-        let error = error.unwrap_or_else(|| self.chart(pieces).reached().min(pieces.len() - 1));
-        for start in 0..pieces.len() {
-            let is_inside = start == 0 || nesting.closer(start - 1).is_some();
-            let Some(end) = nesting.ends(start).last().filter(|_| is_inside) else { continue };
-            if (start..=end).contains(&error) {
-                cuts.extend(
-                    around_error(&nesting, start, error, |it| is_plausible(&Cut::deletion(it)))
-                        .map(Cut::deletion),
-                );
-            } else if start > 0 && end - start > 1 {
-                cuts.extend(
-                    [Vec::new(), self.made_up(&self.corpus.value_for(&sentence[start..end]))]
-                        .map(|inserted| Cut { removed: start..end, inserted })
-                        .into_iter()
-                        .filter(is_plausible),
-                );
-            }
-        }
-        cuts
-    }
-}
-
-/// Spans to delete before and after the error, in the inside of a bracket that starts at `start`.
-fn around_error(
-    nesting: &Nesting,
-    start: usize,
-    error: usize,
-    is_plausible: impl Fn(std::ops::Range<usize>) -> bool,
-) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let places = Vec::from_iter([start].into_iter().chain(nesting.ends(start)));
-    let (before, after) = places.split_at(places.partition_point(|&it| it <= error));
-    let tried = tuning::CUTS_PER_SIDE;
-    let mut spans = Vec::new();
-    // The first and last few places may belong to a head or a tail that must stay.
-    for &first in before.iter().take(tried / 2) {
-        let heads = before.iter().rev().filter(|&&it| it > first).map(|&it| first..it);
-        spans.extend(spread(
-            heads.filter(|it| is_plausible(it.clone())),
-            if first == start { tried } else { 2 },
-        ));
-    }
-    for (nth, &last) in after.iter().rev().take(tried / 4).enumerate() {
-        let tails = before
-            .last()
-            .into_iter()
-            .chain(after)
-            .filter(|&&it| it < last && it > error)
-            .map(|&it| it..last);
-        spans.extend(spread(
-            tails.filter(|it| is_plausible(it.clone())),
-            if nth == 0 { tried } else { 2 },
-        ));
-    }
-    spans.into_iter()
-}
-
-/// The first `count` items, and then fewer and fewer.
-fn spread<T>(items: impl Iterator<Item = T>, count: usize) -> impl Iterator<Item = T> {
-    items.enumerate().filter(move |it| it.0 < count || it.0.is_power_of_two()).map(|it| it.1)
 }

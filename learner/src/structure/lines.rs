@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use ostend_grammar::{RuleId, TokenId};
 
-use super::excerpt::Piece;
 use super::nonterminal::Site;
 use super::parser::Input;
+use super::piece::Piece;
 use super::{Phrase, START, Structure};
 use crate::dfa::State;
 use crate::hypothesis::Symbol;

@@ -7,8 +7,8 @@
 //!
 //! | module | its job |
 //! | --- | --- |
-//! | [`excerpt`] | from an example to a lesson |
-//! | [`explain`] | from a lesson to words of automata |
+//! | [`piece`], [`excerpt`], [`cuts`] | from an example to a lesson |
+//! | [`explain`], [`calls`] | from a lesson to words of automata |
 //! | [`cores`], [`nesting`], [`share`], [`items`] | new nonterminals |
 //! | [`fellows`], [`complete`], [`probe`] | what no example shows |
 //! | [`audit`] | what the hypothesis accepts wrongly |
@@ -16,9 +16,11 @@
 
 mod audit;
 mod brackets;
+mod calls;
 mod complete;
 mod cores;
 mod corpus;
+mod cuts;
 mod excerpt;
 mod explain;
 mod export;
@@ -28,6 +30,7 @@ mod lines;
 mod nesting;
 mod nonterminal;
 mod parser;
+mod piece;
 mod probe;
 mod restrict;
 mod rows;
@@ -91,7 +94,7 @@ pub(crate) struct Structure<'q, 'o> {
     /// Callers and callees between which such a call would be ambiguous.
     ambiguous_calls: BTreeSet<(RuleId, RuleId)>,
     /// Whether a call has ever fitted a place. If not, it is not tried there again for a mere name.
-    calls_tried: BTreeMap<(explain::Place, RuleId), bool>,
+    calls_tried: BTreeMap<(calls::Place, RuleId), bool>,
     /// Made-up sentences that would have cost too many states.
     oddities: BTreeSet<Phrase>,
     /// Forms that take each witness of a callee, but not all together.

@@ -206,3 +206,28 @@ fn the_queries_left_are_foretold_within_the_limit() {
     assert_eq!(totals.first(), Some(&5_000));
     assert!(totals.last() < totals.first(), "{totals:?}");
 }
+
+#[test]
+fn a_byte_order_mark_may_start_a_text_and_changes_nothing_else() {
+    let target = r##"ostend 1
+        file = (NAME "=" NAME ";")* ;
+        NAME = /[a-z]+/ ;
+        skip = /[ \n]+/ ;
+        skip = /#[^\n]*/ ;"##;
+    let target = Checked::read(target, "target").unwrap();
+    let parser = Interpreter::new(&target);
+    let oracle = |text: &str| parser.accepts(text.strip_prefix('\u{FEFF}').unwrap_or(text));
+    for marks in [["\u{FEFF}", ""], ["\u{FEFF}"; 2]] {
+        let examples =
+            [0, 1].map(|at| [marks[at], ["# one\na = b;\n", "c = d; e = f;"][at]].concat());
+        let learned = learn(oracle, &[&examples[0], &examples[1]], &Options::default());
+        assert!(learned.is_exact(), "{}", learned.grammar);
+        let accepted = ["# c\na=b;", " a=b;", "\u{FEFF}a=b;", "\u{FEFF} # c\n", "\u{FEFF}"];
+        assert_verdicts(
+            &learned,
+            &accepted,
+            &[" \u{FEFF}a=b;", "a=b;\u{FEFF}", "\u{FEFF}\u{FEFF}"],
+        );
+        assert!(Checked::read(&learned.grammar.to_string(), "learned").is_ok());
+    }
+}

@@ -7,11 +7,10 @@ use ostend_grammar::{Checked, Sampler};
 use ostend_learner::coverage::Coverage;
 use ostend_learner::examples::{self, Collection, Reader};
 use ostend_learner::oracle::{
-    Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Mode, Pool, Speculative, Start, Stop,
-    Supervisor, SyntaxOnly, Trace, Unfit,
+    Budget, CommandOracle, Journal, JournalError, Journalled, Limits, Meaning, Mode, Pool,
+    Speculative, Start, Stop, Supervisor, SyntaxOnly, Trace, Unfit,
 };
-use ostend_learner::precedence::{self, Meaning};
-use ostend_learner::{Example, Learned, Options, refine};
+use ostend_learner::{Example, Learned, Options, precedence, refine};
 
 use super::destination::Destination;
 use super::meter::Meter;

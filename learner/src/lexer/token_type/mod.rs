@@ -11,7 +11,7 @@ use regex_syntax::hir::ClassUnicode;
 use self::bounds::Bound;
 pub(super) use self::compose::explore;
 use super::context::Tester;
-use super::family::Family;
+use super::membership::Family;
 use super::membership::{Definition, Extent, Membership};
 use crate::dfa::alphabet::Alphabet;
 use crate::dfa::{Dfa, Language};

@@ -127,7 +127,7 @@ pub struct Command {
     pub timeout: Option<Duration>,
     /// The extension of the file that holds the input, without a dot.
     pub extension: Option<String>,
-    /// It prints the same just for inputs that [mean](crate::precedence::Meaning) the same. A
+    /// It prints the same just for inputs that [mean](super::Meaning) the same. A
     /// persistent one puts that after its `1` and a space.
     pub output_is_meaning: bool,
 }

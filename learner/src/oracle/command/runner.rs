@@ -17,8 +17,7 @@ use super::pipe::Capture;
 use super::process::{Silence, Watchdog};
 use super::warden::Warden;
 use super::{Command, CommandError, Mode};
-use crate::oracle::{Answer, Limits, Oracle, Stop, Verdict, lock};
-use crate::precedence::Meaning;
+use crate::oracle::{Answer, Limits, Meaning, Oracle, Stop, Verdict, lock};
 
 /// What a program did with one input.
 #[derive(Clone, Debug, PartialEq, Eq)]

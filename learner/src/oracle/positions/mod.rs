@@ -59,8 +59,10 @@ impl DeadPrefixes {
 
     /// Whether `input` may be refused without a query.
     pub fn rules_out(&mut self, input: &str) -> bool {
-        let name = self.template_for(input).cloned();
-        let Some(template) = name.and_then(|it| self.templates.get_mut(&it)) else { return false };
+        let name = self.template_for(input).map(str::to_owned);
+        let Some(template) = name.and_then(|it| self.templates.get_mut(it.as_str())) else {
+            return false;
+        };
         let is_checked = template.is_due_for_check();
         template.hits += 1;
         !is_checked
@@ -89,13 +91,13 @@ impl DeadPrefixes {
         Ok(())
     }
 
-    fn template_for(&self, input: &str) -> Option<&Box<str>> {
+    fn template_for(&self, input: &str) -> Option<&str> {
         let nearest = self.dead.range::<str, _>((Unbounded, Included(input))).next_back();
-        nearest.filter(|it| input.starts_with(&**it.0)).map(|it| it.1)
+        nearest.filter(|it| input.starts_with(&**it.0)).map(|it| &**it.1)
     }
 
     fn note_accepted(&mut self, input: &str) {
-        if let Some(name) = self.template_for(input).cloned() {
+        if let Some(name) = self.template_for(input).map(str::to_owned) {
             self.withdraw(&name);
         }
         if !self.templates.is_empty() {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use ostend_grammar::{Layout, Pattern, Role, TokenId};
 
-use super::lexicon::{Lexeme, Lexicon, Readings, Word};
+use super::{Lexeme, Lexicon, Readings, Word};
 use crate::network::{Shape, Terminal};
 use crate::present::class;
 
@@ -72,7 +72,7 @@ impl Lexicon {
 
     /// A token of the layout, as a grammar states it whose rules read the tokens in `used`. A line end
     /// may also stand before the `stops`.
-    pub(super) fn layout_terminal(
+    pub fn layout_terminal(
         &self,
         id: TokenId,
         used: &BTreeSet<TokenId>,

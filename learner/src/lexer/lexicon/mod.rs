@@ -1,11 +1,13 @@
 //! The tokens as plain data: how a text is cut into them, and how they are written out again.
 
+mod lines;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ostend_grammar::{Role, TokenId};
 
-use super::lines::Lines;
+pub(crate) use self::lines::{LineRule, Lines};
 use super::matcher::Matcher;
 use super::witness::Witness;
 
