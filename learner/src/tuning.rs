@@ -160,6 +160,9 @@ pub const STATES_PER_NONTERMINAL: usize = 400;
 pub const VALUES_PLACED: usize = 3;
 /// So many of those places are tried, each between other tokens.
 pub const PLACES_OF_VALUES: usize = 16;
+/// Where they agree on few phrases with brackets, the examples are read without cores unless that
+/// takes more queries than this. Lua takes a third of them, and is learned exactly.
+pub const QUERIES_WITHOUT_CORES: usize = 20_000;
 /// The strictest of them become contexts. Each costs a query for each phrase that fits.
 pub const CONTEXTS_OF_CORE: usize = 2;
 /// A state is offered the edges of a relative until so many more have failed than have fitted.
@@ -177,6 +180,8 @@ pub const STARTS_OF_ITEM: usize = 4;
 
 // Trimming
 
+/// One in so many of the queries that are allowed is kept for narrowing the hypothesis.
+pub const QUERIES_PER_NARROWING: usize = 7;
 /// Random derivations of a trimmed hypothesis are tested in at most so many rounds,
 pub const ROUNDS_OF_NARROWING: usize = 10;
 /// until one leads to fewer cuts than this.

@@ -30,7 +30,7 @@ use crate::hypothesis::Hypothesis;
 use crate::lexer::Lexer;
 use crate::lexer::spacing::Spacing;
 use crate::query::{Asked, Queries, Row};
-use crate::structure::{Guess, Structure, are_ample};
+use crate::structure::{Guess, Need, Structure, are_ample};
 use crate::{LearnError, Learned, Options, tuning};
 
 /// One run of the learner.
@@ -43,6 +43,7 @@ struct Run<'a, 'q, 'o> {
     confirmed: Vec<&'a str>,
     lexer: Lexer<'q, 'o>,
     structure: Structure<'q, 'o>,
+    cores: Need,
     rng: fastrand::Rng,
     /// For each example, whether something was learned from it.
     has_taught: Vec<bool>,
@@ -67,6 +68,8 @@ struct Run<'a, 'q, 'o> {
     /// The size at which that is made again.
     states_of_next_draft: usize,
     best: Option<Candidate>,
+    /// The hypothesis when it had last read all examples, if it has cores.
+    last_read: Option<(Lexer<'q, 'o>, Structure<'q, 'o>)>,
     /// What the best grammar was made from.
     best_state: Option<(Lexer<'q, 'o>, Structure<'q, 'o>)>,
 }
@@ -86,6 +89,7 @@ fn run(
         confirmed: Vec::new(),
         structure: Structure::new(queries, lexer.lexicon(), &[]),
         lexer,
+        cores: Need::Unproven,
         rng: fastrand::Rng::with_seed(options.seed),
         has_taught: vec![false; texts.len()],
         failed: BTreeSet::new(),
@@ -99,6 +103,7 @@ fn run(
         draft: None,
         states_of_next_draft: tuning::STATES_OF_FIRST_DRAFT,
         best: None,
+        last_read: None,
         best_state: None,
     };
     queries.set_budget(options.max_queries.unwrap_or(tuning::QUERIES));
@@ -115,6 +120,30 @@ impl<'a> Run<'a, '_, '_> {
         self.confirmed = self.lexer.survey(self.texts, self.dictionary())?;
         self.pass(Milestone::Surveyed);
         self.restart(Vec::new())?;
+        self.try_without_cores()?;
+        if self.structure.has_cores() {
+            return self.learn_programs();
+        }
+        self.read_and_share()?;
+        if are_ample(self.texts) { self.generalise_files() } else { self.generalise_examples() }
+    }
+
+    /// Where the examples give only faint signs of cores, starts again with cores if they are needed.
+    fn try_without_cores(&mut self) -> Asked {
+        let queries = self.queries;
+        if self.structure.may_have_cores
+            && !self.structure.has_cores()
+            && queries.within(tuning::QUERIES_WITHOUT_CORES, || self.read_examples(true))?.is_none()
+        {
+            (self.cores, self.draft) = (Need::Proven, None);
+            self.states_of_next_draft = tuning::STATES_OF_FIRST_DRAFT;
+            self.restart(Vec::new())?;
+        }
+        Ok(())
+    }
+
+    /// Learns the examples, and gives the parts that several places have their own nonterminals.
+    fn read_and_share(&mut self) -> Asked {
         self.read_examples(true)?;
         self.read_examples(false)?;
         self.pass(Milestone::Read);
@@ -129,7 +158,7 @@ impl<'a> Run<'a, '_, '_> {
         self.follow_lexer()?;
         self.read_examples(false)?;
         self.pass(Milestone::Shared);
-        if are_ample(self.texts) { self.generalise_files() } else { self.generalise_examples() }
+        Ok(())
     }
 
     /// Looks for what a few examples do not show, which may be most of the language.
@@ -149,9 +178,6 @@ impl<'a> Run<'a, '_, '_> {
 
     /// Makes precise what ample examples have taught, so that probing can only add to it.
     fn generalise_files(&mut self) -> Asked {
-        if self.structure.has_cores() {
-            return self.generalise_programs();
-        }
         self.converge(None)?;
         let (queries, spent) = (self.queries, self.queries.count());
         let most = self.options.max_queries.unwrap_or(spent.max(tuning::QUERIES_AFTER_FILES));

@@ -6,11 +6,32 @@ use std::rc::Rc;
 use super::Run;
 use super::forecast::Milestone;
 use super::trial::{Candidate, Rank};
+use crate::oracle::Stop;
 use crate::query::Asked;
 use crate::tuning;
 
 impl Run<'_, '_, '_> {
-    pub(super) fn generalise_programs(&mut self) -> Asked {
+    /// Widens the hypothesis for as long as that leaves queries to narrow it, and then does so.
+    pub(super) fn learn_programs(&mut self) -> Asked {
+        let budget = self.options.max_queries.unwrap_or(tuning::QUERIES);
+        let left = budget.saturating_sub(self.queries.count());
+        let most = left - left / tuning::QUERIES_PER_NARROWING;
+        let widened = self.queries.within(most, || {
+            self.read_and_share()?;
+            self.generalise_programs()
+        })?;
+        // Between an audit and the next reading, a hypothesis lacks much that the examples need.
+        if let Some(state) = self.last_read.take() {
+            (self.lexer, self.structure) = state;
+        }
+        self.structure = self.structure.trimmed(self.texts)?;
+        self.structure.narrow(&mut self.rng)?;
+        self.narrow_by_trials()?;
+        self.finish()?;
+        widened.ok_or(Stop::Queries)
+    }
+
+    fn generalise_programs(&mut self) -> Asked {
         let (queries, spent) =
             (self.queries, self.queries.count().max(tuning::QUERIES_AFTER_FILES));
         let most = self.options.max_queries.unwrap_or(spent / 2);
@@ -29,11 +50,7 @@ impl Run<'_, '_, '_> {
                 break;
             }
         }
-        self.read_examples(false)?;
-        self.structure = self.structure.trimmed(self.texts)?;
-        self.structure.narrow(&mut self.rng)?;
-        self.narrow_by_trials()?;
-        self.finish()
+        self.read_examples(false)
     }
 
     /// Takes out what the grammar's own samples are refused for.

@@ -15,7 +15,7 @@ impl Run<'_, '_, '_> {
         log::debug!("RESTART with {} lessons", lessons.len());
         self.structure = Structure::new(self.queries, self.lexer.lexicon(), &self.confirmed);
         self.size_when_shared = 0;
-        self.queries.rehearsed(&mut self.structure, |it| it.begin(&self.confirmed))?;
+        self.queries.rehearsed(&mut self.structure, |it| it.begin(&self.confirmed, self.cores))?;
         for is_patient in [true, false] {
             for text in &lessons {
                 self.study(text, is_patient)?;
@@ -105,6 +105,8 @@ impl Run<'_, '_, '_> {
             self.study(&text, false)?;
         }
         log::debug!("READ: {} states", self.structure.states());
+        self.last_read =
+            self.structure.has_cores().then(|| (self.lexer.clone(), self.structure.clone()));
         Ok(())
     }
 

@@ -5,6 +5,7 @@ mod feature;
 mod filter;
 mod leniency;
 mod nul;
+mod preamble;
 
 use ostend_grammar::Checked;
 use ostend_grammar::interpret::{Interpreter, Tree};
@@ -25,25 +26,35 @@ pub(crate) fn learn(
         options.refine.is_none().then(|| byte_order_mark::strip(examples, oracle)).flatten();
     let own = plain.as_deref().unwrap_or(examples);
     let mut learned =
-        learn_without_nul(own, oracle, options, |it, options| learner(own, it, options))?;
+        learn_what_is_read(own, oracle, options, |it, options| learner(own, it, options))?;
     if plain.is_some() {
         byte_order_mark::allow(&mut learned, examples, oracle);
     }
     Ok(learned)
 }
 
-fn learn_without_nul(
+/// Keeps the learner from texts that the oracle takes only because it does not read them.
+fn learn_what_is_read(
     examples: &[Example],
     oracle: &mut dyn Oracle,
     options: &Options,
     learner: impl FnMut(&mut dyn Oracle, &Options) -> Result<Learned, LearnError>,
 ) -> Result<Learned, LearnError> {
-    if !nul::ends_input(examples, oracle) {
-        return learn_with_rejects(examples, oracle, options, learner);
+    let (stops_at_nul, preamble) =
+        (nul::ends_input(examples, oracle), preamble::find(examples, oracle));
+    let allows = |input: &str| {
+        let starts_well =
+            |word| input.starts_with(word) || examples.iter().any(|it| it.text == input);
+        !(stops_at_nul && input.contains('\0')) && preamble.is_none_or(starts_well)
+    };
+    let mut learned =
+        learn_with_rejects(examples, &mut Filter { oracle, allows }, options, learner)?;
+    if stops_at_nul {
+        nul::record(&mut learned);
     }
-    let mut without_nul = Filter { oracle, allows: |input: &str| !input.contains('\0') };
-    let mut learned = learn_with_rejects(examples, &mut without_nul, options, learner)?;
-    nul::record(&mut learned);
+    if preamble.is_some() {
+        preamble::record(&mut learned);
+    }
     Ok(learned)
 }
 

@@ -10,6 +10,14 @@ use crate::Purpose;
 use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};
 
+/// Where a form may have calls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Calls {
+    Anywhere,
+    /// Only for the whole inside of a bracket.
+    InBrackets,
+}
+
 impl Structure<'_, '_> {
     /// The parts of a sentence that does not parse, and for each a nonterminal with which in its
     /// place it would. Short parts and narrow nonterminals come first.
@@ -86,10 +94,14 @@ impl Structure<'_, '_> {
         self.compare(id, phrase)?;
         self.note_item(id, phrase);
         self.note(id, phrase);
-        let form = match self.items.as_ref().filter(|_| id == START) {
+        let mut form = match self.items.as_ref().filter(|_| id == START) {
             Some(items) => self.teach_items(items.id, phrase)?,
-            None => self.abstracted(id, phrase)?,
+            None => self.abstracted(id, phrase, Calls::Anywhere)?,
         };
+        if self.has_cores() && !self.has_form(id, &form)? {
+            // What brackets hold must not be spelled out too, as there is no end to that.
+            form = self.abstracted(id, phrase, Calls::InBrackets)?;
+        }
         let form = if self.has_form(id, &form)? { form } else { phrase.to_vec() };
         if !self[id].dfa.accepts(&form) {
             self.add_form(id, form.clone())?;
@@ -113,7 +125,7 @@ impl Structure<'_, '_> {
 
     /// The phrase with calls for the insides of its brackets, and for the longest other parts that
     /// belong to a nonterminal whose witnesses all fit there.
-    fn abstracted(&mut self, id: RuleId, phrase: &[Symbol]) -> Asked<Vec<Symbol>> {
+    fn abstracted(&mut self, id: RuleId, phrase: &[Symbol], calls: Calls) -> Asked<Vec<Symbol>> {
         let nesting = self.corpus.brackets.nesting(phrase);
         let (mut form, mut at) = (Vec::new(), 0);
         while at < phrase.len() {
@@ -126,7 +138,7 @@ impl Structure<'_, '_> {
                     .rehearsed(self, |it| it.inside_of_bracket(id, &form, phrase, at..end))?
                     .map(|callee| (callee, end));
             }
-            if call.is_none() && !self[id].is_bag {
+            if call.is_none() && !self[id].is_bag && calls == Calls::Anywhere {
                 let ends = Vec::from_iter(nesting.ends(at));
                 call = self
                     .queries

@@ -55,6 +55,7 @@ pub(crate) use self::excerpt::Outcome;
 use self::nonterminal::{Nonterminal, Site};
 use self::parser::{Chart, Input, Parser};
 pub(crate) use self::probe::Guess;
+pub(crate) use self::values::Need;
 use crate::hypothesis::Symbol;
 use crate::lexer::lexicon::Lexicon;
 use crate::query::{Asked, Queries};
@@ -80,6 +81,8 @@ pub(crate) struct Structure<'q, 'o> {
     widest_first: Vec<RuleId>,
     parser: Rc<Parser>,
     accepts_empty: bool,
+    /// Whether the examples show something that could be a core of values.
+    pub may_have_cores: bool,
     items: Option<items::Items>,
     /// The sentences that the automata are built from, each with an accepted text.
     lessons: BTreeMap<Phrase, String>,
@@ -132,6 +135,7 @@ impl<'q, 'o> Structure<'q, 'o> {
             widest_first: Vec::new(),
             parser: Rc::default(),
             accepts_empty: false,
+            may_have_cores: false,
             items: None,
             lessons: BTreeMap::new(),
             is_stale: false,
@@ -149,7 +153,7 @@ impl<'q, 'o> Structure<'q, 'o> {
     }
 
     /// Finds the first witnesses of the start, in the `texts` that it was made with.
-    pub fn begin(&mut self, texts: &[&str]) -> Asked {
+    pub fn begin(&mut self, texts: &[&str], cores: Need) -> Asked {
         let _charge = self.queries.charge(Purpose::Nonterminals);
         if let Some(sentences) = self.marked_sentences(texts)? {
             sentences.iter().for_each(|it| self.corpus.note(it));
@@ -161,7 +165,7 @@ impl<'q, 'o> Structure<'q, 'o> {
         let samples = self.corpus.samples(&[]);
         let mut samples = self.fitting(&Site::default(), samples)?;
         if self.corpus.is_ample {
-            self.find_value_core()?;
+            self.find_value_core(cores)?;
             samples = self.find_item_core(&Site::default(), samples)?;
         }
         samples.sort_by_key(Vec::len);

@@ -98,6 +98,14 @@ impl Structure<'_, '_> {
             }
             narrower.extend(self[callee].witnesses.iter().cloned());
         }
+        // A third nonterminal for the same bracket inside itself would be followed by a fourth.
+        let is_alike = |it: RuleId| {
+            let context = &self[it].contexts[0];
+            context.left.last() == Some(&opener) && context.right.starts_with(right)
+        };
+        if self.corpus.is_ample && is_alike(id) && self[id].parent.is_some_and(is_alike) {
+            return Ok(self.holds(id, part)?.then_some(id));
+        }
         fitting.extend(odd.into_iter().chain(narrower));
         seen.clear();
         fitting.retain(|it| seen.insert(it.clone()));

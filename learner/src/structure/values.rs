@@ -12,6 +12,13 @@ use crate::hypothesis::Symbol;
 use crate::query::{Asked, Search};
 use crate::tuning;
 
+/// Whether the examples have proved too much to learn without cores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Need {
+    Unproven,
+    Proven,
+}
+
 /// A place for a value, and which of the phrases that were tried it takes.
 struct Column {
     site: Site,
@@ -26,7 +33,7 @@ fn common(columns: &[Column]) -> BTreeSet<Phrase> {
 
 impl Structure<'_, '_> {
     /// Adds a nonterminal for what may stand in most places of a string or a number, if that nests.
-    pub(super) fn find_value_core(&mut self) -> Asked {
+    pub(super) fn find_value_core(&mut self, need: Need) -> Asked {
         let plain =
             Vec::from_iter(self.corpus.values.iter().copied().skip(1).take(tuning::VALUES_PLACED));
         let mut places: BTreeMap<[Symbol; 2], Vec<(&Phrase, usize)>> = BTreeMap::new();
@@ -91,9 +98,9 @@ impl Structure<'_, '_> {
         let held = common(&columns);
         let nests = |it: &&Phrase| it.iter().any(|&it| self.corpus.brackets.encloses(it));
         log::debug!("CORE of {} phrases, at {} of {count} places", held.len(), columns.len());
-        if columns.len() < tuning::FEWEST_WITNESSES
-            || held.iter().filter(nests).count() < tuning::FEWEST_WITNESSES
-        {
+        let nested = held.iter().filter(nests).count();
+        self.may_have_cores = columns.len() >= tuning::FEWEST_WITNESSES && nested > 0;
+        if !self.may_have_cores || nested < tuning::FEWEST_WITNESSES && need == Need::Unproven {
             return Ok(());
         }
         // A second context with other neighbours keeps out what only the first one takes.

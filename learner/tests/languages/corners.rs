@@ -231,3 +231,17 @@ fn a_byte_order_mark_may_start_a_text_and_changes_nothing_else() {
         assert!(Checked::read(&learned.grammar.to_string(), "learned").is_ok());
     }
 }
+
+#[test]
+fn code_is_learned_though_the_oracle_takes_any_text_before_it() {
+    let target = r#"ostend 1
+        code = (NAME "=" NAME ";")* ;
+        NAME = /[a-z]+/ ;
+        skip = /[ \n]+/ ;"#;
+    let target = Checked::read(target, "target").unwrap();
+    let parser = Interpreter::new(&target);
+    let oracle = |text: &str| text.split_once("<%run").is_none_or(|it| parser.accepts(it.1));
+    let learned = learn(oracle, &["<%run\na = b;\n", "<%run c = d; e = f;"], &Options::default());
+    assert_verdicts(&learned, &["<%run x=y;y=z;z=x;"], &["<%run x=;", "<%run x=y", "text"]);
+    assert!(learned.grammar.inexact_reasons().any(|it| it.contains("any text before")));
+}
