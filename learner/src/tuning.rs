@@ -53,7 +53,7 @@ pub const SITES_PER_TYPE: usize = 16;
 /// The strictest of them vote on whether a keyword may be a name.
 pub const SITES_VOTING: usize = 5;
 /// The other types that are tried at a place, to see how strict it is.
-pub const STRANGERS_TRIED: usize = 2;
+pub const OTHER_TYPES_TRIED: usize = 2;
 /// Places that are tried to see whether a mark is a token by itself.
 pub const MARKS_TRIED: usize = 12;
 /// A change to the tokens must leave this many of the latest confirmed texts right.
@@ -223,7 +223,7 @@ pub const LONGEST_RESTRICTED: usize = 3;
 /// Ways to nest it more deeply that are tried.
 pub const WRAPPERS_TRIED: usize = 4;
 
-// Lessons
+// Counterexamples
 
 /// Up to this many tokens, every balanced part of a sentence is tried for cutting.
 pub const SHORT_SENTENCE: usize = 40;
@@ -233,8 +233,8 @@ pub const ENDS_PER_EXCERPT: usize = 4;
 pub const CUTS_PER_SIDE: usize = 12;
 /// Beyond this many tokens, only those cuts are tried that lead towards the error.
 pub const LONG_SENTENCE: usize = 200;
-/// Lessons from one text, beyond which it is taken to be unlearnable.
-pub const LESSONS_PER_TEXT: usize = 400;
+/// Counterexamples from one text, beyond which it is taken to be unlearnable.
+pub const COUNTEREXAMPLES_PER_TEXT: usize = 400;
 
 // Probing and testing
 
@@ -320,8 +320,8 @@ pub const ROUGH: f64 = 0.03;
 pub const WEIGHT_OF_NEAR_MISSES: f64 = 0.4;
 /// What loses one example that was learned from is likely to lose more files that were not.
 pub const WEIGHT_OF_EXAMPLES: f64 = 2.0;
-/// Most lessons are made-up sentences, which real files seldom have.
-pub const WEIGHT_OF_LESSONS: f64 = 0.2;
+/// Most counterexamples are made-up sentences, which real files seldom have.
+pub const WEIGHT_OF_COUNTEREXAMPLES: f64 = 0.2;
 /// A grammar whose marks lose no more than this is not tried without them.
 pub const LOSSES_OF_MARKS: f64 = 0.002;
 /// A hundred more rules must make a grammar right on two more tests in a hundred.
@@ -329,7 +329,7 @@ pub const WEIGHT_OF_RULE: f64 = 0.0002;
 /// After ample examples, twice the rules must also win three tests in a hundred.
 pub const WEIGHT_OF_DOUBLING: f64 = 0.03;
 /// Of two grammars that differ in a form that is right half the time, the one without it is safer.
-pub const WEIGHT_OF_RIVAL_SAMPLES: f64 = 0.5;
+pub const WEIGHT_OF_COMPETING_SAMPLES: f64 = 0.5;
 /// A grammar counts as better if its errors are so many times as high, less this much. Chance rarely gives that.
 pub const PROGRESS: (f64, f64) = (0.9, 0.005);
 /// A hypothesis is given up for the best one if its errors are so many times as high, and this much.

@@ -77,16 +77,16 @@ impl Lexer<'_, '_> {
                         .map(String::from)
                         .any_ok(|next| tester.fits(it, &[" ", &other, " ", next, " "]))?)
                 };
-                let has_rival = is_comment && !self.spacing.is_trivia(tester, &other)?;
-                if has_rival && !is_strict(&context)? {
+                let has_lookalike = is_comment && !self.spacing.is_trivia(tester, &other)?;
+                if has_lookalike && !is_strict(&context)? {
                     let place = self
                         .spacing
                         .boundaries()
                         .find_ok(|it| Ok(is_strict(it)? && tester.fits(it, &[lexeme])?))?;
                     context = place.cloned().unwrap_or(context);
                 }
-                let has_rival = has_rival && is_strict(&context)?;
-                let with_junk = if has_rival { [lexeme, "", ""] } else { with_junk };
+                let has_lookalike = has_lookalike && is_strict(&context)?;
+                let with_junk = if has_lookalike { [lexeme, "", ""] } else { with_junk };
                 let is_needed = !tester.fits(&context, &[" "])?;
                 if tester.fits(&context, &[tester.junk])? {
                     context =
@@ -97,7 +97,7 @@ impl Lexer<'_, '_> {
                     Ok(tester.fits(it, &with_junk)?
                         && tester.fits(it, &[tester.junk])? == is_in_free_text
                         && !(is_needed && tester.fits(it, &[" "])?)
-                        && (!has_rival || is_strict(it)?)
+                        && (!has_lookalike || is_strict(it)?)
                         && (extent == Extent::Closed
                             || it.right().starts_with(['\n', '\r'])
                             || span.end == text.len()))
@@ -193,7 +193,7 @@ impl Lexer<'_, '_> {
                     definition.opener.clear();
                 }
                 let longer = self.longer_openers(&definition, &plain)?;
-                definition.rivals = longer;
+                definition.excluded_prefixes = longer;
                 let id = self.new_type(definition, &plain)?;
                 self.extend_type(id, lexeme)?;
                 id
@@ -218,10 +218,10 @@ impl Lexer<'_, '_> {
                 token.matcher.terminal.role = Role::Trivia;
             }
         });
-        if let Some(Definition { rivals, context, .. }) =
+        if let Some(Definition { excluded_prefixes, context, .. }) =
             self.types.get(&id).map(|it| it.definition.clone())
         {
-            for tripled in rivals {
+            for tripled in excluded_prefixes {
                 let lexeme = format!("{tripled}q{tripled}");
                 if self.lexicon.next(&lexeme, None).is_none_or(|it| it.1 < lexeme.len()) {
                     self.suggestions.push(context.with(&[&lexeme]));

@@ -82,7 +82,7 @@ pub(crate) struct Definition {
     /// How every member starts.
     pub opener: String,
     /// How other tokens start, and so no member does.
-    pub rivals: Vec<String>,
+    pub excluded_prefixes: Vec<String>,
     /// What keeps it apart from a type that starts alike.
     pub hallmark: Option<Hallmark>,
     /// Whether a tight member may hold a mark that no seed has.
@@ -108,7 +108,7 @@ impl Definition {
             wider: Vec::new(),
             second: None,
             opener: String::new(),
-            rivals: Vec::new(),
+            excluded_prefixes: Vec::new(),
             hallmark: None,
             admits_marks: false,
             seeds: Vec::new(),
@@ -118,15 +118,23 @@ impl Definition {
 
     /// The definition of the members that another context takes.
     pub fn at(&self, context: Context) -> Self {
-        let Definition { within, is_single, has_fields, code, opener, rivals, hallmark, .. } =
-            self.clone();
+        let Definition {
+            within,
+            is_single,
+            has_fields,
+            code,
+            opener,
+            excluded_prefixes,
+            hallmark,
+            ..
+        } = self.clone();
         Definition {
             within,
             is_single,
             has_fields,
             code,
             opener,
-            rivals,
+            excluded_prefixes,
             hallmark,
             ..Definition::new(self.extent, context)
         }
@@ -158,12 +166,12 @@ impl Definition {
 
     /// Whether `text` starts as the members do, and has their hallmark.
     pub fn is_of_family(&self, text: &str) -> bool {
-        let is_rival = |rival: &String| {
-            let goes_on = |rest: &str| rival.ends_with(is_word) && rest.starts_with(is_word);
-            text.strip_prefix(rival).is_some_and(|rest| !goes_on(rest))
+        let is_excluded = |prefix: &String| {
+            let goes_on = |rest: &str| prefix.ends_with(is_word) && rest.starts_with(is_word);
+            text.strip_prefix(prefix).is_some_and(|rest| !goes_on(rest))
         };
         text.starts_with(&self.opener)
-            && !self.rivals.iter().any(is_rival)
+            && !self.excluded_prefixes.iter().any(is_excluded)
             && (self.hallmark.is_none() || self.hallmark == Hallmark::of(text))
     }
 

@@ -42,15 +42,15 @@ impl Lexer<'_, '_> {
         );
         for id in Vec::from_iter(self.types.keys().copied()) {
             let definition = &self.types[&id].definition;
-            let is_rival = |it: &&String| {
+            let is_excluded = |it: &&String| {
                 definition.extent == Extent::Closed
                     && definition.is_of_family(it)
                     && **it != definition.opener
             };
-            let rivals = Vec::from_iter(literals.iter().filter(is_rival).cloned());
-            if !rivals.is_empty() {
+            let excluded_prefixes = Vec::from_iter(literals.iter().filter(is_excluded).cloned());
+            if !excluded_prefixes.is_empty() {
                 self.update_type(id, |it, _| {
-                    it.definition.rivals.extend(rivals);
+                    it.definition.excluded_prefixes.extend(excluded_prefixes);
                     Ok(())
                 })?;
             }

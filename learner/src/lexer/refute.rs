@@ -128,21 +128,21 @@ impl Lexer<'_, '_> {
         }
         let is_member = learner.membership(self.tester).is_one_token(lexeme)?;
         if is_member && self.find_literal(lexeme).is_none() && before[id].gate.is_none() {
-            let objection = self.objection(id, context, lexeme)?;
-            let sorts = objection.replace(char::is_alphabetic, "q").replace(char::is_numeric, "1");
+            let shortest = self.shortest_refused(id, context, lexeme)?;
+            let sorts = shortest.replace(char::is_alphabetic, "q").replace(char::is_numeric, "1");
             let doubts = self.doubts.entry((id, sorts)).or_default();
             *doubts += 1;
             // Names stand in so many places that a second kind of them would double the grammar.
             let is_name = self.types[&id].family == Some(Family::Name);
             if !self.is_ample || *doubts >= tuning::DOUBTS_PER_QUIRK && !is_name {
-                self.narrow(id, context, &objection)?;
+                self.narrow(id, context, &shortest)?;
             }
         }
         Ok(())
     }
 
     /// A short member of a type that a context refuses, as it does the member `refused`.
-    fn objection(&self, id: TokenId, context: &Context, refused: &str) -> Asked<String> {
+    fn shortest_refused(&self, id: TokenId, context: &Context, refused: &str) -> Asked<String> {
         let cuts = |it: &[char]| deletions(it.len()).map(Cut::deletion).collect();
         let is_refused = |it: &[char]| {
             let text = String::from_iter(it);
@@ -158,7 +158,7 @@ impl Lexer<'_, '_> {
     /// witness is the member `refused`. So what has been learned with the old witness stays true.
     pub(super) fn narrow(&mut self, id: TokenId, context: &Context, refused: &str) -> Asked {
         let (tester, witness) = (self.tester, self.lexicon[id].witness.text(0));
-        let refused = &self.objection(id, context, refused)?;
+        let refused = &self.shortest_refused(id, context, refused)?;
         if self.move_type(id, context, refused)? || !self.may_add_type(context, refused) {
             return Ok(());
         }

@@ -220,29 +220,29 @@ impl Lexer<'_, '_> {
     }
 
     /// The witnesses of a few other types, the commonest first, and two of this one.
-    fn strangers(&self, id: TokenId) -> Vec<String> {
+    fn non_members(&self, id: TokenId) -> Vec<String> {
         let mut others = Vec::from_iter(self.types.keys().copied());
         others.retain(|&it| it != id && self.lexicon[it].role() != Role::Trivia);
         others.sort_by_key(|it| std::cmp::Reverse(self.seen.sites.get(it).map(BTreeMap::len)));
         let witnesses = others.into_iter().map(|it| self.lexicon[it].witness.text(0));
-        let strangers = witnesses.filter(|it| !self.lexicon[id].matcher.matches(it));
+        let non_members = witnesses.filter(|it| !self.lexicon[id].matcher.matches(it));
         let twice = [0, 1].map(|it| self.lexicon[id].witness.text(it)).join(" ");
         // Where `a - b` may stand, no blank shows that `a-1` is one name.
         let seeds = self.types.get(&id).into_iter().flat_map(|it| it.definition.seeds());
         let names = seeds.filter(|it| it.starts_with(char::is_alphabetic) && it.ends_with(is_word));
         let mark = names.flat_map(|it| it.chars()).find(|&c| is_mark(c));
         let parted = mark.map(|c| twice.replace(' ', &format!(" {c} ")));
-        strangers.take(tuning::STRANGERS_TRIED).chain([twice]).chain(parted).collect()
+        non_members.take(tuning::OTHER_TYPES_TRIED).chain([twice]).chain(parted).collect()
     }
 
     /// Places that take the type, those first that take the fewest other tokens. In `x = ▮` a word
     /// such as `true` passes for a name, and in `local ▮` it does not.
     pub(super) fn strict_sites(&self, id: TokenId) -> Asked<Vec<&Context>> {
-        let (own, strangers) = (self.lexicon[id].witness.text(0), self.strangers(id));
+        let (own, non_members) = (self.lexicon[id].witness.text(0), self.non_members(id));
         let mut sites = Vec::new();
         for site in self.seen.sites.get(&id).into_iter().flat_map(BTreeMap::values) {
             if self.tester.fits(site, &[&own])? {
-                let taken = strangers.iter().filter_ok(|it| self.tester.fits(site, &[it]))?;
+                let taken = non_members.iter().filter_ok(|it| self.tester.fits(site, &[it]))?;
                 sites.push((taken.len(), &**site));
             }
         }
@@ -321,10 +321,10 @@ impl Lexer<'_, '_> {
         let sites = self.strict_sites(id)?.into_iter().filter_ok(takes_all)?;
         let next = |site: &Context| site.right().trim_start().chars().next().map(Sort::of);
         let second = sites.iter().find(|it| next(it) != next(sites[0]));
-        let strangers = self.strangers(id);
+        let non_members = self.non_members(id);
         let mut contexts = Vec::new();
         for site in sites.first().into_iter().chain(second) {
-            let refused = strangers.iter().map(String::as_str);
+            let refused = non_members.iter().map(String::as_str);
             let refused = refused.filter_ok(|it| Ok(!tester.fits(site, &[it])?))?;
             let short = self.short_context(site, &seeds[..1], &refused)?;
             contexts.push(if takes_all(&&short)? { short } else { (*site).clone() });
@@ -356,7 +356,7 @@ impl Lexer<'_, '_> {
             } else if let Some(Family::Sigil(marks)) = &sigil.family
                 && !learner.definition.seeds().iter().any(|it| it.starts_with(marks))
             {
-                learner.definition.rivals.push(marks.clone());
+                learner.definition.excluded_prefixes.push(marks.clone());
             }
         }
         learner.is_settled = true;

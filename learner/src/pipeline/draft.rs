@@ -95,7 +95,7 @@ impl Run<'_, '_, '_> {
         Ok(written.map(|it| Candidate::new(it, self.texts)))
     }
 
-    /// The share of examples and lessons that the hypothesis accepts and its parser does not.
+    /// The share of examples and counterexamples that the hypothesis accepts and its parser does not.
     fn losses(&self, grammar: &Checked) -> Asked<f64> {
         let parser = Interpreter::new(grammar);
         let share = |texts: &[&str]| {
@@ -113,6 +113,6 @@ impl Run<'_, '_, '_> {
             Ok(f64::from(lost) / texts.len().max(1) as f64)
         };
         Ok(share(self.texts)? * tuning::WEIGHT_OF_EXAMPLES
-            + share(&self.structure.lesson_texts())? * tuning::WEIGHT_OF_LESSONS)
+            + share(&self.structure.counterexample_texts())? * tuning::WEIGHT_OF_COUNTEREXAMPLES)
     }
 }

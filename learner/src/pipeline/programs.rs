@@ -72,7 +72,7 @@ impl Run<'_, '_, '_> {
         Ok(())
     }
 
-    /// Blames the structure or the tokens for a refused text. Tokens that would call for new lessons
+    /// Blames the structure or the tokens for a refused text. Tokens that would call for new counterexamples
     /// are taken back.
     fn cut_out(&mut self, text: &str) -> Asked {
         let (lexer, lexicon) = (self.lexer.clone(), Rc::clone(self.lexer.lexicon()));

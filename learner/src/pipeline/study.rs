@@ -10,14 +10,14 @@ use crate::structure::{Outcome, Structure, are_ample};
 use crate::{Purpose, tuning};
 
 impl Run<'_, '_, '_> {
-    /// Starts the structure anew, from the texts of its earlier lessons.
-    pub(super) fn restart(&mut self, lessons: Vec<String>) -> Asked {
-        log::debug!("RESTART with {} lessons", lessons.len());
+    /// Starts the structure anew, from the texts of its earlier counterexamples.
+    pub(super) fn restart(&mut self, counterexamples: Vec<String>) -> Asked {
+        log::debug!("RESTART with {} counterexamples", counterexamples.len());
         self.structure = Structure::new(self.queries, self.lexer.lexicon(), &self.confirmed);
         self.size_when_shared = 0;
         self.queries.rehearsed(&mut self.structure, |it| it.begin(&self.confirmed, self.cores))?;
         for is_patient in [true, false] {
-            for text in &lessons {
+            for text in &counterexamples {
                 self.study(text, is_patient)?;
             }
         }
@@ -27,7 +27,7 @@ impl Run<'_, '_, '_> {
     /// Brings the structure up to date with the tokens.
     pub(super) fn follow_lexer(&mut self) -> Asked {
         match self.structure.adopt(self.lexer.lexicon()) {
-            Some(lessons) => self.restart(lessons),
+            Some(counterexamples) => self.restart(counterexamples),
             None => Ok(()),
         }
     }
@@ -36,7 +36,7 @@ impl Run<'_, '_, '_> {
     /// Returns whether something was.
     fn study(&mut self, text: &str, is_patient: bool) -> Asked<bool> {
         let (mut confirmed, mut has_learned) = (Vec::new(), false);
-        for _ in 0..tuning::LESSONS_PER_TEXT {
+        for _ in 0..tuning::COUNTEREXAMPLES_PER_TEXT {
             match self.structure.study(text, &confirmed, is_patient)? {
                 Outcome::Learned if !self.structure.is_outgrown() => has_learned = true,
                 Outcome::Unconfirmed(doubtful) => {

@@ -142,7 +142,7 @@ impl Run<'_, '_, '_> {
                 + floor(it)
                 + lost as f64 / sentences.len().max(1) as f64
                     * novelty
-                    * tuning::WEIGHT_OF_RIVAL_SAMPLES
+                    * tuning::WEIGHT_OF_COMPETING_SAMPLES
                 + wrong as f64 / tests.len().max(tuning::SAMPLES_PER_TRIAL) as f64
                     * tuning::WEIGHT_OF_NEAR_MISSES
         };

@@ -127,9 +127,9 @@ impl Structure<'_, '_> {
         Ok(Brackets { sides: variants.collect() })
     }
 
-    /// Whether `id` can be left out, or give way to a token that is not among its `fellows`. Then
+    /// Whether `id` can be left out, or give way to a token that is not among its `substitutes`. Then
     /// its count is chance, as that of `>=` may be in a few short examples.
-    fn is_replaceable(&self, id: TokenId, fellows: &[TokenId]) -> Asked<bool> {
+    fn is_replaceable(&self, id: TokenId, substitutes: &[TokenId]) -> Asked<bool> {
         let (symbol, corpus) = (Symbol::Token(id), &self.corpus);
         let sentences = corpus.sentences.iter().filter(|it| it.contains(&symbol));
         let Some(sentence) = sentences.min_by_key(|it| it.len()) else { return Ok(false) };
@@ -141,7 +141,7 @@ impl Structure<'_, '_> {
         let others = self.lexicon.ids().filter(|&it| {
             let other = Some(Symbol::Token(it));
             let is_other =
-                self.lexicon.loose(it) != id && !fellows.contains(&self.lexicon.loose(it));
+                self.lexicon.loose(it) != id && !substitutes.contains(&self.lexicon.loose(it));
             let sides = [corpus.are_neighbours(before, other), corpus.are_neighbours(other, after)];
             // A few examples may not show another operator between just these two.
             is_other && if corpus.is_ample { sides == [true; 2] } else { sides != [false; 2] }

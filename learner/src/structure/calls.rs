@@ -54,7 +54,7 @@ impl Structure<'_, '_> {
                 continue;
             }
             let (chart, known) = (self.parse(callee, rest), &self[callee]);
-            // A soft keyword of a lesson is no name.
+            // A soft keyword of a counterexample is no name.
             let is_derived = |length| chart.ends_at(length) && chart.taken[0] == rest[0];
             for length in ends.iter().map(|end| end - at) {
                 let is_likely = is_core && self.may_be_core(id, callee, &rest[..length])

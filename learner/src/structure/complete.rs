@@ -1,7 +1,7 @@
 //! Gives a state the ways on of those that are like it. After one kind of operand the examples
 //! may show few of the operators that they show after another.
 //!
-//! What is added makes no lesson, and lasts until the next replay. Then it is added again from
+//! What is added makes no counterexample, and lasts until the next replay. Then it is added again from
 //! remembered answers.
 
 use std::collections::{BTreeMap, BTreeSet};

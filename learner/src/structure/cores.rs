@@ -1,6 +1,6 @@
-//! Nonterminals that ample examples show before any lesson does: values, and the items of lists.
+//! Nonterminals that ample examples show before any counterexample does: values, and the items of lists.
 //!
-//! Most of a programming language is expressions and statements. Left to the lessons, each place
+//! Most of a programming language is expressions and statements. Left to the counterexamples, each place
 //! would learn its own copy of those, and none of the copies would be complete. These *cores* are
 //! called wherever they fit, even where that makes the hypothesis ambiguous.
 

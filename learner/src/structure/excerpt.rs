@@ -1,4 +1,4 @@
-//! Cuts an example that does not parse down to a lesson.
+//! Cuts an example that does not parse down to a counterexample.
 //!
 //! A candidate is asked about only if the hypothesis rejects it too, and if its new neighbours stand
 //! side by side in some example.
@@ -50,7 +50,7 @@ impl Structure<'_, '_> {
     }
 
     /// Learns one thing from a text that the oracle accepts. `confirmed` is a text that the lexer
-    /// has just checked. While `is_patient`, what a later lesson may explain better is left alone.
+    /// has just checked. While `is_patient`, what a later counterexample may explain better is left alone.
     pub fn study(&mut self, text: &str, confirmed: &[String], is_patient: bool) -> Asked<Outcome> {
         let _charge = self.queries.charge(Purpose::Shrinking);
         let doubt = |text: &str| match confirmed.iter().any(|it| it == text) {
@@ -91,7 +91,7 @@ impl Structure<'_, '_> {
         {
             return Ok(Outcome::Stuck);
         }
-        let is_new = !self.lessons.contains_key(&sentence);
+        let is_new = !self.counterexamples.contains_key(&sentence);
         self.queries.found(Purpose::Shrinking);
         self.learn(sentence, text)?;
         self.settle()?;

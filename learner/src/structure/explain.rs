@@ -1,4 +1,4 @@
-//! Turns a lesson into words of the automata.
+//! Turns a counterexample into words of the automata.
 
 use std::ops::Range;
 

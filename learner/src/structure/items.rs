@@ -18,7 +18,7 @@ use crate::tuning;
 pub(super) struct Items {
     pub id: RuleId,
     samples: BTreeMap<Symbol, Vec<Phrase>>,
-    /// Items that also read as two, so that no lesson shows them: `enum A { B }` beside `{ B }`.
+    /// Items that also read as two, so that no counterexample shows them: `enum A { B }` beside `{ B }`.
     joined: BTreeSet<Phrase>,
 }
 
@@ -34,9 +34,11 @@ impl Structure<'_, '_> {
             return Ok(false);
         }
         let mut samples: BTreeMap<Symbol, Vec<Phrase>> = BTreeMap::new();
-        for lesson in self.lessons_shortest_first().into_iter().filter(|it| !it.is_empty()) {
-            let alike = samples.entry(lesson[0]).or_default();
-            alike.extend((alike.len() < tuning::FEWEST_WITNESSES).then_some(lesson));
+        for counterexample in
+            self.counterexamples_shortest_first().into_iter().filter(|it| !it.is_empty())
+        {
+            let alike = samples.entry(counterexample[0]).or_default();
+            alike.extend((alike.len() < tuning::FEWEST_WITNESSES).then_some(counterexample));
         }
         let shortest = Vec::from_iter(samples.values().map(|it| it[0].clone()));
         if !shortest.iter().all_ok(|it| self.is_valid(&it.repeat(2)))? {

@@ -134,7 +134,7 @@ impl Structure<'_, '_> {
             && self.corpus.are_neighbours(mark.map(|it| Symbol::Token(it.0)), Some(closer))
     }
 
-    /// Whether a nonterminal is a list whose last item the oracle takes without the mark. Lessons
+    /// Whether a nonterminal is a list whose last item the oracle takes without the mark. Counterexamples
     /// have the mark there too, so that no item is learned twice.
     pub(super) fn needs_last_mark(&self, id: RuleId) -> bool {
         self.lexicon.implied_mark().is_some() && self[id].is_list && self.has_cores()

@@ -1,16 +1,16 @@
 //! The structure stage: learns a context-free grammar over the tokens.
 //!
-//! An example that does not parse is cut down to a short sentence, a *lesson*. The smallest part of
+//! An example that does not parse is cut down to a short counterexample. The smallest part of
 //! it that a nonterminal lacks becomes a word of that nonterminal's automaton, with calls in the
 //! place of parts that other nonterminals hold. After a new nonterminal the automata are built again
-//! from the lessons, which costs few queries as the answers are remembered.
+//! from the counterexamples, which costs few queries as the answers are remembered.
 //!
 //! | module | its job |
 //! | --- | --- |
-//! | [`piece`], [`excerpt`], [`cuts`] | from an example to a lesson |
-//! | [`explain`], [`calls`] | from a lesson to words of automata |
+//! | [`piece`], [`excerpt`], [`cuts`] | from an example to a counterexample |
+//! | [`explain`], [`calls`] | from a counterexample to words of automata |
 //! | [`cores`], [`nesting`], [`share`], [`items`] | new nonterminals |
-//! | [`fellows`], [`complete`], [`probe`] | what no example shows |
+//! | [`substitutes`], [`complete`], [`probe`] | what no example shows |
 //! | [`audit`] | what the hypothesis accepts wrongly |
 //! | [`restrict`] | phrases that are legal only in some surroundings |
 
@@ -24,7 +24,6 @@ mod cuts;
 mod excerpt;
 mod explain;
 mod export;
-mod fellows;
 mod items;
 mod lines;
 mod nesting;
@@ -37,6 +36,7 @@ mod rows;
 mod segments;
 mod share;
 mod show;
+mod substitutes;
 mod trim;
 mod values;
 mod witnesses;
@@ -85,7 +85,7 @@ pub(crate) struct Structure<'q, 'o> {
     pub may_have_cores: bool,
     items: Option<items::Items>,
     /// The sentences that the automata are built from, each with an accepted text.
-    lessons: BTreeMap<Phrase, String>,
+    counterexamples: BTreeMap<Phrase, String>,
     /// Whether the automata must be built again.
     is_stale: bool,
     /// For each opener, insides that no nonterminal of the time held.
@@ -137,7 +137,7 @@ impl<'q, 'o> Structure<'q, 'o> {
             accepts_empty: false,
             may_have_cores: false,
             items: None,
-            lessons: BTreeMap::new(),
+            counterexamples: BTreeMap::new(),
             is_stale: false,
             odd_insides: BTreeMap::new(),
             nested_after: BTreeSet::new(),
@@ -176,19 +176,19 @@ impl<'q, 'o> Structure<'q, 'o> {
         self.settle()
     }
 
-    /// Takes over a newer lexicon, unless it writes some lesson differently. Then nothing that was
-    /// learned can be relied on, and the result is the lessons' texts, to start again from.
+    /// Takes over a newer lexicon, unless it writes some counterexample differently. Then nothing that was
+    /// learned can be relied on, and the result is the counterexamples' texts, to start again from.
     pub fn adopt(&mut self, lexicon: &Rc<Lexicon>) -> Option<Vec<String>> {
         let is_upset = self.is_upset_by(lexicon);
         if std::mem::replace(&mut self.lexicon, Rc::clone(lexicon)) != *lexicon {
             self.verdicts = Rc::default();
         }
-        let mut texts = is_upset.then(|| Vec::from_iter(self.lessons.values().cloned()))?;
+        let mut texts = is_upset.then(|| Vec::from_iter(self.counterexamples.values().cloned()))?;
         texts.sort_by_key(String::len);
         Some(texts)
     }
 
-    /// Whether a newer lexicon writes some lesson differently.
+    /// Whether a newer lexicon writes some counterexample differently.
     pub fn is_upset_by(&self, lexicon: &Lexicon) -> bool {
         let old = &self.lexicon;
         let is_changed = |id| {
@@ -198,16 +198,16 @@ impl<'q, 'o> Structure<'q, 'o> {
         };
         let is_used = |id| {
             self.corpus.values.contains(&Symbol::Token(id))
-                || self.lessons.keys().any(|it| it.contains(&Symbol::Token(id)))
+                || self.counterexamples.keys().any(|it| it.contains(&Symbol::Token(id)))
         };
         old.ids().any(|id| is_changed(id) && is_used(id))
-            || old.lines != lexicon.lines && !self.lessons.is_empty()
+            || old.lines != lexicon.lines && !self.counterexamples.is_empty()
             || lexicon.ids().skip(old.tokens.len()).any(|id| lexicon.loose(id) != id)
     }
 
     /// The accepted texts that the automata are built from.
-    pub fn lesson_texts(&self) -> Vec<&str> {
-        self.lessons.values().map(String::as_str).collect()
+    pub fn counterexample_texts(&self) -> Vec<&str> {
+        self.counterexamples.values().map(String::as_str).collect()
     }
 
     /// The number of states and edges.
@@ -277,26 +277,26 @@ impl<'q, 'o> Structure<'q, 'o> {
 
     /// Makes the hypothesis accept a sentence that the oracle accepts, for instance as `text`.
     fn learn(&mut self, sentence: Phrase, text: String) -> Asked {
-        log::debug!("lesson {}", self.show(&sentence));
+        log::debug!("counterexample {}", self.show(&sentence));
         self.corpus.note(&sentence);
         self.explain(&sentence)?;
-        self.lessons.insert(self.with_restrictions(sentence)?, text);
+        self.counterexamples.insert(self.with_restrictions(sentence)?, text);
         Ok(())
     }
 
-    /// Learns again the lessons that were lost when states were split.
+    /// Learns again the counterexamples that were lost when states were split.
     pub fn review(&mut self) -> Asked {
-        for lesson in self.lessons_shortest_first() {
-            self.explain(&lesson)?;
+        for counterexample in self.counterexamples_shortest_first() {
+            self.explain(&counterexample)?;
         }
         self.settle()?;
-        self.add_fellows()
+        self.add_substitutes()
     }
 
-    fn lessons_shortest_first(&self) -> Vec<Phrase> {
-        let mut lessons = Vec::from_iter(self.lessons.keys().cloned());
-        lessons.sort_by_key(Vec::len);
-        lessons
+    fn counterexamples_shortest_first(&self) -> Vec<Phrase> {
+        let mut counterexamples = Vec::from_iter(self.counterexamples.keys().cloned());
+        counterexamples.sort_by_key(Vec::len);
+        counterexamples
     }
 
     /// Builds the automata again for as long as that brings new nonterminals.
@@ -309,7 +309,11 @@ impl<'q, 'o> Structure<'q, 'o> {
             if !self.is_stale {
                 self.forbid_overlapping_calls();
             }
-            log::debug!("replayed {} lessons: {} states", self.lessons.len(), self.states());
+            log::debug!(
+                "replayed {} counterexamples: {} states",
+                self.counterexamples.len(),
+                self.states()
+            );
         }
         Ok(())
     }
@@ -321,9 +325,9 @@ impl<'q, 'o> Structure<'q, 'o> {
             .filter(|it| it.restricted.is_none())
             .for_each(|it| it.dfa.clear());
         self.recompile();
-        for lesson in self.lessons_shortest_first() {
+        for counterexample in self.counterexamples_shortest_first() {
             self.queries.poll()?;
-            self.explain(&lesson)?;
+            self.explain(&counterexample)?;
             if self.is_stale && !self.is_outgrown() {
                 return Ok(());
             }

@@ -79,7 +79,7 @@ impl Structure<'_, '_> {
                 continue;
             }
             // A sample may hold a restricted token that is not known yet. If the place really is
-            // wider, a lesson will show it.
+            // wider, a counterexample will show it.
             let mut misses = 0;
             let holds = |it: &Phrase| match self.needs_last_mark(callee) {
                 true => self.is_taken(callee, it),
@@ -220,7 +220,7 @@ impl Structure<'_, '_> {
                 && self.nested_after.insert((form[inner - 1], callee))
             {
                 let sentence = self[id].contexts[0].with(&self.fill(&pumped((inner, end), 2, 2)));
-                self.lessons.extend(self.text(&sentence).map(|text| (sentence, text)));
+                self.counterexamples.extend(self.text(&sentence).map(|text| (sentence, text)));
                 self.is_stale = true;
             }
             break;

@@ -269,7 +269,7 @@ impl Structure<'_, '_> {
         Ok(false)
     }
 
-    /// Gives a phrase a nonterminal of its own, and puts that in all lessons and witnesses.
+    /// Gives a phrase a nonterminal of its own, and puts that in all counterexamples and witnesses.
     pub(super) fn restrict(&mut self, phrase: &[Symbol], stand_ins: Vec<Phrase>) -> Asked {
         log::debug!("RESTRICTED {} as {}", self.show(phrase), self.show(&stand_ins.concat()));
         self.queries.found(Purpose::Restrictions);
@@ -281,8 +281,8 @@ impl Structure<'_, '_> {
         own.dfa.add(phrase.to_vec(), &Only(phrase))?;
         self.nonterminals.push(own);
         self.is_stale = true;
-        let lessons = self.lessons.clone().into_iter();
-        self.lessons = lessons
+        let counterexamples = self.counterexamples.clone().into_iter();
+        self.counterexamples = counterexamples
             .map(|(it, text)| Ok((self.with_restrictions(it)?, text)))
             .collect::<Asked<_>>()?;
         for id in self.widest_first.clone() {

@@ -9,9 +9,9 @@ use crate::tuning;
 impl Structure<'_, '_> {
     /// Looks in the hypothesis for a list that takes whole sentences as its items.
     pub fn find_row(&self) -> Asked {
-        let stride = self.lessons.len().div_ceil(tuning::POOL).max(1);
-        let lessons = Vec::from_iter(self.lessons.keys().step_by(stride).cloned());
-        let texts = Vec::from_iter(lessons.iter().filter_map(|it| self.text(it)));
+        let stride = self.counterexamples.len().div_ceil(tuning::POOL).max(1);
+        let counterexamples = Vec::from_iter(self.counterexamples.keys().step_by(stride).cloned());
+        let texts = Vec::from_iter(counterexamples.iter().filter_map(|it| self.text(it)));
         let texts = Vec::from_iter(texts.iter().map(String::as_str));
         if self.queries.adopt_row(Row::of_lines(), &texts, &[])? || self.lexicon.lines.is_some() {
             return Ok(());
@@ -32,12 +32,12 @@ impl Structure<'_, '_> {
         });
         let together =
             sites.iter().flat_map(|&site| glues.iter().map(move |it| (site, it.clone())));
-        let twice = [&lessons[..], &lessons].concat();
+        let twice = [&counterexamples[..], &counterexamples].concat();
         let ways = apart.chain(together);
         let ways =
             ways.filter(|(site, glue)| self.derives(START, &site.with(&twice.join(&glue[..]))));
         // A bracket that the oracle only skips would take anything.
-        let broken = lessons.iter().filter_map(|it| {
+        let broken = counterexamples.iter().filter_map(|it| {
             let at =
                 (0..it.len()).rev().find(|&at| self.corpus.brackets.depth(&it[at..=at]) == 0)?;
             Some([&it[..=at], &it[at..]].concat()).filter(|it| !self.derives(START, it))

@@ -76,7 +76,7 @@ impl Structure<'_, '_> {
     /// Returns whether there were any.
     pub fn share(&mut self, deadline: usize) -> Asked<bool> {
         let _charge = self.queries.charge(Purpose::Sharing);
-        // Lessons that were learned early may have spelled out what is a call by now.
+        // Counterexamples that were learned early may have spelled out what is a call by now.
         self.is_stale = true;
         self.settle()?;
         let (mut is_shared, mut failures) = (false, 0);

@@ -1,4 +1,4 @@
-//! The core of values, which ample examples show before any lesson does.
+//! The core of values, which ample examples show before any counterexample does.
 //!
 //! The examples give places for a number or a string, and phrases that stand in such places. The
 //! oracle says which place takes which phrase, and the core is what the wide places agree on.

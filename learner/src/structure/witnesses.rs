@@ -21,7 +21,7 @@ impl Structure<'_, '_> {
         Ok(phrase)
     }
 
-    /// Makes lessons of the first witnesses of a nonterminal, and lets others call it.
+    /// Makes counterexamples of the first witnesses of a nonterminal, and lets others call it.
     pub(super) fn adopt_witnesses(&mut self, id: RuleId) -> Asked {
         let is_flat = |it: &&Phrase| !it.iter().any(|&it| self.corpus.brackets.encloses(it));
         let flat = Vec::from_iter(self[id].witnesses.iter().filter(is_flat));
@@ -34,7 +34,7 @@ impl Structure<'_, '_> {
             && flat.iter().all_ok(stutters)?;
         for witness in self[id].witnesses.clone() {
             let sentence = self[id].contexts[0].with(&witness);
-            self.lessons.extend(self.text(&sentence).map(|text| (sentence, text)));
+            self.counterexamples.extend(self.text(&sentence).map(|text| (sentence, text)));
         }
         self.is_stale = true;
         self.choose_decisive(id);

@@ -1,5 +1,5 @@
 //! The automaton of a type as the lexer runs it: the learned one, with its fields of digits filled
-//! in and its rivals taken out.
+//! in and the texts with an excluded prefix taken out.
 //!
 //! A date is learned as `1111-11-11`, as if any digit could stand anywhere. Each field is then a
 //! small type of its own. Learned together, the limits of all fields would multiply the queries.
@@ -44,15 +44,15 @@ pub(crate) fn explore<P: Clone + Eq + std::hash::Hash + Ord>(
     states
 }
 
-/// The automaton without the texts that start with `rival`, unless it is only the start of a word.
-fn without(states: &[CharState], rival: &str) -> Vec<CharState> {
-    let rival = Vec::from_iter(rival.chars());
+/// The automaton without the texts that start with `prefix`, unless it is only the start of a word.
+fn without(states: &[CharState], prefix: &str) -> Vec<CharState> {
+    let prefix = Vec::from_iter(prefix.chars());
     let letters = word_characters();
-    let goes_on = rival.last().is_some_and(|&c| class::contains(&letters, c));
+    let goes_on = prefix.last().is_some_and(|&c| class::contains(&letters, c));
     explore((0, Some(0)), |&(at, matched): &(usize, Option<usize>)| {
         let edges = states[at].edges.iter().flat_map(|(class, StateId(to))| {
             let Some(count) = matched else { return vec![(class.clone(), (*to, None))] };
-            let Some(&next) = rival.get(count) else {
+            let Some(&next) = prefix.get(count) else {
                 return Vec::from_iter(
                     goes_on.then(|| (class::both(class, &letters), (*to, None))),
                 );
@@ -61,7 +61,7 @@ fn without(states: &[CharState], rival: &str) -> Vec<CharState> {
             let same = (class::both(class, &next), (*to, Some(count + 1)));
             vec![same, (class::without(class, &next), (*to, None))]
         });
-        (states[at].accepting && matched != Some(rival.len()), edges.collect())
+        (states[at].accepting && matched != Some(prefix.len()), edges.collect())
     })
 }
 
@@ -117,8 +117,9 @@ fn extremes(states: &[CharState]) -> Vec<String> {
 
 impl TokenType {
     pub fn states(&self) -> Vec<CharState> {
-        let rivals = self.definition.rivals.iter();
-        let states = rivals.fold(self.with_fields(), |states, rival| without(&states, rival));
+        let excluded_prefixes = self.definition.excluded_prefixes.iter();
+        let states =
+            excluded_prefixes.fold(self.with_fields(), |states, prefix| without(&states, prefix));
         self.definition.code.iter().fold(states, |states, code| code.woven_into(states))
     }
 

@@ -66,7 +66,7 @@ impl Structure<'_, '_> {
             return Ok(false);
         }
         let _charge = self.queries.charge(Purpose::Probing);
-        self.add_fellows()?;
+        self.add_substitutes()?;
         let exchanges = match guess {
             Guess::Exchange => {
                 self.with_witnesses(self.exchanges(segments), tuning::FEWEST_WITNESSES)
@@ -166,7 +166,7 @@ impl Structure<'_, '_> {
     /// Whether a keyword is known only from being refused as a name.
     pub fn is_unused(&self, symbol: Symbol) -> bool {
         let is_word = matches!(symbol, Symbol::Token(id) if self.lexicon[id].matcher.literal().is_none_or(|it| it.contains(char::is_alphabetic)));
-        is_word && !self.lessons.keys().any(|it| it.contains(&symbol))
+        is_word && !self.counterexamples.keys().any(|it| it.contains(&symbol))
     }
 
     /// Forms with one symbol inserted or replaced. Of symbols that always stand together one is tried.

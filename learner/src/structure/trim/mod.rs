@@ -1,7 +1,7 @@
 //! The last changes to the hypothesis of a large language. Each takes sentences away, and is kept
 //! only if all examples still parse.
 //!
-//! Lessons are cut down until any accident may keep them valid, and completion offers each state
+//! Counterexamples are cut down until any accident may keep them valid, and completion offers each state
 //! the edges of all its relatives. So such a hypothesis has many corners that no file comes to. To
 //! learn each of them exactly would take more queries and more rules than all the rest.
 //!
@@ -40,15 +40,17 @@ impl Structure<'_, '_> {
         this.choose_plainest();
         let examples =
             Vec::from_iter(examples.iter().filter_map(|it| self.parsed(self.sentence(it)?)));
-        // A token that only probing has found keeps the states of its shortest lesson.
+        // A token that only probing has found keeps the states of its shortest counterexample.
         let mut shown =
             BTreeSet::from_iter(examples.iter().flat_map(|it| it.sentence.iter().copied()));
-        let mut lessons = self.lessons_shortest_first();
-        lessons.retain(|lesson| lesson.iter().filter(|&&it| shown.insert(it)).count() > 0);
-        let (count, lessons) =
-            (examples.len(), lessons.into_iter().filter_map(|it| self.parsed(it)));
+        let mut counterexamples = self.counterexamples_shortest_first();
+        counterexamples.retain(|counterexample| {
+            counterexample.iter().filter(|&&it| shown.insert(it)).count() > 0
+        });
+        let (count, counterexamples) =
+            (examples.len(), counterexamples.into_iter().filter_map(|it| self.parsed(it)));
         this.usage = Some(Usage {
-            examples: examples.into_iter().chain(lessons).collect(),
+            examples: examples.into_iter().chain(counterexamples).collect(),
             ..Usage::default()
         });
         let states = |id: RuleId| (1..self[id].dfa.states.len()).map(move |it| (id, it));
