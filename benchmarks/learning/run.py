@@ -11,6 +11,7 @@ import corpus
 import fuzzing
 import papers
 import score
+import slow
 from fetch import BenchmarkError
 from languages import LANGUAGES
 from markdown import print_table
@@ -32,7 +33,7 @@ TABLES = {
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=[*TABLES, "papers", "fuzzing", "held-out"])
+    parser.add_argument("tables", nargs="+", choices=[*TABLES, "slow-oracles", "papers", "fuzzing", "held-out"])
     parser.add_argument("--only", nargs="+", choices=LANGUAGES, metavar="LANGUAGE", help="these of languages.toml")
     parser.add_argument("--bin", type=Path, help="the ostend to measure (default: build this checkout's)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for examples, grammars and reports")
@@ -50,6 +51,9 @@ def measure(table: str, args: argparse.Namespace, work: Path) -> None:
         ostend = Ostend(args.bin.resolve()) if args.bin else Ostend.build()
         if table == "papers":
             papers.print_tables(ostend, work)
+        elif table == "slow-oracles":
+            each = (slow.rows(ostend, LANGUAGES[name], work / name) for name in args.only or slow.WAITS)
+            print_table(slow.HEADINGS, (row for rows in each for row in rows))
         else:
             names, setting = TABLES[table]
             rows = (score.row(ostend, LANGUAGES[name], setting, work / name) for name in args.only or names)
