@@ -15,7 +15,7 @@ from ostend import Ostend
 HEADINGS = ["Language", "Wait", "Jobs", "Runs", "Seconds", "Speed-up"]
 JOBS = [1, 2, 16]
 # The milliseconds that each language's oracle waits.
-WAITS = {"lua": 5, "while": 20}
+WAITS = {"lua": 5, "json": 20}
 
 
 def rows(ostend: Ostend, language: Language, work: Path) -> Iterator[list[str]]:

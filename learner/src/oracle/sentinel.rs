@@ -43,12 +43,19 @@ pub struct Sentinel {
     /// How many answers in a row were a yes, or were none, since the last control.
     streak: usize,
     is_streak_of_yes: bool,
+    /// Whether it lets each streak pass that may still be shorter than the outages that it must find.
+    is_patient: bool,
     answers: usize,
     controls_asked: usize,
     pub outages: usize,
 }
 
 impl Sentinel {
+    /// One that finds the same long outages with far fewer controls, and hardly any shorter one.
+    pub fn patient() -> Self {
+        Sentinel { is_patient: true, ..Sentinel::default() }
+    }
+
     /// Keeps `input` as a control. A refusal is believed only of an oracle that has accepted something.
     pub fn trust(&mut self, input: &str, verdict: Verdict) {
         let controls = match verdict {
@@ -94,6 +101,9 @@ impl Sentinel {
 
     /// After how many more answers a control is due, if they all add to the streak.
     fn answers_to_control(&self) -> usize {
+        if self.is_patient {
+            return (ANSWERS_PER_CONTROL - 1).saturating_sub(self.streak);
+        }
         let unpaid = ((self.controls_asked + 1) * ANSWERS_PER_CONTROL).saturating_sub(self.answers);
         unpaid.max(SUSPECT_STREAK.saturating_sub(self.streak))
     }

@@ -55,7 +55,8 @@ pub struct Speculative<O> {
 impl<O: Oracle> Speculative<O> {
     /// Wraps an `oracle` that answers `jobs` inputs at once.
     pub fn new(oracle: O, jobs: NonZeroUsize) -> Self {
-        let (ready, with_output, latency, slow_rounds, sentinel) = Default::default();
+        let (ready, with_output, latency, slow_rounds) = Default::default();
+        let sentinel = Sentinel::patient();
         Speculative { oracle, jobs, ready, with_output, latency, slow_rounds, sentinel }
     }
 
@@ -113,15 +114,21 @@ impl<O: Oracle> Speculator for Speculative<O> {
         Capacity { workers: self.jobs.get().min(MOST_WORKERS), latency: self.latency }
     }
 
-    fn speculate(&mut self, inputs: &[&str]) -> Result<(), Stop> {
-        for (&input, answer) in inputs.iter().zip(self.run(inputs)?) {
-            self.sentinel.note(input, answer.verdict);
-            self.ready.insert(input.into(), answer);
-        }
-        if self.sentinel.is_due()
-            && let Health::Down(_) = self.sentinel.control(&mut self.oracle)?
-        {
-            self.ready.clear();
+    fn speculate(&mut self, mut inputs: &[&str]) -> Result<(), Stop> {
+        while !inputs.is_empty() && self.sentinel.outages == 0 {
+            let room = self.sentinel.room();
+            let whole_rounds = if room < self.jobs.get() { room } else { room - room % self.jobs };
+            let batch;
+            (batch, inputs) = inputs.split_at(inputs.len().min(whole_rounds));
+            for (&input, answer) in batch.iter().zip(self.run(batch)?) {
+                self.sentinel.note(input, answer.verdict);
+                self.ready.insert(input.into(), answer);
+            }
+            if self.sentinel.is_due()
+                && let Health::Down(_) = self.sentinel.control(&mut self.oracle)?
+            {
+                self.ready.clear();
+            }
         }
         Ok(())
     }

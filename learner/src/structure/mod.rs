@@ -325,12 +325,14 @@ impl<'q, 'o> Structure<'q, 'o> {
             .filter(|it| it.restricted.is_none())
             .for_each(|it| it.dfa.clear());
         self.recompile();
-        for counterexample in self.counterexamples_shortest_first() {
-            self.queries.poll()?;
-            self.explain(&counterexample)?;
-            if self.is_stale && !self.is_outgrown() {
-                return Ok(());
-            }
+        let counterexamples = self.counterexamples_shortest_first();
+        let upsetting = self.queries.position(self, &counterexamples, |it, counterexample| {
+            it.queries.poll()?;
+            it.explain(counterexample)?;
+            Ok(it.is_stale && !it.is_outgrown())
+        })?;
+        if upsetting.is_some() {
+            return Ok(());
         }
         self.teach_joined_items()
     }
