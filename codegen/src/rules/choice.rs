@@ -17,29 +17,24 @@ const SPELLED_IN_ARM: usize = 24;
 const TESTED_IN_TURN: std::ops::RangeInclusive<usize> = 4..=8;
 
 impl Writer<'_> {
-    /// Chooses by the next token among the `alternatives` of the choice `id`.
-    pub(super) fn by_token(
-        &mut self,
-        id: NodeId,
-        alternatives: &[NodeId],
-        site: Site<'_>,
-    ) -> TokenStream {
-        if self.is_bytewise && TESTED_IN_TURN.contains(&alternatives.len()) {
-            return self.in_turn(id, alternatives, site);
+    /// Chooses by the next token among the unmarked ways of the choice `id`.
+    pub(super) fn by_token(&mut self, id: NodeId, site: Site<'_>) -> TokenStream {
+        let decision = self.checked.decision(id);
+        if self.is_bytewise && TESTED_IN_TURN.contains(&decision.unmarked.len()) {
+            return self.in_turn(id, site);
         }
         let mut default = None;
         // Alternatives that are read alike, as single tokens are, share an arm.
         let mut arms: Vec<(TokenSet, TokenStream)> = Vec::new();
         let mut positions = HashMap::new();
-        for &alternative in alternatives {
-            let node = self.checked.node(alternative);
+        for &alternative in decision.unmarked.iter().flatten() {
             let body = self.alternative(id, alternative, site);
-            if node.nullable {
+            if decision.default == Some(Some(alternative)) {
                 default = Some(body);
             } else {
                 let position = *positions.entry(body.to_string()).or_insert(arms.len());
                 arms.extend((position == arms.len()).then(|| (TokenSet::new(), body)));
-                arms[position].0.union_with(&node.first);
+                arms[position].0.union_with(&self.checked.node(alternative).first);
             }
         }
         match (arms.as_slice(), &default) {
@@ -60,9 +55,9 @@ impl Writer<'_> {
     }
 
     /// The same as a chain of `if`. Fixed words are the rarest tokens, so they come last.
-    fn in_turn(&mut self, id: NodeId, alternatives: &[NodeId], site: Site<'_>) -> TokenStream {
-        let (checked, mut ways) = (self.checked, alternatives.to_vec());
-        let default = ways.extract_if(.., |&mut way| checked.node(way).nullable).last();
+    fn in_turn(&mut self, id: NodeId, site: Site<'_>) -> TokenStream {
+        let (checked, decision) = (self.checked, self.checked.decision(id));
+        let (mut ways, default) = (decision.by_token.clone(), decision.default.flatten());
         ways.sort_by_key(|&way| {
             checked.node(way).kind.token().map(|token| {
                 let pattern = &checked.grammar().tokens[token.0].pattern;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ostend_grammar::{NodeId, TokenSet};
+use ostend_grammar::{Decision, NodeId, TokenSet};
 use ostend_runtime::lookahead::{Edge, Goal};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
@@ -15,9 +15,9 @@ use crate::module::{arm, mentions};
 
 impl Writer<'_> {
     /// Tries the marked alternatives in order, and then chooses among the others.
-    pub(super) fn choice(&mut self, id: NodeId, all: &[NodeId], site: Site<'_>) -> TokenStream {
-        let (marked, open): (Vec<NodeId>, Vec<NodeId>) =
-            all.iter().partition(|&&way| self.checked.mark(way).is_some());
+    pub(super) fn choice(&mut self, id: NodeId, site: Site<'_>) -> TokenStream {
+        let Decision { marked, unmarked, .. } = self.checked.decision(id);
+        let open = Vec::from_iter(unmarked.iter().flatten().copied());
         let unmarked = if let Some(look) = self.look(id) {
             let arms = open.iter().enumerate().map(|(number, &way)| {
                 let literal = Literal::usize_unsuffixed(number);
@@ -26,7 +26,7 @@ impl Writer<'_> {
             });
             quote!(let way = #look; match way { #(#arms)* })
         } else {
-            self.by_token(id, &open, Site { checked: site.checked && marked.is_empty(), ..site })
+            self.by_token(id, Site { checked: site.checked && marked.is_empty(), ..site })
         };
         if marked.is_empty() {
             return unmarked;

@@ -195,7 +195,7 @@ impl Writer<'_> {
             NodeKind::Sequence(parts) => {
                 self.trailing_list(parts, site).unwrap_or_else(|| self.sequence(parts, site).0)
             }
-            NodeKind::Choice(alternatives) => self.choice(id, alternatives, site),
+            NodeKind::Choice(_) => self.choice(id, site),
             &NodeKind::Repeat { body, count, .. } => self.repeat(id, body, count, site),
             NodeKind::Ahead(_) => TokenStream::new(),
         }

@@ -107,8 +107,9 @@ impl Run<'_, '_, '_> {
         }
         let mut grammar = best.grammar.into_grammar();
         grammar.caveats = reasons.into_iter().map(Caveat::Inexact).collect();
-        let predicted =
-            self.has_taught.iter().filter(|&&it| !it).count().saturating_sub(best.unlearned);
+        let is_predicted = |&at: &usize| !self.has_taught[at] && !self.sources.contains(&at);
+        let predicted = (0..self.texts.len()).filter(is_predicted).count();
+        let predicted = predicted.saturating_sub(best.unlearned);
 
         Ok(Learned {
             grammar,

@@ -47,6 +47,8 @@ struct Run<'a, 'q, 'o> {
     rng: fastrand::Rng,
     /// For each example, whether something was learned from it.
     has_taught: Vec<bool>,
+    /// The examples that gave the first witnesses, and so parsed when their turn came.
+    sources: BTreeSet<usize>,
     /// The tests that any grammar has got wrong.
     failed: BTreeSet<String>,
     /// How the near misses so far have gone wrong.
@@ -92,6 +94,7 @@ fn run(
         cores: Need::Unproven,
         rng: fastrand::Rng::with_seed(options.seed),
         has_taught: vec![false; texts.len()],
+        sources: BTreeSet::new(),
         failed: BTreeSet::new(),
         slips: BTreeSet::new(),
         studied: BTreeSet::new(),
@@ -120,6 +123,7 @@ impl<'a> Run<'a, '_, '_> {
         self.confirmed = self.lexer.survey(self.texts, self.dictionary())?;
         self.pass(Milestone::Surveyed);
         self.restart(Vec::new())?;
+        self.sources = self.structure.sources(self.texts);
         self.try_without_cores()?;
         if self.structure.has_cores() {
             return self.learn_programs();

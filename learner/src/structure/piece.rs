@@ -1,5 +1,7 @@
 //! From a text to the tokens that the hypothesis parses, and back.
 
+use std::collections::BTreeSet;
+
 use ostend_grammar::TokenId;
 
 use super::parser::{Chart, Input};
@@ -70,6 +72,19 @@ impl Structure<'_, '_> {
     /// The tokens of a text, with the marks that its line breaks stand for.
     pub(super) fn sentence(&self, text: &str) -> Option<Phrase> {
         self.pieces(text).map(|it| symbols(&it))
+    }
+
+    /// For each witness of the start, the index of the first of `texts` that it is a part of.
+    pub fn sources(&self, texts: &[&str]) -> BTreeSet<usize> {
+        let mut witnesses = self[START].witnesses.clone();
+        let is_source = |&at: &usize| {
+            let count = witnesses.len();
+            let sentence =
+                (count > 0).then(|| self.sentence(texts[at])).flatten().unwrap_or_default();
+            witnesses.retain(|it| !sentence.windows(it.len().max(1)).any(|part| part == it));
+            witnesses.len() < count
+        };
+        (0..texts.len()).filter(is_source).collect()
     }
 
     /// Whether the last token of a text is a line end that no line break shows.

@@ -245,3 +245,10 @@ fn code_is_learned_though_the_oracle_takes_any_text_before_it() {
     assert_verdicts(&learned, &["<%run x=y;y=z;z=x;"], &["<%run x=;", "<%run x=y", "text"]);
     assert!(learned.grammar.inexact_reasons().any(|it| it.contains("any text before")));
 }
+
+#[test]
+fn an_only_example_was_not_predicted() {
+    let target = r#"pair = NAME "=" NAME ; NAME = /[a-z]+/ ; skip = " " ;"#;
+    let predicted = |examples| relearn(target, examples, &Options::default()).predicted;
+    assert_eq!([predicted(&["a = b"]), predicted(&["a = b", "cd = ef"])], [0, 1]);
+}
