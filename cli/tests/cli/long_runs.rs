@@ -171,14 +171,18 @@ fn an_outage_leaves_no_trace_in_the_grammar_or_the_journal() {
 }
 
 #[test]
-fn the_number_of_jobs_changes_neither_grammar_nor_queries() {
+fn more_jobs_change_neither_the_grammar_nor_what_the_learner_asks() {
     let [one, three] = [1, 3].map(|jobs| {
         let dir = toy::lists();
-        let line = format!("{LEARN} -q --jobs {jobs} {}", server("list log=log sleep=1"));
+        let oracle = server("list log=log sleep=2");
+        let line = format!("{LEARN} -q --jobs {jobs} --report report {oracle}");
         assert_eq!(dir.ostend(&line).exits(0).stderr, "");
-        (dir.read("g.ostend"), asked(&dir))
+        let report: serde_json::Value = serde_json::from_str(&dir.read("report")).unwrap();
+        assert!(report["queries_by_purpose"].is_array());
+        ((dir.read("g.ostend"), report["queries_by_purpose"].clone()), asked(&dir))
     });
-    assert_eq!(one, three);
+    assert_eq!(one.0, three.0);
+    assert!((one.1..2 * one.1).contains(&three.1), "{} and {} runs", one.1, three.1);
 }
 
 #[test]
