@@ -9,11 +9,13 @@
 //! use ostend_grammar::Checked;
 //! use ostend_learner::{Example, coverage::Coverage};
 //!
-//! let grammar = Checked::read("ostend 1\nlist = (\"x\" | group)* ; group = \"(\" list \")\" ;",
-//! "g")?; let examples = ["x", "xx", "(x)"].map(|text| Example { name: text.into(), text:
-//! text.into() }); let coverage = Coverage::new(&grammar, &examples);
-//! assert_eq!((coverage.singletons, &*coverage.rare_rules[0].rule), (1, "group")); # Ok::<(),
-//! ostend_grammar::GrammarError>(()) ```
+//! let source = "ostend 1\nlist = (\"x\" | group)* ; group = \"(\" list \")\" ;";
+//! let grammar = Checked::read(source, "g")?;
+//! let examples = ["x", "xx", "(x)"].map(|text| Example { name: text.into(), text: text.into() });
+//! let coverage = Coverage::new(&grammar, &examples);
+//! assert_eq!((coverage.singletons, &*coverage.rare_rules[0].rule), (1, "group"));
+//! # Ok::<(), ostend_grammar::GrammarError>(())
+//! ```
 
 use ostend_grammar::interpret::{Interpreter, Kind};
 use ostend_grammar::{Checked, RuleId};
