@@ -129,7 +129,7 @@ fn a_journal_is_dropped_when_a_file_that_nothing_names_changes() {
 #[test]
 fn a_journal_that_is_named_stays_and_answers_the_next_run() {
     let dir = toy::lists();
-    let line = format!("{LEARN} {} --journal answers", server("list log=log"));
+    let line = format!("{LEARN} --jobs 1 {} --journal answers", server("list log=log"));
     dir.ostend(&line).exits(0);
     let first = asked(&dir);
     dir.ostend(&line).exits(0);
