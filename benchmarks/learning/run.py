@@ -20,12 +20,14 @@ from score import Setting
 
 FORMATS = ["lua", "proto", "xml", "css"]
 PROGRAMS = ["java", "python", "js", "c"]
+FURTHER = ["go", "solidity", "php", "csharp", "ts", "rust", "cmake", "scss", "kotlin", "ruby"]
 SHORT = [name for name, language in LANGUAGES.items() if language.data in ("kedavra", "short")]
 TABLES = {
     "real-files": (FORMATS, Setting()),
     "30-files": (FORMATS, Setting(examples=30)),
     "seed-1": (FORMATS + PROGRAMS, Setting(options=("--seed=1",))),
     "programs": (PROGRAMS, Setting()),
+    "further-languages": (FURTHER, Setting()),
     "other-inputs": (["webidl", "times", "sql"], Setting(options=("--max-time=60s",))),
     "short-examples": (SHORT, Setting()),
 }

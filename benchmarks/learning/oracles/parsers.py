@@ -19,10 +19,10 @@ def function(module: str, name: str, **options: object) -> Parser:
     return lambda text: parse(text, **options)
 
 
-def tree_sitter(grammar: str) -> Parser:
+def tree_sitter(grammar: str, dialect: str = "language") -> Parser:
     """Rejects a tree with an ERROR or a MISSING node."""
     library = import_module("tree_sitter")
-    parser = library.Parser(library.Language(import_module(grammar).language()))
+    parser = library.Parser(library.Language(getattr(import_module(grammar), dialect)()))
 
     def parse(text: str) -> None:
         # Scanners take a NUL for the end.
@@ -70,20 +70,30 @@ def time() -> Parser:
 
 PARSERS: dict[str, Callable[[], Parser]] = {
     "c": lambda: tree_sitter("tree_sitter_c"),
+    "cmake": lambda: tree_sitter("tree_sitter_cmake"),
+    "csharp": lambda: tree_sitter("tree_sitter_c_sharp"),
     "css": lambda: tree_sitter("tree_sitter_css"),
     "csv": csv,
+    "go": lambda: tree_sitter("tree_sitter_go"),
     "graphql": lambda: function("graphql.language", "parse", no_location=True),
     "ip": lambda: function("ipaddress", "ip_address"),
     "java": lambda: tree_sitter("tree_sitter_java"),
     "js": lambda: tree_sitter("tree_sitter_javascript"),
     "json": json,
+    "kotlin": lambda: tree_sitter("tree_sitter_kotlin"),
     "lua": lua,
     "pep440": lambda: function("packaging.specifiers", "SpecifierSet"),
     "pep508": lambda: function("packaging.requirements", "Requirement"),
+    "php": lambda: tree_sitter("tree_sitter_php", "language_php"),
     "python": lambda: function("ast", "parse"),
+    "ruby": lambda: tree_sitter("tree_sitter_ruby"),
+    "rust": lambda: tree_sitter("tree_sitter_rust"),
+    "scss": lambda: tree_sitter("tree_sitter_scss"),
+    "solidity": lambda: tree_sitter("tree_sitter_solidity"),
     "sql": lambda: function("pglast.parser", "parse_sql_json"),
     "time": time,
     "toml": lambda: function("tomllib", "loads"),
+    "ts": lambda: tree_sitter("tree_sitter_typescript", "language_typescript"),
     "xml": xml,
 }
 
