@@ -34,6 +34,8 @@ pub const MENDS_PER_TEXT: usize = 1000;
 pub const QUERIES_PER_CONTEXT: usize = 120;
 /// Openers and closers of free text have at most this many characters, as `<![CDATA[` has.
 pub const LONGEST_DELIMITER: usize = 10;
+/// Not counting the middle of a run of one character, beyond so many from either end.
+pub const LONGEST_RUN_IN_DELIMITER: usize = 3;
 /// Free text is tested for having ended at this many of the places where it might.
 pub const CLOSERS_TRIED: usize = 6;
 /// Brackets nest this deeply in the code inside a string. Each level is a state of its automaton.

@@ -7,6 +7,15 @@ use super::context::{Context, Tester, gaps, marks};
 use crate::query::{Asked, Search};
 use crate::tuning;
 
+/// Whether a place is deep in a run of one character. A delimiter that counts may be of any length,
+/// as `[========[` is, but does not end there.
+pub(super) fn is_among_fills(text: &str, at: usize) -> bool {
+    let reach = tuning::LONGEST_RUN_IN_DELIMITER;
+    let (before, after) = (text[..at].chars().rev().take(reach), text[at..].chars().take(reach));
+    let next = text[at..].chars().next();
+    before.chain(after).filter(|&it| Some(it) == next).count() == 2 * reach
+}
+
 /// A place for closed free text.
 #[derive(Clone, Copy)]
 pub(super) struct Delimiters<'a, 'o> {
@@ -34,8 +43,9 @@ impl Delimiters<'_, '_> {
     /// The shortest start and end of `lexeme` between which junk may stand.
     pub fn of<'t>(&self, lexeme: &'t str) -> Asked<Option<(&'t str, &'t str)>> {
         let longest = tuning::LONGEST_DELIMITER;
-        let starts = gaps(lexeme).take(longest).take_while(|gap| !gap.1.is_whitespace());
-        let ends = || gaps(lexeme).rev().take(longest).take_while(|gap| !gap.2.is_alphanumeric());
+        let cuts = || gaps(lexeme).filter(|gap| !is_among_fills(lexeme, gap.0));
+        let starts = cuts().take(longest).take_while(|gap| !gap.1.is_whitespace());
+        let ends = || cuts().rev().take(longest).take_while(|gap| !gap.2.is_alphanumeric());
         let mut pairs = Vec::from_iter(starts.flat_map(|(start, ..)| {
             let ends = ends().filter(move |end| start <= end.0);
             ends.map(move |(end, ..)| (&lexeme[..start], &lexeme[end..]))

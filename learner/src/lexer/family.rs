@@ -140,6 +140,10 @@ impl Lexer<'_, '_> {
             .filter(|it| is_kin(it.1) && Some(it.0) != except)
             .map(|it| it.0);
         let taker = kin.into_iter().chain(same).find_ok(takes)?;
+        // Two types overlap without one holding the other, and what they share needs a third.
+        if except.is_some() && taker.is_some_and(|id| self.lexicon[id].matcher.matches(lexeme)) {
+            return Ok(false);
+        }
         let is_wider_here = |id: &TokenId| {
             Ok(!self.types[id].is_settled
                 && self.tester.fits(context, &[&self.lexicon[*id].witness.text(0)])?)

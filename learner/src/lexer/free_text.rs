@@ -6,7 +6,8 @@ use std::ops::Range;
 use ostend_grammar::{Role, TokenId};
 
 use super::Lexer;
-use super::context::{Context, Tester, gaps, is_word, marks};
+use super::context::{Context, Tester, gaps, is_mark, is_word, marks};
+use super::delimiters::is_among_fills;
 use super::lexicon::Lexeme;
 use super::membership::{Definition, Extent};
 use super::tokenise::Cutting;
@@ -86,8 +87,17 @@ impl Lexer<'_, '_> {
             return span
                 .map_or(Ok(()), |span| self.admit_free_text(cutting, Extent::Closed, span, at));
         }
-        let before =
-            cutting.all.iter().filter(|it| it.span.start < at && it.readings.first().0 > 0);
+        // The line break after `#[[` opens nothing: that has been mistaken for a line comment.
+        let ends_comment = |it: &Lexeme| {
+            let last = cutting.all[..cutting.all.partition_point(|a| a.span.end <= it.span.start)]
+                .last()
+                .map(|it| it.readings.first());
+            last.is_some_and(|id| {
+                self.extent(id) == Some(Extent::Open) && self.lexicon[id].role() == Role::Trivia
+            }) && cutting.text[it.span.clone()].trim().is_empty()
+        };
+        let before = cutting.all.iter().filter(|it| it.span.start < at);
+        let before = before.filter(|it| it.readings.first().0 > 0 && !ends_comment(it));
         let before = Vec::from_iter(before.rev());
         let is_free = |back: usize| match back {
             0 => Ok(true),
@@ -128,7 +138,9 @@ impl Lexer<'_, '_> {
     /// Makes a token of the free text that opens in or just after `lexeme`.
     pub(super) fn recut(&mut self, cutting: &Cutting, lexeme: &Lexeme) -> Asked {
         let (text, tester) = (cutting.text, self.tester);
-        let inner = places(text, lexeme.span.start..text.len()).take(2 * tuning::LONGEST_DELIMITER);
+        let inner = places(text, lexeme.span.start..text.len());
+        let inner =
+            inner.filter(|it| !is_among_fills(text, it.0)).take(2 * tuning::LONGEST_DELIMITER);
         let Some((body, _)) = inner.find_ok(|it| tester.is_free(text, it.0))? else {
             return Ok(());
         };
@@ -153,9 +165,8 @@ impl Lexer<'_, '_> {
         }
         let (mut extent, mut end) = find_end(tester, text, body)?;
         // Junk may not stand in the code of a template, nor before the flags of a pattern.
-        if let Some(closed) =
-            closed.filter(|_| extent != Extent::Open && !text[..end].ends_with(&text[quote..body]))
-        {
+        let is_closed = text[..end].ends_with(self.closer_of(&text[quote..body]));
+        if let Some(closed) = closed.filter(|_| extent != Extent::Open && !is_closed) {
             (extent, end) = (Extent::Closed, closed);
         }
         if let Some(bare) =
@@ -184,7 +195,13 @@ impl Lexer<'_, '_> {
         if names.count() > 0 || is_value {
             extent = Extent::Bare;
         }
+        // `#` may open a comment, and `#[` be a mark: with junk inside, nothing closes it.
+        let is_mark = extent == Extent::Closed
+            && text[start..end].chars().all(is_mark)
+            && tester.is_free(&with_junk, end + tester.junk.len())?
+            && !self.spacing.is_trivia(tester, &text[start..end])?;
         match (extent, end) {
+            _ if is_mark => self.admit_piece(cutting, start..end),
             (Extent::Bare, _) if lexeme.span.end == body && lexeme.span.start >= start => {
                 self.admit_bare(cutting, body)
             }

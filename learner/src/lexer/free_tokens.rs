@@ -143,6 +143,9 @@ impl Lexer<'_, '_> {
             } else if let Some((open, close)) = delimiters.of(lexeme)? {
                 (plain, pattern) = (format!("{open}q{close}"), delimiters.pattern(open, close)?);
                 opener = open;
+            } else if self.is_ample && lexeme.contains('\n') {
+                // It is code that the oracle passes over, and its type would be the whole language.
+                return Ok(());
             }
         } else if context.right().is_empty() && tester.fits(&context, &[&plain, "\n"])? {
             context.pieces.last_mut().into_iter().for_each(|it| it.push('\n'));
@@ -164,7 +167,11 @@ impl Lexer<'_, '_> {
                     && self.may_end_examples(&plain)?
             }
         };
-        if extent == Extent::Open && !is_trivia && self.is_surveyed && self.is_ample {
+        let is_odd = match extent {
+            Extent::Open => self.is_surveyed,
+            _ => self.is_guessing && plain.starts_with(is_word),
+        };
+        if is_odd && !is_trivia && self.is_ample {
             // No example has it, and it would be offered to every rule.
             return Ok(());
         }

@@ -25,6 +25,13 @@ use crate::query::{Asked, Search};
 use crate::tuning;
 
 impl Lexer<'_, '_> {
+    /// The quote that closes what `opener` opens, which may have a mark before it: `$"`.
+    pub(super) fn closer_of<'t>(&self, opener: &'t str) -> &'t str {
+        let mut quotes = self.types.keys().filter_map(|&id| self.quote(id));
+        let quote = quotes.find(|&it| opener.ends_with(it) && !opener.starts_with(it));
+        quote.map_or(opener, |it| &opener[opener.len() - it.len_utf8()..])
+    }
+
     /// The end of the text that the mark in `quote` opens, if the same mark closes it. Junk may
     /// replace the whole body, even where it may not stand in some part of it.
     pub(super) fn find_closing_quote(
@@ -32,7 +39,7 @@ impl Lexer<'_, '_> {
         text: &str,
         quote: Range<usize>,
     ) -> Asked<Option<usize>> {
-        let (mark, body) = (&text[quote.clone()], quote.end);
+        let (mark, body) = (self.closer_of(&text[quote.clone()]), quote.end);
         let closers = text[body..].match_indices(mark).map(|it| body + it.0);
         let closers = closers.take(if mark.len() == 1 { tuning::MARKS_TRIED } else { 0 });
         let closer = closers.find_ok(|&at| {
@@ -135,11 +142,13 @@ impl Lexer<'_, '_> {
             .types
             .get(&id)
             .filter(|it| it.definition.extent == Extent::Closed && it.definition.code.is_none());
-        let learner = learner.filter(|_| self.is_spaced() && self.quote(id).is_some());
         let Some(TokenType { definition, .. }) = learner else { return Ok(()) };
-        let (quotes, junk) = (&definition.opener, self.tester.junk);
+        let (quotes, junk) = (self.closer_of(&definition.opener), self.tester.junk);
+        if !self.is_spaced() || self.quote(id).is_none() && quotes == definition.opener {
+            return Ok(());
+        }
         let fits = |parts: &[&str]| self.tester.fits(&definition.context, parts);
-        let is_inner = |c: char| is_mark(c) && !quotes.contains(c);
+        let is_inner = |c: char| is_mark(c) && !definition.opener.contains(c);
         let mut seen = BTreeSet::new();
         let places = gaps(lexeme).filter(|it| is_inner(it.1) && seen.insert(it.1));
         for (at, opener, _) in Vec::from_iter(places) {
@@ -152,7 +161,7 @@ impl Lexer<'_, '_> {
                 Ok(fits(&[head, " q ", it, junk, quotes])? && !fits(&[head, junk, it, quotes])?)
             };
             if let Some(close) = closers.find_ok(closes)?.and_then(|it| it.chars().next()) {
-                let is_plain = fits(&[quotes, &opener.to_string(), junk, quotes])?;
+                let is_plain = fits(&[&definition.opener, &opener.to_string(), junk, quotes])?;
                 let code = Code {
                     sigil: head.chars().nth_back(1).filter(|_| is_plain),
                     open: opener,

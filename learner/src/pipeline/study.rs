@@ -105,8 +105,11 @@ impl Run<'_, '_, '_> {
             self.study(&text, false)?;
         }
         log::debug!("READ: {} states", self.structure.states());
-        self.last_read =
-            self.structure.has_cores().then(|| (self.lexer.clone(), self.structure.clone()));
+        if !self.structure.has_cores() {
+            self.last_read = None;
+        } else if self.last_read.is_none() || !self.structure.is_outgrown() {
+            self.last_read = Some((self.lexer.clone(), self.structure.clone()));
+        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use ostend_grammar::TokenId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Phrase;
@@ -25,6 +26,8 @@ pub(super) struct Corpus {
     neighbours: FxHashSet<[Option<Symbol>; 2]>,
     /// The token types, commonest first.
     pub values: Vec<Symbol>,
+    /// Tokens after which a line break never stands for a mark, though elsewhere it must: `{`.
+    pub continued: BTreeSet<TokenId>,
     directives: BTreeSet<Symbol>,
     inner_directives: BTreeSet<Symbol>,
     /// The tokens of the layout, the line end last.
@@ -59,6 +62,7 @@ impl Corpus {
             sentences: Rc::default(),
             neighbours: FxHashSet::default(),
             values,
+            continued: BTreeSet::new(),
             directives: BTreeSet::new(),
             inner_directives: BTreeSet::new(),
             layout: lexicon.ids().filter(|&id| lexicon[id].is_layout).map(Symbol::Token).collect(),

@@ -19,7 +19,7 @@ use crate::shrink::Cut;
 impl Structure<'_, '_> {
     /// The sentences of `texts` with the mark where a line break stands for it, if it always does. The
     /// oracle is asked once for each two tokens that a break parts.
-    pub(super) fn marked_sentences(&self, texts: &[&str]) -> Asked<Option<Vec<Phrase>>> {
+    pub(super) fn marked_sentences(&mut self, texts: &[&str]) -> Asked<Option<Vec<Phrase>>> {
         let Some((mark, true)) = self.lexicon.implied_mark() else { return Ok(None) };
         let spelled = self.lexicon[mark].witness.text(0);
         let cut = Vec::from_iter(
@@ -47,6 +47,8 @@ impl Structure<'_, '_> {
             }
         }
         let lasts = BTreeSet::from_iter(pairs.iter().filter(|it| !it.1[1]).map(|it| it.0[0]));
+        let unmarked = pairs.iter().filter(|it| !it.1[0] && !lasts.contains(&it.0[0]));
+        self.corpus.continued = unmarked.filter_map(|it| it.0[0]).collect();
         let marked = cut.iter().map(|(text, lexemes)| {
             let symbols = lexemes.iter().enumerate().flat_map(|(at, it)| {
                 let pair = sides(text, lexemes, at).map(|it| it.0);
@@ -67,7 +69,8 @@ impl Structure<'_, '_> {
         let (mut chart, mut all) = (self.parser.start(START), Vec::<Piece>::new());
         for (at, &piece) in pieces.iter().enumerate() {
             let mut read = |it: &Piece| chart.read(Input::Lexeme(it.readings));
-            let is_broken = all.last().is_some_and(|it| it.ends_line);
+            let is_end = |it: &Piece| !self.corpus.continued.contains(&it.readings.first());
+            let is_broken = all.last().is_some_and(|it| it.ends_line && is_end(it));
             let may_imply = is_broken || self.is_closer(&piece);
             let mut is_implied = is_broken && is_eager && read(&mark);
             let mut is_read = read(&piece);

@@ -66,8 +66,10 @@ impl Structure<'_, '_> {
             .extend(self.corpus.values.iter().take(tuning::VALUES_PLACED + 1).map(|&it| vec![it]));
         let phrases = BTreeSet::from_iter(phrases);
         // The examples may have numbers only in lists, whose separator would pass for an operator.
-        let outer = sites.iter().min_by_key(|it| {
-            (self.corpus.brackets.depth(&it.left) == 0, it.left.len() + it.right.len())
+        // After a soft keyword, a group would pass for the arguments of a call.
+        let outer = sites.iter().min_by_key(|Site { left, right }| {
+            let is_called = left.last().is_some_and(|&it| self.is_keyword(it));
+            (self.corpus.brackets.depth(left) == 0, is_called, left.len() + right.len())
         });
         let grouped = self.corpus.brackets.pairs().filter_map(|[opener, closer]| {
             let Site { left, right } = outer?;
@@ -82,8 +84,11 @@ impl Structure<'_, '_> {
             let taken = self.fitting(&site, phrases.clone())?;
             columns.push(Column { site, taken: taken.into_iter().collect() });
         }
-        let most = columns.iter().map(|it| it.taken.len()).max().unwrap_or(0);
-        columns.retain(|it| 2 * it.taken.len() > most);
+        // The widest few are lists of pairs, beside which a place for one value would seem narrow.
+        let mut widths = Vec::from_iter(columns.iter().map(|it| Reverse(it.taken.len())));
+        widths.sort();
+        let wide = widths.get(widths.len() / 4).map_or(0, |it| it.0);
+        columns.retain(|it| 2 * it.taken.len() > wide);
         // Beside an operator, less may stand than in a place for a whole value.
         let operands = common(&columns);
         let count = columns.len();
