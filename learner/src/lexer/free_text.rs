@@ -219,6 +219,7 @@ impl Lexer<'_, '_> {
             Some(id) => id,
             // No example has it, and it would be offered to every rule: `#!` in a script's first line.
             None if self.is_guessing && self.is_ample => return Ok(()),
+            None if self.can_spare_a_text() => return Ok(()),
             None => {
                 let is_free = |it: &Context| tester.fits(it, &[tester.junk]);
                 let keeps = |it: &Context| {

@@ -61,6 +61,7 @@ impl Lexer<'_, '_> {
                 .types
                 .values()
                 .any(|it| it.definition.code.is_some() && it.definition.is_of_family(opener)) => {}
+            None if self.is_mark_of_most_texts(opener) => {}
             None => {
                 let _charge = tester.queries.charge(Purpose::TokenTypes);
                 let with_junk = [opener, tester.junk, &text[body..span.end]];

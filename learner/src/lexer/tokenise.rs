@@ -148,6 +148,16 @@ impl Lexer<'_, '_> {
             && self.seen.successes >= tuning::SUCCESSES_PER_FAILURE * (self.seen.failures.len() + 1)
     }
 
+    /// Whether most of many confirmed texts have `mark` as a token. Free text that it opens in one
+    /// corner of the language would swallow it elsewhere, as `)…*` would the end of each call.
+    pub(super) fn is_mark_of_most_texts(&self, mark: &str) -> bool {
+        let Some(id) = self.find_literal(mark).filter(|_| self.can_spare_a_text()) else {
+            return false;
+        };
+        let holders = self.seen.texts.iter().filter(|it| self.cut(it).0.loose.contains(&id));
+        2 * holders.count() > self.seen.texts.len()
+    }
+
     /// Whether so many texts have been given up that a token for their oddity is worth its risk.
     pub(super) fn has_many_failures(&self) -> bool {
         let all = self.seen.successes.max(self.examples.len());

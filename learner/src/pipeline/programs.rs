@@ -55,15 +55,25 @@ impl Run<'_, '_, '_> {
 
     /// Takes out what the grammar's own samples are refused for.
     fn narrow_by_trials(&mut self) -> Asked {
+        let (mut refused, mut may_cut_rules) = (Vec::new(), true);
         for _ in 0..tuning::TRIALS_OF_PROGRAMS {
             let trial = self.keep_if_better()?;
-            if trial.imprecision < tuning::CLOSE.start || trial.rank == Rank::MuchWorse {
+            if trial.rank == Rank::MuchWorse {
+                // A cut may lead the parser astray though the hypothesis loses nothing by it.
+                let Some(best) = self.best_state.clone().filter(|_| may_cut_rules) else { break };
+                ((self.lexer, self.structure), may_cut_rules) = (best, false);
+            } else if trial.imprecision < tuning::CLOSE.start {
                 break;
+            } else {
+                refused = trial.refused;
             }
             let before = self.hypothesis();
             self.lexer.forget_doubts();
-            for text in trial.refused {
-                self.cut_out(&text)?;
+            for text in &refused {
+                let uncut = (!may_cut_rules).then(|| self.structure.clone());
+                if let (false, Some(uncut)) = (self.cut_out(text)?, uncut) {
+                    self.structure = uncut;
+                }
             }
             if self.hypothesis() == before {
                 break;
@@ -72,22 +82,23 @@ impl Run<'_, '_, '_> {
         Ok(())
     }
 
-    /// Blames the structure or the tokens for a refused text. Tokens that would call for new counterexamples
-    /// are taken back.
-    fn cut_out(&mut self, text: &str) -> Asked {
+    /// Blames the structure or the tokens for a refused text, and returns whether the tokens have
+    /// changed. Those that would call for new counterexamples are taken back.
+    fn cut_out(&mut self, text: &str) -> Asked<bool> {
         let (lexer, lexicon) = (self.lexer.clone(), Rc::clone(self.lexer.lexicon()));
         if !self.refute(text)? || lexicon == *self.lexer.lexicon() {
-            return Ok(());
+            return Ok(false);
         }
         let mut structure = self.structure.clone();
         let is_upset = structure.adopt(self.lexer.lexicon()).is_some();
         let is_lost =
             |it: &&str| structure.tokens(it).is_none() && self.structure.tokens(it).is_some();
-        match is_upset || self.texts.iter().any(is_lost) {
-            true => self.lexer = lexer,
-            false => self.structure = structure,
+        let is_kept = !is_upset && !self.texts.iter().any(is_lost);
+        match is_kept {
+            true => self.structure = structure,
+            false => self.lexer = lexer,
         }
-        Ok(())
+        Ok(is_kept)
     }
 
     /// Writes the best hypothesis again with its operators, unless it then does worse.
