@@ -20,7 +20,7 @@ from score import Setting
 
 FORMATS = ["lua", "proto", "xml", "css"]
 PROGRAMS = ["java", "python", "js", "c"]
-FURTHER = ["go", "solidity", "php", "csharp", "ts", "rust", "cmake", "scss", "kotlin", "ruby"]
+FURTHER = ["go", "solidity", "php", "csharp", "cmake", "rust", "ts", "scss", "kotlin", "swift", "ruby"]
 SHORT = [name for name, language in LANGUAGES.items() if language.data in ("kedavra", "short")]
 TABLES = {
     "real-files": (FORMATS, Setting()),

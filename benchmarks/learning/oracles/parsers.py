@@ -91,6 +91,7 @@ PARSERS: dict[str, Callable[[], Parser]] = {
     "scss": lambda: tree_sitter("tree_sitter_scss"),
     "solidity": lambda: tree_sitter("tree_sitter_solidity"),
     "sql": lambda: function("pglast.parser", "parse_sql_json"),
+    "swift": lambda: tree_sitter("tree_sitter_swift"),
     "time": time,
     "toml": lambda: function("tomllib", "loads"),
     "ts": lambda: tree_sitter("tree_sitter_typescript", "language_typescript"),

@@ -64,7 +64,9 @@ impl Code {
                 ];
                 return (false, edges.into_iter().chain(deeper).collect());
             }
-            let is_plain = is_led || is_body(at);
+            // Where `"""` opens another token, the first character has a state of its own.
+            let is_first = states[0].edges.iter().any(|it| it.1.0 == at);
+            let is_plain = is_led || is_first || is_body(at);
             let split = |(class, StateId(to)): &(ClassUnicode, StateId)| {
                 let class = if is_led { class::without(class, &open) } else { class.clone() };
                 [

@@ -180,6 +180,45 @@ fn a_tripled_quote_stays_whole_where_strings_may_stand_in_a_row() {
 }
 
 #[test]
+fn an_opener_that_counts_may_be_long_and_start_like_a_line_comment() {
+    let target = r##"file = ((NAME "=" NAME)? "\n")* ; NAME = /[a-z]+/ ; skip = " " ;
+        skip LINE = /#([^\[\n][^\n]*)?/ ; skip BLOCK = counted "#[" "="* "[" to "]" "="* "]" ;"##;
+    let fills = "=".repeat(40);
+    let long = format!("a = b\n#[{fills}[ note\nSome (text), here.\n]{fills}]\nc = d\n");
+    let examples = ["a = b # one\n", "# two\nkey = value\n", &long];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["#[=[\n?]]\n]=]\na = b\n"], &["#[=[\n?\n]]\na = b\n"]);
+}
+
+#[test]
+fn a_mark_may_start_like_a_comment_that_no_example_has() {
+    let target = r##"items = (("#[" NAME "]")? "item" NAME ";")* ; NAME = /[a-z]+/ ;
+        skip = /[ \n]+/ ; skip LINE = /#([^\[\n][^\n]*)?/ ;"##;
+    let examples = ["item a;", "item a;\nitem b;", "item c; #[old] item d;"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["#[ new ] item a; # b"], &["#[] item a;", "#?[ a ] ;\n]"]);
+    assert!(learned.grammar.to_string().contains("\"#[\""), "{}", learned.grammar);
+}
+
+#[test]
+fn a_string_with_a_mark_before_its_quote_may_hold_code() {
+    let target = r#"steps = ("say" (PLAIN | FORMAT) ";")* ; skip = /[ \n]+/ ; PLAIN = /"[^"\n]*"/ ;
+        FORMAT = /\$"([^"\n{}]|\{ *[a-z]+ *\})*"/ ;"#;
+    let examples = ["say \"a\";", "say $\"so\";", "say \"b\"; say $\"it is {what}, {who}!\";"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["say $\"{a}{b}{c} ?\";"], &["say $\"{a};", "say $ \"a\";"]);
+}
+
+#[test]
+fn code_may_start_a_string_whose_quote_can_be_tripled() {
+    let target = r#"steps = ("say" (LONG | SHORT) ";")* ; skip = /[ \n]+/ ;
+        LONG = /"""("{0,2}[^"])*"""/ ; SHORT = /"([^"\n\\]|\\[n"]|\\\( *[a-z]+ *\))*"/ !/"/ ;"#;
+    let examples = ["say \"a\";", r#"say "it is \(what)\n";"#, "say \"\"\"one\ntwo, \"\"\";"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &[r#"say "\(a) or \(b)";"#], &[r#"say "\(a";"#]);
+}
+
+#[test]
 fn each_base_has_its_own_digits() {
     let target = r#"list = NUMBER ("," NUMBER)* ; skip = " " ;
         NUMBER = /0x[0-9a-f]+|0o[0-7]+|0b[01]+|[0-9]+/ ;"#;
