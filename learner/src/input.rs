@@ -1,5 +1,7 @@
 //! What goes into learning from an oracle.
 
+use std::time::Instant;
+
 use ostend_grammar::Checked;
 
 use crate::oracle::Checks;
@@ -24,6 +26,9 @@ pub struct Options {
     pub rejects: Vec<String>,
     /// The number of queries at which learning ends with what it has, if not the usual 230,000.
     pub max_queries: Option<usize>,
+    /// When the oracle will [stop](crate::oracle::Limits). A large grammar takes time to finish, and
+    /// that is begun early enough.
+    pub deadline: Option<Instant>,
     /// A grammar to [mend](crate::refine), in place of learning one. Examples are then optional.
     pub refine: Option<Checked>,
     /// What [`learn_checked`](crate::oracle::learn_checked) does about checks beyond syntax.

@@ -184,6 +184,8 @@ pub const STARTS_OF_ITEM: usize = 4;
 
 /// One in so many of the queries that are allowed is kept for narrowing the hypothesis.
 pub const QUERIES_PER_NARROWING: usize = 7;
+/// And one part in so many of the time, since to write a large grammar takes seconds.
+pub const TIME_PER_NARROWING: u32 = 4;
 /// Random derivations of a trimmed hypothesis are tested in at most so many rounds,
 pub const ROUNDS_OF_NARROWING: usize = 10;
 /// until one leads to fewer cuts than this.

@@ -96,6 +96,7 @@ PARSERS: dict[str, Callable[[], Parser]] = {
     "toml": lambda: function("tomllib", "loads"),
     "ts": lambda: tree_sitter("tree_sitter_typescript", "language_typescript"),
     "xml": xml,
+    "zig": lambda: tree_sitter("tree_sitter_zig"),
 }
 
 

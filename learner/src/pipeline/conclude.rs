@@ -87,7 +87,8 @@ impl Run<'_, '_, '_> {
 
         let mut reasons = Vec::from_iter(stopped.iter().map(|stop| format!("unfinished: {stop}")));
         if self.structure.is_outgrown() {
-            reasons.push("unfinished: the grammar kept growing, so the oracle probably checks more than syntax".to_owned());
+            let causes = "a token may be wrong, or the oracle may check more than syntax";
+            reasons.push(format!("unfinished: the grammar kept growing; {causes}"));
         }
         if best.tests.is_empty()
             && Sampler::new(&best.grammar, 0).sample().is_none()

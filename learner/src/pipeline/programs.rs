@@ -2,6 +2,7 @@
 //! is trimmed to what the examples need and then only loses sentences.
 
 use std::rc::Rc;
+use std::time::Instant;
 
 use super::Run;
 use super::forecast::Milestone;
@@ -11,24 +12,34 @@ use crate::query::Asked;
 use crate::tuning;
 
 impl Run<'_, '_, '_> {
-    /// Widens the hypothesis for as long as that leaves queries to narrow it, and then does so.
+    /// Widens the hypothesis for as long as that leaves queries and time to narrow it, and then does so.
     pub(super) fn learn_programs(&mut self) -> Asked {
         let budget = self.options.max_queries.unwrap_or(tuning::QUERIES);
         let left = budget.saturating_sub(self.queries.count());
         let most = left - left / tuning::QUERIES_PER_NARROWING;
-        let widened = self.queries.within(most, || {
-            self.read_and_share()?;
-            self.generalise_programs()
-        })?;
+        let cutoff = self.options.deadline.map(|end| {
+            end - end.saturating_duration_since(Instant::now()) / tuning::TIME_PER_NARROWING
+        });
+        let queries = self.queries;
+        let widen = || self.read_and_share().and_then(|()| self.generalise_programs());
+        let stopped = match queries.until(cutoff, || queries.within(most, widen)) {
+            Ok(widened) => widened.is_none().then_some(Stop::Queries),
+            Err(Stop::Time) => Some(Stop::Time),
+            Err(other) => return Err(other),
+        };
         // Between an audit and the next reading, a hypothesis lacks much that the examples need.
         if let Some(state) = self.last_read.take() {
             (self.lexer, self.structure) = state;
         }
         self.structure = self.structure.trimmed(self.texts)?;
+        if stopped == Some(Stop::Time) {
+            self.states_of_next_draft = 0;
+            self.keep_draft()?;
+        }
         self.structure.narrow(&mut self.rng)?;
         self.narrow_by_trials()?;
         self.finish()?;
-        widened.ok_or(Stop::Queries)
+        stopped.map_or(Ok(()), Err)
     }
 
     fn generalise_programs(&mut self) -> Asked {

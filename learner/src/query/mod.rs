@@ -8,6 +8,7 @@ mod rehearsal;
 mod search;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +38,8 @@ pub(crate) struct Queries<'a> {
     progress: Cell<Progress>,
     forecast: Cell<Option<Forecast>>,
     budget: Cell<usize>,
+    /// When the work at hand must end, if that is before the oracle stops.
+    cutoff: Cell<Option<Instant>>,
     lookups: Cell<usize>,
     /// The queries that pooling may still waste.
     pooling_credit: Cell<usize>,
@@ -79,6 +82,7 @@ impl<'a> Queries<'a> {
             }),
             forecast: Cell::new(None),
             budget: Cell::new(usize::MAX),
+            cutoff: Cell::new(None),
             lookups: Cell::new(0),
             pooling_credit: Cell::new(0),
             row: RefCell::default(),
@@ -124,6 +128,7 @@ impl<'a> Queries<'a> {
         if self.count() >= self.budget.get() {
             return Err(Stop::Queries);
         }
+        self.check_cutoff()?;
         for (&text, is_accepted) in new.iter().zip(self.verdicts(&new)?) {
             self.record(text, is_accepted);
             if is_accepted && !text.is_empty() {
@@ -138,7 +143,13 @@ impl<'a> Queries<'a> {
 
     /// Fails if the time is up or the user has interrupted. Long computations call this.
     pub fn poll(&self) -> Asked {
-        self.oracle.borrow_mut().ask(&[]).map(drop)
+        self.oracle.borrow_mut().ask(&[])?;
+        self.check_cutoff()
+    }
+
+    fn check_cutoff(&self) -> Asked {
+        let is_past = self.cutoff.get().is_some_and(|it| Instant::now() >= it);
+        if is_past { Err(Stop::Time) } else { Ok(()) }
     }
 
     /// Settles the answer about `text` without asking.
@@ -184,6 +195,14 @@ impl<'a> Queries<'a> {
         }
     }
 
+    /// Does `work`, and stops that alone at the `cutoff`.
+    pub fn until<T>(&self, cutoff: Option<Instant>, work: impl FnOnce() -> Asked<T>) -> Asked<T> {
+        let outer = self.cutoff.replace(cutoff);
+        let result = work();
+        self.cutoff.set(outer);
+        result
+    }
+
     /// Sets what later reports of progress expect.
     pub fn expect(&self, forecast: Forecast) {
         self.forecast.set(Some(forecast));
@@ -225,5 +244,20 @@ impl Oracle for Remembering<'_, '_> {
         let verdict = |accepted| if accepted { Verdict::Accept } else { Verdict::Reject };
         self.0.prefetch(inputs)?;
         inputs.iter().map(|input| self.0.accepts(input).map(verdict)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cutoff_stops_one_piece_of_work_and_leaves_the_oracle_for_the_next() {
+        let (mut oracle, mut on_progress) = (|_: &str| true, |_: &Progress| {});
+        let queries = Queries::new(&mut oracle, &mut on_progress);
+        let past = Some(Instant::now());
+        assert_eq!(queries.until(past, || queries.accepts("a")), Err(Stop::Time));
+        assert_eq!(queries.until(past, || queries.poll()), Err(Stop::Time));
+        assert_eq!((queries.accepts("a"), queries.count()), (Ok(true), 1));
     }
 }

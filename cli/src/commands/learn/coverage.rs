@@ -9,7 +9,10 @@ use crate::terminal;
 const MAX_RULES_SHOWN: usize = 5;
 
 pub fn describe(coverage: &Coverage) -> String {
-    let Coverage { examples, singletons, last_new, rare_rules, .. } = coverage;
+    let Coverage { examples, singletons, rejected, last_new, rare_rules } = coverage;
+    if 2 * rejected > *examples {
+        return "Most examples were not learned, so more like them would not help.".to_owned();
+    }
     let verdict = match coverage.outlook() {
         Outlook::WouldHelp => "More examples would probably help",
         Outlook::WouldAddLittle => "More examples like these would add little",
@@ -49,4 +52,19 @@ pub fn as_json(coverage: &Coverage) -> Value {
         "estimated_recall": coverage.estimated_recall(),
         "rare_rules": rules.collect::<Value>(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn examples_that_were_not_learned_are_not_called_enough() {
+        let with = |rejected| {
+            let rare_rules = Vec::new();
+            describe(&Coverage { examples: 200, singletons: 0, rejected, last_new: 0, rare_rules })
+        };
+        assert!(with(200).starts_with("Most examples were not learned"));
+        assert!(with(2).ends_with("Expect a recall of about 99%."));
+    }
 }

@@ -100,9 +100,10 @@ pub fn run(args: &super::Args, destination: &Destination<'_>) -> Outcome {
     let is_persistent = args.oracle.command()?.is_some_and(|it| it.mode() == Mode::Persistent);
     let reserved = if is_persistent { 0 } else { CommandOracle::TRACE_QUERIES };
     let max_queries = own.max_queries.map(|max| max.saturating_sub(reserved));
-    let limits = Limits::new(max_queries, own.max_time.and_then(|t| started.checked_add(t)));
+    let deadline = own.max_time.and_then(|time| started.checked_add(time));
+    let limits = Limits::new(max_queries, deadline);
     let found = args.read_examples(destination)?;
-    let options = options(args, destination, &found.examples)?;
+    let options = options(args, destination, &found.examples, deadline)?;
     let program = args.oracle.start(found.extension.as_deref(), &limits)?;
     let path = own.journal(destination);
     let needs_trace = (path.is_some() || !own.no_oracle_words)
@@ -130,6 +131,7 @@ fn options(
     args: &super::Args,
     destination: &Destination<'_>,
     examples: &[Example],
+    deadline: Option<Instant>,
 ) -> Result<Options, Error> {
     let own = &args.membership;
     let mut dictionary = Vec::new();
@@ -160,6 +162,7 @@ fn options(
             dictionary,
             rejects,
             max_queries: own.max_queries,
+            deadline,
             refine: destination.earlier().cloned(),
             checks: args.oracle.checks(),
         }),
