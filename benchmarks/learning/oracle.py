@@ -1,5 +1,6 @@
 """Builds each language's oracle, and asks it."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -42,6 +43,13 @@ def python(pins: list[str]) -> list[str | Path]:
         return [sys.executable, "-BES", SOURCES / "parsers.py"]
     folder = cached("venv", repr((sys.executable, sys.version, pins)).encode(), install)
     return [folder / "bin/python", "-BEs", SOURCES / "parsers.py"]
+
+
+def luac() -> str:
+    """The command of Lua's own compiler, which is started for each query."""
+    package = archive("debian", "lua5.4", "5.4.4-*")
+    folder = cached("luac", package.read_bytes(), lambda to: call("tar", "-xf", package, "-C", to))
+    return shlex.join([str(folder / "usr/bin/luac5.4"), "-p"]) + " {}"
 
 
 def command(language: Language) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import corpus
 import fuzzing
+import oracle
 import papers
 import score
 import slow
@@ -20,15 +21,16 @@ from score import Setting
 
 FORMATS = ["lua", "proto", "xml", "css"]
 PROGRAMS = ["java", "python", "js", "c"]
-FURTHER = ["go", "solidity", "php", "csharp", "cmake", "rust", "ts", "scss", "kotlin", "swift", "ruby"]
+FURTHER = ["csharp", "solidity", "cmake", "php", "go", "rust", "ts", "scss", "kotlin", "zig", "swift", "ruby"]
 SHORT = [name for name, language in LANGUAGES.items() if language.data in ("kedavra", "short")]
 TABLES = {
     "real-files": (FORMATS, Setting()),
     "30-files": (FORMATS, Setting(examples=30)),
     "seed-1": (FORMATS + PROGRAMS, Setting(options=("--seed=1",))),
     "programs": (PROGRAMS, Setting()),
-    "further-languages": (FURTHER, Setting()),
-    "other-inputs": (["webidl", "times", "sql"], Setting(options=("--max-time=60s",))),
+    "further-languages": (FURTHER, Setting(options=("--max-time=120s",))),
+    "other-inputs": (["webidl", "toml-files", "times", "sql"], Setting(options=("--max-time=60s",))),
+    "compiler": (["lua"], Setting(options=("--jobs=1",), plain_oracle=oracle.luac)),
     "short-examples": (SHORT, Setting()),
 }
 

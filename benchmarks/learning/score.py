@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Setting:
 
     examples: int | None = None
     options: tuple[str, ...] = ()
+    plain_oracle: Callable[[], str] | None = None
 
 
 def row(ostend: Ostend, language: Language, setting: Setting, work: Path) -> list[str]:
@@ -39,6 +41,8 @@ def row(ostend: Ostend, language: Language, setting: Setting, work: Path) -> lis
     examples, grammar, report_file = work / "examples", work / "grammar.ostend", work / "report.json"
     corpus.write(examples, train, language.extension)
     asking = ["--oracle", shlex.join(oracle.command(language)), "--oracle-mode=persistent"]
+    if setting.plain_oracle:
+        asking = ["--oracle", setting.plain_oracle()]
     learn: list[str | Path] = [ostend.program, "learn", examples, *asking, "-o", grammar, "--report", report_file]
     output = call(sys.executable, "-c", WITH_PEAK, *learn, *setting.options, statuses=(0, 3))
     kilobytes, report = int(output.split()[0]), json.loads(report_file.read_bytes())

@@ -231,7 +231,7 @@ impl Run<'_> {
         let (checks, earlier) = (options.checks.clone(), options.refine.as_ref());
         let mut syntax = SyntaxOnly::new(&mut budget, checks, &found.examples, earlier);
         let mut supervisor = Supervisor::new(&mut syntax);
-        let meter = Meter::start(self.program.clone(), jobs, args.quiet);
+        let meter = Meter::start(self.program.clone(), jobs, options.deadline, args.quiet);
 
         let learned = self.vet(&mut supervisor, &mut found, &meter).map(|()| {
             if !args.membership.no_oracle_words {

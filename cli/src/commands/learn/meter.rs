@@ -32,19 +32,26 @@ pub struct Display {
     jobs: NonZeroUsize,
     progress: Option<Progress>,
     started: Instant,
+    deadline: Option<Instant>,
     last_plain_line: Instant,
     has_estimated: bool,
     has_live_line: bool,
 }
 
 impl Meter {
-    pub fn start(oracle: CommandOracle, jobs: NonZeroUsize, quiet: bool) -> Self {
+    pub fn start(
+        oracle: CommandOracle,
+        jobs: NonZeroUsize,
+        deadline: Option<Instant>,
+        quiet: bool,
+    ) -> Self {
         let now = Instant::now();
         let display = Arc::new(Mutex::new(Display {
             oracle,
             jobs,
             progress: None,
             started: now,
+            deadline,
             last_plain_line: now,
             has_estimated: false,
             has_live_line: false,
@@ -136,6 +143,8 @@ impl Display {
             Stage::Testing => "testing",
         };
         let left = queries_left.and_then(|it| Duration::try_from_secs_f64(it as f64 / rate).ok());
+        let allowed = self.deadline.map(|it| it.saturating_duration_since(Instant::now()));
+        let left = left.map(|it| it.min(allowed.unwrap_or(it)));
         let left = left.map(|it| format!(", {} left", roughly(it))).unwrap_or_default();
         format!("{stage}: {pace}{left}, {symbols} symbols, {states} states")
     }
