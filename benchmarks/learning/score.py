@@ -44,14 +44,18 @@ def row(ostend: Ostend, language: Language, setting: Setting, work: Path) -> lis
     if setting.plain_oracle:
         asking = ["--oracle", setting.plain_oracle()]
     learn: list[str | Path] = [ostend.program, "learn", examples, *asking, "-o", grammar, "--report", report_file]
-    output = call(sys.executable, "-c", WITH_PEAK, *learn, *setting.options, statuses=(0, 3))
+    output = call(sys.executable, "-c", WITH_PEAK, *learn, *setting.options, statuses=(0, 2, 3))
+    sizes = f"{len(train)}, {len(test)}"
+    if not grammar.exists():
+        error = next(line for line in output.splitlines() if line.startswith("error"))
+        return [language.title, sizes, *[""] * (len(HEADINGS) - 3), error]
     kilobytes, report = int(output.split()[0]), json.loads(report_file.read_bytes())
 
     samples = oracle.verdicts(language, ostend.sample(grammar, "-n", "1000"))
     coverage = report.get("coverage")
     return [
         language.title,
-        f"{len(train)}, {len(test)}",
+        sizes,
         f"{ostend.accepted(grammar, test):.3f}",
         f"{coverage['estimated_recall']:.3f}" if coverage else "",
         f"{sum(samples) / len(samples):.3f}",
