@@ -1,6 +1,7 @@
 """The edges of a Lua parser that libFuzzer reaches, with and without mutants from a learned grammar."""
 
 import re
+import resource
 import statistics
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,4 +38,7 @@ def rows(seconds: int, work: Path) -> Iterator[list[str]]:
 
 
 def print_tables(seconds: int, work: Path) -> None:
+    # full_moon recurses without a limit, and a few thousand brackets overflow the usual stack.
+    _, most = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (most, most))
     print_table(["corpus", "at the start", *MIXES], rows(seconds, work))
