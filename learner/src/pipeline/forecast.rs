@@ -30,20 +30,28 @@ const AFTER_FILES: Rests = [
     Rest::new(2_000, 15),
     Rest::new(0, 3),
 ];
-const AFTER_FEW_EXAMPLES: Rests = [
-    Rest::new(8_000, 0),
-    Rest::new(3_000, 100),
-    Rest::new(2_500, 70),
-    Rest::new(2_000, 60),
-    Rest::new(500, 20),
-    Rest::new(0, 3),
-];
+
+/// What the tokens of a small language have cost says little about its rules: PEP 440 has spent six
+/// queries in seven by then, and GraphQL one in five.
+fn after_few_examples(for_tokens: usize) -> Rests {
+    [
+        Rest::new(7_000, 0),
+        Rest::new(3_000, 30),
+        Rest::new(3_000, 500).ignoring(for_tokens),
+        Rest::new(2_000, 350).ignoring(for_tokens),
+        Rest::new(800, 70).ignoring(for_tokens),
+        Rest::new(0, 3),
+    ]
+}
 
 impl Run<'_, '_, '_> {
     /// Revises what reports of progress expect.
     pub(super) fn pass(&self, milestone: Milestone) {
-        log::debug!("PASSED {milestone:?}");
-        let rests = if are_ample(self.texts) { AFTER_FILES } else { AFTER_FEW_EXAMPLES };
+        log::debug!("PASSED {milestone:?} after {} queries", self.queries.count());
+        let rests = match are_ample(self.texts) {
+            true => AFTER_FILES,
+            false => after_few_examples(self.queries_for_tokens),
+        };
         let [now, next] = [0, 1].map(|ahead| rests[milestone as usize + ahead]);
         let most = self.options.max_queries.unwrap_or(usize::MAX);
         self.queries.expect(Forecast::new(self.queries.count(), now, next, most));

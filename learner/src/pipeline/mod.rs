@@ -61,6 +61,8 @@ struct Run<'a, 'q, 'o> {
     is_unprobed: bool,
     /// Whether the grammar at hand is the last, and so worth the time to find its operators.
     is_finishing: bool,
+    /// The queries that had been asked when the tokens of the examples were known.
+    queries_for_tokens: usize,
     /// What trying words as names may still cost.
     queries_for_words: usize,
     /// The limits that tests have run into, each with texts that are refused only for it.
@@ -98,6 +100,7 @@ fn run(
         failed: BTreeSet::new(),
         slips: BTreeSet::new(),
         studied: BTreeSet::new(),
+        queries_for_tokens: 0,
         queries_for_words: tuning::QUERIES_FOR_WORDS,
         size_when_shared: 0,
         is_unprobed: false,
@@ -121,6 +124,7 @@ impl<'a> Run<'a, '_, '_> {
         let few = self.texts.iter().filter(|it| !it.is_empty()).take(tuning::FEWEST_WITNESSES);
         self.queries.adopt_row(Row::of_lines(), &Vec::from_iter(few.copied()), &[])?;
         self.confirmed = self.lexer.survey(self.texts, self.dictionary())?;
+        self.queries_for_tokens = self.queries.count();
         self.pass(Milestone::Surveyed);
         self.restart(Vec::new())?;
         self.sources = self.structure.sources(self.texts);

@@ -5,15 +5,22 @@
 pub(crate) struct Rest {
     fixed: usize,
     percent: usize,
+    /// So many of the earliest do not count.
+    ignored: usize,
 }
 
 impl Rest {
     pub const fn new(fixed: usize, percent: usize) -> Self {
-        Rest { fixed, percent }
+        Rest { fixed, percent, ignored: 0 }
+    }
+
+    /// The same, with the percentage taken only of the queries after the first `ignored`.
+    pub fn ignoring(self, ignored: usize) -> Self {
+        Rest { ignored, ..self }
     }
 
     fn after(self, asked: usize) -> usize {
-        self.fixed + asked * self.percent / 100
+        self.fixed + asked.saturating_sub(self.ignored) * self.percent / 100
     }
 }
 
@@ -47,5 +54,6 @@ mod tests {
         let forecast = Forecast::new(1_000, Rest::new(0, 200), Rest::new(500, 10), 10_000);
         let left = [1_000, 2_000, 5_000, 9_900, 11_000].map(|asked| forecast.left(asked));
         assert_eq!(left, [2_000, 1_000, 1_000, 100, 0]);
+        assert_eq!(Rest::new(500, 200).ignoring(900).after(1_000), 700);
     }
 }
