@@ -118,11 +118,13 @@ def load(language: Language) -> Corpus:
     return Corpus(train, test, edited(language, test))
 
 
-def write(folder: Path, texts: list[str], extension: str) -> None:
+def write(folder: Path, texts: list[str], extension: str) -> list[Path]:
     """Gives each text a numbered file."""
     folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:03}.{extension}").write_bytes(text.encode())
+    files = [folder / f"{number:03}.{extension}" for number in range(len(texts))]
+    for file, text in zip(files, texts, strict=True):
+        file.write_bytes(text.encode())
+    return files
 
 
 def held_out(language: Language) -> Path:

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import corpus
+import exports
 import fuzzing
 import oracle
 import papers
@@ -37,7 +38,8 @@ TABLES = {
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=[*TABLES, "slow-oracles", "papers", "fuzzing", "held-out"])
+    others = ["slow-oracles", "papers", "fuzzing", "exports", "held-out"]
+    parser.add_argument("tables", nargs="+", choices=[*TABLES, *others])
     parser.add_argument("--only", nargs="+", choices=LANGUAGES, metavar="LANGUAGE", help="these of languages.toml")
     parser.add_argument("--bin", type=Path, help="the ostend to measure (default: build this checkout's)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for examples, grammars and reports")
@@ -55,6 +57,8 @@ def measure(table: str, args: argparse.Namespace, work: Path) -> None:
         ostend = Ostend(args.bin.resolve()) if args.bin else Ostend.build()
         if table == "papers":
             papers.print_tables(ostend, work)
+        elif table == "exports":
+            exports.print_tables(ostend, work)
         elif table == "slow-oracles":
             each = (slow.rows(ostend, LANGUAGES[name], work / name) for name in args.only or slow.WAITS)
             print_table(slow.HEADINGS, (row for rows in each for row in rows))
