@@ -3,7 +3,7 @@
 use ostend_grammar::interpret::{Kind, Label, Operators, Steps};
 use ostend_grammar::{Checked, RuleId};
 use ostend_runtime::lookahead::{Edge, Goal};
-use ostend_runtime::machine::{Step, Test};
+use ostend_runtime::machine::{Speculable, Step, Test};
 use ostend_runtime::operators::{Labels, Operator};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
@@ -20,7 +20,7 @@ const IMPORTS: &[Imports<'_>] = &[
             "Scope", "SetLabel", "Take",
         ],
     ),
-    ("::ostend_runtime::machine", &["Step", "Test"]),
+    ("::ostend_runtime::machine", &["Speculable", "Step", "Test"]),
     ("::ostend_runtime::lookahead", &["Edge"]),
     ("::ostend_runtime::lookahead::Goal", &["Row", "Way"]),
     ("::ostend_runtime::lookahead::Reach", &["Beyond", "Follow", "Inside"]),
@@ -39,6 +39,9 @@ pub(crate) fn module(checked: &Checked, steps: &Steps<'_>, names: &Names) -> Tok
     });
     let marks = (marks.len() > 0)
         .then(|| quote!(pub(super) const MARKS: &[&[Step<Kind>]] = &[#(#marks),*];));
+    let ways = steps.speculable.iter().map(|&it| speculable(it, names));
+    let ways = (ways.len() > 0)
+        .then(|| quote!(pub(super) const SPECULABLE: &[Speculable<Kind>] = &[#(#ways),*];));
     let rows = checked.lookahead_table().iter().map(|row| {
         let edges = row.iter().map(|&it| edge(it, names));
         quote!(&[#(#edges),*])
@@ -50,6 +53,7 @@ pub(crate) fn module(checked: &Checked, steps: &Steps<'_>, names: &Names) -> Tok
     let items = quote! {
         pub(super) const RULES: &[RuleSteps<Kind>] = &[#(#rules),*];
         #marks
+        #ways
         #rows
         #precedence
 
@@ -114,6 +118,13 @@ fn precedence(Operators { rules, labels }: &Operators, names: &Names) -> TokenSt
 fn label(label: Label, names: &Names) -> TokenStream {
     let name = &names.labels[label.index()].1;
     quote!(Label::#name)
+}
+
+fn speculable(way: Speculable<Kind>, names: &Names) -> TokenStream {
+    let rule = names.path(way.rule);
+    let [mark, phrase, mark_rest, way_rest] =
+        [way.mark, way.phrase, way.mark_rest, way.way_rest].map(Literal::u32_unsuffixed);
+    quote!(Speculable { mark: #mark, rule: #rule, phrase: #phrase, mark_rest: #mark_rest, way_rest: #way_rest })
 }
 
 fn edge(Edge(token, goal, reach): Edge<Kind>, names: &Names) -> TokenStream {

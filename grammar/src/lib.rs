@@ -53,7 +53,8 @@ mod token_set;
 
 pub use automaton::{Automaton, CharDfa, CharDfaState, PatternError, State};
 pub use check::{
-    Checked, Clash, Conflict, Decision, LayoutTokens, Node, NodeId, NodeKind, Reach, Scope, Way,
+    Checked, Clash, Conflict, Decision, LayoutTokens, Node, NodeId, NodeKind, Reach, Repetition,
+    Scope, Way,
 };
 pub use error::{ErrorKind, GrammarError, Place};
 pub use model::*;

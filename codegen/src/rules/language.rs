@@ -15,6 +15,11 @@ impl Writer<'_> {
                 const MARKS: &'static [&'static [Step<Kind>]] = super::table::MARKS;
             )
         });
+        let ways = (!self.steps.speculable.is_empty()).then(|| {
+            quote!(
+                const SPECULABLE: &'static [Speculable<Kind>] = super::table::SPECULABLE;
+            )
+        });
         let rows = (!self.checked.lookahead_table().is_empty()).then(|| {
             quote!(
                 const LOOKAHEAD: &'static [&'static [Edge<Kind>]] = super::table::LOOKAHEAD;
@@ -28,7 +33,7 @@ impl Writer<'_> {
                 const PRECEDENCE: Option<&'static dyn Precedence<Kind>> = Some(&Self);
             )
         });
-        quote!(#marks #rows #breaches #precedence)
+        quote!(#marks #ways #rows #breaches #precedence)
     }
 
     /// The function that starts a parse at any rule.

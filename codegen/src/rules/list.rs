@@ -4,7 +4,6 @@ use ostend_grammar::{Count, NodeId, NodeKind};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::speculation::is_one_token;
 use super::{Site, Writer};
 
 impl Writer<'_> {
@@ -26,7 +25,7 @@ impl Writer<'_> {
         };
         let NodeKind::Sequence(round) = &node(round).kind else { return None };
         let &[separator, start, ..] = &round[..] else { return None };
-        let fits = [separator, end].iter().all(|&it| is_one_token(self.checked, it))
+        let fits = [separator, end].iter().all(|&it| self.checked.is_one_token(it))
             && node(separator).first == node(end).first
             && !node(start).nullable
             && [separator, start].iter().all(|&it| !node(it).first.intersects(&node(last).follow));

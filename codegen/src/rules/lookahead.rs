@@ -8,7 +8,6 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::context::After;
-use super::speculation::Repetition;
 use super::{Site, Writer};
 use crate::docs;
 use crate::module::{arm, mentions};
@@ -61,10 +60,10 @@ impl Writer<'_> {
         case: &TokenStream,
         site: Site<'_>,
     ) -> Option<(TokenStream, TokenStream)> {
-        let found = Repetition::find(self.checked, way)?;
+        let found = self.checked.repetition(way)?;
         let site = Site { checked: false, ..site };
-        let (rest, after) = self.sequence(&found.rest, site);
-        let phrase = self.sequence(&found.phrase, Site { after: &after, ..site }).0;
+        let (rest, after) = self.sequence(found.rest, site);
+        let phrase = self.sequence(found.phrase, Site { after: &after, ..site }).0;
         let is_alike = if self.watched.is_empty() || found.is_self_delimiting(self.checked) {
             quote!(true)
         } else {

@@ -6,7 +6,6 @@ mod language;
 mod list;
 mod lookahead;
 mod restrictions;
-mod speculation;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -28,7 +27,7 @@ const IMPORTS: &[Imports<'_>] = &[
         &["Descent", "Failed", "Kept", "Language", "Outcome", "RuleSteps"],
     ),
     ("::ostend_runtime::lookahead", &["Edge"]),
-    ("::ostend_runtime::machine", &["Step"]),
+    ("::ostend_runtime::machine", &["Speculable", "Step"]),
     ("::ostend_runtime::operators", &["Precedence"]),
     ("super::tokens", &["Syntax"]),
     ("super", &["Kind", "Label"]),

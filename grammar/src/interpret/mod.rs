@@ -56,11 +56,12 @@ pub struct Interpreter<'g> {
 impl<'g> Interpreter<'g> {
     /// A parser for the grammar's first rule.
     pub fn new(checked: &'g Checked) -> Self {
-        let Steps { rules, marks, labels, breaches, operators } = Steps::new(checked);
+        let Steps { rules, marks, speculable, labels, breaches, operators } = Steps::new(checked);
         let (rules, marks) = (rules.iter().map(Vec::as_slice), marks.iter().map(|it| &it.1[..]));
+        let rows = checked.lookahead_table().to_vec();
         Interpreter {
             tokens: Tokens::new(checked),
-            program: Program::new(rules, marks, checked.lookahead_table().to_vec(), breaches),
+            program: Program::new(rules, marks, &speculable, rows, breaches),
             labels,
             operators,
             start: RuleId(0),

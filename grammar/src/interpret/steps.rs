@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use ostend_runtime::machine::{Step, Test};
+use ostend_runtime::machine::{Speculable, Step, Test};
 
 use super::{Kind, Label, Operators, describe};
-use crate::{Checked, Count, Expr, Grammar, NodeId, NodeKind, Restriction, RuleId};
+use crate::{Checked, Count, Expr, Grammar, NodeId, NodeKind, Repetition, Restriction, RuleId};
 
 /// A grammar's rules as the machine runs them. Generated parsers hold the same table.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Steps<'g> {
     pub rules: Vec<Vec<Step<Kind>>>,
     /// Each marked look ahead and its steps, in order of appearance.
     pub marks: Vec<(NodeId, Vec<Step<Kind>>)>,
+    /// The ways of rules that repeat their marks.
+    pub speculable: Vec<Speculable<Kind>>,
     /// The grammar's labels, in order of appearance.
     pub labels: Vec<&'g str>,
     /// For each restriction, the message for its breach.
@@ -32,6 +34,7 @@ impl<'g> Steps<'g> {
             echoed: HashMap::new(),
             marks: Vec::new(),
             steps: Vec::new(),
+            speculable: Vec::new(),
         };
         for (id, node) in checked.nodes().iter().enumerate() {
             if let NodeKind::Labelled { label: name, slot, .. } = &node.kind {
@@ -44,10 +47,13 @@ impl<'g> Steps<'g> {
             lowering.marks.extend(matches!(node.kind, NodeKind::Ahead(_)).then_some(NodeId(id)));
         }
         let rules = (0..grammar.rules.len()).map(|rule| lowering.rule(RuleId(rule))).collect();
+        // A trial that takes over from a speculation would lack what the open rules' echoes have kept.
+        let mut speculable = std::mem::take(&mut lowering.speculable);
+        speculable.retain(|_| lowering.echoed.is_empty());
         let marks = lowering.marks.clone().into_iter().map(|id| (id, lowering.mark(id))).collect();
         let breaches = grammar.restrictions.iter().map(|it| breach(grammar, it)).collect();
         let operators = Operators::new(grammar, &mut labels);
-        Steps { rules, marks, labels, breaches, operators }
+        Steps { rules, marks, speculable, labels, breaches, operators }
     }
 }
 
@@ -81,15 +87,20 @@ struct Lowering<'g> {
     marks: Vec<NodeId>,
     /// The current rule's steps, last first, so that each knows where to go on.
     steps: Vec<Step<Kind>>,
+    speculable: Vec<Speculable<Kind>>,
 }
 
 impl Lowering<'_> {
     fn rule(&mut self, rule: RuleId) -> Vec<Step<Kind>> {
         let (end, scope) = (self.push(Step::Return), self.checked.scope(rule));
+        let earlier = self.speculable.len();
         let body = self.node(self.checked.body(rule), None, end);
         let entry = members(scope.allows | scope.forbids).fold(body, |next, restriction| {
             self.push(Step::Scope(restriction, scope.allows >> restriction & 1 == 1, next))
         });
+        for way in &mut self.speculable[earlier..] {
+            *way = way.map(|position| entry - position);
+        }
         self.finish(entry)
     }
 
@@ -124,18 +135,16 @@ impl Lowering<'_> {
                 let body = self.node(*body, Some(label), next);
                 if slot.is_some() { self.push(Step::Keep(label, body)) } else { body }
             }
-            NodeKind::Sequence(parts) => {
-                parts.iter().rev().fold(next, |next, &part| self.node(part, label, next))
-            }
+            NodeKind::Sequence(parts) => self.sequence(parts, label, next),
             NodeKind::Choice(_) => self.choice(id, label, next),
             &NodeKind::Repeat { body, count: Count::Optional, .. } => {
-                let first = self.node(body, label, next);
+                let first = self.way(body, None, label, next);
                 let decision = self.enter_or_leave(id, body, [first, next]);
                 self.push(decision)
             }
             &NodeKind::Repeat { body, count, .. } => {
                 let again = self.push(Step::Return);
-                let first = self.node(body, label, again);
+                let first = self.way(body, None, label, again);
                 let decision = self.enter_or_leave(id, body, [first, next]);
                 self.steps[again as usize] = decision;
                 match (count, decision) {
@@ -150,6 +159,29 @@ impl Lowering<'_> {
             }
             NodeKind::Ahead(_) => next,
         }
+    }
+
+    fn sequence(&mut self, parts: &[NodeId], label: Option<Label>, next: u32) -> u32 {
+        parts.iter().rfold(next, |next, &part| self.node(part, label, next))
+    }
+
+    /// An alternative, with the case that trees record for it, or a repeat's body.
+    fn way(&mut self, way: NodeId, case: Option<u32>, label: Option<Label>, next: u32) -> u32 {
+        let checked = self.checked;
+        let start = |this: &mut Self, parts: &[NodeId], next: u32| {
+            let first = this.sequence(parts, label, next);
+            case.map_or(first, |case| this.push(Step::Case(case, first)))
+        };
+        let Some((Repetition { phrase, last, rest }, Test(mark, _))) =
+            checked.repetition(way).zip(self.mark_of(way))
+        else {
+            return start(self, &[way], next);
+        };
+        let (way_rest, end) = (self.sequence(rest, label, next), self.push(Step::Return));
+        let mark_rest = self.sequence(last.as_slice(), None, end);
+        let (rule, copy) = (checked.node(way).rule.into(), start(self, phrase, end));
+        self.speculable.push(Speculable { mark, rule, phrase: copy, mark_rest, way_rest });
+        start(self, phrase, way_rest)
     }
 
     fn symbol(&mut self, id: NodeId, step: Step<Kind>, label: Option<Label>) -> u32 {
@@ -183,10 +215,7 @@ impl Lowering<'_> {
 
     fn choice(&mut self, id: NodeId, label: Option<Label>, next: u32) -> u32 {
         let (checked, decision) = (self.checked, self.checked.decision(id));
-        let mut lower = |this: &mut Self, way: NodeId| {
-            let first = this.node(way, label, next);
-            checked.case(id, way).map_or(first, |case| this.push(Step::Case(case, first)))
-        };
+        let mut lower = |this: &mut Self, way| this.way(way, checked.case(id, way), label, next);
         let marked = decision.marked.iter().filter_map(|&way| Some((self.mark_of(way)?, way)));
         let marked = Vec::from_iter(marked);
         let unmarked = if let Some(row) = decision.row {

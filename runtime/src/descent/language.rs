@@ -4,7 +4,7 @@ use super::{Descent, Outcome};
 use crate::Lexicon;
 use crate::builder::Build;
 use crate::lookahead::Edge;
-use crate::machine::{Program, Step};
+use crate::machine::{Program, Speculable, Step};
 use crate::operators::Precedence;
 
 /// A rule and its steps.
@@ -21,6 +21,8 @@ pub trait Language: Lexicon + Sized + 'static {
     const RULES: &'static [RuleSteps<Self::Kind>];
     /// The steps of each marked look ahead.
     const MARKS: &'static [&'static [Step<Self::Kind>]] = &[];
+    /// The ways that repeat their marks.
+    const SPECULABLE: &'static [Speculable<Self::Kind>] = &[];
     /// The rows of the [lookahead table](crate::lookahead).
     const LOOKAHEAD: &'static [&'static [Edge<Self::Kind>]] = &[];
     /// For each restriction, the message for its breach.
@@ -37,6 +39,7 @@ pub(crate) fn program<L: Language>() -> Program<L::Kind> {
     Program::new(
         L::RULES.iter().map(|(_, steps)| *steps),
         L::MARKS.iter().copied(),
+        L::SPECULABLE,
         L::LOOKAHEAD.iter().map(|row| row.to_vec()).collect(),
         L::BREACHES.iter().map(|&message| message.into()).collect(),
     )

@@ -8,7 +8,6 @@ mod missing;
 mod opener;
 mod program;
 mod repair;
-mod repetition;
 mod report;
 mod run;
 mod sets;
@@ -30,7 +29,7 @@ pub use program::Program;
 use repair::SETTLED;
 use report::Reporter;
 use run::{Halt, Horizon, Run};
-pub use step::{Step, Test};
+pub use step::{Speculable, Step, Test};
 pub(crate) use trial::Trials;
 
 use crate::builder::{Build, TreeBuilder};

@@ -4,9 +4,8 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::repetition::{self, Repetition};
 use super::sets::{Next, contains, indices, insert};
-use super::step::{Step, Test};
+use super::step::{Speculable, Step, Test};
 use crate::lookahead::Edge;
 use crate::{Context, Kind};
 
@@ -22,8 +21,8 @@ pub struct Program<K: Kind> {
     /// The first state of each rule, and then of each marked look ahead.
     entries: Vec<u32>,
     rules: usize,
-    /// For each mark, the phrase that its way repeats.
-    pub(super) repetitions: Vec<Option<Repetition>>,
+    /// For each mark, the states in which its way repeats it.
+    pub(super) speculable: Vec<Option<Speculable<K>>>,
     /// The lookahead table.
     pub(super) rows: Vec<Vec<Edge<K>>>,
     /// For each restriction, the message for its breach.
@@ -48,6 +47,7 @@ impl<K: Kind> Program<K> {
     pub fn new<'a>(
         rules: impl ExactSizeIterator<Item = &'a [Step<K>]>,
         marks: impl Iterator<Item = &'a [Step<K>]>,
+        repeating: &[Speculable<K>],
         rows: Vec<Vec<Edge<K>>>,
         breaches: Vec<String>,
     ) -> Self {
@@ -57,7 +57,10 @@ impl<K: Kind> Program<K> {
             entries.push(entry);
             steps.extend(rule.iter().map(|step| step.map(|next| entry + next)));
         }
-        let repetitions = repetition::find(&mut steps, &entries[count..]);
+        let mut speculable = vec![None; entries.len() - count];
+        for way in repeating {
+            speculable[way.mark as usize] = Some(way.map(|at| entries[way.rule.index()] + at));
+        }
         let mut tokens = vec![K::END; K::END.index().max(K::ERROR.index()) + 1];
         for step in &steps {
             if let Step::Take(token, _) = *step {
@@ -71,7 +74,7 @@ impl<K: Kind> Program<K> {
             steps,
             entries,
             rules: count,
-            repetitions,
+            speculable,
             rows,
             breaches,
             tokens,

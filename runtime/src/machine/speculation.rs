@@ -1,4 +1,4 @@
-//! Parses a way while its mark is being tried, where the way [repeats](super::repetition) the mark.
+//! Parses a way while its mark is being tried, where the way [repeats](super::Speculable) the mark.
 //!
 //! A [trial](super::trial) first, and the way after it, would read the text within n marks up to 2ⁿ
 //! times. Here it is read once. The outcome is always that of the trial:
@@ -33,7 +33,7 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
         mark: u32,
         horizon: Horizon,
     ) -> bool {
-        let Some(phrase) = self.program.repetitions[mark as usize] else { return false };
+        let Some(way) = self.program.speculable[mark as usize] else { return false };
         if input.mark_fuel == 0
             || self.ahead.start < self.speculates_from
             || self.speculations.len() == MOST_OPEN
@@ -42,10 +42,10 @@ impl<L: Lexicon, B: Build<L::Kind>> Run<'_, L, B> {
         {
             return false;
         }
-        self.push(phrase.way_rest);
+        self.push(way.way_rest);
         self.speculations.push(Speculation {
-            state: replace(&mut self.state, phrase.entry),
-            mark_rest: phrase.mark_rest,
+            state: replace(&mut self.state, way.phrase),
+            mark_rest: way.mark_rest,
             depth: self.frames.len(),
             is_proven: false,
             ahead: self.ahead,

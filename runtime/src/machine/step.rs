@@ -40,6 +40,31 @@ pub enum Step<K: Kind> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Test(pub u32, pub bool);
 
+/// Where a way that starts with the same phrase as its mark, as in `&(call ";") call rest`, can be
+/// parsed while the mark is tried. The last three numbers are positions of steps of the rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Speculable<K> {
+    /// The number of the mark.
+    pub mark: u32,
+    /// The rule that has the way.
+    pub rule: K,
+    /// A copy of the phrase that ends in `Return`, to be called like a rule that has no node.
+    pub phrase: u32,
+    /// What the mark reads after the phrase, which is one token at most.
+    pub mark_rest: u32,
+    /// Where the way goes on after the phrase.
+    pub way_rest: u32,
+}
+
+impl<K> Speculable<K> {
+    /// This with `change` applied to the positions in it.
+    pub fn map(self, change: impl Fn(u32) -> u32) -> Self {
+        let [phrase, mark_rest, way_rest] =
+            [self.phrase, self.mark_rest, self.way_rest].map(change);
+        Speculable { phrase, mark_rest, way_rest, ..self }
+    }
+}
+
 impl<K: Kind> Step<K> {
     /// This step with `change` applied to the positions in it.
     pub fn map(self, change: impl Fn(u32) -> u32) -> Self {
