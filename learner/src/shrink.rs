@@ -35,20 +35,31 @@ pub(crate) fn shrink<T: Clone>(
     keeps: impl Fn(&[T]) -> Asked<bool>,
 ) -> Asked<Vec<T>> {
     queries.rehearsed(&mut items, |items| {
-        // Larger cuts have just failed, so they wait for the next pass.
-        let mut largest = usize::MAX;
-        loop {
+        in_passes(|largest| {
             let mut offered = cuts(items);
             offered.retain(|cut| cut.gain() <= largest);
             offered.sort_by_key(|cut| Reverse(cut.gain()));
-            match queries.find(offered, |cut| keeps(&cut.apply(items)))? {
-                Some(cut) => (*items, largest) = (cut.apply(items), cut.gain()),
-                None if largest == usize::MAX => return Ok(()),
-                None => largest = usize::MAX,
-            }
-        }
+            let cut = queries.find(offered, |cut| keeps(&cut.apply(items)))?;
+            Ok(cut.inspect(|cut| *items = cut.apply(items)).map(|cut| cut.gain()))
+        })
     })?;
     Ok(items)
+}
+
+/// Cuts until no cut of any size is left. `cut` makes the largest one that it can, up to the size
+/// that it is given, and returns its size.
+pub(crate) fn in_passes<E>(
+    mut cut: impl FnMut(usize) -> Result<Option<usize>, E>,
+) -> Result<(), E> {
+    let mut largest = usize::MAX;
+    loop {
+        largest = match cut(largest)? {
+            // Larger cuts have just failed, so they wait for the next pass.
+            Some(size) => size,
+            None if largest == usize::MAX => return Ok(()),
+            None => usize::MAX,
+        };
+    }
 }
 
 /// Stretches of 1, 2, 4... items out of `length`. They start at odd places as well as even ones, so

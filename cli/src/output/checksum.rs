@@ -5,7 +5,6 @@
 
 use ostend_grammar::export;
 use ostend_learner::{examples, refine};
-use xxhash_rust::xxh3::Xxh3;
 
 /// What an output is. It replaces only one of its own kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,12 +114,8 @@ impl Kind {
 
     /// The checksum of `text`, after the words that explain it.
     fn checksum(self, text: &str) -> String {
-        let (opening, mut hasher) = (self.opening(), Xxh3::new());
-        for (_, line) in examples::lines(text).filter(|(_, line)| !is_checksum(line, &opening)) {
-            hasher.update(line.trim().as_bytes());
-            hasher.update(b"\n");
-        }
-        format!("{opening}{:08x}", hasher.digest() as u32)
+        let opening = self.opening();
+        format!("{opening}{}", refine::checksum(text, |line| is_checksum(line, &opening)))
     }
 }
 

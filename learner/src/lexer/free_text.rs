@@ -196,12 +196,12 @@ impl Lexer<'_, '_> {
             extent = Extent::Bare;
         }
         // `#` may open a comment, and `#[` be a mark: with junk inside, nothing closes it.
-        let is_mark = extent == Extent::Closed
+        let is_one_mark = extent == Extent::Closed
             && text[start..end].chars().all(is_mark)
             && tester.is_free(&with_junk, end + tester.junk.len())?
             && !self.spacing.is_trivia(tester, &text[start..end])?;
         match (extent, end) {
-            _ if is_mark => self.admit_piece(cutting, start..end),
+            _ if is_one_mark => self.admit_piece(cutting, start..end),
             (Extent::Bare, _) if lexeme.span.end == body && lexeme.span.start >= start => {
                 self.admit_bare(cutting, body)
             }
@@ -219,6 +219,7 @@ impl Lexer<'_, '_> {
             Some(id) => id,
             // No example has it, and it would be offered to every rule: `#!` in a script's first line.
             None if self.is_guessing && self.is_ample => return Ok(()),
+            // It would swallow the other files' tokens, so the one odd file is better left out.
             None if self.can_spare_a_text() => return Ok(()),
             None => {
                 let is_free = |it: &Context| tester.fits(it, &[tester.junk]);

@@ -35,7 +35,7 @@ mod widen;
 use ostend_grammar::{Caveat, Grammar};
 
 pub(crate) use self::repair::repair;
-pub use self::seal::{is_seal, is_untouched, sealed};
+pub use self::seal::{checksum, is_seal, is_untouched, sealed};
 pub use self::tidy::names;
 use crate::Learned;
 pub use crate::verify::rejects;

@@ -35,6 +35,11 @@ fn content(line: &str) -> &str {
 }
 
 fn seal_of(text: &str) -> String {
-    let lines = lines(text).map(|(_, line)| line.trim()).filter(|line| !is_seal(line));
-    format!("{SEAL}{:08x}", xxh3_64(lines.collect::<Vec<_>>().join("\n").as_bytes()) as u32)
+    format!("{SEAL}{}", checksum(text, is_seal))
+}
+
+/// Eight hexadecimal digits for the lines of `text`, apart from those that `hold` the checksum.
+pub fn checksum(text: &str, hold: impl Fn(&str) -> bool) -> String {
+    let lines = lines(text).map(|(_, line)| line.trim()).filter(|line| !hold(line));
+    format!("{:08x}", xxh3_64(lines.collect::<Vec<_>>().join("\n").as_bytes()) as u32)
 }

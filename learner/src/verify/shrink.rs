@@ -6,7 +6,7 @@ use std::ops::Range;
 use ostend_grammar::interpret::{Interpreter, Kind};
 
 use crate::oracle::{Oracle, Stop, Verdict};
-use crate::shrink::deletions;
+use crate::shrink::{deletions, in_passes};
 
 /// Shrinking one input ends after this many queries, or this many bytes parsed.
 const MAX_QUERIES: usize = 400;
@@ -24,27 +24,24 @@ pub fn shrink(
     let wanted = if symptom == Symptom::Accepted { Verdict::Reject } else { Verdict::Accept };
     let mut text = text.to_owned();
     let (mut queries, mut bytes) = (0, 0);
-    // Larger cuts have just failed, so they wait for the next pass.
-    let mut largest = usize::MAX;
-    'cutting: loop {
+    in_passes(|largest| {
         for cut in cuts(&text, parser, largest) {
             if queries >= MAX_QUERIES || bytes >= MAX_BYTES {
-                return Ok(text);
+                break;
             }
             let shorter = cut.apply(&text);
             bytes += shorter.len();
             if Symptom::of(&shorter, parser) == symptom {
                 queries += 1;
                 if oracle.ask_one(&shorter)? == wanted {
-                    (text, largest) = (shorter, cut.size());
-                    continue 'cutting;
+                    text = shorter;
+                    return Ok(Some(cut.size()));
                 }
             }
         }
-        if std::mem::replace(&mut largest, usize::MAX) == usize::MAX {
-            return Ok(text);
-        }
-    }
+        Ok(None)
+    })?;
+    Ok(text)
 }
 
 /// What the grammar makes of an input. Holding on to it keeps one difference from turning into
