@@ -10,7 +10,8 @@ use crate::present::class;
 use crate::query::{Asked, Queries, Search};
 use crate::{Purpose, tuning};
 
-/// Texts to choose junk from. The second is for oracles that take nothing but ASCII.
+/// Texts to choose junk from. The second is for oracles that take nothing but ASCII, or that pass
+/// over the rest of a line after a character that is no token.
 const JUNK: [&str; 2] = [" ¿ = , ? q ", " ? = , @ q "];
 
 /// Characters beyond ASCII that are often skipped.
@@ -56,11 +57,15 @@ impl Spacing {
         let places = places.filter(|&(.., left, right)| kinds.insert((sort(left), sort(right))));
         let places = Vec::from_iter(places.take(tuning::PLACES_SURVEYED));
 
-        let takes_any = |junk| {
-            let tester = Tester { queries, junk, is_spaced: true };
-            places.iter().any_ok(|&&(text, at, ..)| tester.is_free(text, at))
+        let takes = |junk, &(text, at, ..): &(&str, usize, char, char)| {
+            Tester { queries, junk, is_spaced: true }.is_free(text, at)
         };
-        let is_ascii = !takes_any(JUNK[0])? && takes_any(JUNK[1])?;
+        let free = places.iter().filter_ok(|it| takes(JUNK[0], it))?;
+        let plain = JUNK[0].replace(|c: char| !c.is_ascii(), "");
+        let is_ascii = match free.is_empty() {
+            true => places.iter().any_ok(|it| takes(JUNK[1], it))?,
+            false => !free.iter().all_ok(|it| takes(&plain, it))?,
+        };
         let junk = JUNK[usize::from(is_ascii)];
         let tester = Tester { queries, junk, is_spaced: true };
         let (mut boundaries, mut bound) = (Vec::new(), 0_usize);

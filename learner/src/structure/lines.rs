@@ -179,17 +179,20 @@ impl Structure<'_, '_> {
     }
 
     /// The texts that show whether a line break may stand for the mark after a state. There are none
-    /// where the mark stands alone, as an empty statement does, or does not end a phrase.
+    /// where the mark stands alone, as an empty statement does, or may end neither a phrase nor a bracket's inside.
     pub(super) fn with_break(&self, id: RuleId, state: usize) -> Option<Vec<String>> {
         let (states, end) = (&self[id].dfa.states, self.lexicon.lines.as_ref()?.end);
         let &target = states[state].edges.get(&Symbol::Token(self.lexicon.implied_mark()?.0))?;
         let text = |site: &Site| {
             let left = self.words(&[&site.left[..], &self.fill(&states[state].access)].concat());
-            self.lexicon.render(&[left, vec![(end, None)], self.words(&site.right)].concat())
+            let right = self.words(&[&self.fill(&states[target].ending)[..], &site.right].concat());
+            self.lexicon.render(&[left, vec![(end, None)], right].concat())
         };
+        let is_closed =
+            states[target].edges.keys().any(|&it| self.corpus.brackets.depth(&[it]) < 0);
         let is_end = state != 0
             && state != target
-            && states[target].accepting
+            && (states[target].accepting || is_closed)
             && self[id].restricted.is_none();
         is_end.then(|| self[id].contexts.iter().map(text).collect())
     }

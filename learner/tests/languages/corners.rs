@@ -227,6 +227,17 @@ fn each_base_has_its_own_digits() {
 }
 
 #[test]
+fn two_kinds_of_number_may_overlap_though_neither_holds_the_other() {
+    let target = r#"default contextual ; skip = " " ;
+        list = ("at" RATE | "size" SIZE | "mask" MASK) % "," ;
+        RATE = /[0-9]+\.[0-9]+/ ; SIZE = /[1-9][0-9]*/ ; MASK = /0[0-9]*|[0-9]{3,}/ ;"#;
+    let examples =
+        ["at 1.5", "size 27", "mask 0123", "mask 755, size 12", "size 4096, mask 0, mask 644"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(&learned, &["size 100, mask 100, mask 07, size 9"], &["size 07", "mask 12"]);
+}
+
+#[test]
 fn a_small_language_takes_few_queries() {
     let target = r#"sum = term (("+" | "*") term)* ; term = /[0-9]+/ | "(" sum ")" ;"#;
     let learned = relearn(target, &["1+2", "(30*4)+5", "((6))*78"], &Options::default());

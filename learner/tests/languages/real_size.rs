@@ -21,11 +21,23 @@ fn share(parser: &Interpreter, texts: &BTreeSet<String>) -> f64 {
 /// Learns from so many samples of a grammar, within a number of queries and of rules. Returns the result.
 #[track_caller]
 fn assert_learned(target: &str, files: usize, most_queries: usize, most_rules: usize) -> String {
+    assert_learned_despite(|_| false, target, files, most_queries, most_rules)
+}
+
+/// The same, with an oracle that also takes the texts of a `quirk`.
+#[track_caller]
+fn assert_learned_despite(
+    quirk: impl Fn(&str) -> bool,
+    target: &str,
+    files: usize,
+    most_queries: usize,
+    most_rules: usize,
+) -> String {
     let target = Checked::read(target, "target").unwrap();
     let oracle = Interpreter::new(&target);
     let files = samples(&target, 1, files).into_iter().enumerate();
     let files = Vec::from_iter(files.map(|(at, text)| Example { name: at.to_string(), text }));
-    let mut accepts = |text: &str| oracle.accepts(text);
+    let mut accepts = |text: &str| oracle.accepts(text) || quirk(text);
     let learned = ostend_learner::learn(&files, &mut accepts, &Options::default(), &mut |_| {});
     let learned = learned.unwrap();
 
@@ -105,4 +117,28 @@ fn a_directive_that_needs_its_line_break_may_not_end_the_file() {
         contextual NEWLINE = line break ;"##;
     let learned = assert_learned(&[target, SUM].concat(), 600, 40_000, 25);
     assert!(learned.contains("= line break ;"), "{learned}");
+}
+
+#[test]
+fn a_line_break_ends_the_items_in_brackets_too() {
+    let target = r#"ostend 2
+        steps = step+ ;
+        step  = ("while" sum "{" steps "}" | "let" NAME "=" sum | "use" "(" (NAME end)* ")") end ;
+        end   = ";" | END ;
+        contextual END = line end ;"#;
+    let learned = assert_learned(&[target, SUM].concat(), 600, 40_000, 25);
+    assert!(learned.contains("= line end ;"), "{learned}");
+}
+
+#[test]
+fn an_oracle_may_pass_over_all_that_follows_a_character_that_is_no_token() {
+    let steps = r#"ostend 2
+        steps = step+ ;
+        step  = "while" "(" sum ")" "{" steps "}" | "let" NAME "=" sum ";" | "show" sum % "," ";" ;"#;
+    let target = [steps, SUM].concat();
+    let quirk = |text: &str| {
+        let parts = text.split_once(|c: char| !c.is_ascii());
+        parts.is_some_and(|(before, _)| before.trim_end().ends_with(')'))
+    };
+    assert_learned_despite(quirk, &target, 600, 40_000, 25);
 }
