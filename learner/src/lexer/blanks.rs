@@ -17,7 +17,7 @@ impl Lexer<'_, '_> {
     pub(super) fn find_blanks(&mut self, texts: &[&str]) -> Asked {
         let (tester, _charge) = (self.tester, self.tester.queries.charge(Purpose::Boundaries));
         if !self.is_spaced() {
-            self.push(Shape::Automaton(vec![CharState::default()]), Role::Trivia, " ");
+            self.push(Shape::nothing(), Role::Trivia, " ");
             self.are_letters_tokens = self.are_letters_tokens(texts)?;
             return Ok(());
         }

@@ -35,7 +35,7 @@ fn indented(text: &str, times: usize) -> String {
 impl Lexer<'_, '_> {
     /// Adds a token without text.
     pub(super) fn push_layout(&mut self, name: &str) -> TokenId {
-        let id = self.push(Shape::Automaton(vec![CharState::default()]), Role::Global, name);
+        let id = self.push(Shape::nothing(), Role::Global, name);
         self.change(id, |token| token.is_layout = true);
         id
     }

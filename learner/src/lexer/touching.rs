@@ -10,7 +10,7 @@ use super::context::{Context, gaps, is_mark, is_word};
 use super::lexicon::Kin;
 use super::matcher::Matcher;
 use super::tokenise::Cutting;
-use crate::network::{CharState, Shape, Terminal};
+use crate::network::{Shape, Terminal};
 use crate::present::class;
 use crate::query::{Asked, Search};
 use crate::tuning;
@@ -103,7 +103,7 @@ impl Lexer<'_, '_> {
         let variants = self.lexicon.ids().filter(|&it| self.lexicon[it].model == Some(id));
         Vec::from_iter(variants).into_iter().for_each(|it| self.retire(it));
         self.change(id, |token| {
-            let shape = Shape::Automaton(vec![CharState::default()]);
+            let shape = Shape::nothing();
             token.matcher =
                 Matcher::new(Terminal { shape, not_before: class::of([]), role: Role::Trivia });
         });

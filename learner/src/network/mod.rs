@@ -93,6 +93,13 @@ pub enum Shape {
     Automaton(Vec<CharState>),
 }
 
+impl Shape {
+    /// The shape that no text has.
+    pub(crate) fn nothing() -> Self {
+        Shape::Automaton(vec![CharState::default()])
+    }
+}
+
 /// A state of a [`Shape::Automaton`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CharState {

@@ -11,7 +11,9 @@ use ostend_grammar::{Checked, Reach};
 use super::Run;
 use super::trial::Candidate;
 use crate::hypothesis::Hypothesis;
+use crate::network::Shape;
 use crate::oracle::Stop;
+use crate::present::PresentError;
 use crate::query::Asked;
 use crate::structure::are_ample;
 use crate::{present, tuning};
@@ -27,6 +29,19 @@ pub(super) enum Style {
     WholeMarks,
     /// Rules are copied until their common beginnings can be factored out.
     Factored,
+}
+
+/// The grammar of a hypothesis, without the tokens that are too tangled to be written. Those cost
+/// the examples that have them, and no more.
+fn write(mut hypothesis: Hypothesis) -> Result<Checked, PresentError> {
+    loop {
+        match present::of_hypothesis(&hypothesis) {
+            Err(PresentError::Unwritable(token)) => {
+                hypothesis.tokens[token].shape = Shape::nothing();
+            }
+            written => return written,
+        }
+    }
 }
 
 impl Run<'_, '_, '_> {
@@ -73,8 +88,8 @@ impl Run<'_, '_, '_> {
             ..self.hypothesis()
         };
         let (sender, receiver) = mpsc::channel();
-        let write = move || _ = sender.send(present::of_hypothesis(&hypothesis));
-        let spawned = thread::Builder::new().stack_size(STACK).spawn(write);
+        let work = move || _ = sender.send(write(hypothesis));
+        let spawned = thread::Builder::new().stack_size(STACK).spawn(work);
         spawned.map_err(|it| Stop::Failed(format!("cannot start a thread: {it}")))?;
         let mut stopped = None;
         let written = loop {
