@@ -10,6 +10,8 @@ from fetch import BenchmarkError, archive, cached, call
 from languages import HERE, Language
 
 SOURCES = HERE / "oracles"
+# The seconds after which an oracle is started again. Kotlin's never answers some texts.
+PATIENCE = 10
 
 
 def c_source(name: str) -> bytes:
@@ -72,9 +74,13 @@ def command(language: Language) -> list[str]:
 
 
 def verdicts(language: Language, texts: list[str]) -> list[bool]:
-    """Whether the oracle accepts each text."""
+    """Whether the oracle accepts each text. One that it hangs on counts as rejected, as it does for `learn`."""
     queries = b"".join(b"%d\n%s" % (len(data), data) for data in map(str.encode, texts))
-    done = subprocess.run(command(language), input=queries, capture_output=True, check=False)
+    try:
+        done = subprocess.run(command(language), input=queries, capture_output=True, check=False, timeout=PATIENCE)
+    except subprocess.TimeoutExpired as late:
+        given = [answer == b"1" for answer in (late.stdout or b"0").split()]
+        return given + verdicts(language, texts[len(given) :])
     answers = done.stdout.split()
     if done.returncode or len(answers) != len(texts):
         raise BenchmarkError(f"the oracle of {language.name} failed: {done.stderr.decode(errors='replace')}")
