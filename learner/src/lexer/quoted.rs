@@ -92,7 +92,9 @@ impl Lexer<'_, '_> {
                 self.new_type(definition, &plain)?
             }
         };
+        let previous = cutting.token_before(span.start);
         self.extend_type(id, &text[span])?;
+        self.change(id, |token| token.gate.iter_mut().for_each(|it| _ = it.insert(previous)));
         Ok(true)
     }
 

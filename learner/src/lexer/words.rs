@@ -113,8 +113,11 @@ impl Lexer<'_, '_> {
     /// Mends a place between two lexemes where no blank may stand. They are one token, or else the
     /// first must touch the second.
     pub(super) fn mend_joint(&mut self, cutting: &Cutting, at: usize) -> Asked {
+        // A quote may also open at the joint, after its prefix: `b'a'`.
         if self.is_spaced()
-            && (self.admit_affix(cutting, at)? || self.admit_character(cutting, at)?)
+            && (self.admit_affix(cutting, at)?
+                || self.admit_character(cutting, at)?
+                || self.admit_character(cutting, at + 1)?)
         {
             return Ok(());
         }

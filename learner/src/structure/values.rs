@@ -82,13 +82,22 @@ impl Structure<'_, '_> {
         let mut columns = Vec::new();
         for site in sites {
             let taken = self.fitting(&site, phrases.clone())?;
-            columns.push(Column { site, taken: taken.into_iter().collect() });
+            // The arguments of a macro may be any tokens, and so say nothing about values.
+            if !self.is_order_free(&taken, |it| self.is_valid(&site.with(it)))? {
+                columns.push(Column { site, taken: taken.into_iter().collect() });
+            }
         }
         // The widest few are lists of pairs, beside which a place for one value would seem narrow.
         let mut widths = Vec::from_iter(columns.iter().map(|it| Reverse(it.taken.len())));
         widths.sort();
         let wide = widths.get(widths.len() / 4).map_or(0, |it| it.0);
         columns.retain(|it| 2 * it.taken.len() > wide);
+        // The number in `a . 1` stands where no string may.
+        let takers =
+            |phrase: &Phrase| columns.iter().filter(|it| it.taken.contains(phrase)).count();
+        let mut usual = phrases.clone();
+        usual.retain(|it| it.len() == 1 && 4 * takers(it) >= 3 * columns.len());
+        columns.retain(|it| it.taken.is_superset(&usual));
         // Beside an operator, less may stand than in a place for a whole value.
         let operands = common(&columns);
         let count = columns.len();

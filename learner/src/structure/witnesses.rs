@@ -21,17 +21,24 @@ impl Structure<'_, '_> {
         Ok(phrase)
     }
 
+    /// Whether a place that `takes` some phrases also takes them backwards, with each token twice.
+    pub(super) fn is_order_free(
+        &self,
+        phrases: &[Phrase],
+        takes: impl Fn(&[Symbol]) -> Asked<bool>,
+    ) -> Asked<bool> {
+        let is_flat = |it: &&Phrase| !it.iter().any(|&it| self.corpus.brackets.encloses(it));
+        let flat = Vec::from_iter(phrases.iter().filter(is_flat));
+        let has_mark = |it: &Phrase| !it.iter().all(|it| self.corpus.values.contains(it));
+        let stutters =
+            |it: &&&Phrase| takes(&Vec::from_iter(it.iter().rev().flat_map(|&it| [it, it])));
+        Ok(flat.iter().any(|it| it.len() > 2 && has_mark(it))
+            && flat.iter().take(tuning::WITNESSES).all_ok(stutters)?)
+    }
+
     /// Makes counterexamples of the first witnesses of a nonterminal, and lets others call it.
     pub(super) fn adopt_witnesses(&mut self, id: RuleId) -> Asked {
-        let is_flat = |it: &&Phrase| !it.iter().any(|&it| self.corpus.brackets.encloses(it));
-        let flat = Vec::from_iter(self[id].witnesses.iter().filter(is_flat));
-        let stutters = |it: &&&Phrase| {
-            self.holds(id, &Vec::from_iter(it.iter().rev().flat_map(|&it| [it, it])))
-        };
-        self[id].is_bag = flat
-            .iter()
-            .any(|it| it.len() > 2 && !it.iter().all(|it| self.corpus.values.contains(it)))
-            && flat.iter().all_ok(stutters)?;
+        self[id].is_bag = self.is_order_free(&self[id].witnesses, |it| self.holds(id, it))?;
         for witness in self[id].witnesses.clone() {
             let sentence = self[id].contexts[0].with(&witness);
             self.counterexamples.extend(self.text(&sentence).map(|text| (sentence, text)));

@@ -148,6 +148,7 @@ impl Structure<'_, '_> {
                 break;
             }
         }
-        Ok(())
+        // A cut may have given a condition the callee that now takes its bracket.
+        self.yield_to_callers()
     }
 }
