@@ -6,11 +6,13 @@ mod filter;
 mod leniency;
 mod nul;
 mod preamble;
+mod trailer;
 
-use ostend_grammar::Checked;
 use ostend_grammar::interpret::{Interpreter, Tree};
+use ostend_grammar::{Caveat, Checked};
 
 use self::filter::Filter;
+use self::trailer::ToTheEnd;
 use crate::oracle::{Oracle, Supervisor};
 use crate::{Example, LearnError, Learned, Options};
 
@@ -47,8 +49,15 @@ fn learn_what_is_read(
             |word| input.starts_with(word) || examples.iter().any(|it| it.text == input);
         !(stops_at_nul && input.contains('\0')) && preamble.is_none_or(starts_well)
     };
-    let mut learned =
-        learn_with_rejects(examples, &mut Filter { oracle, allows }, options, learner)?;
+    let mut oracle = Filter { oracle, allows };
+    let mut learned = match ToTheEnd::new(examples, &mut oracle) {
+        Some(mut strict) => {
+            let mut learned = learn_with_rejects(examples, &mut strict, options, learner)?;
+            strict.record(&mut learned);
+            learned
+        }
+        None => learn_with_rejects(examples, &mut oracle, options, learner)?,
+    };
     if stops_at_nul {
         nul::record(&mut learned);
     }
@@ -56,6 +65,14 @@ fn learn_what_is_read(
         preamble::record(&mut learned);
     }
     Ok(learned)
+}
+
+/// Records first of all, and once, what the oracle takes and the grammar does not.
+fn leave_out(learned: &mut Learned, reason: &str) {
+    let caveat = Caveat::Inexact(reason.to_owned());
+    if !learned.grammar.caveats.contains(&caveat) {
+        learned.grammar.caveats.insert(0, caveat);
+    }
 }
 
 /// An input to reject means others like it, but only a grammar can say what is alike. So the

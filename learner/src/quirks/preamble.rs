@@ -3,8 +3,6 @@
 //! Whatever breaks that word is accepted, so no token could be told from free text. The grammar is
 //! learned for the texts that start with it, and records that the oracle takes more.
 
-use ostend_grammar::Caveat;
-
 use super::leniency::{JUNK, shortest_example};
 use crate::oracle::{Oracle, Verdict};
 use crate::{Example, Learned};
@@ -29,9 +27,5 @@ pub(super) fn find<'e>(examples: &'e [Example], oracle: &mut dyn Oracle) -> Opti
 
 /// Says in the grammar what it leaves out.
 pub(super) fn record(learned: &mut Learned) {
-    let reason = "the oracle takes any text before the word that starts the examples";
-    let caveat = Caveat::Inexact(reason.to_owned());
-    if !learned.grammar.caveats.contains(&caveat) {
-        learned.grammar.caveats.insert(0, caveat);
-    }
+    super::leave_out(learned, "the oracle takes any text before the word that starts the examples");
 }

@@ -297,6 +297,35 @@ fn code_is_learned_though_the_oracle_takes_any_text_before_it() {
 }
 
 #[test]
+fn a_document_is_learned_though_the_oracle_stops_reading_at_its_end() {
+    let target = r#"ostend 1
+        block = "{" (NAME "=" (NAME | block) ";")* "}" ;
+        NAME = /[a-z]+/ ; skip = /[ \n]+/ ; skip COMMENT = /#[^\n]*/ ;"#;
+    let target = Checked::read(target, "target").unwrap();
+    let parser = Interpreter::new(&target);
+    let oracle = |text: &str| text.match_indices('}').any(|it| parser.accepts(&text[..=it.0]));
+    let examples = ["{ a = { b = c; }; } # end\n", "# top\n{ d = e; f = {}; }\n"];
+    let learned = learn(oracle, &examples, &Options::default());
+    assert_verdicts(&learned, &["{x={y={};z=z;};} #"], &["{x={};", "{x={}}", "{} x", "{}{}"]);
+    assert!(learned.grammar.inexact_reasons().any(|it| it.contains("any text after")));
+}
+
+#[test]
+fn a_quoted_character_may_have_a_prefix_and_start_like_a_label() {
+    let target = r#"steps = ("let" NAME "=" value ";" | "goto" "'" NAME ";")+ ;
+        value = NAME | CHARACTER | BYTE | "(" value % "," ")" ;
+        CHARACTER = /'[^']'/ ; BYTE = /b'[^']'/ ; NAME = /[a-z]+/ ; skip = / +/ ;"#;
+    let examples =
+        ["goto 'top;", "let a = b'.';", "let ab = c; let d = 'n';", "let e = (f, 'm', b'x');"];
+    let learned = relearn(target, &examples, &Options::default());
+    assert_verdicts(
+        &learned,
+        &["let x = (b'+', '-', b'y', b);"],
+        &["let b'x' = y;", "let x = b'yz';"],
+    );
+}
+
+#[test]
 fn an_only_example_was_not_predicted() {
     let target = r#"pair = NAME "=" NAME ; NAME = /[a-z]+/ ; skip = " " ;"#;
     let predicted = |examples| relearn(target, examples, &Options::default()).predicted;
