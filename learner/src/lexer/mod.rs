@@ -142,7 +142,7 @@ impl<'q, 'o> Lexer<'q, 'o> {
         let queries = self.tester.queries;
         queries.rehearsed(self, |it| it.find_blanks(texts))?;
         let stride = texts.len().div_ceil(tuning::TEXTS_CONFIRMED).max(1);
-        let texts = || texts.iter().copied().step_by(stride);
+        let (all, texts) = (texts, || texts.iter().copied().step_by(stride));
         self.surveyed = texts().map(str::to_owned).collect();
         let grain = self.spacing.grain;
         for text in texts().filter(|it| grain == Grain::Whole && !it.is_empty()) {
@@ -152,7 +152,16 @@ impl<'q, 'o> Lexer<'q, 'o> {
         }
         let (start, mut compounds) = (self.clone(), Vec::new());
         loop {
-            texts().try_for_each(|it| self.tokenise(it).map(drop))?;
+            for (count, text) in texts().enumerate() {
+                self.tokenise(text)?;
+                let lost = self.seen.lost_to_breaks;
+                if 2 * lost > count.max(tuning::TEXTS_SURVEYED) && !self.spacing.has_lines {
+                    let mut spacing = self.spacing.clone();
+                    spacing.has_lines = true;
+                    *self = Lexer::new(queries, spacing, self.is_ample);
+                    return self.survey(all, dictionary);
+                }
+            }
             let few = Vec::from_iter(texts().take(tuning::TEXTS_SURVEYED));
             let is_open = !self.is_spaced()
                 && grain == Grain::Compounds

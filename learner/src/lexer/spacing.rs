@@ -11,8 +11,9 @@ use crate::query::{Asked, Queries, Search};
 use crate::{Purpose, tuning};
 
 /// Texts to choose junk from. The second is for oracles that take nothing but ASCII, or that pass
-/// over the rest of a line after a character that is no token.
-const JUNK: [&str; 2] = [" ¿ = , ? q ", " ? = , @ q "];
+/// over the rest of a line after a character that is no token. The third is for those that take any
+/// word anywhere and only match brackets, as a reader of S-expressions does.
+const JUNK: [&str; 3] = [" ¿ = , ? q ", " ? = , @ q ", " ¿ = , ? ) q "];
 
 /// Characters beyond ASCII that are often skipped.
 const WIDE_BLANKS: [char; 5] = ['\u{A0}', '\u{2003}', '\u{FEFF}', '\u{85}', '\u{2028}'];
@@ -35,6 +36,8 @@ pub(crate) struct Spacing {
     pub is_spaced: bool,
     pub grain: Grain,
     pub junk: &'static str,
+    /// Whether line breaks have proved to be needed, though they may be added nearly anywhere.
+    pub has_lines: bool,
     /// Places that take a blank and no junk.
     boundaries: Vec<Context>,
 }
@@ -66,7 +69,12 @@ impl Spacing {
             true => places.iter().any_ok(|it| takes(JUNK[1], it))?,
             false => !free.iter().all_ok(|it| takes(&plain, it))?,
         };
-        let junk = JUNK[usize::from(is_ascii)];
+        let bound = places.len() - free.len();
+        let is_wordy = !is_ascii
+            && free.len() > bound
+            && free.iter().filter_ok(|it| Ok(!takes(JUNK[2], it)?))?.len()
+                > bound.max(tuning::FEWEST_WITNESSES);
+        let junk = JUNK[if is_wordy { 2 } else { usize::from(is_ascii) }];
         let tester = Tester { queries, junk, is_spaced: true };
         let (mut boundaries, mut bound) = (Vec::new(), 0_usize);
         for (text, at, ..) in places {
@@ -79,7 +87,7 @@ impl Spacing {
         }
         let share = boundaries.len() as f64 / bound.max(1) as f64;
         let is_spaced = share >= tuning::LEAST_SPACING;
-        Ok(Spacing { is_spaced, grain: Grain::Compounds, junk, boundaries })
+        Ok(Spacing { is_spaced, grain: Grain::Compounds, junk, has_lines: false, boundaries })
     }
 
     /// Other ways to see the same places.
@@ -91,7 +99,9 @@ impl Spacing {
 
     /// Whether nearly every boundary takes `text`. Some may be none: `1▮.5` also reads as two numbers.
     pub fn is_trivia(&self, tester: Tester, text: &str) -> Asked<bool> {
-        self.is_taken_at(tester, text, self.boundaries.iter())
+        // Where any word may stand anywhere, so may a string or a `-`, and yet they mean something.
+        let is_word_like = self.junk == JUNK[2] && !text.trim().is_empty();
+        Ok(!is_word_like && self.is_taken_at(tester, text, self.boundaries.iter())?)
     }
 
     /// The share of the boundaries that take `text`.
@@ -135,7 +145,7 @@ impl Spacing {
     /// The characters that are skipped.
     pub fn blanks(&self, tester: Tester) -> Asked<ClassUnicode> {
         let is_blank = |c: char| match c {
-            '\n' | '\r' => self.is_trivia(tester, &c.to_string()),
+            '\n' | '\r' => Ok(!self.has_lines && self.is_trivia(tester, &c.to_string())?),
             _ => self.is_taken_at(tester, &c.to_string(), self.boundaries.iter().take(3)),
         };
         let controls = ('\0'..=' ').chain(['\x7F']);

@@ -43,6 +43,8 @@ pub(super) struct Seen {
     successes: usize,
     /// The texts that have been given up.
     failures: BTreeSet<Rc<str>>,
+    /// How many of those needed a line break that the blanks match.
+    pub lost_to_breaks: usize,
     /// The latest texts.
     texts: Vec<Rc<str>>,
     /// For each type, places where it stands, by the tokens on either side.
@@ -134,6 +136,9 @@ impl Lexer<'_, '_> {
                 let earlier = if self.can_spare_a_text() { start } else { first.clone() };
                 *self = Lexer { attempts: std::mem::take(&mut self.attempts), ..earlier };
                 self.seen.failures.insert(text.into());
+                let is_break =
+                    matches!(&fault, Fault::Gap(gap) if text[gap.clone()].contains('\n'));
+                self.seen.lost_to_breaks += usize::from(is_break);
                 break;
             }
             self.tester.queries.found(Purpose::Boundaries);

@@ -131,6 +131,24 @@ fn a_line_break_ends_the_items_in_brackets_too() {
 }
 
 #[test]
+fn lists_are_learned_though_any_word_may_stand_anywhere() {
+    let target = r#"ostend 2
+        items = item+ ;
+        item  = SYMBOL | STRING | "(" items? ")" ;
+        SYMBOL = /[a-z=,?¿+-]+/ ; STRING = /"[^"]*"/ ; skip = /[ \n]+/ ; skip COMMENT = /;[^\n]*/ ;"#;
+    let learned = assert_learned(target, 600, 40_000, 25);
+    assert!(learned.contains("\"(\"") && !learned.contains("skip STRING"), "{learned}");
+}
+
+#[test]
+fn line_breaks_may_be_needed_though_more_may_stand_anywhere() {
+    let target = r#"ostend 2
+        lines = BREAK* ("key" BREAK* NAME BREAK* "=" BREAK* STRING BREAK+)+ ;
+        BREAK = "\n" ; NAME = /[a-z]+/ ; STRING = /"[^"\n]*"/ ; skip = / +/ ;"#;
+    assert_learned(target, 600, 40_000, 25);
+}
+
+#[test]
 fn an_oracle_may_pass_over_all_that_follows_a_character_that_is_no_token() {
     let steps = r#"ostend 2
         steps = step+ ;
