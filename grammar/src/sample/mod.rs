@@ -147,7 +147,9 @@ impl<'g> Sampler<'g> {
             goal = if attempt % 2 == 1 { this.next_goal() } else { None };
             sample
         });
-        found.or_else(|| self.reserve.clone())
+        // Long attempts may have used up the work before a first sentence was found.
+        let short = |this: &mut Self, spare: u32| this.attempt(Vec::new(), spare.into(), false);
+        found.or_else(|| self.reserve.clone()).or_else(|| self.persist(ATTEMPTS, short))
     }
 
     /// The parser for phrases of a rule.

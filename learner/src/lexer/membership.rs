@@ -330,6 +330,12 @@ impl Membership<'_, '_> {
         {
             return Ok(false);
         }
+        if tester.takes_any_word() && definition.starts_with(Sort::Letter) {
+            // `a-b` is one name if `-` is one, and `a;b` is none since `;` opens a comment.
+            return text.matches(is_mark).all_ok(|mark| {
+                Ok(tester.fits(context, &[mark])? && !tester.fits(context, &[mark, tester.junk])?)
+            });
+        }
         let is_number = text.starts_with(|c: char| c.is_ascii_digit());
         let mut kinds = BTreeSet::new();
         let doubtful = gaps(text).filter(|&(at, left, right)| {

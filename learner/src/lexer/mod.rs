@@ -6,6 +6,7 @@
 //!
 //! | module | its job |
 //! | --- | --- |
+//! | [`junk`] | the text that shows where free text is |
 //! | [`spacing`], [`blanks`] | what may stand between tokens |
 //! | [`tokenise`] | finds the place where a text is cut wrongly |
 //! | [`free_text`] | finds the string or comment around that place |
@@ -32,6 +33,7 @@ mod family;
 mod free_text;
 mod free_tokens;
 mod gated;
+mod junk;
 mod keywords;
 mod layout;
 pub(crate) mod lexicon;
@@ -154,8 +156,9 @@ impl<'q, 'o> Lexer<'q, 'o> {
         loop {
             for (count, text) in texts().enumerate() {
                 self.tokenise(text)?;
-                let lost = self.seen.lost_to_breaks;
-                if 2 * lost > count.max(tuning::TEXTS_SURVEYED) && !self.spacing.has_lines {
+                let tried = count.max(self.examples.len());
+                if 2 * self.seen.lost_to_breaks > tried && !self.spacing.has_lines {
+                    // Most texts need line breaks that had passed for blanks.
                     let mut spacing = self.spacing.clone();
                     spacing.has_lines = true;
                     *self = Lexer::new(queries, spacing, self.is_ample);

@@ -10,11 +10,6 @@ use crate::present::class;
 use crate::query::{Asked, Queries, Search};
 use crate::{Purpose, tuning};
 
-/// Texts to choose junk from. The second is for oracles that take nothing but ASCII, or that pass
-/// over the rest of a line after a character that is no token. The third is for those that take any
-/// word anywhere and only match brackets, as a reader of S-expressions does.
-const JUNK: [&str; 3] = [" ¿ = , ? q ", " ? = , @ q ", " ¿ = , ? ) q "];
-
 /// Characters beyond ASCII that are often skipped.
 const WIDE_BLANKS: [char; 5] = ['\u{A0}', '\u{2003}', '\u{FEFF}', '\u{85}', '\u{2028}'];
 
@@ -58,26 +53,13 @@ impl Spacing {
             places.map(move |(at, left, right)| (text, at, left, right))
         });
         let places = places.filter(|&(.., left, right)| kinds.insert((sort(left), sort(right))));
+        let places = places.map(|(text, at, ..)| (text, at));
         let places = Vec::from_iter(places.take(tuning::PLACES_SURVEYED));
 
-        let takes = |junk, &(text, at, ..): &(&str, usize, char, char)| {
-            Tester { queries, junk, is_spaced: true }.is_free(text, at)
-        };
-        let free = places.iter().filter_ok(|it| takes(JUNK[0], it))?;
-        let plain = JUNK[0].replace(|c: char| !c.is_ascii(), "");
-        let is_ascii = match free.is_empty() {
-            true => places.iter().any_ok(|it| takes(JUNK[1], it))?,
-            false => !free.iter().all_ok(|it| takes(&plain, it))?,
-        };
-        let bound = places.len() - free.len();
-        let is_wordy = !is_ascii
-            && free.len() > bound
-            && free.iter().filter_ok(|it| Ok(!takes(JUNK[2], it)?))?.len()
-                > bound.max(tuning::FEWEST_WITNESSES);
-        let junk = JUNK[if is_wordy { 2 } else { usize::from(is_ascii) }];
+        let junk = super::junk::choose(queries, texts, &places)?;
         let tester = Tester { queries, junk, is_spaced: true };
         let (mut boundaries, mut bound) = (Vec::new(), 0_usize);
-        for (text, at, ..) in places {
+        for (text, at) in places {
             if !tester.is_free(text, at)? {
                 bound += 1;
                 if tester.takes_blank(text, at)? {
@@ -100,7 +82,7 @@ impl Spacing {
     /// Whether nearly every boundary takes `text`. Some may be none: `1▮.5` also reads as two numbers.
     pub fn is_trivia(&self, tester: Tester, text: &str) -> Asked<bool> {
         // Where any word may stand anywhere, so may a string or a `-`, and yet they mean something.
-        let is_word_like = self.junk == JUNK[2] && !text.trim().is_empty();
+        let is_word_like = tester.takes_any_word() && !text.trim().is_empty();
         Ok(!is_word_like && self.is_taken_at(tester, text, self.boundaries.iter())?)
     }
 

@@ -199,6 +199,11 @@ impl Lexer<'_, '_> {
         let (text, tester) = (cutting.text, self.tester);
         let lexeme = &text[span.clone()];
         let Some(first_letter) = lexeme.find(is_word) else {
+            if tester.takes_any_word()
+                && let Some(name) = self.name_type_for(None, lexeme)?
+            {
+                return self.extend_type(name, lexeme);
+            }
             let id = self.literal(lexeme);
             if lexeme.chars().count() == 1 && self.spacing.is_trivia(tester, lexeme)? {
                 self.change(id, |token| token.matcher.terminal.role = Role::Trivia);

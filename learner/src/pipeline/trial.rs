@@ -107,7 +107,7 @@ impl Run<'_, '_, '_> {
             }
             samples.insert(sample.text);
         }
-        let parser = Interpreter::new(&new.grammar);
+        let (parser, is_barren) = (Interpreter::new(&new.grammar), samples.is_empty());
         let (samples, tests) = self.ask_tests(&parser, Vec::from_iter(samples), mutants)?;
         new.tests = tests.into_iter().collect();
         self.probe_depth(&parser)?;
@@ -115,7 +115,9 @@ impl Run<'_, '_, '_> {
             self.within_limits(&parser, std::mem::take(&mut new.tests))?.into_iter().collect();
         let samples = self.within_limits(&parser, samples)?;
         let refused = self.differences(&new.grammar, &samples);
-        new.imprecision = refused.len() as f64 / samples.len().max(1) as f64;
+        // A grammar that gives no sample must not win for having none refused.
+        new.imprecision =
+            if is_barren { 1.0 } else { refused.len() as f64 / samples.len().max(1) as f64 };
         new.sentences = samples.into_iter().filter(|it| !refused.contains(it)).collect();
         let others = self.differences(&new.grammar, new.tests.union(&self.failed));
         self.failed.extend(refused.iter().chain(&others).cloned());
